@@ -1,0 +1,106 @@
+"""What the whole crawl adds to a finding: a suggested fix, and the folder that is missing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.engine.ledger import Ledger, Target
+from crawler.model import Finding, Reason
+from crawler.rules import suggest
+from crawler.rules.anchors import has_anchor
+from crawler.rules.scope import Scope
+from crawler.store.pages import PageStore
+
+
+class Hints:
+    def __init__(self, ledger: Ledger, store: PageStore, scope: Scope) -> None:
+        self._ledger = ledger
+        self._store = store
+        self._scope = scope
+
+    def add_to(self, findings: list[Finding]) -> list[Finding]:
+        gone = (Reason.NOT_FOUND, Reason.SOFT_404)
+        missing = [f for f in findings if f.internal and f.reason in gone]
+        lacking = [f for f in findings if f.reason is Reason.MISSING_ANCHOR]
+        folders = dict(self._missing_folders(missing)) if missing else {}
+        fixes = dict(self._pages(missing)) | dict(self._anchors(lacking))
+        return [
+            replace(f, suggestion=fixes.get(f.url), missing_folder=folders.get(f.url))
+            if f.url in fixes or f.url in folders
+            else f
+            for f in findings
+        ]
+
+    def _working(self) -> Iterator[str]:
+        for target in self._ledger.targets:
+            if target.seen and target.seen.works and self._is_own(target):
+                yield target.url
+
+    def _is_own(self, target: Target) -> bool:
+        return urls.is_web(target.url) and self._scope.owns(target.url)
+
+    def _missing_folders(self, missing: list[Finding]) -> Iterator[tuple[str, str]]:
+        inhabited = {"/"}
+        for folder in {urls.folder_of(urls.path_of(url)) for url in self._working()}:
+            inhabited.update(_folders_of(folder))
+        for finding in missing:
+            if empty := [f for f in _folders_of(urls.path_of(finding.url)) if f not in inhabited]:
+                yield finding.url, urls.origin_of(finding.url) + empty[0]
+
+    def _pages(self, missing: list[Finding]) -> Iterator[tuple[str, str]]:
+        unsolved = []
+        for finding in missing:
+            fixes = {suggest.with_missing_scheme(s.href) for s in finding.sources if s.href}
+            if len(fixes) == 1 and (fix := fixes.pop()):
+                yield finding.url, fix
+            else:
+                unsolved.append(finding.url)
+        if not unsolved:
+            return
+        fragments = defaultdict(list)
+        for fragment in self._ledger.fragments:
+            url, _, name = fragment.url.partition("#")
+            fragments[url].append(name)
+        for url, (candidates, namesake) in suggest.similar_urls(unsolved, self._working()).items():
+            if len(candidates) != 1:
+                continue
+            # A page of the same name that lacks the linked anchors is some other page.
+            anchors = self._store.anchors(self._ledger.by_url[candidates[0]].number)
+            if not namesake or all(has_anchor(anchors, name, own=True) for name in fragments[url]):
+                yield url, candidates[0]
+
+    def _anchors(self, lacking: list[Finding]) -> Iterator[tuple[str, str]]:
+        elsewhere: defaultdict[str, list[str]] = defaultdict(list)
+        by_page: defaultdict[Target, list[Finding]] = defaultdict(list)
+        for finding in lacking:
+            link = self._ledger.by_url[urls.without_fragment(finding.url)]
+            by_page[self._ledger.chain(link)[-1]].append(finding)
+        for page, findings in by_page.items():
+            anchors = suggest.AnchorIndex(self._store.anchors(page.number))
+            for finding in findings:
+                url, _, fragment = finding.url.partition("#")
+                similar = anchors.similar(name := unquote(fragment))
+                if len(similar) == 1:
+                    yield finding.url, _with_fragment(url, similar[0])
+                elif finding.internal and not similar and anchors.may_have_left(name):
+                    elsewhere[name].append(finding.url)
+
+        owners: defaultdict[str, list[Target]] = defaultdict(list)
+        for number, names in self._store.all_anchors() if elsewhere else ():
+            if self._is_own(page := self._ledger.targets[number]):
+                for name in elsewhere.keys() & names:
+                    owners[name].append(page)
+        for name, pages in owners.items():
+            if len(pages) == 1:
+                yield from ((url, _with_fragment(pages[0].url, name)) for url in elsewhere[name])
+
+
+def _with_fragment(url: str, name: str) -> str:
+    return urls.normalise(f"{url}#{name}") or url
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    """From the root down."""
+    return (path[: at + 1] for at, character in enumerate(path) if character == "/")

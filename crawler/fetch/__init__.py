@@ -1,0 +1,1 @@
+"""Fetchers: one attempt at one URL, and one observation of it."""

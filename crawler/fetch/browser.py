@@ -1,0 +1,152 @@
+"""Running a page's scripts in headless Chromium."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable
+from itertools import product
+from pathlib import Path
+
+from crawler import limits
+from crawler.config import Config
+from crawler.errors import UsageError
+from crawler.fetch.tab import Traffic
+from crawler.jobs import Fault, Response, too_large
+
+try:
+    from playwright import async_api as playwright
+except ImportError:
+    raise UsageError("--render needs Playwright: install link-crawler's `render` extra") from None
+
+_TABS = 4
+_QUIET_SECONDS = 0.5
+_LOOK_SECONDS = 0.1
+_CLOSE_SECONDS = 3
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The browser has no network of its own: we make each of its requests, or it is not made.
+_NO_NETWORK = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+# Short timers that are set while the page loads often bring its content.
+_WATCH_TIMERS = """{
+  const original = setTimeout;
+  globalThis.crawlerDue = 0;
+  globalThis.setTimeout = (action, delay, ...rest) => {
+    const now = performance.now();
+    if (now < 2000 && delay <= 3000) crawlerDue = Math.max(crawlerDue, now + Number(delay));
+    return original(action, delay, ...rest);
+  };
+}"""
+_STATE = """() => document.readyState === "complete" && performance.now() > globalThis.crawlerDue
+  && document.querySelectorAll("a, img, [id]").length + 1"""
+_SERIALISE = """() => {
+  const shadowRoots = [];
+  const collect = (root) => root.querySelectorAll("*").forEach(({ shadowRoot }) => {
+    if (shadowRoot) { shadowRoots.push(shadowRoot); collect(shadowRoot); }
+  });
+  collect(document);
+  return document.documentElement.getHTML({ shadowRoots });
+}"""
+
+
+class Browser:
+    def __init__(self, chromium: playwright.BrowserType, config: Config, traffic: Traffic) -> None:
+        self._chromium = chromium
+        self._config = config
+        self._traffic = traffic
+        self._browser: playwright.Browser | None = None
+        self._launching = asyncio.Lock()
+        self._tabs = asyncio.Semaphore(_TABS)
+
+    async def render(self, url: str, response: Response) -> Response:
+        """The response with the settled page in place of its body."""
+        async with self._tabs:
+            try:
+                html = (await self._in_new_tab(url, response)).encode(errors="replace")
+            except (playwright.Error, TimeoutError, OSError):
+                return Response(response.observation._replace(fault=Fault.RENDER_FAILURE))
+        if len(html) > limits.PAGE_BYTES:
+            return Response(too_large(limits.PAGE_BYTES))
+        return Response(response.observation, html, "text/html; charset=utf-8", rendered=True)
+
+    async def running(self) -> playwright.Browser:
+        """The browser, started again if a page brought it down."""
+        async with self._launching:
+            if self._browser is None or not self._browser.is_connected():
+                self._browser = await _launch(self._chromium)
+            return self._browser
+
+    async def close(self) -> None:
+        if self._browser:
+            await _close(self._browser)
+
+    async def _in_new_tab(self, url: str, response: Response) -> str:
+        browser = await self.running()
+        context = await browser.new_context(
+            user_agent=self._config.user_agent, service_workers="block", accept_downloads=False
+        )
+        body = response.body
+        content = Path(body).read_bytes() if isinstance(body, str) else body or b""
+        tab = self._traffic.for_tab(content, response.content_type)
+        try:
+            await context.add_init_script(_WATCH_TIMERS)
+            await context.route("**/*", tab.handle)
+            page = await context.new_page()
+            async with asyncio.timeout(self._config.timeout):
+                await page.goto(url, wait_until="commit", timeout=0)
+                # A page that never comes to rest is taken as it stands. One that hangs is not.
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(self._config.timeout * 0.75):
+                        await _settled(page, tab.is_busy)
+                return str(await page.evaluate(_SERIALISE)) + tab.forwarding_markup()
+        finally:
+            await tab.close()
+            await _close(context)
+
+
+@contextlib.asynccontextmanager
+async def open_browser(config: Config, traffic: Traffic) -> AsyncIterator[Browser]:
+    async with playwright.async_playwright() as driver:
+        browser = Browser(driver.chromium, config, traffic)
+        try:
+            await browser.running()
+            yield browser
+        finally:
+            await browser.close()
+
+
+async def _settled(page: playwright.Page, is_busy: Callable[[], bool]) -> None:
+    loop = asyncio.get_running_loop()
+    state, changed_at, idle_looks = None, loop.time(), 0
+    while not state or idle_looks < 2 or loop.time() - changed_at < _QUIET_SECONDS:
+        await asyncio.sleep(_LOOK_SECONDS)
+        idle_looks = 0 if is_busy() else idle_looks + 1
+        if (now := await page.evaluate(_STATE)) != state:
+            state, changed_at = now, loop.time()
+
+
+async def _launch(chromium: playwright.BrowserType) -> playwright.Browser:
+    paths = [path for path in map(shutil.which, (chromium.executable_path, *_NAMES)) if path]
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    # With no path, Playwright looks for an installed Chrome. Many containers allow no sandbox.
+    for path, sandbox in product([*paths, None], [False] if is_root else [True, False]):
+        with contextlib.suppress(playwright.Error):
+            return await chromium.launch(
+                executable_path=path,
+                channel=None if path else "chrome",
+                args=_NO_NETWORK,
+                chromium_sandbox=sandbox,
+                handle_sigint=False,
+                handle_sigterm=False,
+            )
+    raise UsageError(
+        "--render needs a browser: install Chromium, or run `playwright install chromium`"
+    )
+
+
+async def _close(thing: playwright.Browser | playwright.BrowserContext) -> None:
+    with contextlib.suppress(Exception):  # it may have crashed, or the driver with it
+        await asyncio.wait_for(thing.close(), _CLOSE_SECONDS)

@@ -1,0 +1,17 @@
+"""Bounds on what one site can cost. Each lies above what real sites bring."""
+
+MB = 1 << 20
+
+PAGE_BYTES = 32 * MB
+SITEMAP_BYTES = 50 * MB
+SITEMAP_NESTING = 5
+ROBOTS_BYTES = MB // 2  # RFC 9309 asks for at least 500 KiB
+PARSE_SECONDS = 10
+PARSE_BYTES = 1024 * MB
+REDIRECTS = 20
+RETRY_AFTER_SECONDS = 60
+CRAWL_DELAY_SECONDS = 10
+URL_LENGTH = 2000
+URL_REPEATS = 3
+DEPTH = 1000
+LOCATED_PAGES = 100  # of each finding's pages, this many get a line, href and text

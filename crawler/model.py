@@ -1,0 +1,200 @@
+"""The results that the library hands to its user."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+# A link on this many pages is taken to come from a template.
+TEMPLATE_PAGES = 10
+
+
+class Verdict(StrEnum):
+    """What became of a link, gravest first."""
+
+    BROKEN = "broken"
+    UNVERIFIED = "unverified"
+    WARNING = "warning"
+    SKIPPED = "skipped"
+    OK = "ok"
+
+    @property
+    def needs_attention(self) -> bool:
+        return self is not Verdict.OK and self is not Verdict.SKIPPED
+
+
+class Reason(StrEnum):
+    """Why a link got its verdict. The values are stable."""
+
+    NOT_FOUND = "not-found"
+    HTTP_ERROR = "http-error"
+    MISSING_ANCHOR = "missing-anchor"
+    SOFT_404 = "soft-404"
+    INVALID_URL = "invalid-url"
+    REDIRECT_LOOP = "redirect-loop"
+    BAD_REDIRECT = "bad-redirect"
+    NO_SUCH_HOST = "no-such-host"
+    CONNECTION_REFUSED = "connection-refused"
+    BAD_CERTIFICATE = "bad-certificate"
+
+    RATE_LIMITED = "rate-limited"
+    BLOCKED = "blocked"
+    LOGIN_REQUIRED = "login-required"
+    UNAVAILABLE = "unavailable"
+    TIMEOUT = "timeout"
+    NETWORK = "network"
+    TOO_LARGE = "too-large"
+    TOO_COMPLEX = "too-complex"
+
+    MOVED = "moved"
+    REDIRECTS_TO_HOME = "redirects-to-home"
+    MIXED_CONTENT = "mixed-content"
+    ORPHAN = "orphan"
+    PRIVATE_ADDRESS = "private-address"
+    TRAP = "trap"
+
+    EXCLUDED = "excluded"
+    EXTERNAL = "external"
+    ROBOTS = "robots"
+    SCHEME = "scheme"
+    ACTION = "action"
+    PLACEHOLDER = "placeholder"
+    LIMIT = "limit"
+
+
+class Kind(StrEnum):
+    INTERNAL = "internal"
+    EXTERNAL = "external"
+    EMAIL = "email"
+    PHONE = "phone"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A reference found on a page. If `href` is malformed, `url` repeats it."""
+
+    url: str
+    href: str
+    text: str
+    kind: Kind
+    element: str
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A place where a link stands. `file` is set when a folder is audited."""
+
+    page: str
+    line: int | None = None
+    element: str | None = None
+    href: str | None = None
+    text: str | None = None
+    file: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """The verdict on one distinct URL, with every place that links to it."""
+
+    url: str
+    verdict: Verdict
+    reason: Reason | None
+    message: str
+    status: int | None = None
+    internal: bool = False
+    redirects: tuple[str, ...] = ()
+    suggestion: str | None = None
+    # The topmost folder of the URL in which the audit found nothing that works.
+    missing_folder: str | None = None
+    # Against a baseline: whether it holds this finding, and the pages on which it does not.
+    known: bool | None = None
+    new_pages: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+
+    @property
+    def pages(self) -> list[str]:
+        return list(dict.fromkeys(source.page for source in self.sources))
+
+    @property
+    def page_count(self) -> int:
+        return len(self.pages)
+
+    def fails(self, fail_on: str) -> bool:
+        if self.known or fail_on == "never":
+            return False
+        order = list(Verdict)
+        return order.index(self.verdict) <= order.index(Verdict(fail_on))
+
+
+class Entry(NamedTuple):
+    """One line of a baseline. URLs of the audited site are paths."""
+
+    page: str
+    target: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    pages: int = 0
+    links: int = 0
+    ok: int = 0
+    broken: int = 0
+    unverified: int = 0
+    warning: int = 0
+    skipped: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    pages: int = 0
+    checked: int = 0
+    waiting: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """The outcome of an audit."""
+
+    start: tuple[str, ...]
+    # The origin where the first start URL landed; empty for a folder without a base URL.
+    site: str = ""
+    interrupted: bool = False
+    problems: tuple[str, ...] = ()  # why the audit is incomplete
+    notes: tuple[str, ...] = ()
+    fail_on: str = "broken"
+    seconds: float = 0.0
+    summary: Summary = Summary()
+    not_checked: dict[str, int] = field(default_factory=dict)
+    cache: dict[str, int] | None = None
+    fixed: tuple[Entry, ...] | None = None  # None without a baseline
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        return not self.problems
+
+    @property
+    def broken(self) -> list[Finding]:
+        return self._with(Verdict.BROKEN)
+
+    @property
+    def unverified(self) -> list[Finding]:
+        return self._with(Verdict.UNVERIFIED)
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return self._with(Verdict.WARNING)
+
+    @property
+    def exit_status(self) -> int:
+        """0 passed, 1 findings that fail, 3 incomplete, 130 interrupted."""
+        if self.interrupted:
+            return 130
+        if any(finding.fails(self.fail_on) for finding in self.findings):
+            return 1
+        return 0 if self.complete else 3
+
+    def _with(self, verdict: Verdict) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict is verdict]

@@ -1,0 +1,67 @@
+"""Turning an href into a URL, exactly as a browser does."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from ada_url import join_url
+
+from crawler import urls
+
+_BLANKS = "".join(map(chr, range(0x21)))
+_is_plain_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch
+
+
+class Resolver:
+    """Resolves the hrefs of one document."""
+
+    def __init__(self, base: str, encoding: str = "utf-8") -> None:
+        self.base = self._root = self._folder = urls.without_fragment(base)
+        self._encoding = None if encoding.lower().startswith("utf") else encoding
+        if urls.is_web(base):
+            self._root = urls.origin_of(base) + "/"
+            self._folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
+
+    def resolve(self, href: str) -> str | None:
+        """The absolute URL, or None if the href is malformed."""
+        url, fragment = self.split(href)
+        return url if url is None or fragment is None else f"{url}#{fragment}"
+
+    def split(self, href: str) -> tuple[str | None, str | None]:
+        """The URL without its fragment, and the fragment."""
+        reference, mark, fragment = href.strip(_BLANKS).partition("#")
+        if self._encoding and not reference.isascii():
+            reference = _encode_query(reference, self._encoding)
+        # Resolve against as little of the base as matters, so that pages share the result.
+        first = reference[:1]
+        if first == "/" or reference.startswith(("https://", "http://")):
+            base = self._root
+        elif (first == "." or first.isalnum()) and ":" not in reference:
+            base = self._folder
+        else:
+            base = self.base
+        url = _join(base, reference)
+        if not mark:
+            return url, None
+        if not _is_plain_fragment(fragment):
+            fragment = join_url("http://h/", f"#{fragment}").partition("#")[2]
+        return url, fragment
+
+
+@lru_cache(maxsize=1 << 15)
+def _join(base: str, reference: str) -> str | None:
+    try:
+        # The "#" stands in for a fragment, before which blanks are kept.
+        return join_url(base, reference + "#")[:-1]
+    except ValueError:
+        return None
+
+
+def _encode_query(reference: str, encoding: str) -> str:
+    """A query goes out in the page's encoding, with `&#N;` for what that cannot spell."""
+
+    def encode(match: re.Match[str]) -> str:
+        return quote(match[0].encode(encoding, "xmlcharrefreplace"), safe="@[\\]^`{|}")
+
+    path, mark, query = reference.partition("?")
+    return path + mark + re.sub(r"[^\x00-\x7f]+", encode, query)

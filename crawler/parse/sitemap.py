@@ -1,0 +1,88 @@
+"""Sitemaps and sitemap indexes, as XML or plain text, gzipped or not."""
+
+import gzip
+import io
+import zlib
+from typing import NamedTuple
+from xml.parsers import expat
+
+from w3lib.encoding import html_to_unicode
+
+from crawler import limits, urls
+from crawler.document import Place
+from crawler.parse.resolve import Resolver
+
+
+class Sitemap(NamedTuple):
+    pages: list[Place]
+    sitemaps: list[Place]
+    damage: str = ""  # why the rest of it could not be read
+
+
+def read_sitemap(url: str, body: bytes) -> Sitemap | None:
+    """None means that it unpacks to more than the limit."""
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limits.SITEMAP_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            return Sitemap([], [], "its gzip data is damaged")
+    if len(body) > limits.SITEMAP_BYTES:
+        return None
+    text = html_to_unicode(None, body)[1]
+    reader = _Reader(url)
+    if urls.is_web(text.lstrip()):
+        for number, line in enumerate(text.splitlines(), 1):
+            reader.add(reader.sitemap.pages, line, number)
+        return reader.sitemap
+    return reader.read_xml(text)
+
+
+class _Reader:
+    def __init__(self, url: str) -> None:
+        self.sitemap = Sitemap([], [])
+        self._resolver = Resolver(url)
+        self._open: list[str] = []
+        self._text: list[str] = []
+        self._line = 0
+        self._has_entity = False
+        self._is_sitemap = False
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler = self._start
+        self._parser.EndElementHandler = self._end
+        self._parser.CharacterDataHandler = self._text.append
+        # With a default handler, expat hands over a declared entity instead of expanding it.
+        self._parser.DefaultHandler = self._other
+
+    def read_xml(self, text: str) -> Sitemap:
+        # Generators often leave blank lines before the declaration, which XML forbids.
+        xml = text.lstrip()
+        self._skipped_lines = text.count("\n", 0, len(text) - len(xml))
+        try:
+            self._parser.Parse(xml, True)
+        except expat.ExpatError as error:
+            if self._is_sitemap:
+                return self.sitemap._replace(damage=str(error))
+        return self.sitemap
+
+    def add(self, places: list[Place], href: str, line: int) -> None:
+        url = self._resolver.split(href)[0]
+        if href.strip() and url and urls.is_web(url):
+            places.append(Place(url, href.strip(), "loc", line, ""))
+
+    def _start(self, name: str, _: object) -> None:
+        self._open.append(name.rpartition(":")[2])
+        self._is_sitemap = self._open[0] in ("urlset", "sitemapindex")
+        self._text.clear()
+        self._has_entity = False
+        self._line = self._parser.CurrentLineNumber + self._skipped_lines
+
+    def _other(self, data: str) -> None:
+        self._has_entity |= data.startswith("&")
+
+    def _end(self, _: str) -> None:
+        if not self._has_entity:
+            if self._open == ["urlset", "url", "loc"]:
+                self.add(self.sitemap.pages, "".join(self._text), self._line)
+            elif self._open == ["sitemapindex", "sitemap", "loc"]:
+                self.add(self.sitemap.sitemaps, "".join(self._text), self._line)
+        self._open.pop()

@@ -1,0 +1,32 @@
+"""All that is particular to named hosts. A name covers its subdomains."""
+
+from enum import Enum, auto
+
+
+class Quirk(Enum):
+    PLACEHOLDER = auto()  # reserved for examples by RFC 2606
+    SIGN_IN = auto()  # a redirect to it is a login wall
+    HIDES_FROM_ROBOTS = auto()  # its errors, even 404, say nothing of what a visitor sees
+
+
+_QUIRKS = {
+    "example": Quirk.PLACEHOLDER,
+    "example.com": Quirk.PLACEHOLDER,
+    "example.net": Quirk.PLACEHOLDER,
+    "example.org": Quirk.PLACEHOLDER,
+    "accounts.google.com": Quirk.SIGN_IN,
+    "cloudflareaccess.com": Quirk.SIGN_IN,
+    "login.live.com": Quirk.SIGN_IN,
+    "login.microsoftonline.com": Quirk.SIGN_IN,
+    "facebook.com": Quirk.HIDES_FROM_ROBOTS,
+    "instagram.com": Quirk.HIDES_FROM_ROBOTS,
+    "linkedin.com": Quirk.HIDES_FROM_ROBOTS,
+    "twitter.com": Quirk.HIDES_FROM_ROBOTS,
+    "x.com": Quirk.HIDES_FROM_ROBOTS,
+}
+
+
+def quirk_of(host: str) -> Quirk | None:
+    while host and host not in _QUIRKS:
+        host = host.partition(".")[2]
+    return _QUIRKS.get(host)

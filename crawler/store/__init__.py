@@ -1,0 +1,1 @@
+"""What an audit keeps in SQLite instead of memory."""
