@@ -1,0 +1,61 @@
+"""`crawler links`."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crawler import limits, urls
+from crawler.api import page_links, site_links
+from crawler.cli.console import emit
+from crawler.config import Config
+from crawler.errors import UnreadableError, UsageError
+from crawler.model import Link
+from crawler.parse.links import extract_links
+from crawler.report.links import format_links
+from crawler.rules.targets import read_targets, web_address
+
+
+def print_links(
+    source: str,
+    config: Config,
+    *,
+    recursive: bool,
+    kinds: Collection[str],
+    form: str,
+    base: str | None,
+) -> None:
+    def show(links: Sequence[Link]) -> None:
+        emit(format_links([link for link in links if not kinds or link.kind in kinds], form))
+
+    try:
+        if recursive:
+            show(asyncio.run(site_links(source, replace(config, base_url=base))))
+        elif source == "-" or os.path.exists(source):
+            show(_links_in_file(source, base))
+        else:
+            show(asyncio.run(page_links(read_targets(source).urls[0], config)))
+    except UnreadableError as error:
+        if error.links:
+            show(error.links)
+        raise
+
+
+def _links_in_file(source: str, base: str | None) -> list[Link]:
+    try:
+        with sys.stdin.buffer if source == "-" else open(source, "rb") as file:
+            html = file.read(limits.PAGE_BYTES + 1)
+    except IsADirectoryError:
+        raise UsageError(f"{source} is a folder; --recursive lists its links") from None
+    except OSError as error:
+        raise UsageError(f"cannot read {source}: {error.strerror}") from None
+    if len(html) > limits.PAGE_BYTES:
+        raise UsageError(f"{source} is over {limits.PAGE_BYTES // limits.MB} MB")
+    if base:
+        return extract_links(html, web_address(base))
+    # With no address to go by, the page stands at the root of a site, and its own links are paths.
+    name = "" if source == "-" else Path(source).absolute().as_uri().rpartition("/")[2]
+    links = extract_links(html, f"{urls.FOLDER_ORIGIN}/{name}")
+    return [replace(link, url=link.url.removeprefix(urls.FOLDER_ORIGIN)) for link in links]

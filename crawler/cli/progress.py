@@ -1,0 +1,49 @@
+"""Showing that work goes on: a bar on a terminal, and a plain line now and then in a log."""
+
+import asyncio
+import sys
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from crawler.cli.console import say
+
+LOG_SECONDS = 10
+_TICK_SECONDS = 0.1
+
+
+async def ticks(task: asyncio.Task[Any]) -> AsyncIterator[None]:
+    """Yield a few times a second, until `task` is done."""
+    while (await asyncio.wait([task], timeout=_TICK_SECONDS))[1]:
+        yield
+
+
+class Meter:
+    def __init__(self, unit: str, quiet: bool) -> None:
+        self._unit = unit
+        self._quiet = quiet
+        self._logged_at = time.monotonic()
+        self._bar: Any = None
+        if not quiet and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            layout = "{bar:24} {n:,}/{total:,} {unit}  {desc}  {elapsed}"
+            self._bar = tqdm(total=1, unit=unit, leave=False, dynamic_ncols=True, bar_format=layout)
+
+    def show(self, done: int, total: int, remark: str = "") -> None:
+        if self._bar is not None:
+            self._bar.n, self._bar.total = done, max(total, 1)
+            self._bar.set_description_str(remark)
+        elif time.monotonic() - self._logged_at >= LOG_SECONDS:
+            self._logged_at = time.monotonic()
+            self.say(f"{done:,} of {total:,} {self._unit}{remark and ', '}{remark}")
+
+    def say(self, message: str) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        if not self._quiet:
+            say(message)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

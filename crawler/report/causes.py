@@ -1,0 +1,108 @@
+"""Grouping findings by cause, so that one thing to mend is one entry."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from crawler import urls
+from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
+from crawler.report.wording import count, short
+
+_HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
+_MISSING = {Reason.NOT_FOUND, Reason.SOFT_404}
+
+
+@dataclass(frozen=True)
+class Cause:
+    subject: str
+    summary: str
+    findings: list[Finding]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.findings[0].verdict
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """Findings with the same subject are one cause, if there are at least `least` of them."""
+
+    subject: Callable[[Finding], str | None]
+    least: int
+    summary: Callable[[list[Finding]], str]
+
+
+def _offline(finding: Finding) -> str | None:
+    return "Other sites" if finding.message == "this machine has no network" else None
+
+
+def _host(finding: Finding) -> str | None:
+    of_host = finding.reason in _HOST_FAULTS or finding.verdict is Verdict.UNVERIFIED
+    end = finding.redirects[-1] if finding.redirects else finding.url
+    if not of_host or not urls.is_web(end) or "/" not in end[8:]:
+        return None
+    return urls.origin_of(end).partition("://")[2]
+
+
+def _folder(finding: Finding) -> str | None:
+    return finding.missing_folder and f"{finding.missing_folder}…"
+
+
+def _parent(finding: Finding) -> str | None:
+    is_missing = finding.internal and finding.reason in _MISSING
+    if not is_missing or finding.page_count >= TEMPLATE_PAGES:
+        return None
+    return urls.folder_of(finding.url.partition("?")[0]) + "…"
+
+
+def _anchors_page(finding: Finding) -> str | None:
+    is_anchor = finding.reason is Reason.MISSING_ANCHOR
+    return f"{urls.without_fragment(finding.url)}#…" if is_anchor else None
+
+
+def _links(group: list[Finding]) -> str:
+    return f"{count(len(group), 'link')}: {min((f.message for f in group), key=len)}"
+
+
+_RULES = (
+    _Rule(_offline, 1, _links),
+    _Rule(_host, 2, _links),
+    _Rule(_folder, 3, lambda group: count(len(group), "missing file")),
+    _Rule(_parent, 20, lambda group: count(len(group), "missing file")),
+    _Rule(_anchors_page, 3, lambda group: count(len(group), "missing anchor")),
+)
+
+
+def causes_of(findings: Iterable[Finding], report: Report) -> list[Cause]:
+    """Gravest first, and within a verdict those that touch the most links first."""
+    causes, left = [], list(findings)
+    for rule in _RULES:
+        groups = defaultdict(list)
+        for finding in left:
+            groups[rule.subject(finding), finding.verdict, finding.reason].append(finding)
+        left = []
+        for (subject, *_), group in groups.items():
+            if subject and len(group) >= rule.least:
+                summary = rule.summary(group) + _linked_from(group, report)
+                causes.append(Cause(short(subject, report), summary, group))
+            else:
+                left += group
+    causes += [Cause(short(f.url, report), f.message + _spread(f), [f]) for f in left]
+    order = list(Verdict)
+    return sorted(causes, key=lambda c: (order.index(c.verdict), -_weight(c), c.subject))
+
+
+def _weight(cause: Cause) -> int:
+    return sum(finding.page_count for finding in cause.findings)
+
+
+def _linked_from(group: list[Finding], report: Report) -> str:
+    pages = {source.file or source.page for finding in group for source in finding.sources}
+    if len(pages) == 1:
+        return f", all linked from {short(pages.pop(), report)}"
+    return f", linked from {count(len(pages), 'page')}"
+
+
+def _spread(finding: Finding) -> str:
+    pages = finding.page_count
+    return f", on {pages:,} pages, probably one template" if pages >= TEMPLATE_PAGES else ""

@@ -1,0 +1,46 @@
+"""CSV that a spreadsheet opens cleanly: one row for each place of each finding."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from crawler.model import Report, Source
+from crawler.report import wording
+
+_COLUMNS = (
+    *("verdict", "reason", "url", "status", "message", "suggestion"),
+    *("page", "file", "line", "element", "href", "text", "baseline"),
+)
+_CELL_LENGTH = 32_000  # Excel's limit is 32,767
+
+
+def render(report: Report, verbose: bool) -> str:
+    rows: list[Sequence[object]] = [_COLUMNS]
+    for f in report.findings:
+        new = set(f.new_pages)
+        for s in f.sources or [Source("")]:
+            state = "" if f.known is None else "new" if s.page in new else "known"
+            about = (f.verdict, f.reason, f.url, f.status, f.message, f.suggestion)
+            rows.append((*about, s.page, s.file, s.line, s.element, s.href, s.text, state))
+    extra = [("fixed", entry.reason, entry.target, "", entry.page) for entry in report.fixed or ()]
+    for why, text in zip(report.not_checked, wording.not_checked(report), strict=True):
+        extra.append(("not-checked", why, "", text, ""))
+    extra += [("incomplete", "", "", problem, "") for problem in report.problems]
+    for kind, reason, url, message, page in extra:
+        rows.append((kind, reason, url, "", message, "", page, *[""] * 6))
+    return table(rows)
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    out.write("\ufeff")  # without it, Excel does not take the file for UTF-8
+    csv.writer(out).writerows([_cell(value) for value in row] for row in rows)
+    return out.getvalue()
+
+
+def _cell(value: object) -> str:
+    text = wording.printable("" if value is None else str(value))[:_CELL_LENGTH]
+    # Where the list separator is a semicolon, Excel starts a new cell after one.
+    for sign in "=+-@":
+        text = text.replace(f";{sign}", f";'{sign}")
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

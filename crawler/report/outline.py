@@ -1,0 +1,84 @@
+"""What the text and Markdown reports show, and what they leave for `-v`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawler.model import Finding, Report, Verdict
+from crawler.report import wording
+from crawler.report.causes import Cause, causes_of
+
+_MOST_CAUSES = 50
+_MOST_MEMBERS = 5  # a larger group shows only its first few
+_TEXT_LENGTH = 50
+
+
+class Line(NamedTuple):
+    depth: int
+    subject: str  # a URL or a place
+    note: str = ""  # in our words
+    quote: str = ""  # link text
+    suggestion: str = ""
+
+
+class Section(NamedTuple):
+    verdict: Verdict | None
+    heading: str
+    summary: str
+    lines: list[Line]
+
+
+def outline(report: Report, verbose: bool) -> Iterator[Section]:
+    for verdict, heading in wording.HEADINGS.items():
+        findings = [f for f in report.findings if f.verdict is verdict and (verbose or not f.known)]
+        if not findings:
+            continue
+        if verdict is Verdict.WARNING and not verbose and report.fail_on != "warning":
+            yield Section(verdict, heading, f"{wording.by_reason(findings)} (-v lists them)", [])
+            continue
+        causes = causes_of(findings, report)
+        asked_for = verbose or not verdict.needs_attention
+        shown = causes if asked_for else causes[:_MOST_CAUSES]
+        lines = [line for cause in shown for line in _cause(cause, report, verbose)]
+        if hidden := sum(len(cause.findings) for cause in causes[len(shown) :]):
+            lines.append(Line(0, "", f"and {hidden:,} more (-v lists them)"))
+        yield Section(verdict, heading, "", lines)
+    if verbose and report.fixed:
+        lines = [
+            Line(0, entry.target, f"{entry.reason}, on {entry.page}") for entry in report.fixed
+        ]
+        yield Section(None, "Fixed", "", lines)
+
+
+def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
+    findings = cause.findings
+    if cause.subject == wording.short(findings[0].url, report):
+        yield from _finding(findings[0], cause.summary, 0, report, verbose)
+        return
+    yield Line(0, cause.subject, cause.summary)
+    if not verbose and len(findings) > _MOST_MEMBERS:
+        findings = sorted(findings, key=lambda finding: finding.suggestion is None)[:2]
+    for finding in findings:
+        note = finding.message if verbose else ""
+        head, *places = _finding(finding, note, 1, report, verbose)
+        if verbose or not places:
+            yield from (head, *places)
+        else:
+            yield head._replace(note=f"at {places[0].subject} {places[0].note}".strip())
+    if hidden := len(cause.findings) - len(findings):
+        yield Line(1, "", f"and {hidden:,} more (-v lists them)")
+
+
+def _finding(
+    finding: Finding, note: str, depth: int, report: Report, verbose: bool
+) -> Iterator[Line]:
+    if verbose and finding.known is not None:
+        note += " (known)" if finding.known else " (new)"
+    suggestion = wording.short(finding.suggestion or "", report)
+    yield Line(depth, wording.short(finding.url, report), note, suggestion=suggestion)
+    sources = wording.newest_first(finding)
+    more = f"and {len(sources) - 1:,} more" if len(sources) > 1 and not verbose else ""
+    for source in sources if verbose else sources[:1]:
+        text = source.text or ""
+        if len(text) > _TEXT_LENGTH and not verbose:
+            text = text[: _TEXT_LENGTH - 1] + "…"
+        yield Line(depth + 2, wording.place(source, report), more, text)
