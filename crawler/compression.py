@@ -8,7 +8,7 @@ else:
     from backports import zstd
 
 # One context for all calls: making one costs as much as packing a small page.
-_packer = zstd.ZstdCompressor(level=-1)
+_packer = zstd.ZstdCompressor(level=-5)
 
 
 def pack(data: bytes) -> bytes:

@@ -29,7 +29,7 @@ class Crawl:
         self.seeds = Seeds(parts)
         self.judge = Judge(parts.config, parts.scope, parts.ledger, parts.store)
         file_of = parts.folder.file_of if parts.folder else lambda _: None
-        self.sources = Sources(parts.ledger, parts.store, parts.parsers, file_of)
+        self.sources = Sources(parts.ledger, parts.store, parts.parsers, file_of, self.present)
         hints = Hints(parts.ledger, parts.store, parts.scope)
         self.results = Results(
             parts.ledger, parts.store, self.judge, self.sources, hints, self.present

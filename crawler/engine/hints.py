@@ -52,7 +52,9 @@ class Hints:
     def _pages(self, missing: list[Finding]) -> Iterator[tuple[str, str]]:
         unsolved = []
         for finding in missing:
-            fixes = {suggest.with_missing_scheme(s.href) for s in finding.sources if s.href}
+            fixes = {suggest.with_missing_scheme(s.href) for s in finding.sources if s.href} - {
+                None
+            }
             if len(fixes) == 1 and (fix := fixes.pop()):
                 yield finding.url, fix
             else:

@@ -10,7 +10,7 @@ from crawler.engine.judge import Judge
 from crawler.engine.ledger import Ledger, Target
 from crawler.engine.recheck import doubtful_hops
 from crawler.engine.sources import Located, Referrers, Sources
-from crawler.model import Finding, Reason, Source, Verdict
+from crawler.model import Finding, Reason, Verdict
 from crawler.rules.verdict import WORKS, Ruling
 from crawler.store.pages import PageStore
 
@@ -117,15 +117,4 @@ class Results:
             redirects=tuple(map(present, finding.redirects)),
             suggestion=finding.suggestion and present(finding.suggestion),
             missing_folder=finding.missing_folder and present(finding.missing_folder),
-            sources=tuple(
-                Source(
-                    present(source.page),
-                    source.line,
-                    source.element,
-                    source.href and present(source.href),
-                    source.text and present(source.text),
-                    source.file,
-                )
-                for source in finding.sources
-            ),
         )

@@ -25,11 +25,13 @@ class Sources:
         store: PageStore,
         parsers: ParserPool,
         file_of: Callable[[str], str | None],
+        present: Callable[[str], str],
     ) -> None:
         self._ledger = ledger
         self._store = store
         self._parsers = parsers
         self._file_of = file_of
+        self._present = present
 
     def referrers(self, targets: Collection[Target]) -> Referrers:
         """Every page that links to each target, in the order of their URLs."""
@@ -71,12 +73,13 @@ class Sources:
             return []  # its findings still name the page
 
     def of(self, target: Target, pages: list[Target], located: Located) -> Iterator[Source]:
+        present = self._present
         if not pages and urls.is_web(target.url):  # a file that nothing links to
-            yield Source(target.url, file=self._file_of(target.url))
+            yield Source(present(target.url), file=self._file_of(target.url))
         for page in pages:
-            file = self._file_of(page.url)
+            url, file = present(page.url), self._file_of(page.url)
             places = located.get((page, target.url))
             if not places:
-                yield Source(page.url, file=file)
-            for place in dict.fromkeys(places or ()):
-                yield Source(page.url, place.line, place.element, place.href, place.text, file)
+                yield Source(url, file=file)
+            for _, href, element, line, text in dict.fromkeys(places or ()):
+                yield Source(url, line, element, present(href), present(text), file)

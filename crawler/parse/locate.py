@@ -6,6 +6,7 @@ attribute that says where it is.
 
 import re
 from collections.abc import Iterator, Set
+from functools import cache, partial
 
 from selectolax.lexbor import LexborNode
 
@@ -25,13 +26,11 @@ from crawler.parse.tree import (
 from crawler.rules.anchors import link_keys
 
 _MARK = "crawler-at"
+_MARKED = f"%b {_MARK}=%d,%d ".encode()
 # Marking every tag would be simpler, but unclosed `<b>` tags that all differ cost quadratic time.
-_START_TAG = re.compile(
-    rf"(<(?:a|{'|'.join(TAGS)})(?=[\s/>])"
-    r"|<[a-z][^\s/<>]*+(?=[^<]*?(?:url\(|image-set\(|background\s*=)))",
-    re.IGNORECASE,
-)
-# The pattern also matches in comments, text and attribute values, which must lose the mark again.
+_LINKING_TAG = re.compile(rf"<(?:a|{'|'.join(TAGS)})(?=[\s/>])".encode())
+_STYLED_TAG = re.compile(rb"<[a-z][^\s/<>]*+(?=[^<]*?(?:url\(|image-set\(|background=))")
+# These also match in comments, text and attribute values, which must lose the mark again.
 _STRAY_MARK = re.compile(rf" {_MARK}=\d+,\d+ ")
 _TEXT_LENGTH = 200
 
@@ -44,7 +43,7 @@ def locate(markup: Markup, ignore: tuple[str, ...], wanted: Set[str] | None = No
         return [
             Place(url, href, "css", line, "")
             for href, role, line in css_references(text)
-            if (url := _wanted_url(resolver, href, role, wanted)) is not None
+            if (url := _wanted_url(resolver, wanted, href, role)) is not None
         ]
     places = locate_in_html(text, markup.url, encoding, ignore, wanted)
     return [place._replace(line=None) if markup.rendered else place for place in places]
@@ -60,11 +59,11 @@ def locate_in_html(
     tree = parse_tree(_marked(html))
     resolver = resolver_for(url, encoding, tree.tags("base"))
     drop_ignored(tree, ignore)
+    url_of = cache(partial(_wanted_url, resolver, wanted))
     seen = set()
     for outer in tree.css(f":is(a,{UNCOMMON})"):
         for node, href, role, lines_below in references(outer):
-            href = _unmarked(href)
-            if (link := _wanted_url(resolver, href, role, wanted)) is None:
+            if (link := url_of(href, role)) is None:
                 continue
             mark = node.attributes.get(_MARK)
             # The parser clones an `<a>` that is left open, though it was written once.
@@ -72,24 +71,32 @@ def locate_in_html(
                 continue
             seen.add((mark, href, lines_below))
             line = int(mark.partition(",")[0]) + lines_below if mark else None
-            yield Place(link, href, node.tag or "", line, _text_of(node))
+            yield Place(link, _unmarked(href), node.tag or "", line, _text_of(node))
 
 
-def _wanted_url(resolver: Resolver, href: str, role: int, wanted: Set[str] | None) -> str | None:
+def _wanted_url(resolver: Resolver, wanted: Set[str] | None, href: str, role: int) -> str | None:
     if role & Role.EMBEDDED and href.lstrip()[:5].lower().startswith(("data:", "#")):
         return None
-    url = resolver.resolve(href)
+    url = resolver.resolve(href := _unmarked(href))
     url = href if url is None else url
     return url if wanted is None or not wanted.isdisjoint(link_keys(url)) else None
 
 
-def _marked(html: str) -> str:
-    pieces = _START_TAG.split(html.replace("\r\n", "\n").replace("\r", "\n"))
-    line = 1
-    for index in range(1, len(pieces), 2):
-        line += pieces[index - 1].count("\n")
-        pieces[index] = f"{pieces[index]} {_MARK}={line},{index} "
-    return "".join(pieces)
+def _marked(html: str) -> bytes:
+    source = html.encode()
+    if b"\r" in source:
+        source = source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    lowered = source.lower()
+    ends = [tag.end() for tag in _LINKING_TAG.finditer(lowered)]
+    if any(sign in lowered for sign in (b"url(", b"image-set(", b"background=")):
+        ends = sorted({*ends, *(tag.end() for tag in _STYLED_TAG.finditer(lowered))})
+    pieces, start, line = [], 0, 1
+    for end in ends:
+        piece = source[start:end]
+        line += piece.count(b"\n")
+        pieces.append(_MARKED % (piece, line, end))
+        start = end
+    return b"".join((*pieces, source[start:]))
 
 
 def _unmarked(text: str) -> str:

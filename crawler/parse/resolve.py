@@ -1,7 +1,6 @@
 """Turning an href into a URL, exactly as a browser does."""
 
 import re
-from functools import lru_cache
 from urllib.parse import quote
 
 from ada_url import join_url
@@ -10,51 +9,61 @@ from crawler import urls
 
 _BLANKS = "".join(map(chr, range(0x21)))
 _is_plain_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch
+_REMEMBERED = 40_000
+
+_Split = tuple[str | None, str | None]
+# Pages share most of their hrefs, so results are remembered: by base, then by href.
+_memory: dict[tuple[str, str | None], dict[str, _Split]] = {}
 
 
 class Resolver:
     """Resolves the hrefs of one document."""
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
-        self.base = self._root = self._folder = urls.without_fragment(base)
+        self.base = root = folder = urls.without_fragment(base)
         self._encoding = None if encoding.lower().startswith("utf") else encoding
         if urls.is_web(base):
-            self._root = urls.origin_of(base) + "/"
-            self._folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
+            root = urls.origin_of(base) + "/"
+            folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
+        if len(_memory) > 64 or sum(map(len, _memory.values())) > _REMEMBERED:
+            _memory.clear()
+        self._of_site = _memory.setdefault((root + "*", self._encoding), {})
+        self._of_folder = _memory.setdefault((folder, self._encoding), {})
+        self._of_page: dict[str, _Split] = {}
 
     def resolve(self, href: str) -> str | None:
         """The absolute URL, or None if the href is malformed."""
         url, fragment = self.split(href)
         return url if url is None or fragment is None else f"{url}#{fragment}"
 
-    def split(self, href: str) -> tuple[str | None, str | None]:
+    def split(self, href: str) -> _Split:
         """The URL without its fragment, and the fragment."""
+        return self._of_folder.get(href) or self._of_site.get(href) or self._work_out(href)
+
+    def _work_out(self, href: str) -> _Split:
         reference, mark, fragment = href.strip(_BLANKS).partition("#")
-        if self._encoding and not reference.isascii():
-            reference = _encode_query(reference, self._encoding)
-        # Resolve against as little of the base as matters, so that pages share the result.
+        # A result holds for all pages that share as much of the base as it depends on.
         first = reference[:1]
         if first == "/" or reference.startswith(("https://", "http://")):
-            base = self._root
+            known = self._of_site
         elif (first == "." or first.isalnum()) and ":" not in reference:
-            base = self._folder
+            known = self._of_folder
         else:
-            base = self.base
-        url = _join(base, reference)
-        if not mark:
-            return url, None
-        if not _is_plain_fragment(fragment):
+            known = self._of_page
+        key = reference + "#"  # blanks before a fragment are kept, but not those at the end
+        url = (known.get(key) or known.setdefault(key, (self._join(key), "")))[0]
+        if fragment and not _is_plain_fragment(fragment):
             fragment = join_url("http://h/", f"#{fragment}").partition("#")[2]
-        return url, fragment
+        result = known[href] = url, fragment if mark else None
+        return result
 
-
-@lru_cache(maxsize=1 << 15)
-def _join(base: str, reference: str) -> str | None:
-    try:
-        # The "#" stands in for a fragment, before which blanks are kept.
-        return join_url(base, reference + "#")[:-1]
-    except ValueError:
-        return None
+    def _join(self, reference: str) -> str | None:
+        if self._encoding and not reference.isascii():
+            reference = _encode_query(reference, self._encoding)
+        try:
+            return join_url(self.base, reference)[:-1]
+        except ValueError:
+            return None
 
 
 def _encode_query(reference: str, encoding: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import repeat
 
 from selectolax.lexbor import LexborNode
 
@@ -49,7 +50,7 @@ def scan(
     hrefs, anchors = _read_hyperlinks(tree.tags("a"))
     anchors.update([node.id or "" for node in tree.css("[id]")])
     others = tree.css(UNCOMMON)
-    forwards = any(refresh_target(node.attributes) for node in others if node.tag == "meta")
+    forwards = any(refresh_target(n.attributes) for n in others if "http-equiv" in n.attrs)
     document = Document(
         links={},
         anchors="\0".join(anchors),
@@ -67,7 +68,7 @@ def scan(
     if resolver.base == markup.url:
         hrefs = [href for href in hrefs if href[:1] != "#" or href[1:] not in anchors]
     pairs = [(href, role) for node in others for _, href, role, _ in references(node)]
-    pairs += [(href, Role.PAGE) for href in hrefs]
+    pairs += zip(hrefs, repeat(Role.PAGE))
     if options.spot_actions:
         acting = (
             node for node in tree.css("a[href]") if element_acts(node.attributes, node.text())

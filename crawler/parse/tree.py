@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from crawler import limits
 from crawler.compression import unpack
-from crawler.document import Markup
+from crawler.document import Markup, Role
 from crawler.parse.css import css_references
 from crawler.parse.elements import TAGS, element_references, href_of
 from crawler.parse.resolve import Resolver
@@ -40,7 +41,7 @@ def decode(markup: Markup) -> tuple[str, str]:
     return encoding, text
 
 
-def parse_tree(html: str) -> LexborHTMLParser:
+def parse_tree(html: str | bytes) -> LexborHTMLParser:
     # With DOM events on, a long <select> takes quadratic time.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
@@ -69,11 +70,12 @@ def drop_ignored(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> None:
 def references(node: LexborNode) -> Iterator[tuple[LexborNode, str, int, int]]:
     """Each reference that a node makes: element, href, role, and lines below the start tag."""
     tag, attributes = (node.tag or "").lower(), node.attributes
-    for href, role in element_references(tag, attributes):
+    if tag == "a" and "style" not in attributes:  # most are, and each differs from the last
+        if (href := href_of(attributes)) is not None:
+            yield node, href, Role.PAGE, 0
+        return
+    for href, role in _in_attributes(tag, *attributes.items()):
         yield node, href, role, 0
-    if style := attributes.get("style"):
-        for href, role, _ in css_references(style):
-            yield node, href, role, 0
     if tag == "style":
         for href, role, line in css_references(node.text()):
             yield node, href, role, line - 1
@@ -84,3 +86,10 @@ def references(node: LexborNode) -> Iterator[tuple[LexborNode, str, int, int]]:
     elif tag == "iframe" and (inline := attributes.get("srcdoc")):
         for inner in parse_tree(inline).css(f":is(a,{UNCOMMON})"):
             yield from references(inner)
+
+
+@lru_cache(maxsize=256)  # a site's template repeats its elements on every page
+def _in_attributes(tag: str, *items: tuple[str, str | None]) -> list[tuple[str, int]]:
+    attributes = dict(items)
+    styled = css_references(attributes.get("style") or "")
+    return [*element_references(tag, attributes), *((href, role) for href, role, _ in styled)]

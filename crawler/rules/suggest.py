@@ -7,13 +7,15 @@ down, and one that finds two candidates ends the search.
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from itertools import zip_longest
 from urllib.parse import unquote
 
 from crawler import urls
 
 _PAGE_ENDING = re.compile(r"(?:/index)?\.(?:x?html?|md)$|/$", re.IGNORECASE)
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_.: ]+(?=\d)")
+_NO_PUNCTUATION = str.maketrans("", "", "-_.: ")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _is_address = re.compile(r"[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}(?:\?.*)?", re.IGNORECASE).fullmatch
 _is_host_and_path = re.compile(
@@ -70,32 +72,35 @@ def similar_urls(
     missing: Collection[str], working: Iterable[str]
 ) -> Mapping[str, tuple[list[str], bool]]:
     """For each missing URL: the surest candidates, and whether they are mere namesakes."""
-    rules: list[Callable[[str], Hashable]] = [_spelling_key, _sibling_key, _name_key]
-    indexes: list[dict[Hashable, list[str]]] = [{key(url): [] for url in missing} for key in rules]
+    keys = {url: _keys(url) for url in missing}
+    indexes: list[dict[Hashable, list[str]]] = [
+        {key[rule]: [] for key in keys.values()} for rule in range(3)
+    ]
     for url in working:
-        for key, index in zip(rules, indexes, strict=True):
-            if (bucket := index.get(key(url))) is not None:
-                bucket.append(url)
+        for key, index in zip(_keys(url), indexes, strict=True):
+            if key in index:
+                index[key].append(url)
     spelt, siblings, namesakes = indexes
     stems: dict[Hashable, dict[str, list[str]]] = {}
     found = {}
-    for url in missing:
-        folder = _sibling_key(url)
+    for url, (spelling, folder, name) in keys.items():
         if folder not in stems:
             stems[folder] = defaultdict(list)
             for sibling in siblings[folder]:
                 stems[folder][_stem(sibling)].append(sibling)
-        close = spelt[_spelling_key(url)] or [
+        close = spelt[spelling] or [
             sibling for stem in _slips(_stem(url), stems[folder]) for sibling in stems[folder][stem]
         ]
-        named = namesakes[_name_key(url)] if len(_stem(url)) >= 3 else []
+        named = namesakes[name] if len(_stem(url)) >= 3 else []
+        if len(named) == 1 and _edition(named[0]) != _edition(url):
+            named = []
         found[url] = (close, False) if close else (named, True)
     return found
 
 
 def _spelling(text: str) -> str:
     """Without letter case and punctuation, but 1.23 stays apart from 12.3."""
-    return re.sub(r"[-_.:\s]+", "", re.sub(r"(?<=\d)[-_.:\s]+(?=\d)", "·", text.casefold()))
+    return _BETWEEN_DIGITS.sub("·", text.casefold()).translate(_NO_PUNCTUATION)
 
 
 def _bare_path(url: str) -> str:
@@ -110,20 +115,18 @@ def _digits(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\d+", text))
 
 
-def _spelling_key(url: str) -> Hashable:
-    return urls.site_of(url), _spelling(_bare_path(url)), urls.query_of(url)
-
-
-def _sibling_key(url: str) -> Hashable:
+def _keys(url: str) -> tuple[Hashable, Hashable, Hashable]:
+    """What a URL shares with its other spellings, with its siblings, and with its namesakes."""
     path = _bare_path(url)
-    return urls.site_of(url), urls.folder_of(path), _digits(path), urls.query_of(url)
+    folder, _, stem = path.rpartition("/")
+    same = urls.site_of(url), urls.query_of(url)
+    return (same, _spelling(path)), (same, folder, _digits(stem)), (same, stem)
 
 
-def _name_key(url: str) -> Hashable:
+def _edition(url: str) -> Hashable:
     """The same name in another version or language is another page."""
     path = _bare_path(url)
-    languages = tuple(re.findall(r"/([a-z]{2}(?:-\w\w)?)(?=/)", path)[:1])
-    return urls.site_of(url), _stem(url), _digits(path), languages, urls.query_of(url)
+    return _digits(path), re.findall(r"/([a-z]{2}(?:-\w\w)?)(?=/)", path)[:1]
 
 
 def _slips(typed: str, names: Collection[str]) -> list[str]:
