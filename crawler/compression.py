@@ -7,12 +7,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-# One context for all calls: making one costs as much as packing a small page.
-_packer = zstd.ZstdCompressor(level=-5)
-
 
 def pack(data: bytes) -> bytes:
-    return _packer.compress(data, _packer.FLUSH_FRAME)
+    return zstd.compress(data, 1)
 
 
 def unpack(data: bytes) -> bytes:

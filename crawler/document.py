@@ -14,10 +14,11 @@ class Role:
     ACTS = 32  # following it may change something
     MALFORMED = 64  # not a URL but an href as written
     FRAGMENT = 128  # a URL with a fragment that needs an anchor
+    FORWARDS = 256  # the target of a meta refresh
     # The engine adds these.
-    ANCHORED = 256  # some link needs its anchors
-    LISTED = 512  # named by a sitemap, or a file of the audited folder
-    LINKED = 1024  # named by a document, and not only the end of a redirect
+    ANCHORED = 512  # some link needs its anchors
+    LISTED = 1024  # named by a sitemap, or a file of the audited folder
+    LINKED = 2048  # named by a document, and not only the end of a redirect
 
 
 class Place(NamedTuple):
@@ -36,12 +37,11 @@ class Markup(NamedTuple):
     url: str
     content: bytes | str
     content_type: str
-    packed: bool = False
     rendered: bool = False  # serialised from a browser's DOM, so its lines mean nothing
 
 
 class Document(NamedTuple):
-    links: dict[int, list[str]]  # distinct URLs, by their `Role` bits
+    links: dict[int, list[str]]  # URLs, by their `Role` bits
     anchors: str = ""  # joined by NUL, which the HTML parser lets into no attribute
     # It is a script shell or forwards visitors at once, so a missing anchor proves nothing.
     provisional: bool = False

@@ -169,7 +169,7 @@ class Report:
     not_checked: dict[str, int] = field(default_factory=dict)
     cache: dict[str, int] | None = None
     fixed: tuple[Entry, ...] | None = None  # None without a baseline
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
 
     @property
     def complete(self) -> bool:

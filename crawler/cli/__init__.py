@@ -1,5 +1,6 @@
 """The `crawler` command. It parses flags and prints; the library does the work."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -24,6 +25,7 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # Python would try again at exit, and print a traceback
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python would search all that the audit left for garbage, on its way out
     sys.exit(status)
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from urllib.parse import unquote
 
 from crawler import urls
@@ -33,17 +34,17 @@ class Hints:
             for f in findings
         ]
 
-    def _working(self) -> Iterator[str]:
-        for target in self._ledger.targets:
-            if target.seen and target.seen.works and self._is_own(target):
-                yield target.url
+    @cached_property
+    def _working(self) -> list[str]:
+        targets = self._ledger.targets
+        return [t.url for t in targets if t.seen and t.seen.works and self._is_own(t)]
 
     def _is_own(self, target: Target) -> bool:
         return urls.is_web(target.url) and self._scope.owns(target.url)
 
     def _missing_folders(self, missing: list[Finding]) -> Iterator[tuple[str, str]]:
         inhabited = {"/"}
-        for folder in {urls.folder_of(urls.path_of(url)) for url in self._working()}:
+        for folder in {urls.folder_of(urls.path_of(url)) for url in self._working}:
             inhabited.update(_folders_of(folder))
         for finding in missing:
             if empty := [f for f in _folders_of(urls.path_of(finding.url)) if f not in inhabited]:
@@ -61,16 +62,14 @@ class Hints:
                 unsolved.append(finding.url)
         if not unsolved:
             return
-        fragments = defaultdict(list)
-        for fragment in self._ledger.fragments:
-            url, _, name = fragment.url.partition("#")
-            fragments[url].append(name)
-        for url, (candidates, namesake) in suggest.similar_urls(unsolved, self._working()).items():
+        for url, (candidates, namesake) in suggest.similar_urls(unsolved, self._working).items():
             if len(candidates) != 1:
                 continue
             # A page of the same name that lacks the linked anchors is some other page.
             anchors = self._store.anchors(self._ledger.by_url[candidates[0]].number)
-            if not namesake or all(has_anchor(anchors, name, own=True) for name in fragments[url]):
+            fragments = self._ledger.fragments.get(self._ledger.by_url[url], ())
+            names = (fragment.url.partition("#")[2] for fragment in fragments)
+            if not namesake or all(has_anchor(anchors, name, own=True) for name in names):
                 yield url, candidates[0]
 
     def _anchors(self, lacking: list[Finding]) -> Iterator[tuple[str, str]]:

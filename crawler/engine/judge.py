@@ -33,7 +33,7 @@ class Judge:
         self.verdicts: Counter[str] = Counter()
         self.not_checked: Counter[str] = Counter()
         self.problems: list[str] = []
-        self.anchors_found: set[Target] = set()
+        self.anchors_judged: set[Target] = set()  # links whose fragments were looked for
         self.saw_everything = False
         self._config = config
         self._accepted = config.accepted_statuses
@@ -84,6 +84,9 @@ class Judge:
         if self.saw_everything and self._ledger.starts and not self._ledger.barren:
             self._judge_orphans()
 
+    def is_excluded(self, target: Target) -> bool:
+        return self._scope.is_excluded(target.url)
+
     def would_have_met(self, url: str) -> bool:
         passed_over = self.not_checked.keys() & {"excluded", "robots", "action"}
         return self.saw_everything and not passed_over and self._scope.contains(url)
@@ -116,14 +119,19 @@ class Judge:
 
     def _judge_anchors(self) -> None:
         if not self._config.fragments:
-            self.not_checked["fragments"] = len(self._ledger.fragments)
-        for fragment, page, found in anchor_checks(self._ledger, self._store, self._scope):
-            link = self._ledger.by_url[urls.without_fragment(fragment.url)]
-            if found:
-                self.anchors_found.add(fragment)
-            elif (ruling := self.ruling(link)) and ruling.verdict is not Verdict.UNVERIFIED:
-                certain = self._scope.owns(page.url) and page not in self._ledger.provisional
-                self._enter(fragment, _NO_ANCHOR if certain else _NO_ANCHOR_SEEN)
+            self.not_checked["fragments"] = sum(map(len, self._ledger.fragments.values()))
+        for link, page, missing in anchor_checks(self._ledger, self._store, self._scope):
+            if (ruling := self.ruling(link)) is None or ruling.verdict is Verdict.UNVERIFIED:
+                continue
+            self.anchors_judged.add(link)
+            for fragment in missing:
+                if self._scope.is_excluded(fragment.url):
+                    self._enter(fragment, skipped(Reason.EXCLUDED, "excluded"))
+                    self.not_checked["excluded"] += 1
+                elif self._scope.owns(page.url) and page not in self._ledger.provisional:
+                    self._enter(fragment, _NO_ANCHOR)
+                else:
+                    self._enter(fragment, _NO_ANCHOR_SEEN)
 
     def _judge_unsearched(self) -> None:
         ledger = self._ledger

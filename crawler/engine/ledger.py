@@ -49,7 +49,7 @@ class Ledger:
         self.targets: list[Target] = []  # by number
         self.by_url: dict[str, Target] = {}
         self.starts: list[Target] = []
-        self.fragments: list[Target] = []
+        self.fragments: dict[Target, list[Target]] = {}  # by the URL without the fragment
         self.setbacks: list[Target] = []  # failed or redirected, in the order they were heard
         self.listings: set[Target] = set()  # sitemaps and the like: they list, but do not link
         self.held: set[Target] = set()  # not searched, because of a bound
@@ -164,8 +164,8 @@ class Ledger:
         return numbers
 
     def _page_of(self, fragment: Target) -> Target:
-        self.fragments.append(fragment)
         page = self._target(urls.without_fragment(fragment.url), fragment.depth)
+        self.fragments.setdefault(page, []).append(fragment)
         if self._config.fragments and not self._scope.is_excluded(fragment.url):
             page.roles |= Role.ANCHORED
         return page

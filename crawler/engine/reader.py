@@ -25,9 +25,10 @@ class Reader:
             return Answer(seen)
         if job.need is Need.BYTES:
             return Answer(seen, body=body if isinstance(body, bytes) else b"")
+        markup = Markup(job.url, body, response.content_type, response.rendered)
         try:
             document = await self._parsers.scan(
-                Markup(job.url, body, response.content_type, rendered=response.rendered),
+                markup,
                 links=job.need is Need.LINKS,
                 words=job.words,
                 apology=self.apologies.get(own_site or ""),
@@ -36,7 +37,10 @@ class Reader:
             return Answer(seen._replace(fault=Fault.TOO_COMPLEX))
         except OSError:
             return Answer(seen._replace(fault=Fault.UNREADABLE_FILE))
-        return Answer(seen, document) if document else Answer(seen._replace(fault=Fault.SOFT_404))
+        if document is None:
+            return Answer(seen._replace(fault=Fault.SOFT_404))
+        keep = document.links and document.places is None
+        return Answer(seen, document._replace(markup=markup) if keep else document)
 
 
 def _is_page(job: Job, response: Response) -> bool:

@@ -28,7 +28,7 @@ def take_second_looks(ledger: Ledger, store: PageStore, scope: Scope, *, cached:
     ]
     if cached:  # the page may have gained the anchor since
         checks = anchor_checks(ledger, store, scope)
-        doubted += [page for _, page, found in checks if found is False and _is_hearsay(page)]
+        doubted += [page for _, page, missing in checks if missing and _is_hearsay(page)]
     for target in dict.fromkeys(doubted):
         ledger.ask_again(target)
     if doubted:

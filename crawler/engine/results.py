@@ -92,8 +92,11 @@ class Results:
 
     def _verdict(self, link: Target) -> Verdict:
         ruling = self._judge.rulings.get(link) or self._judge.ruling(link)
-        if link in self._judge.anchors_found:
-            ruling = WORKS
+        if ruling is None and link.roles & Role.FRAGMENT:
+            judged = (
+                self._ledger.by_url[urls.without_fragment(link.url)] in self._judge.anchors_judged
+            )
+            ruling = WORKS if judged and not self._judge.is_excluded(link) else None
         if ruling is None or ruling.reason is Reason.PRIVATE_ADDRESS:
             return Verdict.SKIPPED
         return ruling.verdict

@@ -55,8 +55,9 @@ class Sources:
         async def work(pages: Iterator[Target]) -> None:
             for page in pages:
                 for place in await self.places(page, wanted[page]):
-                    for url in link_keys(place.url) & wanted[page]:
-                        located.setdefault((page, url), []).append(place)
+                    for url in link_keys(place.url):
+                        if url in wanted[page]:
+                            located.setdefault((page, url), []).append(place)
 
         pages_left = iter(wanted)  # shared, so each page goes to one task
         async with asyncio.TaskGroup() as group:

@@ -64,6 +64,11 @@ def href_of(attributes: Attributes) -> str | None:
     return attributes.get("xlink:href")
 
 
+def is_self_contained(href: str, role: int) -> bool:
+    """Whether an embedded thing is inline data or a part of the same document."""
+    return bool(role & Role.EMBEDDED) and href.lstrip()[:5].lower().startswith(("data:", "#"))
+
+
 def element_references(tag: str, attributes: Attributes) -> Iterator[tuple[str, int]]:
     """Each href of an element with its role, leaving CSS aside."""
     if tag in ("a", "area"):
@@ -79,7 +84,7 @@ def element_references(tag: str, attributes: Attributes) -> Iterator[tuple[str, 
             yield value, role
 
 
-def refresh_target(attributes: Attributes) -> str | None:
+def _refresh_target(attributes: Attributes) -> str | None:
     if (attributes.get("http-equiv") or "").strip().lower() != "refresh":
         return None
     match = _REFRESH.match(attributes.get("content") or "")
@@ -97,7 +102,7 @@ def _candidates(tag: str, attributes: Attributes) -> Iterator[tuple[str, str | N
             yield "href", attributes.get("href"), role
             yield "imagesrcset", attributes.get("imagesrcset"), _LOADED
     elif tag == "meta":
-        yield "content", refresh_target(attributes), Role.PAGE
+        yield "content", _refresh_target(attributes), Role.PAGE | Role.FORWARDS
         if any(
             (attributes.get(key) or "").lower() in _SHARED_IMAGES for key in ("property", "name")
         ):

@@ -1,8 +1,4 @@
-"""The slow reading, for pages that hold a finding: where each link stands, and its text.
-
-selectolax keeps no source positions, so each start tag that may hold a link is first given an
-attribute that says where it is.
-"""
+"""The slow reading, for pages that hold a finding: where each link stands, and its text."""
 
 import re
 from collections.abc import Iterator, Set
@@ -11,28 +7,26 @@ from functools import cache, partial
 from selectolax.lexbor import LexborNode
 
 from crawler.document import Markup, Place, Role
+from crawler.parse import marks
 from crawler.parse.css import css_references
-from crawler.parse.elements import TAGS
+from crawler.parse.elements import href_of, is_self_contained
 from crawler.parse.resolve import Resolver
 from crawler.parse.tree import (
-    UNCOMMON,
+    LINKING,
+    Reference,
     decode,
     drop_ignored,
     is_css,
     parse_tree,
     references,
     resolver_for,
+    with_nested,
 )
 from crawler.rules.anchors import link_keys
 
-_MARK = "crawler-at"
-_MARKED = f"%b {_MARK}=%d,%d ".encode()
-# Marking every tag would be simpler, but unclosed `<b>` tags that all differ cost quadratic time.
-_LINKING_TAG = re.compile(rf"<(?:a|{'|'.join(TAGS)})(?=[\s/>])".encode())
-_STYLED_TAG = re.compile(rb"<[a-z][^\s/<>]*+(?=[^<]*?(?:url\(|image-set\(|background=))")
-# These also match in comments, text and attribute values, which must lose the mark again.
-_STRAY_MARK = re.compile(rf" {_MARK}=\d+,\d+ ")
 _TEXT_LENGTH = 200
+_FEW = 16
+_last_word = re.compile(r"[\w.-]{4,}$", re.ASCII).search
 
 
 def locate(markup: Markup, ignore: tuple[str, ...], wanted: Set[str] | None = None) -> list[Place]:
@@ -46,7 +40,7 @@ def locate(markup: Markup, ignore: tuple[str, ...], wanted: Set[str] | None = No
             if (url := _wanted_url(resolver, wanted, href, role)) is not None
         ]
     places = locate_in_html(text, markup.url, encoding, ignore, wanted)
-    return [place._replace(line=None) if markup.rendered else place for place in places]
+    return [place._replace(line=None) for place in places] if markup.rendered else places
 
 
 def locate_in_html(
@@ -55,60 +49,64 @@ def locate_in_html(
     encoding: str = "utf-8",
     ignore: tuple[str, ...] = (),
     wanted: Set[str] | None = None,
+) -> list[Place]:
+    source = marks.source_of(html)
+
+    def read(marked: bytes, selector: str) -> list[Place]:
+        tree = parse_tree(marked)
+        resolver = resolver_for(url, encoding, tree.tags("base"))
+        drop_ignored(tree, ignore)
+        return list(_places(tree.css(selector), resolver, wanted))
+
+    # An href nearly always spells out the end of its URL, so look only there if that finds all.
+    if wanted and len(wanted) <= _FEW:
+        words = [match[0] for link in wanted if (match := _last_word(link[-60:]))]
+        if len(words) == len(wanted) and not any(word in url for word in words):
+            places = read(marks.mark_near(source, map(str.encode, words)), f"[{marks.MARK}]")
+            if wanted <= {key for place in places for key in link_keys(place.url)}:
+                return places
+    return read(marks.mark_all(source), LINKING)
+
+
+def _places(
+    nodes: list[LexborNode], resolver: Resolver, wanted: Set[str] | None
 ) -> Iterator[Place]:
-    tree = parse_tree(_marked(html))
-    resolver = resolver_for(url, encoding, tree.tags("base"))
-    drop_ignored(tree, ignore)
     url_of = cache(partial(_wanted_url, resolver, wanted))
     seen = set()
-    for outer in tree.css(f":is(a,{UNCOMMON})"):
-        for node, href, role, lines_below in references(outer):
-            if (link := url_of(href, role)) is None:
+    for tag, node in with_nested(nodes):
+        for href, role, lines_below in _references(tag, node):
+            if (url := url_of(href, role)) is None:
                 continue
-            mark = node.attributes.get(_MARK)
+            position = marks.position_of(node)
             # The parser clones an `<a>` that is left open, though it was written once.
-            if mark and (mark, href, lines_below) in seen:
+            if position and (position, href, lines_below) in seen:
                 continue
-            seen.add((mark, href, lines_below))
-            line = int(mark.partition(",")[0]) + lines_below if mark else None
-            yield Place(link, _unmarked(href), node.tag or "", line, _text_of(node))
+            seen.add((position, href, lines_below))
+            line = position[0] + lines_below if position else None
+            yield Place(url, marks.unmarked(href), tag, line, _text_of(node))
+
+
+def _references(tag: str, node: LexborNode) -> list[Reference]:
+    if tag == "a" and "style" not in (attributes := node.attributes):
+        href = href_of(attributes)
+        return [] if href is None else [Reference(href, Role.PAGE)]
+    return references(tag, node)
 
 
 def _wanted_url(resolver: Resolver, wanted: Set[str] | None, href: str, role: int) -> str | None:
-    if role & Role.EMBEDDED and href.lstrip()[:5].lower().startswith(("data:", "#")):
+    if is_self_contained(href, role):
         return None
-    url = resolver.resolve(href := _unmarked(href))
+    url = resolver.resolve(href := marks.unmarked(href))
     url = href if url is None else url
     return url if wanted is None or not wanted.isdisjoint(link_keys(url)) else None
 
 
-def _marked(html: str) -> bytes:
-    source = html.encode()
-    if b"\r" in source:
-        source = source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lowered = source.lower()
-    ends = [tag.end() for tag in _LINKING_TAG.finditer(lowered)]
-    if any(sign in lowered for sign in (b"url(", b"image-set(", b"background=")):
-        ends = sorted({*ends, *(tag.end() for tag in _STYLED_TAG.finditer(lowered))})
-    pieces, start, line = [], 0, 1
-    for end in ends:
-        piece = source[start:end]
-        line += piece.count(b"\n")
-        pieces.append(_MARKED % (piece, line, end))
-        start = end
-    return b"".join((*pieces, source[start:]))
-
-
-def _unmarked(text: str) -> str:
-    return _STRAY_MARK.sub("", text) if _MARK in text else text
-
-
 def _text_of(node: LexborNode) -> str:
-    attributes = node.attributes
-    text = attributes.get("alt") or ""
-    if node.tag == "a":
-        text = node.text().strip()
-        if not text and (image := node.css_first("[alt]")):
-            text = image.attributes["alt"] or ""
-    text = text or attributes.get("aria-label") or attributes.get("title") or ""
-    return " ".join(_unmarked(text).split())[:_TEXT_LENGTH]
+    text = node.text().strip() if node.tag == "a" else ""
+    if not text:
+        described = node.css_first("[alt]") if node.tag == "a" else None
+        attributes = (described or node).attributes
+        text = (
+            attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or ""
+        )
+    return " ".join(marks.unmarked(text).split())[:_TEXT_LENGTH]

@@ -1,7 +1,9 @@
 """Parsing in other processes: it is most of the CPU time, and only a process can be stopped."""
 
 import asyncio
+import contextlib
 import pickle
+import time
 from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import Set
@@ -33,7 +35,7 @@ class _Call(NamedTuple):
 class _Parser:
     process: Process | None = None  # None while it starts
     calls: deque[_Call] = field(default_factory=deque)  # sent, and answered in this order
-    deadline: asyncio.TimerHandle | None = None
+    busy_since: float = 0  # with the first of `calls`
 
 
 class ParserPool:
@@ -53,7 +55,8 @@ class ParserPool:
         return cast("Document | None", result)
 
     async def locate(self, markup: Markup, wanted: Set[str] | None) -> list[Place]:
-        return cast("list[Place]", await self._call("locate", markup, self._options.ignore, wanted))
+        rows = await self._call("locate", markup, self._options.ignore, wanted)
+        return list(map(Place._make, rows))
 
     async def read_sitemap(self, url: str, body: bytes) -> "Sitemap | None":
         return cast("Sitemap | None", await self._call("sitemap", url, body))
@@ -102,7 +105,7 @@ class ParserPool:
                 if not idlest.process.stdin.is_closing():
                     idlest.process.stdin.write(pickle.dumps(call.request))
                 if len(idlest.calls) == 1:
-                    _restart_deadline(idlest)
+                    idlest.busy_since = time.monotonic()
 
     def _start_parser(self) -> None:
         parser = _Parser()
@@ -115,13 +118,10 @@ class ParserPool:
         """Run one process until it dies, then blame the call that it was working on."""
         try:
             async with child("crawler.parse.worker") as process:
-                try:
+                parser.process = process
+                with contextlib.suppress(asyncio.IncompleteReadError):
                     await self._collect(parser, process)
-                except asyncio.IncompleteReadError:
-                    parser.process = None
-                finally:
-                    if parser.deadline:
-                        parser.deadline.cancel()
+                parser.process = None
             if process.returncode == 1:
                 raise RuntimeError("a parser process could not start")
         except Exception as error:
@@ -137,21 +137,25 @@ class ParserPool:
 
     async def _collect(self, parser: _Parser, process: Process) -> None:
         assert process.stdout
-        parser.process = process
-        while True:
-            self._hand_out()
-            size = int.from_bytes(await process.stdout.readexactly(4))
-            reply = pickle.loads(await process.stdout.readexactly(size))
-            _settle(parser.calls.popleft(), *reply)
-            _restart_deadline(parser)
-
-
-def _restart_deadline(parser: _Parser) -> None:
-    if parser.deadline:
-        parser.deadline.cancel()
-    if parser.calls and parser.process:
         loop = asyncio.get_running_loop()
-        parser.deadline = loop.call_later(limits.PARSE_SECONDS, parser.process.kill)
+        watching: asyncio.Handle
+
+        def watch() -> None:
+            nonlocal watching
+            watching = loop.call_later(limits.PARSE_SECONDS / 20, watch)
+            if parser.calls and time.monotonic() - parser.busy_since > limits.PARSE_SECONDS:
+                process.kill()
+
+        watching = loop.call_soon(watch)
+        try:
+            while True:
+                self._hand_out()
+                size = int.from_bytes(await process.stdout.readexactly(4))
+                reply = pickle.loads(await process.stdout.readexactly(size))
+                _settle(parser.calls.popleft(), *reply)
+                parser.busy_since = time.monotonic()
+        finally:
+            watching.cancel()
 
 
 def _settle(call: _Call, outcome: str, value: Any) -> None:

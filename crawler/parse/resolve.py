@@ -1,6 +1,8 @@
 """Turning an href into a URL, exactly as a browser does."""
 
 import re
+from collections.abc import Collection
+from functools import lru_cache
 from urllib.parse import quote
 
 from ada_url import join_url
@@ -8,62 +10,68 @@ from ada_url import join_url
 from crawler import urls
 
 _BLANKS = "".join(map(chr, range(0x21)))
-_is_plain_fragment = re.compile(r"[!#-;=?-_a-~]*").fullmatch
-_REMEMBERED = 40_000
-
-_Split = tuple[str | None, str | None]
-# Pages share most of their hrefs, so results are remembered: by base, then by href.
-_memory: dict[tuple[str, str | None], dict[str, _Split]] = {}
+_FRAGMENT = r"[!#-;=?-_a-~]*+"  # nothing that gets escaped
+_is_plain_fragment = re.compile(_FRAGMENT).fullmatch
+# Most hrefs are plain: a path with nothing to escape, and no dot segments but leading ones.
+# Such an href resolves by joining strings. Each href stands after a NUL, which none can hold.
+_SEGMENT = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*+"
+_PLAIN_HREF = re.compile(
+    rf"\0(?:(/|(?:\.\./)*+)({_SEGMENT}(?:/{_SEGMENT})*+/?)(?:#({_FRAGMENT}))?+(?![^\0])|([^\0]*))"
+)
 
 
 class Resolver:
     """Resolves the hrefs of one document."""
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
-        self.base = root = folder = urls.without_fragment(base)
+        self.base = self._root = self._folder = urls.without_fragment(base)
         self._encoding = None if encoding.lower().startswith("utf") else encoding
         if urls.is_web(base):
-            root = urls.origin_of(base) + "/"
-            folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
-        if len(_memory) > 64 or sum(map(len, _memory.values())) > _REMEMBERED:
-            _memory.clear()
-        self._of_site = _memory.setdefault((root + "*", self._encoding), {})
-        self._of_folder = _memory.setdefault((folder, self._encoding), {})
-        self._of_page: dict[str, _Split] = {}
+            self._root = urls.origin_of(base) + "/"
+            self._folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
 
     def resolve(self, href: str) -> str | None:
         """The absolute URL, or None if the href is malformed."""
         url, fragment = self.split(href)
         return url if url is None or fragment is None else f"{url}#{fragment}"
 
-    def split(self, href: str) -> _Split:
+    def split(self, href: str) -> tuple[str | None, str | None]:
         """The URL without its fragment, and the fragment."""
-        return self._of_folder.get(href) or self._of_site.get(href) or self._work_out(href)
-
-    def _work_out(self, href: str) -> _Split:
         reference, mark, fragment = href.strip(_BLANKS).partition("#")
-        # A result holds for all pages that share as much of the base as it depends on.
-        first = reference[:1]
-        if first == "/" or reference.startswith(("https://", "http://")):
-            known = self._of_site
-        elif (first == "." or first.isalnum()) and ":" not in reference:
-            known = self._of_folder
-        else:
-            known = self._of_page
-        key = reference + "#"  # blanks before a fragment are kept, but not those at the end
-        url = (known.get(key) or known.setdefault(key, (self._join(key), "")))[0]
-        if fragment and not _is_plain_fragment(fragment):
-            fragment = join_url("http://h/", f"#{fragment}").partition("#")[2]
-        result = known[href] = url, fragment if mark else None
-        return result
-
-    def _join(self, reference: str) -> str | None:
         if self._encoding and not reference.isascii():
             reference = _encode_query(reference, self._encoding)
-        try:
-            return join_url(self.base, reference)[:-1]
-        except ValueError:
-            return None
+        # Resolve against as little of the base as matters, so that pages share the result.
+        first = reference[:1]
+        if first == "/" or reference.startswith(("https://", "http://")):
+            base = self._root
+        elif (first == "." or first.isalnum()) and ":" not in reference:
+            base = self._folder
+        else:
+            base = self.base
+        url = _join(base, reference)
+        if not mark:
+            return url, None
+        if not _is_plain_fragment(fragment):
+            fragment = join_url("http://h/", f"#{fragment}").partition("#")[2]
+        return url, fragment
+
+    def split_plain(self, hrefs: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
+        """The URL and fragment of each plain href, all at once, and the hrefs that need `split`."""
+        if not hrefs or not urls.is_web(self.base):
+            return [], list(hrefs)
+        parts = _PLAIN_HREF.findall("\0" + "\0".join(hrefs))
+        starts = {up: _join(self._folder, up or "./") for up in {part[0] for part in parts}}
+        plain = [(f"{starts[up]}{path}", fragment) for up, path, fragment, _ in parts if path]
+        return plain, [href for _, path, _, href in parts if not path]
+
+
+@lru_cache(maxsize=1 << 14)
+def _join(base: str, reference: str) -> str | None:
+    try:
+        # The "#" stands in for a fragment, before which blanks are kept.
+        return join_url(base, reference + "#")[:-1]
+    except ValueError:
+        return None
 
 
 def _encode_query(reference: str, encoding: str) -> str:

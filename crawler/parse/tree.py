@@ -3,29 +3,35 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from crawler import limits
-from crawler.compression import unpack
-from crawler.document import Markup, Role
+from crawler.document import Markup
 from crawler.parse.css import css_references
 from crawler.parse.elements import TAGS, element_references, href_of
 from crawler.parse.resolve import Resolver
 
-# Most of a page is these elements. Ruling them out first halves the time of a search.
-_NOT_PLAIN = ":not(div,a,span,code,li,p,td,dd,dt,b,tr)"
-_OTHER_TAGS = ",".join((*TAGS, "base", "template"))
-UNCOMMON = f':is({_NOT_PLAIN}:is({_OTHER_TAGS}),[style*="("],[background])'
+# The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
+# ruling those out first halves the time of the search.
+_PLAIN_TAGS = "div,a,span,code,li,p,td,dd,dt,section,h3,ul,dl,b,tr"
+_NEEDED = {
+    "script": ":is([src],[href])",
+    "input": "[src]",
+    "meta": ':is([http-equiv],[property],[name*=":image" i])',
+}
+_TAGS = ",".join(tag + _NEEDED.get(tag, "") for tag in (*TAGS, "base", "template"))
+_STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
+UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS}),{_STYLED},[background]"
+LINKING = f":is(a,{UNCOMMON})"
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 
 
-def content_of(markup: Markup) -> bytes:
-    if isinstance(markup.content, str):
-        with open(markup.content, "rb") as file:
-            return file.read(limits.PAGE_BYTES)
-    return unpack(markup.content) if markup.packed else markup.content
+class Reference(NamedTuple):
+    href: str
+    role: int
+    lines_below: int = 0  # its start tag
 
 
 def is_css(markup: Markup) -> bool:
@@ -34,7 +40,11 @@ def is_css(markup: Markup) -> bool:
 
 def decode(markup: Markup) -> tuple[str, str]:
     """The encoding and the text."""
-    encoding, text = html_to_unicode(markup.content_type, content_of(markup))
+    content = markup.content
+    if isinstance(content, str):
+        with open(content, "rb", buffering=0) as file:
+            content = file.readall()
+    encoding, text = html_to_unicode(markup.content_type, content)
     if "xhtml" in markup.content_type:
         # XML closes `<script/>`. To an HTML parser it would swallow the rest of the page.
         text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
@@ -46,11 +56,11 @@ def parse_tree(html: str | bytes) -> LexborHTMLParser:
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def resolver_for(url: str, encoding: str, nodes: list[LexborNode]) -> Resolver:
-    """A resolver that obeys the first `<base href>` among `nodes`."""
+def resolver_for(url: str, encoding: str, bases: list[LexborNode]) -> Resolver:
+    """A resolver that obeys the first of the `<base>` elements that has an href."""
     resolver = Resolver(url, encoding)
-    for node in nodes:
-        if node.tag == "base" and (href := href_of(node.attributes)) is not None:
+    for node in bases:
+        if (href := href_of(node.attributes)) is not None:
             base = resolver.resolve(href)
             if base and not base.startswith(("data:", "javascript:")):
                 return Resolver(base, encoding)
@@ -67,29 +77,34 @@ def drop_ignored(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> None:
             inner.decompose(recursive=False)
 
 
-def references(node: LexborNode) -> Iterator[tuple[LexborNode, str, int, int]]:
-    """Each reference that a node makes: element, href, role, and lines below the start tag."""
-    tag, attributes = (node.tag or "").lower(), node.attributes
-    if tag == "a" and "style" not in attributes:  # most are, and each differs from the last
-        if (href := href_of(attributes)) is not None:
-            yield node, href, Role.PAGE, 0
-        return
-    for href, role in _in_attributes(tag, *attributes.items()):
-        yield node, href, role, 0
-    if tag == "style":
-        for href, role, line in css_references(node.text()):
-            yield node, href, role, line - 1
-    elif tag == "template" and "shadowrootmode" in attributes:
+def with_nested(nodes: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]:
+    """Each node with its tag, and those in the documents that it holds and a search passes by."""
+    for node in nodes:
+        tag = node.tag or ""
+        yield tag, node
         # Other templates are inert, and often hold placeholders.
-        for inner in node.template_fragments()[0].css(f":is(a,{UNCOMMON})"):
-            yield from references(inner)
-    elif tag == "iframe" and (inline := attributes.get("srcdoc")):
-        for inner in parse_tree(inline).css(f":is(a,{UNCOMMON})"):
-            yield from references(inner)
+        if tag == "template" and "shadowrootmode" in node.attributes:
+            for content in node.template_fragments()[:1]:
+                yield from with_nested(content.css(LINKING))
+        elif tag == "iframe" and (inline := node.attributes.get("srcdoc")):
+            yield from with_nested(parse_tree(inline).css(LINKING))
 
 
-@lru_cache(maxsize=256)  # a site's template repeats its elements on every page
-def _in_attributes(tag: str, *items: tuple[str, str | None]) -> list[tuple[str, int]]:
+def references(tag: str, node: LexborNode) -> list[Reference]:
+    if tag == "style":
+        return _in_style_block(node.text())
+    return _in_attributes(tag, *node.attributes.items())
+
+
+@lru_cache(maxsize=512)  # a site's template repeats its elements on every page
+def _in_attributes(tag: str, *items: tuple[str, str | None]) -> list[Reference]:
     attributes = dict(items)
-    styled = css_references(attributes.get("style") or "")
-    return [*element_references(tag, attributes), *((href, role) for href, role, _ in styled)]
+    found = [Reference(*pair) for pair in element_references(tag.lower(), attributes)]
+    if style := attributes.get("style"):
+        found += [Reference(href, role) for href, role, _ in css_references(style)]
+    return found
+
+
+@lru_cache(maxsize=8)
+def _in_style_block(css: str) -> list[Reference]:
+    return [Reference(href, role, line - 1) for href, role, line in css_references(css)]

@@ -33,7 +33,9 @@ def _answer(name: str, arguments: tuple[Any, ...]) -> tuple[str, Any]:
             from crawler.parse.sitemap import read_sitemap
 
             return "done", read_sitemap(*arguments)
-        return "done", (scan if name == "scan" else locate)(*arguments)
+        if name == "locate":
+            return "done", list(map(tuple, locate(*arguments)))  # plain tuples pickle faster
+        return "done", scan(*arguments)
     except (MemoryError, RecursionError, SelectolaxError):
         return "too-complex", None
     except OSError as error:

@@ -10,9 +10,7 @@ _is_line_anchor = re.compile(r"L\d+(C\d+)?(-L?\d+(C\d+)?)?").fullmatch
 def anchor_named(fragment: str) -> str:
     """The part of a fragment that must be an anchor; empty for routes, state and the like."""
     name = fragment.partition(":~:")[0]
-    if name.startswith(("/", "!")) or "=" in name or name.lower() == "top":
-        return ""
-    return name
+    return "" if name[:1] in "/!" or "=" in name or name.lower() == "top" else name
 
 
 def link_keys(url: str) -> set[str]:

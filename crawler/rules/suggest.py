@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 
-_PAGE_ENDING = re.compile(r"(?:/index)?\.(?:x?html?|md)$|/$", re.IGNORECASE)
+_PAGE_EXTENSIONS = {"html", "htm", "xhtml", "md"}
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_.: ]+(?=\d)")
 _NO_PUNCTUATION = str.maketrans("", "", "-_.: ")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -76,22 +76,26 @@ def similar_urls(
     indexes: list[dict[Hashable, list[str]]] = [
         {key[rule]: [] for key in keys.values()} for rule in range(3)
     ]
+    # Working out keys is slow, so first rule out what shares neither a folder nor a name.
+    folders, names = map(set, zip(*map(_outline, missing), strict=True))
     for url in working:
-        for key, index in zip(_keys(url), indexes, strict=True):
-            if key in index:
-                index[key].append(url)
+        folder, name = _outline(url)
+        if folder in folders or name in names:
+            for key, index in zip(_keys(url), indexes, strict=True):
+                if key in index:
+                    index[key].append(url)
     spelt, siblings, namesakes = indexes
     stems: dict[Hashable, dict[str, list[str]]] = {}
     found = {}
-    for url, (spelling, folder, name) in keys.items():
-        if folder not in stems:
-            stems[folder] = defaultdict(list)
-            for sibling in siblings[folder]:
-                stems[folder][_stem(sibling)].append(sibling)
+    for url, (spelling, family, stem_key) in keys.items():
+        if family not in stems:
+            stems[family] = defaultdict(list)
+            for sibling in siblings[family]:
+                stems[family][_stem(sibling)].append(sibling)
         close = spelt[spelling] or [
-            sibling for stem in _slips(_stem(url), stems[folder]) for sibling in stems[folder][stem]
+            sibling for stem in _slips(_stem(url), stems[family]) for sibling in stems[family][stem]
         ]
-        named = namesakes[name] if len(_stem(url)) >= 3 else []
+        named = namesakes[stem_key] if len(_stem(url)) >= 3 else []
         if len(named) == 1 and _edition(named[0]) != _edition(url):
             named = []
         found[url] = (close, False) if close else (named, True)
@@ -104,7 +108,11 @@ def _spelling(text: str) -> str:
 
 
 def _bare_path(url: str) -> str:
-    return _PAGE_ENDING.sub("", unquote(urls.path_of(url)))
+    path = unquote(urls.path_of(url))
+    rest, dot, extension = path.rpartition(".")
+    if dot and extension.lower() in _PAGE_EXTENSIONS:
+        return rest.removesuffix("/index")
+    return path.removesuffix("/")
 
 
 def _stem(url: str) -> str:
@@ -115,6 +123,11 @@ def _digits(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\d+", text))
 
 
+def _outline(url: str) -> tuple[str, str]:
+    folder, _, name = _bare_path(url).rpartition("/")
+    return folder, name.casefold().translate(_NO_PUNCTUATION)
+
+
 def _keys(url: str) -> tuple[Hashable, Hashable, Hashable]:
     """What a URL shares with its other spellings, with its siblings, and with its namesakes."""
     path = _bare_path(url)
@@ -123,7 +136,7 @@ def _keys(url: str) -> tuple[Hashable, Hashable, Hashable]:
     return (same, _spelling(path)), (same, folder, _digits(stem)), (same, stem)
 
 
-def _edition(url: str) -> Hashable:
+def _edition(url: str) -> object:
     """The same name in another version or language is another page."""
     path = _bare_path(url)
     return _digits(path), re.findall(r"/([a-z]{2}(?:-\w\w)?)(?=/)", path)[:1]

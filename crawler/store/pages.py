@@ -1,21 +1,29 @@
-"""The links and anchors of every page that was read, in a temporary file.
+"""The links, anchors and markup of every page that was read, in temporary files.
 
 A site has far more occurrences of links than distinct URLs, so occurrences stay out of memory.
 """
 
 import json
+import os
 import sqlite3
+import tempfile
 from array import array
 from collections.abc import Iterator, Sequence
 
+from crawler import limits
+from crawler.compression import pack, unpack
 from crawler.document import Document, Markup, Place
+from crawler.errors import StorageError
 
+_UNPACKED_BYTES = 256 * limits.MB  # up to here, disk is cheaper than the time to compress
 _SCHEMA = """
 PRAGMA page_size = 16384;
+PRAGMA cache_size = -8000;
 PRAGMA journal_mode = OFF;
-CREATE TABLE links (page INTEGER PRIMARY KEY, targets BLOB);
 CREATE TABLE anchors (page INTEGER PRIMARY KEY, names TEXT);
-CREATE TABLE evidence (page INTEGER PRIMARY KEY, places, content, type, packed, rendered);
+CREATE TABLE links (
+    page INTEGER PRIMARY KEY, targets BLOB, places TEXT, path BLOB, start, size, type, rendered
+);
 BEGIN;
 """
 
@@ -24,22 +32,32 @@ class PageStore:
     """Pages and their links' targets are known by the ledger's numbers."""
 
     def __init__(self) -> None:
-        # SQLite unlinks a nameless database at once, so not even a kill leaves it behind.
+        # Both files are nameless, so not even a kill leaves them behind.
+        self._markup = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._markup_end = 0
         self._db = sqlite3.connect("", isolation_level=None)
         self._db.executescript(_SCHEMA)
 
     def close(self) -> None:
         self._db.close()
+        self._markup.close()
 
     def put_anchors(self, page: int, anchors: str) -> None:
         if anchors:
             self._db.execute("REPLACE INTO anchors VALUES (?, ?)", (page, anchors))
 
     def put_links(self, page: int, targets: list[int], document: Document) -> None:
-        self._db.execute("REPLACE INTO links VALUES (?, ?)", (page, array("I", targets).tobytes()))
-        places = None if document.places is None else json.dumps(document.places)
-        markup = document.markup[1:] if document.markup else (None,) * 4
-        self._db.execute("REPLACE INTO evidence VALUES (?, ?, ?, ?, ?, ?)", (page, places, *markup))
+        markup = document.markup
+        evidence: tuple[object, ...]
+        if markup is None:
+            evidence = json.dumps(document.places or []), None, None, None, None, None
+        elif isinstance(markup.content, str):
+            evidence = None, os.fsencode(markup.content), None, None, markup.content_type, False
+        else:
+            content_type = markup.content_type.encode(errors="replace").decode()
+            evidence = None, None, *self._append(markup.content), content_type, markup.rendered
+        row = (page, array("I", targets).tobytes(), *evidence)
+        self._db.execute("REPLACE INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def anchors(self, page: int) -> set[str]:
         row = self._db.execute("SELECT names FROM anchors WHERE page = ?", (page,)).fetchone()
@@ -60,7 +78,26 @@ class PageStore:
 
     def evidence(self, page: int, url: str) -> list[Place] | Markup:
         """The places of a page's links, or the markup in which to find them."""
-        row = self._db.execute("SELECT * FROM evidence WHERE page = ?", (page,)).fetchone()
-        if row is None or row[2] is None:
-            return [Place(*place) for place in json.loads(row[1] or "[]")] if row else []
-        return Markup(url, *row[2:])
+        row = self._db.execute("SELECT * FROM links WHERE page = ?", (page,)).fetchone()
+        _, _, places, path, start, size, content_type, rendered = row
+        if places:
+            return [Place(*place) for place in json.loads(places)]
+        if path:
+            return Markup(url, os.fsdecode(path), content_type)
+        self._markup.seek(start)
+        content = self._markup.read(size)
+        return Markup(
+            url, unpack(content) if start > _UNPACKED_BYTES else content, content_type, rendered
+        )
+
+    def _append(self, content: bytes) -> tuple[int, int]:
+        start = self._markup_end
+        data = pack(content) if start > _UNPACKED_BYTES else content
+        try:
+            self._markup.seek(start)
+            if self._markup.write(data) != len(data):
+                raise OSError(0, "the disk is full")
+        except OSError as error:
+            raise StorageError(f"cannot write a temporary file: {error.strerror}") from None
+        self._markup_end += len(data)
+        return start, len(data)

@@ -1,0 +1,138 @@
+"""Compare crawler with its rivals and with the bare loop. No run checks an outside link."""
+
+import argparse
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import quote
+
+from benchmarks import servers
+from benchmarks.generated import LATENCY, LINKS_A_HOST
+from benchmarks.measure import Cost, Tool, compare
+
+# Debian's packages, and where each keeps its site.
+DOCS = {
+    "openjdk": ("openjdk-17-doc", Path("/usr/share/doc/openjdk-17-doc/api")),
+    "sqlite": ("sqlite3-doc", Path("/usr/share/doc/sqlite3")),
+    "postgresql": ("postgresql-doc-15", Path("/usr/share/doc/postgresql-doc-15/html")),
+}
+REACHABLE_SHARE = 0.98  # of a package's HTML files; the rest are linked from nowhere
+LINKCHECKER_SETTINGS = """[checking]
+maxrequestspersecond=1000000
+maxfilesizedownload=104857600
+maxfilesizeparse=104857600
+"""
+HOSTS, CONCURRENCY = 40, 128
+
+
+def html_files(root: Path) -> list[str]:
+    if not root.is_dir():
+        sys.exit(f"{root} is missing; docs/performance.md lists the packages to install")
+    return [str(file.relative_to(root)) for file in root.rglob("*.html")]
+
+
+def reports(pattern: str, least: int) -> Callable[[str], str]:
+    """A check that the number which `pattern` finds in a tool's output is at least `least`."""
+
+    def shortfall(output: str) -> str:
+        match = re.search(pattern, output)
+        number = int(match[1].replace(",", "")) if match else 0
+        return "" if number >= least else f"did {number:,} of {least:,}"
+
+    return shortfall
+
+
+def over_http(name: str, rounds: int, rivals: bool) -> None:
+    package, root = DOCS[name]
+    files = html_files(root)
+    with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
+        scratch = Path(folder)
+        (scratch / "urls").write_text("\n".join(url + quote(file) for file in files))
+        (scratch / "linkcheckerrc").write_text(LINKCHECKER_SETTINGS)
+
+        def shortfall(_: str) -> str:
+            read = len(servers.pages_served(scratch))
+            return "" if read >= REACHABLE_SHARE * len(files) else f"read {read:,} pages"
+
+        commands = {
+            "bare loop": [sys.executable, "benchmarks/bare_loop.py", f"{scratch}/urls"],
+            "crawler": ["crawler", url, "--no-external"],
+        }
+        if rivals:
+            commands["linkinator"] = ["linkinator", url, "--recurse", "--skip", f"^(?!{url})"]
+            # LinkChecker requests outside links only with --check-extern.
+            commands["LinkChecker"] = ["linkchecker", "-f", f"{scratch}/linkcheckerrc", url]
+        tools = [Tool(tool, command, shortfall) for tool, command in commands.items()]
+        compare(f"{package} over HTTP, {len(files):,} pages", tools, rounds)
+
+
+def as_folder(rounds: int) -> None:
+    package, root = DOCS["openjdk"]
+    pages, folder = len(html_files(root)), str(root.resolve())
+    lychee = ["lychee", "--offline", "--include-fragments", "--no-progress", "--root-dir", folder]
+    tools = [
+        # Every page of this site has one broken link in its footer, which a whole run must report.
+        Tool("lychee", [*lychee, f"{folder}/**/*.html"], reports(r"found in (\d+) inputs", pages)),
+        Tool("crawler", ["crawler", folder, "--no-external"], reports(r"([\d,]+) pages", pages)),
+    ]
+    compare(f"{package} as a folder", tools, rounds)
+
+
+def slow_hosts(rounds: int) -> None:
+    links = HOSTS * LINKS_A_HOST
+    limit = links / CONCURRENCY * LATENCY
+    with servers.generated("slow", *servers.free_ports(HOSTS + 1)) as url:
+        tool = Tool("crawler", ["crawler", url, "-f", "json"], reports(r'"ok": (\d+)', links))
+        title = f"{links:,} links on {HOSTS} slow hosts, against a limit of {limit} s"
+        compare(title, [tool], rounds, unit=limit)
+
+
+def generated_site(pages: int, rounds: int, unit: float | None = None) -> Cost:
+    with servers.generated("pages", *servers.free_ports(1), pages) as url:
+        command = ["crawler", url, "--no-external"]
+        tool = Tool("crawler", command, reports(r"([\d,]+) pages", pages), time_limit=3600)
+        return compare(f"A generated site of {pages:,} pages", [tool], rounds, unit)[0]
+
+
+def scaling(rounds: int) -> None:
+    small = generated_site(10_000, rounds)
+    large = generated_site(100_000, rounds, unit=small.wall)
+    print(f"\nMemory for each further URL: {(large.megabytes - small.megabytes) / 0.09:.0f} bytes")
+
+
+def start_up() -> None:
+    print("\n### Start-up\n")
+    for arguments in (["-m", "crawler", "--version"], ["-c", "import crawler"]):
+        command = [sys.executable, "-X", "importtime", *arguments]
+        imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        print(f"- `python {' '.join(arguments)}` imports aiohttp: {'aiohttp' in imports}")
+
+
+def main() -> None:
+    suites: dict[str, Callable[[], object]] = {
+        **{name: lambda name=name: over_http(name, given.rounds, given.rivals) for name in DOCS},
+        "folder": lambda: as_folder(given.rounds),
+        "hosts": lambda: slow_hosts(given.rounds),
+        "scaling": lambda: scaling(given.rounds),
+        "start-up": start_up,
+        "million": lambda: generated_site(1_000_000, 1),
+    }
+    parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(suites)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--no-slow-rivals", dest="rivals", action="store_false")
+    given = parser.parse_args()
+    if unknown := set(given.suites) - suites.keys():
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for name in given.suites or suites:
+        suites[name]()
+
+
+if __name__ == "__main__":
+    main()
