@@ -10,9 +10,11 @@ import click
 from crawler.cli.commands import crawler
 from crawler.cli.console import say
 from crawler.errors import CrawlerError, UsageError
+from crawler.tuning import tune_memory
 
 
 def main() -> NoReturn:
+    tune_memory()
     try:
         status = crawler.main(prog_name="crawler", standalone_mode=False)
     except click.ClickException as error:

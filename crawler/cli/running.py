@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import signal
 from collections.abc import Callable, Iterator, Sequence
 
@@ -21,7 +20,6 @@ def check_outputs(output: Output) -> None:
 
 
 async def run_audit(targets: Sequence[str], config: Config, quiet: bool) -> Report:
-    gc.set_threshold(50_000)  # the crawl's objects live long, and collecting them often is waste
     async with Audit(targets, config) as run:
         with _on_interrupt(run.stop), contextlib.closing(Meter("links", quiet)) as meter:
             report = asyncio.create_task(run.report())

@@ -6,6 +6,7 @@ import sys
 import threading
 
 from crawler.fleet.site import audit_site
+from crawler.tuning import tune_memory
 
 
 def _exit_with_parent() -> None:
@@ -14,6 +15,7 @@ def _exit_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    tune_memory()
     url, config = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     pickle.dump(audit_site(url, config), sys.stdout.buffer)

@@ -1,7 +1,6 @@
 """A parser process: it answers pickled calls from its input, in order, until that closes."""
 
 import contextlib
-import gc
 import os
 import pickle
 import sys
@@ -13,12 +12,12 @@ from selectolax.lexbor import SelectolaxError
 from crawler import limits
 from crawler.parse.locate import locate
 from crawler.parse.scan import scan
+from crawler.tuning import tune_memory
 
 
 def main() -> None:
     _set_limits()
-    gc.freeze()
-    gc.set_threshold(100_000)  # a page makes many objects and hardly any cycles
+    tune_memory()
     calls = open(0, "rb", buffering=1 << 16)  # noqa: SIM115
     with contextlib.suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):  # parent gone
         while True:
@@ -51,6 +50,8 @@ def _set_limits() -> None:
 
         with contextlib.suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_AS, (limits.PARSE_BYTES, limits.PARSE_BYTES))
+        with contextlib.suppress(OSError):  # on waking, do not push the event loop off its core
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         for pipe in (0, 1):
             with contextlib.suppress(OSError):  # a larger pipe is only quicker
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, limits.MB)

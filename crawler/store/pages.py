@@ -3,6 +3,7 @@
 A site has far more occurrences of links than distinct URLs, so occurrences stay out of memory.
 """
 
+import contextlib
 import json
 import os
 import sqlite3
@@ -33,14 +34,15 @@ class PageStore:
 
     def __init__(self) -> None:
         # Both files are nameless, so not even a kill leaves them behind.
-        self._markup = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._markup = tempfile.TemporaryFile(buffering=16384)  # noqa: SIM115
         self._markup_end = 0
         self._db = sqlite3.connect("", isolation_level=None)
         self._db.executescript(_SCHEMA)
 
     def close(self) -> None:
         self._db.close()
-        self._markup.close()
+        with contextlib.suppress(OSError):  # nothing in it is needed any more
+            self._markup.close()
 
     def put_anchors(self, page: int, anchors: str) -> None:
         if anchors:
@@ -84,8 +86,10 @@ class PageStore:
             return [Place(*place) for place in json.loads(places)]
         if path:
             return Markup(url, os.fsdecode(path), content_type)
-        self._markup.seek(start)
-        content = self._markup.read(size)
+        with _as_storage_error():
+            self._markup.seek(start)
+            content = self._markup.read(size)
+            self._markup.seek(self._markup_end)
         return Markup(
             url, unpack(content) if start > _UNPACKED_BYTES else content, content_type, rendered
         )
@@ -93,11 +97,15 @@ class PageStore:
     def _append(self, content: bytes) -> tuple[int, int]:
         start = self._markup_end
         data = pack(content) if start > _UNPACKED_BYTES else content
-        try:
-            self._markup.seek(start)
-            if self._markup.write(data) != len(data):
-                raise OSError(0, "the disk is full")
-        except OSError as error:
-            raise StorageError(f"cannot write a temporary file: {error.strerror}") from None
+        with _as_storage_error():
+            self._markup.write(data)
         self._markup_end += len(data)
         return start, len(data)
+
+
+@contextlib.contextmanager
+def _as_storage_error() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"cannot write a temporary file: {error.strerror}") from None
