@@ -21,7 +21,16 @@ from crawler.options import (
 )
 from crawler.version import __version__
 
-FORMATS = ("text", "json", "csv", "html", "markdown", "junit", "sarif", "github")
+EXTENSIONS = {
+    ".txt": "text",
+    ".json": "json",
+    ".csv": "csv",
+    ".html": "html",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".sarif": "sarif",
+}
+FORMATS = (*EXTENSIONS.values(), "github")
 
 
 def _web_url(value: Any) -> str:
@@ -70,6 +79,10 @@ def _shaped(pattern: str, example: str) -> Any:
         return _line(value)
 
     return check
+
+
+def _format(value: Any) -> str:
+    return one_of(*FORMATS)(EXTENSIONS.get(f".{value}", value))
 
 
 def _statuses(value: Any) -> str:
@@ -178,7 +191,7 @@ class Output:
     """Where the command puts its report."""
 
     format: str = option(
-        "text", f"What to print: {', '.join(FORMATS)}.", one_of(*FORMATS), "NAME", short="-f"
+        "text", f"What to print: {', '.join(FORMATS)}.", _format, "NAME", short="-f"
     )
     output: Sequence[Path] = option(
         (), "Also write a .txt .json .csv .html .md .xml or .sarif file.", path, "FILE", short="-o"

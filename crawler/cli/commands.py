@@ -1,5 +1,6 @@
 """The commands and their help. Each imports what it runs, so that `--help` is quick."""
 
+import os
 from pathlib import Path
 
 import click
@@ -74,7 +75,7 @@ def audit(targets: tuple[str, ...], **_: object) -> int:
     from crawler.cli.running import check_outputs, deliver, run_audit
 
     config, output = settings()
-    check_outputs(output)
+    check_outputs(output, keep=[config.baseline, config.cache])
     report = asyncio.run(run_audit(targets, config, output.quiet))
     deliver(report, output)
     return report.exit_status
@@ -114,6 +115,7 @@ def demo(**_: object) -> int:
 
     output = Output(**given())
     check_outputs(output)
+    os.environ["no_proxy"] = "*"  # a company's proxy could not reach the sample site
 
     async def run() -> None:
         async with demo_site() as url:

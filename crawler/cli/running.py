@@ -4,19 +4,23 @@ import asyncio
 import contextlib
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from crawler.api import Audit
 from crawler.cli.console import emit, wants_colour
 from crawler.cli.progress import Meter, ticks
 from crawler.config import Config, Output
+from crawler.errors import UsageError
 from crawler.model import Report
 from crawler.report import check_output, format_report, text, write_report
 from crawler.report.wording import count
 
 
-def check_outputs(output: Output) -> None:
+def check_outputs(output: Output, keep: Sequence[Path | str | None] = ()) -> None:
     for path in output.output:
         check_output(path)
+        if any(kept and Path(kept).resolve() == path.resolve() for kept in keep):
+            raise UsageError(f"cannot write {path}: it is also the baseline or the cache")
 
 
 async def run_audit(targets: Sequence[str], config: Config, quiet: bool) -> Report:

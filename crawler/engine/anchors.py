@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crawler.document import Role
 from crawler.engine.ledger import Ledger, Target
 from crawler.jobs import Media, Need
 from crawler.rules.anchors import has_anchor
@@ -21,7 +20,7 @@ def anchor_checks(ledger: Ledger, store: PageStore, scope: Scope) -> Iterator[An
     """One for each link whose fragments can be judged."""
     for link, fragments in ledger.fragments.items():
         *redirects, page = ledger.chain(link)
-        if not link.roles & Role.ANCHORED or not _was_read(page):
+        if not _was_read(page):
             continue
         if any(hop.seen and "#" in hop.seen.location for hop in redirects):
             continue  # the redirect's own fragment replaces the link's

@@ -20,6 +20,7 @@ class Host:
     refusal: Observation | None = None  # once we give up: the answer to all of its jobs
     active: int = 0
     exclusive: bool = False  # a job that must run alone is running
+    shuns_head: bool = False
     offered: bool = False  # it is in the ready queue, or a timer will put it there
 
     def has_room(self) -> bool:

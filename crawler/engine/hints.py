@@ -14,25 +14,33 @@ from crawler.rules.anchors import has_anchor
 from crawler.rules.scope import Scope
 from crawler.store.pages import PageStore
 
+_HREFS_TRIED = 3
+
 
 class Hints:
     def __init__(self, ledger: Ledger, store: PageStore, scope: Scope) -> None:
         self._ledger = ledger
         self._store = store
         self._scope = scope
+        self._fixes: dict[str, str] = {}
+        self._folders: dict[str, str] = {}
 
-    def add_to(self, findings: list[Finding]) -> list[Finding]:
-        gone = (Reason.NOT_FOUND, Reason.SOFT_404)
-        missing = [f for f in findings if f.internal and f.reason in gone]
-        lacking = [f for f in findings if f.reason is Reason.MISSING_ANCHOR]
-        folders = dict(self._missing_folders(missing)) if missing else {}
-        fixes = dict(self._pages(missing)) | dict(self._anchors(lacking))
-        return [
-            replace(f, suggestion=fixes.get(f.url), missing_folder=folders.get(f.url))
-            if f.url in fixes or f.url in folders
-            else f
-            for f in findings
-        ]
+    def add_to(self, finding: Finding) -> Finding:
+        fix = self._fixes.get(finding.url, finding.suggestion)
+        if _is_missing(finding):
+            hrefs = {source.href for source in finding.sources[:_HREFS_TRIED] if source.href}
+            if len(spelt_out := set(filter(None, map(suggest.with_missing_scheme, hrefs)))) == 1:
+                fix = spelt_out.pop()
+        return replace(finding, suggestion=fix, missing_folder=self._folders.get(finding.url))
+
+    def work_out(self, findings: list[Finding]) -> None:
+        """The slow part, for which the findings need no sources yet."""
+        if missing := [finding.url for finding in findings if _is_missing(finding)]:
+            self._folders.update(self._missing_folders(missing))
+            self._fixes.update(self._pages(missing))
+        self._fixes.update(
+            self._anchors([f for f in findings if f.reason is Reason.MISSING_ANCHOR])
+        )
 
     @cached_property
     def _working(self) -> list[str]:
@@ -42,27 +50,16 @@ class Hints:
     def _is_own(self, target: Target) -> bool:
         return urls.is_web(target.url) and self._scope.owns(target.url)
 
-    def _missing_folders(self, missing: list[Finding]) -> Iterator[tuple[str, str]]:
+    def _missing_folders(self, missing: list[str]) -> Iterator[tuple[str, str]]:
         inhabited = {"/"}
         for folder in {urls.folder_of(urls.path_of(url)) for url in self._working}:
             inhabited.update(_folders_of(folder))
-        for finding in missing:
-            if empty := [f for f in _folders_of(urls.path_of(finding.url)) if f not in inhabited]:
-                yield finding.url, urls.origin_of(finding.url) + empty[0]
+        for url in missing:
+            if empty := [f for f in _folders_of(urls.path_of(url)) if f not in inhabited]:
+                yield url, urls.origin_of(url) + empty[0]
 
-    def _pages(self, missing: list[Finding]) -> Iterator[tuple[str, str]]:
-        unsolved = []
-        for finding in missing:
-            fixes = {suggest.with_missing_scheme(s.href) for s in finding.sources if s.href} - {
-                None
-            }
-            if len(fixes) == 1 and (fix := fixes.pop()):
-                yield finding.url, fix
-            else:
-                unsolved.append(finding.url)
-        if not unsolved:
-            return
-        for url, (candidates, namesake) in suggest.similar_urls(unsolved, self._working).items():
+    def _pages(self, missing: list[str]) -> Iterator[tuple[str, str]]:
+        for url, (candidates, namesake) in suggest.similar_urls(missing, self._working).items():
             if len(candidates) != 1:
                 continue
             # A page of the same name that lacks the linked anchors is some other page.
@@ -96,6 +93,10 @@ class Hints:
         for name, pages in owners.items():
             if len(pages) == 1:
                 yield from ((url, _with_fragment(pages[0].url, name)) for url in elsewhere[name])
+
+
+def _is_missing(finding: Finding) -> bool:
+    return finding.internal and finding.reason in (Reason.NOT_FOUND, Reason.SOFT_404)
 
 
 def _with_fragment(url: str, name: str) -> str:

@@ -120,6 +120,7 @@ class Judge:
     def _judge_anchors(self) -> None:
         if not self._config.fragments:
             self.not_checked["fragments"] = sum(map(len, self._ledger.fragments.values()))
+            return
         for link, page, missing in anchor_checks(self._ledger, self._store, self._scope):
             if (ruling := self.ruling(link)) is None or ruling.verdict is Verdict.UNVERIFIED:
                 continue

@@ -216,7 +216,8 @@ class Ledger:
         if seen and not (seen.works and seen.media is not Media.OTHER):
             return Need.NOTHING
         if roles & Role.SHEET or (seen and seen.media is Media.CSS):
-            if self._scope.owns(url) if roles & Role.SHEET else self._scope.contains(url):
+            in_reach = self._scope.owns(url) if roles & Role.SHEET else self._scope.contains(url)
+            if in_reach and not trap_pattern(url) and target.depth <= self.max_depth + limits.DEPTH:
                 return Need.LINKS
         elif seen or (roles & (Role.PAGE | Role.LISTED) and not looks_like_download(url)):
             if self._scope.contains(url) and self._may_search(target):

@@ -1,5 +1,6 @@
 """Putting findings together from verdicts, sources and hints."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from crawler.engine.sources import Located, Referrers, Sources
 from crawler.model import Finding, Reason, Verdict
 from crawler.rules.verdict import WORKS, Ruling
 from crawler.store.pages import PageStore
+
+_HEAD_START_SECONDS = 0.005  # for the first pages to reach the parsers
 
 
 class Results:
@@ -62,12 +65,18 @@ class Results:
                 pages[:] = [page for page in pages if urls.is_secure(page.url)]
 
     async def locate(self) -> None:
-        await self._sources.locate(self._referrers, self._located)
+        """Find the lines. While the parser processes are at it, this one works out the hints."""
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._sources.locate(self._referrers, self._located))
+            await asyncio.sleep(_HEAD_START_SECONDS)
+            self._hints.work_out(
+                [self._judge.finding(*item) for item in self._judge.rulings.items()]
+            )
 
     def findings(self) -> tuple[Finding, ...]:
         findings = self._assemble(self._judge.rulings, self._referrers, self._located)
         order = list(Verdict)
-        presented = map(self._presented, self._hints.add_to(findings))
+        presented = map(self._presented, map(self._hints.add_to, findings))
         return tuple(sorted(presented, key=lambda f: (order.index(f.verdict), f.url)))
 
     def links_on(self, url: str) -> dict[str, Verdict] | None:

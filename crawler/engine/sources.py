@@ -12,7 +12,7 @@ from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.anchors import link_keys
 from crawler.store.pages import PageStore
 
-_AT_ONCE = 16
+_AT_ONCE = 32
 
 Referrers = Mapping[Target, list[Target]]
 Located = dict[tuple[Target, str], list[Place]]  # by page and the finding's URL
@@ -59,7 +59,8 @@ class Sources:
                         if url in wanted[page]:
                             located.setdefault((page, url), []).append(place)
 
-        pages_left = iter(wanted)  # shared, so each page goes to one task
+        # One iterator for all tasks, so each page goes to one. The longest jobs start first.
+        pages_left = iter(sorted(wanted, key=lambda page: -len(wanted[page])))
         async with asyncio.TaskGroup() as group:
             for _ in range(min(_AT_ONCE, len(wanted))):
                 group.create_task(work(pages_left))

@@ -12,7 +12,7 @@ from crawler.engine.pace import Pace
 from crawler.engine.reader import Reader
 from crawler.engine.watch import Watch, give_up, may_be_site_wide
 from crawler.jobs import Answer, Fetcher, Job, Need, Observation
-from crawler.rules.retry import is_lasting, next_try
+from crawler.rules.retry import is_lasting, is_no_answer_to_head, next_try
 from crawler.rules.scope import Scope
 
 if TYPE_CHECKING:
@@ -107,9 +107,11 @@ class Workers:
             self.submit(job)
 
     async def _request(self, host: Host, job: Job, started: float) -> None:
+        job.head &= not host.shuns_head
         memory = self._recall(job)
         response = await self._web.fetch(job, memory.validators if memory else {})
         seen = response.observation
+        host.shuns_head |= job.head and is_no_answer_to_head(seen)
         own_site = urls.site_of(job.url) if self._scope.owns(job.url) else None
         home = self._scope.homes.get(own_site or "")
         made_up = job.probe and job.words  # so any failure is the expected one

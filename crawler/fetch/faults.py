@@ -3,8 +3,10 @@
 import errno
 import os
 import ssl
+from http.cookies import CookieError
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 
 from crawler.fetch.dns import LookupFailedError
 from crawler.jobs import Fault, Observation
@@ -25,7 +27,8 @@ _REJECTED_BY_BROWSERS = {
 }
 _ISSUER_MISSING = {2, 20, 21}
 
-REQUEST_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, UnicodeError)
+# aiohttp raises the last two for a URL or a cookie that it cannot put into a request.
+REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError, CookieError)
 
 
 def observe_error(error: BaseException, *, proxied: bool) -> Observation:

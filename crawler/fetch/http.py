@@ -24,13 +24,14 @@ T = TypeVar("T")
 class HttpFetcher:
     def __init__(self, config: Config, scope: Scope, credentials: Credentials) -> None:
         self.connections = Connections(config)
+        self.large_bodies = asyncio.Semaphore(4)
         self._config = config
         self._scope = scope
         self._credentials = credentials
 
     async def fetch(self, job: Job, validators: Mapping[str, str]) -> Response:
         method = "HEAD" if job.head else "GET"
-        read = partial(read_response, job)
+        read = partial(read_response, job, self.large_bodies)
         result = await self.request(method, job.url, validators, read, reconnect=job.reconnect)
         return Response(result) if isinstance(result, Observation) else result
 

@@ -13,20 +13,22 @@ class Proxies:
         environment = getproxies_environment()
         self._exempt = environment.get("no", "").lower().replace(",", " ").split()
         self._by_scheme = {
-            scheme: _checked(scheme, proxy)
+            scheme: proxy
             for scheme in ("http", "https")
             if (proxy := chosen or environment.get(scheme) or environment.get("all"))
         }
 
     def for_url(self, url: str) -> str | None:
         proxy = self._by_scheme.get(url.partition(":")[0])
-        return None if not proxy or any(_covers(entry, url) for entry in self._exempt) else proxy
+        if not proxy or any(_covers(entry, url) for entry in self._exempt):
+            return None
+        return _checked(proxy)
 
 
-def _checked(scheme: str, proxy: str) -> str:
+def _checked(proxy: str) -> str:
     url = urls.normalise(proxy if "://" in proxy else f"http://{proxy}")
     if not url or not urls.is_web(url):
-        raise UsageError(f"{scheme}_proxy or all_proxy is not the URL of an HTTP proxy")
+        raise UsageError("http_proxy, https_proxy or all_proxy is not the URL of an HTTP proxy")
     return url
 
 

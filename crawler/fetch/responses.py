@@ -2,6 +2,7 @@
 
 import re
 import time
+from asyncio import Semaphore
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote_from_bytes
@@ -21,6 +22,7 @@ _MEDIA = {
     "unknown/unknown": Media.UNKNOWN,
     "application/unknown": Media.UNKNOWN,
 }
+_LARGE_BYTES = 4 * limits.MB
 _SNIFFED_BYTES = 512
 # The patterns of the MIME Sniffing standard.
 _starts_like_html = re.compile(
@@ -32,7 +34,7 @@ _ASCII = bytes(range(128))
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-async def read_response(job: Job, response: ClientResponse) -> Response:
+async def read_response(job: Job, large_bodies: Semaphore, response: ClientResponse) -> Response:
     seen = observe(job.url, response)
     if job.head or not seen.works:
         return Response(seen)
@@ -44,7 +46,7 @@ async def read_response(job: Job, response: ClientResponse) -> Response:
     if not job.need.reads(seen.media):
         return Response(seen)
     limit = limits.SITEMAP_BYTES if job.need is Need.BYTES else limits.PAGE_BYTES
-    body = await read_body(response, limit, start)
+    body = await read_body(response, limit, large_bodies, start)
     if body is None:
         return Response(too_large(limit)._replace(status=seen.status))
     headers = response.headers
@@ -56,16 +58,25 @@ async def read_response(job: Job, response: ClientResponse) -> Response:
     return Response(seen, body, headers.get("Content-Type", ""), validators)
 
 
-async def read_body(response: ClientResponse, limit: int, start: bytes = b"") -> bytes | None:
-    """The decoded body, or None as soon as it is over `limit`."""
+async def read_body(
+    response: ClientResponse, limit: int, large_bodies: Semaphore, start: bytes = b""
+) -> bytes | None:
+    """The decoded body, or None as soon as it is over `limit`. Large bodies take turns."""
     if (response.content_length or 0) > limit:
         return None
     chunks, size = [start], len(start)
-    while chunk := await response.content.readany():
-        size += len(chunk)
-        if size > limit:
-            return None
-        chunks.append(chunk)
+
+    async def ends_within(most: int) -> bool:
+        nonlocal size
+        while size <= most and (chunk := await response.content.readany()):
+            size += len(chunk)
+            chunks.append(chunk)
+        return size <= most
+
+    if not await ends_within(min(limit, _LARGE_BYTES)):
+        async with large_bodies:
+            if not await ends_within(limit):
+                return None
     return b"".join(chunks)
 
 

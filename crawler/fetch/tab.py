@@ -84,7 +84,7 @@ class Traffic:
             async with self._slots[urls.site_of(url)]:
                 await self._take_turn(url)
                 reply = await self._http.request(
-                    method, url, headers, partial(_read, url), data=data
+                    method, url, headers, partial(_read, url, self._http.large_bodies), data=data
                 )
             if isinstance(reply, Observation) or reply.body is None:
                 return None
@@ -143,11 +143,11 @@ class Tab:
         return None if task.cancelled() else task.result()
 
 
-async def _read(url: str, response: ClientResponse) -> _Reply:
+async def _read(url: str, large_bodies: asyncio.Semaphore, response: ClientResponse) -> _Reply:
     # Without this header Playwright adds a permissive one, and scripts could read other sites.
     headers = {"access-control-allow-origin": urls.origin_of(url)}
     for name, value in response.headers.items():
         if name.lower() not in _NOT_RETURNED and value.isascii():
             headers[name.lower()] = value
-    body = await read_body(response, limits.PAGE_BYTES)
+    body = await read_body(response, limits.PAGE_BYTES, large_bodies)
     return _Reply(response.status, observe(url, response).location, headers, body)

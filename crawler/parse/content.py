@@ -2,20 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
 
+from crawler.parse.tree import parse_tree
+
+_FEW_TEXTS = 4
+_NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
 _UNSEEN = {"script", "style", "noscript", "template"}
 
 
-def is_shell(tree: LexborHTMLParser) -> bool:
-    """Whether the page has scripts and no text, so that its content is yet to be made."""
-    return not any(_texts(tree)) and bool(tree.tags("script"))
+def shell_of(tree: LexborHTMLParser, html: str) -> LexborHTMLParser | None:
+    """If the page has scripts and no text outside `<noscript>`, its tree without those."""
+    texts = list(islice(filter(None, _texts(tree)), _FEW_TEXTS))
+    # The parser runs no scripts, so it moves the text of a `<noscript>` in the head to the body.
+    if len(texts) == _FEW_TEXTS or not tree.tags("script") or (texts and not tree.tags("noscript")):
+        return None
+    scripted = parse_tree(_NOSCRIPT.sub("", html))
+    return None if any(_texts(scripted)) else scripted
 
 
 def leads_anywhere(tree: LexborHTMLParser) -> bool:
-    ways = ":is(a[href],area[href],frame[src])"
-    return len(tree.css(ways)) > len(tree.css(f"noscript {ways}"))
+    return tree.css_first("a[href],area[href],frame[src]") is not None
 
 
 def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:

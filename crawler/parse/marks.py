@@ -5,7 +5,7 @@ also matches in comments, text and attribute values, which must lose the mark ag
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -18,7 +18,6 @@ _is_position = re.compile(r"(\d{1,9}),(\d{1,9})").fullmatch
 _ANY_TAG = re.compile(rb"<[A-Za-z][^\s/<>]*+")
 # Marking every tag would be simpler, but unclosed `<b>` tags that all differ cost quadratic time.
 _LINKING_TAG = re.compile(rf"<(?:a|{'|'.join(TAGS)})(?=[\s/>])".encode())
-_STYLED_TAG = re.compile(rb"<[a-z][^\s/<>]*+(?=[^<]*?(?:url\(|image-set\(|background=))")
 
 
 def source_of(html: str) -> bytes:
@@ -29,21 +28,13 @@ def source_of(html: str) -> bytes:
 def mark_all(source: bytes) -> bytes:
     """Mark every tag that may hold a link."""
     lowered = source.lower()
-    patterns = (_LINKING_TAG, _STYLED_TAG)
-    return _mark(source, {tag.end() for pattern in patterns for tag in pattern.finditer(lowered)})
+    styled = _tags_before(lowered, (b"url(", b"image-set(", b"background="))
+    return _mark(source, {*styled, *(tag.end() for tag in _LINKING_TAG.finditer(lowered))})
 
 
 def mark_near(source: bytes, words: Iterable[bytes]) -> bytes:
     """Mark the last tag before each occurrence of `words`."""
-    ends = set()
-    for word in words:
-        at = source.find(word)
-        while at >= 0:
-            if tag := _ANY_TAG.match(source, source.rfind(b"<", 0, at) % (at + 1)):
-                ends.add(tag.end())
-            following = source.find(b"<", at)
-            at = source.find(word, following) if following > at else -1
-    return _mark(source, ends)
+    return _mark(source, set(_tags_before(source, words)))
 
 
 def position_of(node: LexborNode) -> tuple[int, int] | None:
@@ -54,6 +45,15 @@ def position_of(node: LexborNode) -> tuple[int, int] | None:
 
 def unmarked(text: str) -> str:
     return _STRAY_MARK.sub("", text) if MARK in text else text
+
+
+def _tags_before(source: bytes, words: Iterable[bytes]) -> Iterator[int]:
+    for word in words:
+        start = 0
+        while start >= 0 and (at := source.find(word, start)) >= 0:
+            if tag := _ANY_TAG.match(source, max(0, source.rfind(b"<", 0, at))):
+                yield tag.end()
+            start = source.find(b"<", at)
 
 
 def _mark(source: bytes, ends: Iterable[int]) -> bytes:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from crawler.parse.sitemap import Sitemap
 
 _MOST_PROCESSES = 8  # more than one event loop can feed
-_CALLS_AHEAD = 8  # a process has its next calls in its pipe, so that it never waits for us
+_CALLS_AHEAD = 16  # a process has its next calls in its pipe, so that it never waits for us
 
 
 class TooComplexError(Exception):
@@ -36,6 +36,11 @@ class _Parser:
     process: Process | None = None  # None while it starts
     calls: deque[_Call] = field(default_factory=deque)  # sent, and answered in this order
     busy_since: float = 0  # with the first of `calls`
+
+    def has_room(self) -> bool:
+        if not (self.process and self.process.stdin) or len(self.calls) >= _CALLS_AHEAD:
+            return False
+        return self.process.stdin.transport.get_write_buffer_size() < limits.MB
 
 
 class ParserPool:
@@ -94,9 +99,9 @@ class ParserPool:
         while self._backlog:
             if len(parsers) < self._size and all(parser.calls for parser in parsers):
                 self._start_parser()
-            running = (parser for parser in parsers if parser.process)
-            idlest = min(running, key=lambda parser: len(parser.calls), default=None)
-            if idlest is None or len(idlest.calls) >= _CALLS_AHEAD:
+            ready = filter(_Parser.has_room, parsers)
+            idlest = min(ready, key=lambda parser: len(parser.calls), default=None)
+            if idlest is None:
                 return
             call = self._backlog.popleft()
             if not call.result.done():
@@ -130,7 +135,7 @@ class ParserPool:
             self._backlog.clear()
         else:
             if parser.calls:
-                _settle(parser.calls.popleft(), "too-complex", None)
+                _settle(parser.calls.popleft(), "raise", TooComplexError())
             self._backlog.extendleft(parser.calls)
         self._parsers.remove(parser)
         self._hand_out()
@@ -164,4 +169,4 @@ def _settle(call: _Call, outcome: str, value: Any) -> None:
     if outcome == "done":
         call.result.set_result(value)
     else:
-        call.result.set_exception(value if outcome == "raise" else TooComplexError())
+        call.result.set_exception(value)

@@ -51,8 +51,7 @@ def scan(
     anchors.update([node.id or "" for node in tree.css("[id]")])
     others = list(with_nested(tree.css(UNCOMMON)))
     resolver = resolver_for(markup.url, encoding, [node for tag, node in others if tag == "base"])
-    shell = content.is_shell(tree)
-    barren = shell and not content.leads_anywhere(tree)
+    shell = content.shell_of(tree, text)
     if options.ignore:
         drop_ignored(tree, options.ignore)
         hrefs, others = _read_hyperlinks(tree.tags("a"))[0], list(with_nested(tree.css(UNCOMMON)))
@@ -70,8 +69,8 @@ def scan(
     return Document(
         links=_links(markup.url, resolver, hrefs_by_role) if want_links else {},
         anchors="\0".join(anchors),
-        provisional=shell or forwards,
-        barren=barren and not forwards,
+        provisional=shell is not None or forwards,
+        barren=shell is not None and not forwards and not content.leads_anywhere(shell),
         words=words if want_words else (),
         places=places,
     )

@@ -14,6 +14,8 @@ from crawler.parse.locate import locate
 from crawler.parse.scan import scan
 from crawler.tuning import tune_memory
 
+_OVERWHELMED = (MemoryError, RecursionError, SelectolaxError)
+
 
 def main() -> None:
     _set_limits()
@@ -35,8 +37,8 @@ def _answer(name: str, arguments: tuple[Any, ...]) -> tuple[str, Any]:
         if name == "locate":
             return "done", list(map(tuple, locate(*arguments)))  # plain tuples pickle faster
         return "done", scan(*arguments)
-    except (MemoryError, RecursionError, SelectolaxError):
-        return "too-complex", None
+    except _OVERWHELMED:
+        raise
     except OSError as error:
         return "raise", error
     except Exception:
@@ -58,5 +60,6 @@ def _set_limits() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with contextlib.suppress(*_OVERWHELMED):  # the pool blames the page and starts a new process
+        main()
     os._exit(0)  # a normal exit would complain about output that nobody reads

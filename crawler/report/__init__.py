@@ -3,23 +3,13 @@
 from importlib import import_module
 from pathlib import Path
 
-from crawler.config import FORMATS
+from crawler.config import EXTENSIONS, FORMATS
 from crawler.errors import UsageError
 from crawler.model import Report
 from crawler.report.files import check_writable, write_atomically
 from crawler.report.json import read_report
 
 __all__ = ["check_output", "format_report", "read_report", "write_report"]
-
-EXTENSIONS = {
-    ".txt": "text",
-    ".json": "json",
-    ".csv": "csv",
-    ".html": "html",
-    ".md": "markdown",
-    ".xml": "junit",
-    ".sarif": "sarif",
-}
 
 
 def format_report(report: Report, format: str = "text", *, verbose: bool = False) -> str:

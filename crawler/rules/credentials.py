@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from urllib.parse import quote, unquote
 
 from crawler import urls
@@ -17,7 +17,7 @@ def basic_authorization(login: str) -> str:
 
 
 class Credentials:
-    def __init__(self, typed_urls: Iterable[str], config: Config) -> None:
+    def __init__(self, typed_urls: Sequence[str], config: Config) -> None:
         self._headers: dict[str, dict[str, str]] = {}  # by site
         self._secure_only: set[str] = set()
         secrets: set[str] = set()
@@ -38,6 +38,9 @@ class Credentials:
             if len(secret) >= _SHORTEST_SECRET and secret not in addresses
             for spelling in (secret, quote(secret), quote(secret, safe=""))
         }
+        spellings |= {
+            f"{login}@" for url in typed_urls if ":" in (login := urls.split_login(url)[1])
+        }
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def __bool__(self) -> bool:
@@ -57,7 +60,7 @@ class Credentials:
     def hide(self, text: str) -> str:
         """`text` without any secret that the site echoed into it."""
         for spelling in self._spellings:
-            text = text.replace(spelling, "***")
+            text = text.replace(spelling, "***@" if spelling.endswith("@") else "***")
         return text
 
     def identity(self) -> str:

@@ -54,6 +54,11 @@ def next_try(job: Job, seen: Observation, *, own: bool, retries: int) -> tuple[J
     return again, backoff * random.SystemRandom().uniform(0.75, 1.5)
 
 
+def is_no_answer_to_head(seen: Observation) -> bool:
+    """Whether the host's other links had better go straight to GET."""
+    return seen.status in (405, 501) or seen.fault in (Fault.TIMEOUT, Fault.DROPPED, Fault.GARBLED)
+
+
 def cannot_connect(seen: Observation) -> bool:
     """Whether the fault is the host's, and not of the URL that was asked for."""
     return seen.fault in (

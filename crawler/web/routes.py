@@ -7,10 +7,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from crawler.api import page_links
-from crawler.config import Config
+from crawler.config import EXTENSIONS, Config
 from crawler.errors import CrawlerError, UsageError
 from crawler.model import Kind
-from crawler.report import EXTENSIONS, format_report
+from crawler.report import format_report
 from crawler.report.links import format_links
 from crawler.report.pages import render_page
 from crawler.rules.targets import web_address

@@ -1,0 +1,148 @@
+import asyncio
+import os
+import shutil
+import socket
+import ssl
+import sys
+from typing import NamedTuple
+
+import pytest
+import trustme
+
+from crawler.engine import pace
+from crawler.fetch.dns import CONTROL_NAME
+from crawler.rules import retry
+from tests.sites import MISSING, Site
+
+
+@pytest.fixture(autouse=True)
+def _hurried_and_isolated(monkeypatch, tmp_path):
+    monkeypatch.setattr(retry, "FIRST_BACKOFF", 0.01)
+    monkeypatch.setattr(pace, "FIRST_PAUSE", 0.02)
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name.startswith("CRAWLER_"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def dns(monkeypatch):
+    """A stand-in resolver: a dict from name to address or error number. Others do not exist."""
+    names = {CONTROL_NAME: "127.0.0.1", "127.0.0.1": "127.0.0.1"}
+    real = socket.getaddrinfo
+
+    def getaddrinfo(host, port, *_, **__):
+        host.encode("idna")
+        answer = names.get(host, socket.EAI_NONAME)
+        if isinstance(answer, int):
+            raise socket.gaierror(answer, "stand-in")
+        return real(answer, port, type=socket.SOCK_STREAM)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    return names
+
+
+@pytest.fixture
+async def serve():
+    sites = []
+
+    async def start(pages=(), otherwise=MISSING, certificate=None):
+        tls = None
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            certificate.configure_cert(tls)
+        sites.append(Site(pages, otherwise))
+        await sites[-1].start(tls)
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        await site.stop()
+
+
+@pytest.fixture
+def authority(tmp_path):
+    """A certificate authority, whose own certificate is in ca.pem."""
+    ca = trustme.CA()
+    ca.cert_pem.write_to_path(tmp_path / "ca.pem")
+    return ca
+
+
+@pytest.fixture
+def files(tmp_path):
+    def write(contents, folder="site"):
+        for name, content in contents.items():
+            path = tmp_path / folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return folder
+
+    return write
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Command:
+    """The real command, in a process of its own."""
+
+    async def start(self, *arguments, env=(), program=("-m", "crawler"), **how):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+        return await asyncio.create_subprocess_exec(
+            sys.executable,
+            *program,
+            *map(str, arguments),
+            env=os.environ | dict(env),
+            **pipes | how,
+        )
+
+    async def finish(self, process, stdin=b""):
+        try:
+            out, err = await asyncio.wait_for(process.communicate(stdin), 60)
+        finally:
+            if process.returncode is None:
+                process.kill()
+        assert b"Traceback" not in (err or b""), err.decode()
+        return Outcome(process.returncode, (out or b"").decode(), (err or b"").decode())
+
+    async def __call__(self, *arguments, stdin=b"", **how):
+        return await self.finish(await self.start(*arguments, **how), stdin)
+
+
+@pytest.fixture
+def command():
+    return Command()
+
+
+@pytest.fixture
+async def chromium():
+    """The path of a browser. Without one the test is skipped, except in CI."""
+    from playwright.async_api import async_playwright
+
+    async with async_playwright() as driver:
+        names = (driver.chromium.executable_path, "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("needs a browser: install Chromium, or run `playwright install chromium`")
+    return path
+
+
+@pytest.fixture
+async def tab(chromium):
+    """A browser tab that reaches only loopback. A script error or policy breach fails the test."""
+    from playwright.async_api import async_playwright
+
+    async with async_playwright() as driver:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = await driver.chromium.launch(executable_path=chromium, args=[only_loopback])
+        page = await browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+        errors = []
+        page.on("pageerror", errors.append)
+        page.on("console", lambda m: "Content Security Policy" in m.text and errors.append(m.text))
+        yield page
+        await browser.close()
+    assert not errors

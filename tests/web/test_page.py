@@ -1,0 +1,119 @@
+from pathlib import Path
+
+import aiohttp
+import pytest
+from playwright.async_api import expect
+
+from crawler import read_report
+from crawler.web import runs, web_page
+from tests.sites import SILENCE, links
+
+expect.set_options(timeout=15_000)
+
+
+@pytest.fixture
+async def page_url():
+    async with web_page() as url:
+        yield url
+
+
+@pytest.fixture
+async def client(page_url):
+    async with aiohttp.ClientSession(page_url) as session:
+        yield session
+
+
+async def enter(tab, address, action):
+    await tab.get_by_label("Web address").fill(address)
+    await tab.get_by_role("button", name=action).click()
+
+
+async def test_list_links(tab, page_url, serve):
+    site = await serve({"/": links("a", "b", "mailto:x@y") + "<a href=c>&lt;b>Price</a>"})
+    await tab.goto(page_url)
+    await enter(tab, site.url, "List links")
+    await expect(tab.get_by_text("4 links")).to_be_visible()
+    await tab.get_by_label("Kind").select_option("internal")
+    await tab.get_by_role("button", name="Copy").click()
+    assert (await tab.evaluate("navigator.clipboard.readText()")).split() == [
+        site / x for x in "abc"
+    ]
+    await tab.get_by_label("Filter").fill("price")
+    await expect(tab.get_by_text("<b>Price")).to_be_visible()
+    async with tab.expect_download() as download:
+        await tab.get_by_role("button", name="Download").click()
+    rows = Path(await (await download.value).path()).read_text("utf-8-sig").splitlines()
+    assert len(rows) == 2 and rows[1].startswith(site / "c")
+
+
+async def test_an_audit_shows_findings_survives_a_reload_and_can_be_stopped(tab, page_url, serve):
+    site = await serve({"/": links("gone", "late"), "/late": SILENCE})
+    await tab.goto(page_url)
+    await enter(tab, site.url, "Audit site")
+    await expect(tab.get_by_text(site / "gone")).to_be_visible()
+    await tab.reload()
+    await expect(tab.get_by_text(site / "gone")).to_be_visible()
+    await tab.get_by_role("button", name="Stop").click()
+    report = tab.frame_locator("iframe")
+    await expect(report.get_by_text("the audit was interrupted")).to_be_visible()
+    await expect(report.locator("summary")).to_contain_text("/gone")
+    async with tab.expect_download() as download:
+        await tab.get_by_role("link", name="JSON").click()
+    assert len(read_report(await (await download.value).path()).broken) == 1
+    assert len(site.asked("/")) == 1
+
+
+async def test_options_apply_and_faults_appear_beside_the_field(tab, page_url, serve):
+    site = await serve({"/": links("a(1)")})
+    await tab.goto(page_url)
+    await enter(tab, "/etc", "Audit site")
+    await expect(tab.get_by_role("alert")).to_contain_text("not a web address")
+    await enter(tab, site / "nothing", "Audit site")
+    await expect(tab.get_by_role("alert")).to_contain_text("404 Not Found")
+    await tab.get_by_text("Options").click()
+    await tab.get_by_label("Skip addresses").fill("a(1")
+    await enter(tab, site.url, "Audit site")
+    await expect(tab.frame_locator("iframe").get_by_text("No broken links.")).to_be_visible()
+
+
+async def test_other_websites_cannot_drive_it(client, serve):
+    site = await serve()
+    form = {"url": site.url}
+    for how in (
+        {"json": form, "headers": {"Origin": "http://evil.test"}},
+        {"json": form, "headers": {"Origin": "null"}},
+        {"json": form, "headers": {"Host": "evil.test", "Origin": "http://evil.test"}},
+        {"data": form},
+    ):
+        assert (await client.post("/audits", **how)).status == 403
+    assert not site.visits
+
+
+@pytest.mark.parametrize(
+    "form", [{"url": "."}, {"url": "file:///etc"}, {"url": "a.test", "cache": "x"}, [], {}]
+)
+async def test_it_takes_no_path(client, form):
+    for action in ("/audits", "/links"):
+        assert (await client.post(action, json=form)).status == 400
+
+
+async def test_running_audits_and_kept_reports_are_bounded(client, serve, monkeypatch):
+    monkeypatch.setattr(runs, "MOST_RUNNING", 1)
+    monkeypatch.setattr(runs, "MOST_KEPT", 1)
+    form = {"url": (await serve(otherwise=SILENCE)).url}
+    first = (await (await client.post("/audits", json=form)).json())["id"]
+    assert (await client.post("/audits", json=form)).status == 429
+    await client.post(f"/audits/{first}/stop", json={})
+    while (await client.post("/audits", json=form)).status == 429:
+        pass
+    assert (await client.get(f"/audits/{first}/since/0")).status == 400
+
+
+async def test_the_command_serves_until_it_is_interrupted(command):
+    process = await command.start("serve", "--no-browser")
+    url = (await process.stdout.readline()).decode().split()[3]
+    async with aiohttp.request("GET", url) as response:
+        assert "Audit site" in await response.text()
+    assert (await command("serve", "--port", url.split(":")[2][:-1])).status == 2
+    process.send_signal(2)
+    assert (await command.finish(process)).status == 130
