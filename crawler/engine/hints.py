@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import unquote
 
-from crawler import urls
+from crawler import limits, urls
 from crawler.engine.ledger import Ledger, Target
 from crawler.model import Finding, Reason
 from crawler.rules import suggest
@@ -35,6 +35,7 @@ class Hints:
 
     def work_out(self, findings: list[Finding]) -> None:
         """The slow part, for which the findings need no sources yet."""
+        findings = [finding for finding in findings if len(finding.url) <= limits.URL_LENGTH]
         if missing := [finding.url for finding in findings if _is_missing(finding)]:
             self._folders.update(self._missing_folders(missing))
             self._fixes.update(self._pages(missing))

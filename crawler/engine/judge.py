@@ -159,8 +159,12 @@ class Judge:
 
     def _judge_orphans(self) -> None:
         listed = {t for t in self._ledger.targets if t.roles & Role.LISTED and _may_be_page(t)}
-        if listed:
-            listed.difference_update(target for target, _ in by_depth(self._ledger, self._store))
+        if not listed:
+            return
+        reached = [target for target, _ in by_depth(self._ledger, self._store)]
+        if listed := listed.difference(reached):
+            names = {_page_name(t.url) for t in reached if t.seen and t.seen.media is Media.HTML}
+            listed = {target for target in listed if _page_name(target.url) not in names}
         for target in listed:
             if target.seen and not urls.name_of(target.url).startswith("404."):  # hosts serve that
                 self._warn_of(target, _ORPHAN)
@@ -184,6 +188,11 @@ class Judge:
             is_web = urls.is_web(hop.url) and not hop.roles & Role.MALFORMED
             hops.append(Hop(hop.url, hop.seen, is_web and self._scope.owns(hop.url)))
         return hops
+
+
+def _page_name(url: str) -> tuple[str, str]:
+    """The same for the spellings of one page, since a sitemap may use another than the links."""
+    return urls.site_of(url), urls.rest_of(url).removesuffix("index.html").removesuffix("/")
 
 
 def _may_be_page(target: Target) -> bool:

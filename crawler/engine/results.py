@@ -126,6 +126,7 @@ class Results:
         return replace(
             finding,
             url=present(finding.url),
+            message=present(finding.message),
             redirects=tuple(map(present, finding.redirects)),
             suggestion=finding.suggestion and present(finding.suggestion),
             missing_folder=finding.missing_folder and present(finding.missing_folder),

@@ -85,7 +85,7 @@ class Sitemaps:
             return not 300 <= seen.status <= 499 and self._leave(url, ruling.message)
         if seen.location:
             return self._leave(url, "its redirects lead nowhere that may be requested")
-        if ruling.verdict is Verdict.UNVERIFIED:
+        if ruling.verdict is Verdict.UNVERIFIED and self._scope.owns(url):
             self.problems.append(f"could not read the sitemap {url}: {ruling.message}")
         self._ledger.adopt(url, seen)
         if not named:

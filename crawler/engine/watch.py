@@ -11,17 +11,21 @@ from crawler.jobs import Answer, Fault, Job, Need, Observation
 # Called with None if a failure stands as it was seen, or else with what replaces it.
 Release = Callable[[Observation | None], None]
 
+_UNREACHABLE = {Fault.REFUSED, Fault.NO_ROUTE, Fault.NO_SUCH_HOST, Fault.DNS_FAILURE, Fault.OFFLINE}
+
 
 def may_be_site_wide(seen: Observation) -> bool:
-    return seen.fault is Fault.REFUSED or (seen.status == 403 and seen.fault is None)
+    if seen.fault:
+        return seen.fault in _UNREACHABLE
+    return seen.status == 403 or (500 <= seen.status <= 599 and not seen.throttled)
 
 
 def give_up(host: Host, last: Observation) -> None:
-    """Answer the host's remaining jobs without a request."""
-    if last.fault is Fault.REFUSED:
-        host.refusal = Observation(fault=Fault.SITE_DOWN)
-    elif last.throttled or last.fault:
+    """Answer the host's remaining jobs, as unverified, without a request."""
+    if last.throttled or last.fault in (Fault.TIMEOUT, Fault.CHALLENGE):
         host.refusal = last._replace(detail="we gave up on this host")
+    elif last.fault or 500 <= last.status <= 599:
+        host.refusal = Observation(fault=Fault.SITE_DOWN)
     else:
         host.refusal = Observation(last.status, fault=Fault.SHUT_OUT)
 

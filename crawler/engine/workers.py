@@ -109,10 +109,13 @@ class Workers:
     async def _request(self, host: Host, job: Job, started: float) -> None:
         job.head &= not host.shuns_head
         memory = self._recall(job)
-        response = await self._web.fetch(job, memory.validators if memory else {})
+        own_site = urls.site_of(job.url) if self._scope.owns(job.url) else None
+        headers = memory.validators if memory else {}
+        if not own_site and len(host.jobs) < host.pace.limit:
+            headers = {"Connection": "close"}  # or a thousand hosts would leave a thousand sockets
+        response = await self._web.fetch(job, headers)
         seen = response.observation
         host.shuns_head |= job.head and is_no_answer_to_head(seen)
-        own_site = urls.site_of(job.url) if self._scope.owns(job.url) else None
         home = self._scope.homes.get(own_site or "")
         made_up = job.probe and job.words  # so any failure is the expected one
         accepted = seen.status in self._accepted or (made_up and seen.status != 429)

@@ -101,6 +101,8 @@ class Browser:
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(self._config.timeout * 0.75):
                         await _settled(page, tab.is_busy)
+                if await page.evaluate("document.readyState") == "loading":
+                    raise TimeoutError  # a script never came, and the rest of the page waits for it
                 return str(await page.evaluate(_SERIALISE)) + tab.forwarding_markup()
         finally:
             await tab.close()

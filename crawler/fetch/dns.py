@@ -13,6 +13,7 @@ from crawler.jobs import Fault
 # A name that always exists. It is looked up, never requested, and only after another one fails.
 CONTROL_NAME = "example.com"
 _REMEMBER_SECONDS = 300
+_REMEMBER_NETWORK_SECONDS = 2  # it may come and go during an audit
 _NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME)}
 
 _Lookup = asyncio.Future[list[str] | Fault]
@@ -34,12 +35,10 @@ class Resolver(AbstractResolver):
         found = await self.look_up(host)
         if isinstance(found, Fault):
             # An offline Mac says of every name that it does not exist.
-            if found is not Fault.INVALID_URL and isinstance(
-                await self.look_up(CONTROL_NAME), Fault
-            ):
-                raise LookupFailedError(Fault.OFFLINE)
-            if found is Fault.DNS_FAILURE:
-                self._lookups.pop(host, None)  # a retry asks again
+            if found is not Fault.INVALID_URL and await self._is_offline():
+                found = Fault.OFFLINE
+            if found is not Fault.NO_SUCH_HOST:
+                self._lookups.pop(host, None)  # the next request asks again
             raise LookupFailedError(found)
         return [
             ResolveResult(
@@ -60,15 +59,19 @@ class Resolver(AbstractResolver):
             return ["127.0.0.1", "::1"]
         loop = asyncio.get_running_loop()
         expires, lookup = self._lookups.get(host, (0, None))
-        if lookup is None or expires < loop.time():
+        if lookup is None or (lookup.done() and expires < loop.time()):
             lookup = loop.create_future()
-            self._lookups[host] = loop.time() + _REMEMBER_SECONDS, lookup
+            lifetime = _REMEMBER_NETWORK_SECONDS if host == CONTROL_NAME else _REMEMBER_SECONDS
+            self._lookups[host] = loop.time() + lifetime, lookup
             # Not an executor: a lookup cannot be cancelled, and Python waits for those at exit.
             threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
         return await asyncio.shield(lookup)
 
     async def close(self) -> None:
         self._lookups.clear()
+
+    async def _is_offline(self) -> bool:
+        return isinstance(await self.look_up(CONTROL_NAME), Fault)
 
 
 def _look_up(host: str, lookup: _Lookup) -> None:

@@ -32,7 +32,7 @@ class FolderFetcher:
         self._clean_urls = clean_urls
         self._listings: dict[_Parts, dict[str, bool]] = {}
 
-    async def fetch(self, job: Job, validators: Mapping[str, str]) -> Response:
+    async def fetch(self, job: Job, headers: Mapping[str, str]) -> Response:
         parts = self._find(job.url)
         if parts is None:
             return _NOT_FOUND

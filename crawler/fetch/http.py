@@ -29,10 +29,10 @@ class HttpFetcher:
         self._scope = scope
         self._credentials = credentials
 
-    async def fetch(self, job: Job, validators: Mapping[str, str]) -> Response:
+    async def fetch(self, job: Job, headers: Mapping[str, str]) -> Response:
         method = "HEAD" if job.head else "GET"
         read = partial(read_response, job, self.large_bodies)
-        result = await self.request(method, job.url, validators, read, reconnect=job.reconnect)
+        result = await self.request(method, job.url, headers, read, reconnect=job.reconnect)
         return Response(result) if isinstance(result, Observation) else result
 
     async def request(
@@ -64,7 +64,7 @@ class HttpFetcher:
                 asyncio.timeout(self._config.timeout),
                 session.request(
                     method,
-                    URL(url, encoded=True),  # or yarl would requote it
+                    _verbatim(url),
                     headers={**headers, **secrets},
                     data=data,
                     allow_redirects=False,
@@ -77,3 +77,11 @@ class HttpFetcher:
                 return await read(response)
         except REQUEST_ERRORS as error:
             return observe_error(error, proxied=bool(proxy))
+
+
+def _verbatim(url: str) -> URL:
+    """yarl would requote a plain string, and it drops the "?" of an empty query."""
+    exact = URL(url, encoded=True)
+    if url.endswith("?") and not exact.raw_query_string:
+        return exact.with_path(f"{exact.raw_path}?", encoded=True)
+    return exact

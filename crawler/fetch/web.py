@@ -26,8 +26,8 @@ class Web:
 
         return HttpFetcher(*self._arguments)
 
-    async def fetch(self, job: Job, validators: Mapping[str, str]) -> Response:
-        return await self.http.fetch(job, validators)
+    async def fetch(self, job: Job, headers: Mapping[str, str]) -> Response:
+        return await self.http.fetch(job, headers)
 
     async def close(self) -> None:
         if "http" in vars(self):

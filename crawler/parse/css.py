@@ -9,6 +9,7 @@ from crawler.document import Role
 _IMAGE = Role.ASSET | Role.EMBEDDED
 _IMPORT = Role.SHEET | Role.EMBEDDED
 _may_hold_url = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE).search
+_BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")  # often most of a sheet, and slow to tokenise
 # The URLs in these rules name things, or test for them, and are never fetched.
 _NAMING_RULES = {"namespace", "supports", "document", "-moz-document"}
 
@@ -18,7 +19,7 @@ def css_references(css: str) -> Iterator[tuple[str, int, int]]:
     if _may_hold_url(css):
         import tinycss2
 
-        tokens = tinycss2.parse_component_value_list(css, skip_comments=True)
+        tokens = tinycss2.parse_component_value_list(_BASE64.sub("", css), skip_comments=True)
         for token, role in _urls(tokens):
             if token.value.strip():
                 yield token.value, role, token.source_line

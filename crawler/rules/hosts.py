@@ -27,6 +27,6 @@ _QUIRKS = {
 
 
 def quirk_of(host: str) -> Quirk | None:
-    while host and host not in _QUIRKS:
-        host = host.partition(".")[2]
-    return _QUIRKS.get(host)
+    labels = host.rsplit(".", 3)
+    domains = (".".join(labels[-count:]) for count in (3, 2, 1))
+    return next((_QUIRKS[domain] for domain in domains if domain in _QUIRKS), None)

@@ -69,7 +69,7 @@ _FAULTS = {
     Fault.SHUT_OUT: unverified(
         Reason.BLOCKED, "the site has shut us out, even from its start page"
     ),
-    Fault.SITE_DOWN: unverified(Reason.NETWORK, "the site went down during the audit"),
+    Fault.SITE_DOWN: unverified(Reason.NETWORK, "the site stopped answering during the audit"),
     Fault.UNREADABLE_FILE: unverified(Reason.UNAVAILABLE, "the file could not be read"),
     Fault.TOO_LARGE: unverified(Reason.TOO_LARGE, "too large to read"),
     Fault.TOO_COMPLEX: unverified(Reason.TOO_COMPLEX, "takes too much time or memory to parse"),

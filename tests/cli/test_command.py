@@ -13,8 +13,8 @@ from crawler.cli import progress
 from tests.sites import SILENCE, Reply, links, status
 
 
-async def test_the_demo_prints_what_the_readme_shows(command):
-    outcome = await command("demo", env={"http_proxy": "http://127.0.0.1:1"})
+async def test_the_demo_prints_what_the_readme_shows(command, serve):
+    outcome = await command("demo", env={"http_proxy": (await serve()).url})
     readme = (Path(__file__).parents[2] / "README.md").read_text()
     assert outcome.status == 0 and "6 broken" in outcome.out
     assert outcome.out.partition("\n")[2] in readme

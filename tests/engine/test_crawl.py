@@ -49,7 +49,7 @@ async def test_a_template_link_names_every_page_and_locates_the_first_hundred(se
 
 
 async def test_escapes_and_queries_go_out_unchanged(serve):
-    paths = ["/a%2Fb", "/%7e", "/a//b", "/s?z=1&a=%2B+", "/s?flag"]
+    paths = ["/a%2Fb", "/%7e", "/a//b", "/s?z=1&a=%2B+", "/s?flag", "/s?"]
     site = await serve({"/": links(*paths, "/old"), "/old": redirect("/f?sig=%2f%7E")}, "fine")
     await audit(site.url)
     assert {*paths, "/f?sig=%2f%7E"} <= {visit.path for visit in site.visits}

@@ -57,6 +57,12 @@ async def test_sitemaps_add_pages_and_reveal_orphans(serve):
     assert found(await audit(site.url, Config(sitemap=False))) == {}
 
 
+async def test_another_spelling_of_a_linked_page_is_no_orphan(serve):
+    site = await serve({"/": links("a/index.html"), "/sitemap.xml": urlset("/a/")})
+    site.pages |= dict.fromkeys(["/a/", "/a/index.html"], "A")
+    assert found(await audit(site.url)) == {}
+
+
 async def test_a_bound_also_bounds_the_sitemap(serve):
     site = await serve({"/": "Home", "/sitemap.xml": urlset("/a", "/b")})
     report = await audit(site.url, Config(max_depth=3))

@@ -235,11 +235,14 @@ async def test_one_section_in_maintenance_does_not_cost_the_rest(serve):
     assert (broken(report), len(report.unverified)) == ({"/gone"}, 25)
 
 
-async def test_being_shut_out_midway_is_not_breakage(serve):
+@pytest.mark.parametrize(("code", "reason"), [(403, "blocked"), (502, "network")])
+async def test_a_failure_that_the_start_page_shares_is_not_breakage(serve, code, reason):
     home = links(*map(str, range(200)))
-    site = await serve({"/": first_then(home, status(403))}, status(403))
+    site = await serve(
+        {"/": first_then(home, status(code)), "/robots.txt": status(404)}, status(code)
+    )
     report = await audit(site.url)
-    assert set(found(report).values()) == {"unverified blocked"} and report.exit_status == 3
+    assert set(found(report).values()) == {f"unverified {reason}"} and report.exit_status == 3
 
 
 async def test_the_site_going_down_midway_is_not_breakage(serve):
