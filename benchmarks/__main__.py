@@ -64,7 +64,9 @@ def over_http(name: str, rounds: int, rivals: bool) -> None:
             "crawler": ["crawler", url, "--no-external"],
         }
         if rivals:
-            commands["linkinator"] = ["linkinator", url, "--recurse", "--skip", f"^(?!{url})"]
+            # With its default of 100 connections, linkinator crashes on the largest site.
+            linkinator = ["linkinator", "--concurrency", "16", "--recurse"]
+            commands["linkinator"] = [*linkinator, url, "--skip", f"^(?!{url})"]
             # LinkChecker requests outside links only with --check-extern.
             commands["LinkChecker"] = ["linkchecker", "-f", f"{scratch}/linkcheckerrc", url]
         tools = [Tool(tool, command, shortfall) for tool, command in commands.items()]
