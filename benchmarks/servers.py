@@ -11,7 +11,7 @@ from pathlib import Path
 
 _NGINX = """
 daemon off; master_process off; pid {scratch}/nginx.pid; error_log /dev/null;
-events {{ worker_connections 1024; }}
+worker_rlimit_nofile 19000; events {{ worker_connections 16000; }}
 http {{
   include /etc/nginx/mime.types; default_type application/octet-stream;
   sendfile on; keepalive_requests 1000000; log_not_found off;

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import pickle
-import time
 from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import Set
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from crawler.parse.sitemap import Sitemap
 
 _MOST_PROCESSES = 8  # more than one event loop can feed
+_LOOKS = 20  # at a busy process, over the time that one call may take
 _CALLS_AHEAD = 16  # a process has its next calls in its pipe, so that it never waits for us
 
 
@@ -35,7 +35,6 @@ class _Call(NamedTuple):
 class _Parser:
     process: Process | None = None  # None while it starts
     calls: deque[_Call] = field(default_factory=deque)  # sent, and answered in this order
-    busy_since: float = 0  # with the first of `calls`
 
     def has_room(self) -> bool:
         if not (self.process and self.process.stdin) or len(self.calls) >= _CALLS_AHEAD:
@@ -109,8 +108,6 @@ class ParserPool:
                 idlest.calls.append(call)
                 if not idlest.process.stdin.is_closing():
                     idlest.process.stdin.write(pickle.dumps(call.request))
-                if len(idlest.calls) == 1:
-                    idlest.busy_since = time.monotonic()
 
     def _start_parser(self) -> None:
         parser = _Parser()
@@ -144,11 +141,14 @@ class ParserPool:
         assert process.stdout
         loop = asyncio.get_running_loop()
         watching: asyncio.Handle
+        # Looks are counted, not seconds, so a blocked loop or a sleeping laptop blames no page.
+        busy_looks = 0
 
         def watch() -> None:
-            nonlocal watching
-            watching = loop.call_later(limits.PARSE_SECONDS / 20, watch)
-            if parser.calls and time.monotonic() - parser.busy_since > limits.PARSE_SECONDS:
+            nonlocal watching, busy_looks
+            watching = loop.call_later(limits.PARSE_SECONDS / _LOOKS, watch)
+            busy_looks += bool(parser.calls)
+            if busy_looks > _LOOKS:
                 process.kill()
 
         watching = loop.call_soon(watch)
@@ -158,7 +158,7 @@ class ParserPool:
                 size = int.from_bytes(await process.stdout.readexactly(4))
                 reply = pickle.loads(await process.stdout.readexactly(size))
                 _settle(parser.calls.popleft(), *reply)
-                parser.busy_since = time.monotonic()
+                busy_looks = 0
         finally:
             watching.cancel()
 
