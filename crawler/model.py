@@ -18,6 +18,11 @@ class Verdict(StrEnum):
     OK = "ok"
 
     @property
+    def rank(self) -> int:
+        """0 for the gravest."""
+        return list(Verdict).index(self)
+
+    @property
     def needs_attention(self) -> bool:
         return self is not Verdict.OK and self is not Verdict.SKIPPED
 
@@ -120,11 +125,15 @@ class Finding:
     def page_count(self) -> int:
         return len(self.pages)
 
+    @property
+    def is_missing_file(self) -> bool:
+        """Whether the audited site has nothing at this URL."""
+        return self.internal and self.reason in (Reason.NOT_FOUND, Reason.SOFT_404)
+
     def fails(self, fail_on: str) -> bool:
         if self.known or fail_on == "never":
             return False
-        order = list(Verdict)
-        return order.index(self.verdict) <= order.index(Verdict(fail_on))
+        return self.verdict.rank <= Verdict(fail_on).rank
 
 
 class Entry(NamedTuple):

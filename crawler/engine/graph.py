@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from crawler import urls
 from crawler.engine.ledger import Ledger, Target
 from crawler.store.pages import PageStore
 
@@ -18,7 +17,7 @@ def by_depth(ledger: Ledger, store: PageStore) -> Iterator[tuple[Target, int]]:
             target = ledger.targets[waiting.pop()]
             yield target, depth
             if target.seen and target.seen.location:  # a redirect is no step
-                end = ledger.by_url[urls.without_fragment(target.seen.location)].number
+                end = ledger.at(target.seen.location).number
                 if end not in reached:
                     reached.add(end)
                     waiting.append(end)

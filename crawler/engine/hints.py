@@ -27,7 +27,7 @@ class Hints:
 
     def add_to(self, finding: Finding) -> Finding:
         fix = self._fixes.get(finding.url, finding.suggestion)
-        if _is_missing(finding):
+        if finding.is_missing_file:
             hrefs = {source.href for source in finding.sources[:_HREFS_TRIED] if source.href}
             if len(spelt_out := set(filter(None, map(suggest.with_missing_scheme, hrefs)))) == 1:
                 fix = spelt_out.pop()
@@ -36,7 +36,7 @@ class Hints:
     def work_out(self, findings: list[Finding]) -> None:
         """The slow part, for which the findings need no sources yet."""
         findings = [finding for finding in findings if len(finding.url) <= limits.URL_LENGTH]
-        if missing := [finding.url for finding in findings if _is_missing(finding)]:
+        if missing := [finding.url for finding in findings if finding.is_missing_file]:
             self._folders.update(self._missing_folders(missing))
             self._fixes.update(self._pages(missing))
         self._fixes.update(
@@ -74,7 +74,7 @@ class Hints:
         elsewhere: defaultdict[str, list[str]] = defaultdict(list)
         by_page: defaultdict[Target, list[Finding]] = defaultdict(list)
         for finding in lacking:
-            link = self._ledger.by_url[urls.without_fragment(finding.url)]
+            link = self._ledger.at(finding.url)
             by_page[self._ledger.chain(link)[-1]].append(finding)
         for page, findings in by_page.items():
             anchors = suggest.AnchorIndex(self._store.anchors(page.number))
@@ -94,10 +94,6 @@ class Hints:
         for name, pages in owners.items():
             if len(pages) == 1:
                 yield from ((url, _with_fragment(pages[0].url, name)) for url in elsewhere[name])
-
-
-def _is_missing(finding: Finding) -> bool:
-    return finding.internal and finding.reason in (Reason.NOT_FOUND, Reason.SOFT_404)
 
 
 def _with_fragment(url: str, name: str) -> str:

@@ -33,7 +33,7 @@ class Judge:
         self.verdicts: Counter[str] = Counter()
         self.not_checked: Counter[str] = Counter()
         self.problems: list[str] = []
-        self.anchors_judged: set[Target] = set()  # links whose fragments were looked for
+        self._anchors_judged: set[Target] = set()  # links whose fragments were looked for
         self.saw_everything = False
         self._config = config
         self._accepted = config.accepted_statuses
@@ -51,7 +51,7 @@ class Judge:
     def finding(self, target: Target, ruling: Ruling) -> Finding:
         """A finding that as yet has no sources."""
         is_web = urls.is_web(target.url) and not target.roles & Role.MALFORMED
-        link = self._ledger.by_url[urls.without_fragment(target.url)] if is_web else target
+        link = self._ledger.at(target.url) if is_web else target
         hops = self._hops(link)
         return Finding(
             url=target.url,
@@ -84,8 +84,15 @@ class Judge:
         if self.saw_everything and self._ledger.starts and not self._ledger.barren:
             self._judge_orphans()
 
-    def is_excluded(self, target: Target) -> bool:
-        return self._scope.is_excluded(target.url)
+    def verdict_on(self, link: Target) -> Verdict:
+        """The verdict on any link, reported or not. One that was not checked is skipped."""
+        ruling = self.rulings.get(link) or self.ruling(link)
+        if ruling is None and link.roles & Role.FRAGMENT:
+            judged = self._ledger.at(link.url) in self._anchors_judged
+            ruling = WORKS if judged and not self._scope.is_excluded(link.url) else None
+        if ruling is None or ruling.reason is Reason.PRIVATE_ADDRESS:
+            return Verdict.SKIPPED
+        return ruling.verdict
 
     def would_have_met(self, url: str) -> bool:
         passed_over = self.not_checked.keys() & {"excluded", "robots", "action"}
@@ -124,7 +131,7 @@ class Judge:
         for link, page, missing in anchor_checks(self._ledger, self._store, self._scope):
             if (ruling := self.ruling(link)) is None or ruling.verdict is Verdict.UNVERIFIED:
                 continue
-            self.anchors_judged.add(link)
+            self._anchors_judged.add(link)
             for fragment in missing:
                 if self._scope.is_excluded(fragment.url):
                     self._enter(fragment, skipped(Reason.EXCLUDED, "excluded"))

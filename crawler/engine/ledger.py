@@ -100,11 +100,15 @@ class Ledger:
             for target in sorted(self.held, key=lambda target: (target.depth, target.url)):
                 self._advance(target)
 
+    def at(self, url: str) -> Target:
+        """The known target that is requested for a URL, whatever its fragment."""
+        return self.by_url[urls.without_fragment(url)]
+
     def chain(self, target: Target) -> list[Target]:
         """The target and each hop of its redirects, up to the end, a repeat or the limit."""
         chain = [target]
         while target.seen and target.seen.location and len(chain) <= limits.REDIRECTS:
-            target = self.by_url[urls.without_fragment(target.seen.location)]
+            target = self.at(target.seen.location)
             chain.append(target)
             if chain.count(target) > 1:
                 break

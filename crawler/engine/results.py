@@ -12,7 +12,7 @@ from crawler.engine.ledger import Ledger, Target
 from crawler.engine.recheck import doubtful_hops
 from crawler.engine.sources import Located, Referrers, Sources
 from crawler.model import Finding, Reason, Verdict
-from crawler.rules.verdict import WORKS, Ruling
+from crawler.rules.verdict import Ruling
 from crawler.store.pages import PageStore
 
 _HEAD_START_SECONDS = 0.005  # for the first pages to reach the parsers
@@ -75,9 +75,8 @@ class Results:
 
     def findings(self) -> tuple[Finding, ...]:
         findings = self._assemble(self._judge.rulings, self._referrers, self._located)
-        order = list(Verdict)
         presented = map(self._presented, map(self._hints.add_to, findings))
-        return tuple(sorted(presented, key=lambda f: (order.index(f.verdict), f.url)))
+        return tuple(sorted(presented, key=lambda f: (f.verdict.rank, f.url)))
 
     def links_on(self, url: str) -> dict[str, Verdict] | None:
         """The verdict on each link of a page, or None if it is not known what the page holds."""
@@ -90,7 +89,7 @@ class Results:
         if numbers is None:
             return None
         links = (self._ledger.targets[number] for number in numbers)
-        return {self._present(link.url): self._verdict(link) for link in links}
+        return {self._present(link.url): self._judge.verdict_on(link) for link in links}
 
     def has_left_the_site(self, url: str) -> bool:
         """Whether a page in scope was met nowhere, in an audit that would have met it."""
@@ -98,17 +97,6 @@ class Results:
 
     def judged_orphans(self) -> bool:
         return self._judge.saw_everything
-
-    def _verdict(self, link: Target) -> Verdict:
-        ruling = self._judge.rulings.get(link) or self._judge.ruling(link)
-        if ruling is None and link.roles & Role.FRAGMENT:
-            judged = (
-                self._ledger.by_url[urls.without_fragment(link.url)] in self._judge.anchors_judged
-            )
-            ruling = WORKS if judged and not self._judge.is_excluded(link) else None
-        if ruling is None or ruling.reason is Reason.PRIVATE_ADDRESS:
-            return Verdict.SKIPPED
-        return ruling.verdict
 
     def _assemble(
         self, rulings: Mapping[Target, Ruling], referrers: Referrers, located: Located

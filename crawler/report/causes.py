@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
+from crawler.rules.verdict import OFFLINE
 
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
-_MISSING = {Reason.NOT_FOUND, Reason.SOFT_404}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _Rule:
 
 
 def _offline(finding: Finding) -> str | None:
-    return "Other sites" if finding.message == "this machine has no network" else None
+    return "Other sites" if finding.message == OFFLINE.message else None
 
 
 def _host(finding: Finding) -> str | None:
@@ -49,8 +49,7 @@ def _folder(finding: Finding) -> str | None:
 
 
 def _parent(finding: Finding) -> str | None:
-    is_missing = finding.internal and finding.reason in _MISSING
-    if not is_missing or finding.page_count >= TEMPLATE_PAGES:
+    if not finding.is_missing_file or finding.page_count >= TEMPLATE_PAGES:
         return None
     return urls.folder_of(finding.url.partition("?")[0]) + "…"
 
@@ -88,8 +87,7 @@ def causes_of(findings: Iterable[Finding], report: Report) -> list[Cause]:
             else:
                 left += group
     causes += [Cause(short(f.url, report), f.message + _spread(f), [f]) for f in left]
-    order = list(Verdict)
-    return sorted(causes, key=lambda c: (order.index(c.verdict), -_weight(c), c.subject))
+    return sorted(causes, key=lambda c: (c.verdict.rank, -_weight(c), c.subject))
 
 
 def _weight(cause: Cause) -> int:

@@ -44,6 +44,7 @@ def skipped(reason: Reason, message: str) -> Ruling:
 
 
 WORKS = Ruling(Verdict.OK, None, "works")
+OFFLINE = unverified(Reason.NETWORK, "this machine has no network")
 LOGIN_WALL = unverified(Reason.LOGIN_REQUIRED, "redirects to a sign-in page")
 
 _FAULTS = {
@@ -55,7 +56,7 @@ _FAULTS = {
     Fault.INVALID_URL: broken(Reason.INVALID_URL, "not a valid URL"),
     Fault.INVALID_CONTACT: broken(Reason.INVALID_URL, "not an email address or phone number"),
     Fault.DNS_FAILURE: unverified(Reason.NETWORK, "the DNS lookup failed"),
-    Fault.OFFLINE: unverified(Reason.NETWORK, "this machine has no network"),
+    Fault.OFFLINE: OFFLINE,
     Fault.NO_ROUTE: unverified(Reason.NETWORK, "could not connect"),
     Fault.UNKNOWN_ISSUER: unverified(
         Reason.NETWORK, "the certificate's issuer is unknown here, though a browser may find it"
