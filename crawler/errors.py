@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crawler.model import Link
+from crawler.model import Link, Page
 
 
 class CrawlerError(Exception):
@@ -18,8 +18,10 @@ class StorageError(CrawlerError):
 
 
 class UnreadableError(CrawlerError):
-    """The page or site whose links were asked for could not be read, or not all of it."""
+    """The page or site whose links or pages were asked for could not be read, or not all of it."""
 
-    def __init__(self, message: str, links: Sequence[Link] = ()) -> None:
+    def __init__(
+        self, message: str, links: Sequence[Link] = (), pages: Sequence[Page] = ()
+    ) -> None:
         super().__init__(message)
-        self.links = links  # those that were found
+        self.links, self.pages = links, pages  # those that were found

@@ -14,4 +14,5 @@ CRAWL_DELAY_SECONDS = 10
 URL_LENGTH = 2000
 URL_REPEATS = 3
 DEPTH = 1000
-LOCATED_PAGES = 100  # of each finding's pages, this many get a line, href and text
+LOCATED_PAGES = 10_000  # of each finding's pages, this many get a line, href and text
+LINK_TEXT_LENGTH = 200

@@ -40,6 +40,8 @@ class Reason(StrEnum):
     NO_SUCH_HOST = "no-such-host"
     CONNECTION_REFUSED = "connection-refused"
     BAD_CERTIFICATE = "bad-certificate"
+    WRONG_CONTENT = "wrong-content"
+    OUTSIDE_BASE = "outside-base"
 
     RATE_LIMITED = "rate-limited"
     BLOCKED = "blocked"
@@ -64,6 +66,13 @@ class Reason(StrEnum):
     ACTION = "action"
     PLACEHOLDER = "placeholder"
     LIMIT = "limit"
+    VARIANTS = "variants"
+    TEMPLATE = "template"
+    BUILD = "build"
+
+
+# Those of findings that need attention. The rest say why a link was skipped.
+FINDING_REASONS = tuple(Reason)[: tuple(Reason).index(Reason.EXCLUDED)]
 
 
 class Kind(StrEnum):
@@ -87,6 +96,15 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """The place that a person edits. `column` counts characters from 1."""
+
+    file: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """A place where a link stands. `file` is set when a folder is audited."""
 
@@ -96,6 +114,10 @@ class Source:
     href: str | None = None
     text: str | None = None
     file: str | None = None
+    title: str | None = None  # of the page
+    origin: Origin | None = None
+    written: str | None = None  # the link as it stands at its origin
+    replacement: str | None = None  # what should stand there instead, if that is sure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -136,6 +158,21 @@ class Finding:
         return self.verdict.rank <= Verdict(fail_on).rank
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    """A page or a redirect of the site."""
+
+    url: str
+    status: int
+    title: str = ""
+    depth: int | None = None  # None if no links lead here from the start page
+    inlinks: int = 0  # how many other pages link to it
+    canonical: str | None = None
+    noindex: bool = False
+    redirects_to: str | None = None
+    links: tuple[str, ...] = field(default=(), repr=False)  # to other rows of the same list
+
+
 class Entry(NamedTuple):
     """One line of a baseline. URLs of the audited site are paths."""
 
@@ -169,9 +206,12 @@ class Report:
     start: tuple[str, ...]
     # The origin where the first start URL landed; empty for a folder without a base URL.
     site: str = ""
+    section: str | None = None  # the path that was crawled, if it is not the whole site
+    started_at: str | None = None  # ISO 8601
     interrupted: bool = False
     problems: tuple[str, ...] = ()  # why the audit is incomplete
     notes: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()  # what `apply_fixes` wrote
     fail_on: str = "broken"
     seconds: float = 0.0
     summary: Summary = Summary()

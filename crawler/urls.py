@@ -4,20 +4,28 @@ Every function but `normalise` takes an http(s) URL as the URL standard serialis
 is so regular that slicing it is exact, and far cheaper than parsing it again.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import unquote
+
+from upa_url import URL
 
 # A folder that has no public address is audited under this one, which reports leave out.
 FOLDER_ORIGIN = "https://folder.invalid"
 
 
-def normalise(text: str) -> str | None:
-    """The standard form of an absolute URL, or None if it is malformed."""
-    from ada_url import normalize_url
-
+def normalise(text: str, base: str | None = None) -> str | None:
+    """The standard form of a URL, or None if it is malformed."""
     try:
-        return normalize_url(text)
-    except ValueError:
+        url = URL.parse(text, base) if base else URL.parse(text)
+    except TypeError:  # a lone surrogate
         return None
+    return None if url is None else url.href
+
+
+def is_made_up(url: str) -> bool:
+    """Whether the URL is under `FOLDER_ORIGIN`, or a subdomain that stands for a further folder."""
+    return origin_of(url).endswith("folder.invalid")
 
 
 def is_web(url: str) -> bool:
@@ -65,6 +73,12 @@ def host_of(url: str) -> str:
     return authority.partition(":")[0].rstrip(".")
 
 
+def port_of(url: str) -> int | None:
+    """None for the scheme's usual one."""
+    port = _authority(origin_of(url)).rpartition("]")[2].partition(":")[2]
+    return int(port) if port else None
+
+
 def site_of(url: str) -> str:
     """Host and port, the same for `www.` and the bare domain, and for http and https."""
     return _site(url[: url.index("/", 8)])
@@ -78,6 +92,14 @@ def split_login(url: str) -> tuple[str, str]:
     scheme, _, authority = origin.partition("://")
     login, _, host = authority.rpartition("@")
     return f"{scheme}://{host}{rest_of(url)}", login
+
+
+def logins_in(typed: Iterable[str]) -> tuple[tuple[str, str], ...]:
+    """For each URL that holds a login: the URL without it, and the decoded `user:password`."""
+    pairs = map(split_login, typed)
+    return tuple(
+        (url, unquote(login if ":" in login else f"{login}:")) for url, login in pairs if login
+    )
 
 
 def _authority(origin: str) -> str:

@@ -3,15 +3,16 @@ import os
 import shutil
 import socket
 import ssl
+import subprocess
 import sys
 from typing import NamedTuple
 
 import pytest
 import trustme
 
-from crawler.engine import pace
-from crawler.fetch.dns import CONTROL_NAME
-from crawler.rules import retry
+from crawler.client import pace, retry
+from crawler.client.http import dns as name_lookups
+from crawler.client.http.dns import CONTROL_NAME
 from tests.sites import MISSING, Site
 
 
@@ -19,9 +20,10 @@ from tests.sites import MISSING, Site
 def _hurried_and_isolated(monkeypatch, tmp_path):
     monkeypatch.setattr(retry, "FIRST_BACKOFF", 0.01)
     monkeypatch.setattr(pace, "FIRST_PAUSE", 0.02)
+    monkeypatch.setattr(name_lookups, "SECOND_LOOKUP_SECONDS", 0)
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.lower().endswith("_proxy") or name.startswith("CRAWLER_"):
+        if name.lower().endswith("_proxy") or name.startswith(("CRAWLER_", "GIT_")):
             monkeypatch.delenv(name)
 
 
@@ -78,6 +80,33 @@ def files(tmp_path):
         return folder
 
     return write
+
+
+@pytest.fixture
+def git(tmp_path, monkeypatch):
+    """Runs git in the test's folder, with none of the user's settings."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+    def run(*arguments, given=None):
+        identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
+        command = ["git", *identity, *arguments]
+        return subprocess.run(command, input=given, capture_output=True, check=True).stdout.decode()
+
+    return run
+
+
+@pytest.fixture
+def repository(files, git):
+    """Makes the test's folder a repository, with these files committed."""
+
+    def commit(contents):
+        files(contents, folder=".")
+        git("init", "-q")
+        git("add", "-A")
+        git("commit", "-qm", "A version")
+
+    return commit
 
 
 class Outcome(NamedTuple):

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import random
 import time
 from dataclasses import dataclass, field
 
@@ -78,6 +79,22 @@ def first_then(*answers):
     return answer
 
 
+def after(event, answer):
+    """The answer, held back until the event is set."""
+
+    async def held_back(request):
+        await event.wait()
+        return answer
+
+    return held_back
+
+
+def prose(seed):
+    """A paragraph that no other seed gives."""
+    words = ["lamp", "wick", "shade", "brass", "glass", "cord", "bulb", "oil", "flame", "stand"]
+    return f"<p>{' '.join(random.Random(str(seed)).choices(words, k=50))}</p>"
+
+
 class Site:
     """A page is a string, a `Reply`, a `Raw`, or a function from the request to one of these."""
 
@@ -85,6 +102,7 @@ class Site:
         self.pages, self.otherwise = dict(pages), otherwise
         self.visits = []
         self.busiest = self.busy = 0
+        self._visited = asyncio.Condition()
 
     async def start(self, tls):
         app = web.Application()
@@ -105,9 +123,15 @@ class Site:
     def asked(self, path, method=None):
         return [v for v in self.visits if v.path == path and method in (None, v.method)]
 
+    async def until_asked(self, path):
+        async with self._visited:
+            await self._visited.wait_for(lambda: self.asked(path))
+
     async def _handle(self, request):
         path = request.raw_path
         self.visits.append(Visit(request.method, path, dict(request.headers), time.monotonic()))
+        async with self._visited:
+            self._visited.notify_all()
         self.busy += 1
         self.busiest = max(self.busiest, self.busy)
         try:
@@ -140,3 +164,9 @@ def found(report):
 
 def broken(report):
     return {finding.url.removeprefix(report.site) for finding in report.broken}
+
+
+def pages_of(report, url):
+    """The pages that a finding names, as paths."""
+    (finding,) = (f for f in report.findings if f.url.removeprefix(report.site) == url)
+    return [page.removeprefix(report.site) for page in finding.pages]

@@ -100,7 +100,7 @@ async def test_check_answers_for_each_url_in_order_and_does_not_crawl(serve):
 
 
 async def test_a_bug_fails_loudly_instead_of_hanging(serve, monkeypatch):
-    monkeypatch.setattr("crawler.engine.ledger.trap_pattern", None)
+    monkeypatch.setattr("crawler.crawl.state.CrawlState.record", None)
     with pytest.raises(ExceptionGroup):
         await audit((await serve({"/": links("a")})).url)
 

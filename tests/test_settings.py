@@ -5,7 +5,7 @@ import pytest
 
 from crawler import Config, UsageError, load_config
 from crawler.config import Output
-from crawler.options import dashed, options_of
+from crawler.config.options import dashed, options_of
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -44,5 +44,6 @@ def test_bad_settings_are_named(files, text, message):
 
 def test_the_manual_names_every_option():
     manual = (Path(__file__).parent.parent / "docs/usage.md").read_text()
-    for name in options_of(Config) | options_of(Output):
+    assert "`target`" in manual
+    for name in (options_of(Config) | options_of(Output)).keys() - {"target"}:
         assert re.search(rf"`(-\w, )?--(no-)?{dashed(name)}\b", manual), name

@@ -10,13 +10,14 @@ import click
 from crawler.cli.commands import crawler
 from crawler.cli.console import say
 from crawler.errors import CrawlerError, UsageError
-from crawler.tuning import tune_memory
+from crawler.system.tuning import tune_memory
 
 
 def main() -> NoReturn:
     tune_memory()
     try:
-        status = crawler.main(prog_name="crawler", standalone_mode=False)
+        # On Windows, click would expand the `$`, `~` and `*` in passwords and patterns.
+        status = crawler.main(prog_name="crawler", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:
         status = _fail(error.format_message(), 2)
     except CrawlerError as error:

@@ -1,89 +1,100 @@
 """The commands and their help. Each imports what it runs, so that `--help` is quick."""
 
-import os
 from pathlib import Path
 
 import click
 
-from crawler.cli.flags import flags, given, settings
-from crawler.config import Config, Output
+from crawler.cli.flags import (
+    CommandWithHeadings,
+    Flag,
+    config_flags,
+    given,
+    output_flags,
+    settings,
+    write_options,
+)
+from crawler.config import Output
+from crawler.config.options import Command
+from crawler.config.settings import pick, read_settings
 from crawler.model import Kind
-from crawler.settings import pick
 from crawler.version import __version__
 
 _EXAMPLES = """\b
 Examples:
-  crawler https://example.org                 audit a site
-  crawler example.org/docs/ --no-external     one section, own links only
-  crawler public/ --clean-urls                a built folder, with no server
+  crawler https://example.org                 audit a live site
+  crawler public/                             a built folder, with no server
+  crawler .                                   a repository's Markdown
+  crawler public/ --fix                       mend the sure ones in their source files
   crawler example.org -o report.html          also write a report to send
   crawler example.org --baseline known.json   fail only on new breakage
 
 \b
 Exit status: 0 passed, 1 findings that fail, 2 bad usage,
              3 incomplete, 130 interrupted."""
-_CONNECTING = (
-    *("timeout", "retries", "header", "cookie", "login", "user_agent"),
-    *("proxy", "ca_file", "insecure", "allow_private", "render"),
-)
-_CRAWLING = (
-    *("scope", "exclude", "include", "ignore_selector", "robots", "sitemap", "max_depth"),
-    *("max_pages", "clean_urls", "concurrency", "host_concurrency", "rate"),
-)
 
 
 class _AuditByDefault(click.Group):
+    command_class = CommandWithHeadings
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args:
+        if not args and not read_settings(None).get("target"):
             click.echo(ctx.get_help(), err=True)
             ctx.exit(2)
-        if args[0] not in (*self.commands, "-h", "--help", "--version"):
+        if not args or args[0] not in (*self.commands, "-h", "--help", "--version"):
             args = ["audit", *args]
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         self.format_commands(ctx, formatter)
-        with formatter.section("Options of an audit"):
-            rows = (
-                param.get_help_record(ctx) for param in (*audit.params[1:], *self.get_params(ctx))
-            )
-            formatter.write_dl([row for row in rows if row])
+        write_options([*audit.params, *self.get_params(ctx)], ctx, formatter)
 
 
 @click.group(
     cls=_AuditByDefault,
     epilog=_EXAMPLES,
+    options_metavar="[OPTIONS]",
     subcommand_metavar="TARGET... | COMMAND ...",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="crawler %(version)s")
 def crawler() -> None:
     """Find the broken links, assets and anchors of a whole site.
 
-    TARGET is a URL, a host name or a built folder.
+    TARGET is a URL, a host name, a built folder, or Markdown and HTML files and their folders.
+    The options below are those of an audit.
     """
 
 
-@flags(Output)
-@flags(Config)
+@config_flags(Command.AUDIT)
+@output_flags()
 @crawler.command(epilog=_EXAMPLES)
-@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
-def audit(targets: tuple[str, ...], **_: object) -> int:
+@click.argument("targets", metavar="TARGET...", nargs=-1)
+@click.option(
+    "--fix",
+    is_flag=True,
+    cls=Flag,
+    heading="Fixing",
+    help="Write sure fixes into the source files.",
+)
+@click.option(
+    "--diff",
+    is_flag=True,
+    cls=Flag,
+    heading="Fixing",
+    help="Print them as a patch, and write nothing.",
+)
+def audit(targets: tuple[str, ...], fix: bool, diff: bool, **_: object) -> int:
     """Audit a site. This is the default command."""
-    import asyncio
+    from crawler.cli.audit import run_audit
 
-    from crawler.cli.running import check_outputs, deliver, run_audit
-
-    config, output = settings()
-    check_outputs(output, keep=[config.baseline, config.cache])
-    report = asyncio.run(run_audit(targets, config, output.quiet))
-    deliver(report, output)
-    return report.exit_status
+    if fix and diff:
+        raise click.UsageError("--fix writes the changes and --diff only shows them; choose one")
+    return run_audit(targets, *settings(), fix=fix, diff=diff)
 
 
-@flags(Config, only=(*_CONNECTING, *_CRAWLING))
+@config_flags(Command.LINKS)
 @crawler.command()
-@click.argument("source", metavar="URL|FILE|-")
+@click.argument("location", metavar="URL|FILE|-")
 @click.option("--recursive", "-r", is_flag=True, help="List every distinct link of the site.")
 @click.option(
     "--kind",
@@ -95,65 +106,78 @@ def audit(targets: tuple[str, ...], **_: object) -> int:
 @click.option("--format", "-f", "form", type=click.Choice(["text", "json", "csv"]), default="text")
 @click.option("--base-url", "base", metavar="URL", help="The address of the file or folder.")
 def links(
-    source: str, recursive: bool, kinds: tuple[str, ...], form: str, base: str | None, **_: object
+    location: str, recursive: bool, kinds: tuple[str, ...], form: str, base: str | None, **_: object
 ) -> int:
-    """List a page's links, absolute and in order, without checking them."""
+    """List a page's links in order, without checking them."""
     from crawler.cli.links import print_links
 
-    print_links(source, settings()[0], recursive=recursive, kinds=kinds, form=form, base=base)
+    print_links(location, settings()[0], recursive=recursive, kinds=kinds, form=form, base=base)
     return 0
 
 
-@flags(Output)
+@config_flags(Command.PAGES)
+@crawler.command()
+@click.argument("targets", metavar="TARGET...", nargs=-1)
+@click.option(
+    "--format",
+    "-f",
+    "form",
+    type=click.Choice(["text", "csv", "json", "sitemap", "dot"]),
+    default="text",
+)
+def pages(targets: tuple[str, ...], form: str, **_: object) -> int:
+    """List a site's pages and redirects, or make its sitemap."""
+    from crawler.cli.links import print_pages
+
+    print_pages(targets, settings()[0], form)
+    return 0
+
+
+@output_flags()
 @crawler.command()
 def demo(**_: object) -> int:
     """Audit a bundled sample site that has a few planted faults."""
-    import asyncio
+    from crawler.cli.audit import run_demo
 
-    from crawler.cli.running import check_outputs, deliver, run_audit
-    from crawler.demo import demo_site
-
-    output = Output(**given())
-    check_outputs(output)
-    os.environ["no_proxy"] = "*"  # a company's proxy could not reach the sample site
-
-    async def run() -> None:
-        async with demo_site() as url:
-            deliver(await run_audit([url], Config(external=False), output.quiet), output)
-
-    asyncio.run(run())
+    run_demo(Output(**given()))
     return 0
 
 
-@flags(Output)
+@output_flags()
 @crawler.command()
 @click.argument("file", metavar="FILE.json")
-def report(file: str, **_: object) -> int:
+@click.option(
+    "--baseline", type=Path, metavar="FILE", help="Mark what this baseline or earlier report lacks."
+)
+def report(file: str, baseline: Path | None, **_: object) -> int:
     """Write a saved JSON report in other formats, without crawling."""
-    from crawler.cli.running import check_outputs, deliver
+    from crawler.cli.delivery import check_outputs, deliver
     from crawler.report import read_report
+    from crawler.report.baseline import compare_reports
 
     output = Output(**pick(Output, given()))
-    check_outputs(output)
-    deliver(read_report(file), output, to_stdout="format" in given() or not output.output)
+    check_outputs(output, keep=[baseline])
+    saved = compare_reports(read_report(file), baseline) if baseline else read_report(file)
+    deliver(saved, output, to_stdout="format" in given() or not output.output)
     return 0
 
 
-@flags(Output, only=("quiet",))
-@flags(Config, but=("scope", "base_url", "clean_urls", "baseline", "update_baseline"))
+@config_flags(Command.SITES)
+@output_flags("quiet")
 @crawler.command()
-@click.argument("listing", metavar="LIST", type=Path)
+@click.argument("site_list", metavar="LIST", type=Path)
 @click.option("--output-dir", type=Path, required=True, metavar="DIR", help="Where reports go.")
 @click.option("--dask", metavar="ADDRESS", help="Run each site on this Dask scheduler's cluster.")
-def sites(listing: Path, output_dir: Path, dask: str | None, **_: object) -> int:
-    """Audit many sites, given one a line in LIST.
+def sites(site_list: Path, output_dir: Path, dask: str | None, **_: object) -> int:
+    """Audit many sites, given one a line in LIST or in a TOML file.
 
-    Here --cache names a folder, which gets one file for each site.
+    Here --cache names a folder, which gets one file for each site, and --baseline names the
+    --output-dir of an earlier run.
     """
     from crawler.cli.sites import run_sites
 
     config, output = settings()
-    return run_sites(listing, output_dir, config, dask=dask, quiet=output.quiet)
+    return run_sites(site_list, output_dir, config, dask=dask, quiet=output.quiet)
 
 
 @crawler.command()
@@ -163,18 +187,7 @@ def sites(listing: Path, output_dir: Path, dask: str | None, **_: object) -> int
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def serve(port: int, no_browser: bool) -> int:
     """Open a local web page that lists links and audits sites."""
-    import asyncio
-    import webbrowser
+    from crawler.cli.serve import serve_until_interrupted
 
-    from crawler.cli.console import emit
-    from crawler.web import web_page
-
-    async def run() -> None:
-        async with web_page(port) as url:
-            emit(f"crawler is at {url} (Ctrl-C ends it)\n")
-            if not no_browser:
-                await asyncio.to_thread(webbrowser.open, url)
-            await asyncio.Event().wait()
-
-    asyncio.run(run())
+    serve_until_interrupted(port, open_browser=not no_browser)
     return 0

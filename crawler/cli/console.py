@@ -7,20 +7,19 @@ import sys
 import click
 
 from crawler.errors import StorageError
+from crawler.report.wording import printable
 
 
 def say(message: str) -> None:
     """A line for the user, on stderr."""
-    from crawler.report.wording import printable
-
     with contextlib.suppress(OSError):
         click.echo(printable(message), err=True)
 
 
-def emit(text: str) -> None:
+def emit(text: str | bytes) -> None:
     """The result, on stdout. It is UTF-8 whatever the locale, like the files."""
     try:
-        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.write(text.encode(errors="replace") if isinstance(text, str) else text)
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         pass  # the reader has seen enough, as `head` does

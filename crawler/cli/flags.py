@@ -1,32 +1,55 @@
 """Flags, made from the options that `Config` and `Output` declare."""
 
 import os
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
 from click.core import ParameterSource
 
-from crawler import options
-from crawler.config import Config, Output
-from crawler.settings import pick, read_settings
+from crawler.config import Config, Output, options
+from crawler.config.settings import pick, read_settings
 
 Command = TypeVar("Command", bound=click.Command)
 
 
-def flags(
-    owner: type, only: tuple[str, ...] = (), but: tuple[str, ...] = ()
-) -> Callable[[Command], Command]:
+class Flag(click.Option):
+    def __init__(self, *arguments: Any, heading: str = "", **how: Any) -> None:
+        super().__init__(*arguments, **how)
+        self.heading = heading
+
+
+class CommandWithHeadings(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_options(self.get_params(ctx), ctx, formatter)
+
+
+def write_options(
+    params: Iterable[click.Parameter], ctx: click.Context, formatter: click.HelpFormatter
+) -> None:
+    sections = defaultdict(list)
+    for param in params:
+        if isinstance(param, click.Option) and (row := param.get_help_record(ctx)):
+            sections[getattr(param, "heading", "") or "Options"].append(row)
+    for heading in sorted(sections, key=lambda heading: heading == "Options"):
+        with formatter.section(heading):
+            formatter.write_dl(sections[heading], col_max=32)
+
+
+def config_flags(taken_by: options.Command) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
-        for name, declared in options.options_of(owner).items():
-            if name not in but and (not only or name in only):
-                command.params.append(_flag(name, declared, getattr(owner, name)))
-        if owner is Config:
-            help_text = "Read settings from here, not from crawler.toml or pyproject.toml."
-            command.params.append(click.Option(["--config"], metavar="FILE", help=help_text))
+        declared = options.options_of(Config)
+        _add(command, Config, [name for name in declared if taken_by in declared[name].commands])
+        help_text = "Read settings from here, not from crawler.toml or pyproject.toml."
+        command.params.append(Flag(["--config"], metavar="FILE", help=help_text))
         return command
 
     return add
+
+
+def output_flags(*only: str) -> Callable[[Command], Command]:
+    return lambda command: _add(command, Output, only or options.options_of(Output))
 
 
 def settings() -> tuple[Config, Output]:
@@ -36,8 +59,8 @@ def settings() -> tuple[Config, Output]:
     for name, declared in options.options_of(Config).items():
         if declared.env and (value := os.environ.get(declared.env, "").strip()):
             chosen[name] = list(filter(str.strip, value.splitlines())) if declared.many else value
-    chosen = {name: value for name, value in chosen.items() if name in context.params} | given()
-    return Config(**pick(Config, chosen)), Output(**pick(Output, chosen))
+    taken = {name: value for name, value in chosen.items() if name in (*context.params, "target")}
+    return Config(**pick(Config, taken | given())), Output(**pick(Output, taken | given()))
 
 
 def given() -> dict[str, Any]:
@@ -50,13 +73,20 @@ def given() -> dict[str, Any]:
     }
 
 
-def _flag(name: str, declared: options.Option, default: Any) -> click.Option:
+def _add(command: Command, owner: type, names: Iterable[str]) -> Command:
+    declared = options.options_of(owner)
+    command.params[:0] = [_flag(name, declared[name], getattr(owner, name)) for name in names]
+    return command
+
+
+def _flag(name: str, declared: options.Option, default: Any) -> Flag:
     flag = f"--{options.dashed(name)}"
     short = [declared.short] if declared.short else []
     if not declared.metavar:
-        spelling = f"{flag}/--no-{flag[2:]}" if default else flag
-        help_text = declared.help + ("  [default: on]" if default else "")
-        return click.Option([*short, spelling, name], is_flag=True, default=default, help=help_text)
+        spelling = flag if default is False else f"{flag}/--no-{flag[2:]}"
+        remark = {True: "  [default: on]", None: "  [default: inferred]"}.get(default, "")
+        names, help_text = [*short, spelling, name], declared.help + remark
+        return Flag(names, is_flag=True, default=default, help=help_text, heading=declared.heading)
     remarks = [
         f"default: {default}" if default not in (None, ()) else "",
         "repeatable" if declared.many else "",
@@ -64,10 +94,11 @@ def _flag(name: str, declared: options.Option, default: Any) -> click.Option:
     ]
     remark = "; ".join(filter(None, remarks))
     kind = float if declared.convert is options.positive else str
-    return click.Option(
+    return Flag(
         [*short, flag, name],
         type=int if isinstance(declared.convert, options.Count) else kind,
         multiple=declared.many,
         metavar=declared.metavar,
         help=declared.help + (f"  [{remark}]" if remark else ""),
+        heading=declared.heading,
     )

@@ -1,4 +1,4 @@
-"""`crawler links`."""
+"""`crawler links` and `crawler pages`."""
 
 import asyncio
 import os
@@ -8,14 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawler import limits, urls
-from crawler.api import page_links, site_links
+from crawler.api.extract import extract_links
+from crawler.api.links import page_links, site_links, site_pages
 from crawler.cli.console import emit
 from crawler.config import Config
 from crawler.errors import UnreadableError, UsageError
 from crawler.model import Link
-from crawler.parse.links import extract_links
+from crawler.report.inventory import format_pages
 from crawler.report.links import format_links
-from crawler.rules.targets import read_targets, web_address
+from crawler.rules.addresses import web_address
+from crawler.rules.media import Media, media_of_name
 
 
 def print_links(
@@ -36,10 +38,19 @@ def print_links(
         elif source == "-" or os.path.exists(source):
             show(_links_in_file(source, base))
         else:
-            show(asyncio.run(page_links(read_targets(source).urls[0], config)))
+            show(asyncio.run(page_links(web_address(source, "a file"), config)))
     except UnreadableError as error:
         if error.links:
             show(error.links)
+        raise
+
+
+def print_pages(targets: Sequence[str], config: Config, form: str) -> None:
+    try:
+        emit(format_pages(asyncio.run(site_pages(targets or None, config)), form))
+    except UnreadableError as error:
+        if error.pages:
+            emit(format_pages(error.pages, form))
         raise
 
 
@@ -53,9 +64,10 @@ def _links_in_file(source: str, base: str | None) -> list[Link]:
         raise UsageError(f"cannot read {source}: {error.strerror}") from None
     if len(html) > limits.PAGE_BYTES:
         raise UsageError(f"{source} is over {limits.PAGE_BYTES // limits.MB} MB")
+    markdown = media_of_name(source) is Media.MARKDOWN
     if base:
-        return extract_links(html, web_address(base))
+        return extract_links(html, web_address(base), markdown=markdown)
     # With no address to go by, the page stands at the root of a site, and its own links are paths.
     name = "" if source == "-" else Path(source).absolute().as_uri().rpartition("/")[2]
-    links = extract_links(html, f"{urls.FOLDER_ORIGIN}/{name}")
+    links = extract_links(html, f"{urls.FOLDER_ORIGIN}/{name}", markdown=markdown)
     return [replace(link, url=link.url.removeprefix(urls.FOLDER_ORIGIN)) for link in links]

@@ -1,9 +1,11 @@
-"""Showing that work goes on: a bar on a terminal, and a plain line now and then in a log."""
+"""While work goes on: a bar on a terminal or a line now and then in a log, and Ctrl-C."""
 
 import asyncio
+import contextlib
+import signal
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from crawler.cli.console import say
@@ -16,6 +18,23 @@ async def ticks(task: asyncio.Task[Any]) -> AsyncIterator[None]:
     """Yield a few times a second, until `task` is done."""
     while (await asyncio.wait([task], timeout=_TICK_SECONDS))[1]:
         yield
+
+
+@contextlib.contextmanager
+def on_interrupt(stop: Callable[[], object]) -> Iterator[None]:
+    """The first Ctrl-C, or a CI runner's SIGTERM, calls `stop`. A second ends the process."""
+    loop = asyncio.get_running_loop()
+
+    def handle(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(stop)
+
+    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 class Meter:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from crawler.serving import on_loopback
+from crawler.system.serving import on_loopback
 
 _SITE = Path(__file__).parent / "site"
 

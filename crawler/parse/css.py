@@ -1,48 +1,91 @@
 """The URLs in a stylesheet, a `<style>` block or a `style` attribute."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Set
+from typing import Any, NamedTuple
 
-from crawler.document import Role
+from crawler.parse.decode import Lines, decode
+from crawler.parse.document import Body, Document, Occurrence, Reading, Role
+from crawler.parse.links import Links, wanted_url
+from crawler.parse.resolve import Resolver
 
-_IMAGE = Role.ASSET | Role.EMBEDDED
-_IMPORT = Role.SHEET | Role.EMBEDDED
 _may_hold_url = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE).search
 _BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")  # often most of a sheet, and slow to tokenise
 # The URLs in these rules name things, or test for them, and are never fetched.
 _NAMING_RULES = {"namespace", "supports", "document", "-moz-document"}
+# Only old versions of Internet Explorer ask for these.
+_is_obsolete_file = re.compile(r"[^?#]*\.(?:eot|htc)\b", re.IGNORECASE).match
 
 
-def css_references(css: str) -> Iterator[tuple[str, int, int]]:
-    """Each href with its role and line."""
+class CssReference(NamedTuple):
+    href: str
+    role: int
+    line: int
+
+
+def scan(body: Body, reading: Reading) -> Document:
+    encoding, text = decode(body)
+    links = Links(body.url, Resolver(body.url, encoding, reading.root), reading)
+    links.add_all(reference[:2] for reference in css_references(text))
+    return links.added_to(Document())
+
+
+def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+    encoding, text = decode(body)
+    resolver, lines, end = Resolver(body.url, encoding, reading.root), Lines(text), 0
+    occurrences = []
+    for href, role, line in css_references(text):
+        span = None
+        while (start := text.find(href, end)) >= 0 and lines.line_at(start) <= line and not span:
+            end = start + len(href)
+            span = lines.span(start, end) if lines.line_at(start) == line else None
+        if (url := wanted_url(resolver, reading, wanted, href, role)) is not None:
+            occurrences.append(Occurrence(url, href, "css", line, "", role, span))
+    return occurrences
+
+
+def css_references(css: str) -> Iterator[CssReference]:
     if _may_hold_url(css):
-        import tinycss2
+        import tinycss2  # slow to import, and many sites never need it
 
         tokens = tinycss2.parse_component_value_list(_BASE64.sub("", css), skip_comments=True)
-        for token, role in _urls(tokens):
+        for token, role in _urls(tokens, Role.IMAGE):
             if token.value.strip():
-                yield token.value, role, token.source_line
+                obsolete = Role.OPTIONAL if _is_obsolete_file(token.value) else 0
+                yield CssReference(token.value, role | obsolete, token.source_line)
 
 
-def _urls(tokens: list[Any], strings_are_urls: bool = False) -> Iterator[tuple[Any, int]]:
-    rule = ""
-    for token in tokens:
-        role = _IMPORT if rule == "import" else _IMAGE
+def _urls(
+    tokens: list[Any], role: int, strings_are_urls: bool = False
+) -> Iterator[tuple[Any, int]]:
+    rule = name = ""  # of the at-rule or the declaration that a token is in
+    for at, token in enumerate(tokens):
+        here = Role.STYLESHEET if rule == "import" else role
+        # A custom property's URL is resolved against the sheet that uses it, which may be another.
+        here |= Role.OPTIONAL if name.startswith("--") else 0
         if token.type == "at-keyword":
             rule = token.lower_value
+        elif token.type == "ident":
+            name = name or token.value
         elif token == ";":
-            rule = ""
+            rule = name = ""
         elif token.type == "{} block":
-            rule = ""
-            yield from _urls(token.content)
+            rule = name = ""
+            yield from _urls(token.content, role)
         elif rule in _NAMING_RULES:
             continue
         elif token.type == "url" or (
             token.type == "string" and (strings_are_urls or rule == "import")
         ):
-            yield token, role
+            yield token, here | _obsolete_format(tokens[at + 1 : at + 3])
         elif token.type == "function" and token.lower_name == "url":
-            yield from ((part, role) for part in token.arguments if part.type == "string")
+            here |= _obsolete_format(tokens[at + 1 : at + 3])
+            yield from ((part, here) for part in token.arguments if part.type == "string")
         elif token.type == "function" and rule != "import":
-            yield from _urls(token.arguments, token.lower_name.endswith("image-set"))
+            yield from _urls(token.arguments, here, token.lower_name.endswith("image-set"))
+
+
+def _obsolete_format(following: list[Any]) -> int:
+    """`OPTIONAL` if a font's `format()` is one that no current browser takes."""
+    hints = (t.serialize() for t in following if t.type == "function" and t.lower_name == "format")
+    return Role.OPTIONAL if any("svg" in hint or "embedded" in hint for hint in hints) else 0

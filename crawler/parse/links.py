@@ -1,24 +1,117 @@
-"""The links of one page, for the library's user."""
+"""From the hrefs of a document, of whatever media type, to its links."""
 
-from typing import TYPE_CHECKING
-
-from w3lib.encoding import html_to_unicode
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Set
 
 from crawler import urls
-from crawler.errors import UsageError
-from crawler.model import Link
-from crawler.parse.locate import locate_in_html
-from crawler.rules.kinds import as_link
+from crawler.parse.document import Document, Reading, Role
+from crawler.parse.resolve import Resolver
+from crawler.rules.anchors import anchor_named, is_route, link_keys
+from crawler.rules.parameters import without_noise
 
-if TYPE_CHECKING:
-    from yarl import URL
+_is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
+_has_template = re.compile(r"\{[{%]|\$\{|<[%?]").search
 
 
-def extract_links(html: str | bytes, base_url: "str | URL") -> list[Link]:
-    """Every link and asset of a page, in document order. No I/O is done."""
-    base = urls.normalise(str(base_url))
-    if base is None:
-        raise UsageError(f"bad base URL {str(base_url)!r}: expected an absolute URL")
-    encoding, text = ("utf-8", html) if isinstance(html, str) else html_to_unicode(None, html)
-    text = text.encode(errors="replace").decode()  # a lone surrogate is no part of any URL
-    return [as_link(place, base) for place in locate_in_html(text, base, encoding)]
+class Links:
+    """The distinct links of one document."""
+
+    def __init__(self, page: str, resolver: Resolver, reading: Reading) -> None:
+        self.by_role: defaultdict[int, list[str]] = defaultdict(list)
+        self._as_written: dict[str, str] = {}
+        self._page = page
+        self._resolver = resolver
+        self._reading = reading
+
+    def add_all(self, references: Iterable[tuple[str, int]]) -> None:
+        hrefs: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        for href, role in references:
+            hrefs[role][href] = None
+        for role, group in hrefs.items():
+            self.add(group, role)
+
+    def add(self, hrefs: Collection[str], role: int) -> None:
+        if role & Role.MALFORMED:
+            self.by_role[role] += hrefs
+            return
+        if self._reading.has_templates and _has_template("".join(hrefs)):
+            self.by_role[Role.TEMPLATE] += filter(_has_template, hrefs)
+            hrefs = [href for href in hrefs if not _has_template(href)]
+        if self._reading.base:
+            outside = {href for href in hrefs if self._leaves_base(href)}
+            self._add_resolved(self._resolved(sorted(outside), role), role | Role.OUTSIDE)
+            hrefs = [href for href in hrefs if href not in outside]
+        self._add_resolved(self._resolved(hrefs, role), role)
+
+    def url_of(self, href: str) -> str | None:
+        url = self._resolver.split(href)[0]
+        return url and without_noise(url, self._reading.ignored_parameters)
+
+    def added_to(self, document: Document) -> Document:
+        links = {role: found for role, found in self.by_role.items() if found}
+        return document._replace(links=links, as_written=self._as_written)
+
+    def _resolved(self, hrefs: Collection[str], role: int) -> list[tuple[str, str]]:
+        """The URL and fragment of each href. Those that are malformed are filed as such."""
+        resolved, others = self._resolver.split_plain(hrefs)
+        for href in others:
+            if is_self_contained(href, role):
+                continue
+            written, fragment = self._resolver.split(href)
+            if written is None:
+                self.by_role[role if role & Role.IGNORED else Role.MALFORMED].append(href)
+                continue
+            url = without_noise(written, self._reading.ignored_parameters)
+            if url != written:
+                self._as_written[url] = written
+            resolved.append((url, fragment if fragment and urls.is_web(url) else ""))
+        return resolved
+
+    def _add_resolved(self, resolved: list[tuple[str, str]], role: int) -> None:
+        links = self.by_role
+        if self._reading.signed_in and role & Role.PAGE and not role & Role.FOLLOW:
+            links[Role.ACTS] += [url for url, _ in resolved if self._has_own_query(url)]
+            resolved = [pair for pair in resolved if not self._has_own_query(pair[0])]
+        if not role & Role.FRAGMENT:
+            links[role] += dict(resolved)
+        if role & (Role.PAGE | Role.FRAGMENT):
+            anchors = links[Role.FRAGMENT | role & Role.OPTIONAL]
+            for url, fragment in resolved:
+                if fragment and (name := anchor_named(fragment)):
+                    anchors.append(f"{url}#{name}")
+                elif fragment and is_route(fragment):
+                    links[Role.ROUTE].append(f"{url}#{fragment}")
+        if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):
+            links[role | Role.INSECURE] += [url for url, _ in resolved if url.startswith("http://")]
+
+    def _has_own_query(self, url: str) -> bool:
+        return "?" in url and urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
+
+    def _leaves_base(self, href: str) -> bool:
+        url = None if _is_absolute(href) else self._resolver.split(href)[0]
+        if not url or not urls.is_web(url):
+            return False
+        path, base = urls.path_of(url), urls.path_of(self._reading.base)
+        # On a preview server that serves the site at another path, only "/" can leave it.
+        is_judged = href.lstrip().startswith("/") or urls.path_of(self._page).startswith(base)
+        return is_judged and path != "/" and not (path + "/").startswith(base)
+
+
+def is_self_contained(href: str, role: int) -> bool:
+    """Whether an embedded thing is inline data or a part of the same document."""
+    return bool(role & Role.EMBEDDED) and href.lstrip()[:5].lower().startswith(("data:", "#"))
+
+
+def wanted_url(
+    resolver: Resolver, reading: Reading, wanted: Set[str] | None, href: str, role: int
+) -> str | None:
+    """The URL of an href, if it is a link and one of those `wanted`. None wants them all."""
+    if is_self_contained(href, role):
+        return None
+    is_no_url = role & Role.MALFORMED or (reading.has_templates and _has_template(href))
+    url = None if is_no_url else resolver.resolve(href)
+    url = href if url is None else url
+    if wanted is None or not wanted.isdisjoint(link_keys(url, reading.ignored_parameters)):
+        return url
+    return None

@@ -2,171 +2,174 @@
 
 import asyncio
 import contextlib
-import pickle
-from asyncio.subprocess import Process
 from collections import deque
 from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, cast
 
 from crawler import limits
-from crawler.document import Document, Markup, ParseOptions, Place
-from crawler.processes import child, usable_cores
-from crawler.rules.soft404 import Apology
+from crawler.errors import CrawlerError
+from crawler.parse.document import Body, Document, Occurrence, Reading
+from crawler.rules.media import Media
+from crawler.system.processes import Child, child, usable_cores
+from crawler.system.spool import Spool
 
-if TYPE_CHECKING:
-    from crawler.parse.sitemap import Sitemap
-
-_MOST_PROCESSES = 8  # more than one event loop can feed
-_LOOKS = 20  # at a busy process, over the time that one call may take
-_CALLS_AHEAD = 16  # a process has its next calls in its pipe, so that it never waits for us
+MOST_PROCESSES = 8  # more than one event loop can feed
+_CHECKS = 20  # on a busy process, over the time that one call may take
+_CALLS_AHEAD = 16  # a process has its next calls in hand, so that it never waits for us
+_FAILED_STARTS = 8  # in a row, after which no process will start
 
 
 class TooComplexError(Exception):
     """The input took more time or memory to parse than the limits allow."""
 
 
-class _Call(NamedTuple):
-    request: tuple[str, tuple[Any, ...]]
+@dataclass(slots=True)
+class _Call:
+    request: tuple[str, str, tuple[Any, ...]]
     result: asyncio.Future[Any]
+    lost_a_process: bool = False
+
+    def fail(self, error: BaseException) -> None:
+        if not self.result.done():  # or its caller was cancelled
+            self.result.set_exception(error)
 
 
 @dataclass(eq=False)
 class _Parser:
-    process: Process | None = None  # None while it starts
+    child: Child | None = None  # None while it starts
     calls: deque[_Call] = field(default_factory=deque)  # sent, and answered in this order
 
     def has_room(self) -> bool:
-        if not (self.process and self.process.stdin) or len(self.calls) >= _CALLS_AHEAD:
+        if self.child is None or len(self.calls) >= _CALLS_AHEAD:
             return False
-        return self.process.stdin.transport.get_write_buffer_size() < limits.MB
+        return self.child.writer.transport.get_write_buffer_size() < limits.MB
 
 
 class ParserPool:
-    """Starts processes as they are needed, and replaces one that a page kills or stalls."""
+    """Starts processes as they are needed, and replaces one that dies or stalls."""
 
-    def __init__(self, options: ParseOptions) -> None:
-        self._options = options
-        self._size = min(usable_cores(), _MOST_PROCESSES)
+    def __init__(self, size: int | None = None) -> None:
+        self.spool = Spool()
+        self._size = size or min(usable_cores(), MOST_PROCESSES)
+        self._first_media = Media.HTML
         self._parsers: list[_Parser] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._backlog: deque[_Call] = deque()
+        self._failed_starts = 0
 
-    async def scan(
-        self, markup: Markup, *, links: bool, words: bool, apology: Apology | None
-    ) -> Document | None:
-        result = await self._call("scan", markup, self._options, links, words, apology)
-        return cast("Document | None", result)
+    async def scan(self, body: Body, reading: Reading) -> Document:
+        return cast("Document", await self.call(body.media, "scan", body, reading))
 
-    async def locate(self, markup: Markup, wanted: Set[str] | None) -> list[Place]:
-        rows = await self._call("locate", markup, self._options.ignore, wanted)
-        return list(map(Place._make, rows))
+    async def locate(
+        self, body: Body, reading: Reading, wanted: Set[str] | None
+    ) -> list[Occurrence]:
+        return cast(
+            "list[Occurrence]", await self.call(body.media, "locate", body, reading, wanted)
+        )
 
-    async def read_sitemap(self, url: str, body: bytes) -> "Sitemap | None":
-        return cast("Sitemap | None", await self._call("sitemap", url, body))
-
-    async def warm_up(self) -> None:
-        """Start the first processes now, so that they load while the caller does."""
-        for _ in range(min(2, self._size)):
-            self._start_parser()
-        for _ in range(2):  # one turn for their tasks to begin, and one for the fork
-            await asyncio.sleep(0)
-
-    async def abandon_calls(self) -> None:
-        """Free the pool of calls whose callers have gone, one of which may have stalled it."""
-        live = [call for parser in self._parsers for call in parser.calls]
-        await self.stop_all()
-        self._backlog.extend(live)  # those that were cancelled are dropped on the way out
+    def call(self, module: str, function: str, *arguments: Any) -> asyncio.Future[Any]:
+        """Call a function of a module in `crawler.parse`. The result may be `TooComplexError`."""
+        call = _Call((module, function, arguments), asyncio.get_running_loop().create_future())
+        self._backlog.append(call)
         self._hand_out()
+        return call.result
 
-    async def stop_all(self) -> None:
-        """Kill every process. A later call starts new ones."""
+    async def warm_up(self, media: Media, count: int) -> None:
+        """Start the first processes now, so that they load while the caller does."""
+        self._first_media = media
+        for _ in range(min(count, self._size)):
+            self._start_parser()
+        await asyncio.sleep(0)
+
+    async def restart(self) -> None:
+        """Kill every process, since one may be stalled on a call whose caller has gone."""
+        self._backlog.extend(call for parser in self._parsers for call in parser.calls)
+        await self._stop_all()
+        self._hand_out()  # which drops the calls that were cancelled
+
+    async def aclose(self) -> None:
+        await self._stop_all()
+        self.spool.close()
+
+    async def _stop_all(self) -> None:
         self._parsers = []
         for task in self._tasks:
             task.cancel()
         if self._tasks:
             await asyncio.wait(self._tasks)
 
-    def _call(self, name: str, *arguments: Any) -> asyncio.Future[Any]:
-        call = _Call((name, arguments), asyncio.get_running_loop().create_future())
-        self._backlog.append(call)
-        self._hand_out()
-        return call.result
-
     def _hand_out(self) -> None:
         parsers = self._parsers
         while self._backlog:
+            if self._backlog[0].result.done():
+                self._backlog.popleft()
+                continue
             if len(parsers) < self._size and all(parser.calls for parser in parsers):
                 self._start_parser()
             ready = filter(_Parser.has_room, parsers)
             idlest = min(ready, key=lambda parser: len(parser.calls), default=None)
-            if idlest is None:
+            if idlest is None or idlest.child is None:
                 return
-            call = self._backlog.popleft()
-            if not call.result.done():
-                assert idlest.process and idlest.process.stdin
-                idlest.calls.append(call)
-                if not idlest.process.stdin.is_closing():
-                    idlest.process.stdin.write(pickle.dumps(call.request))
+            idlest.calls.append(call := self._backlog.popleft())
+            idlest.child.send(call.request)
 
     def _start_parser(self) -> None:
         parser = _Parser()
         self._parsers.append(parser)
-        task = asyncio.create_task(self._tend(parser))
+        task = asyncio.create_task(self._run(parser))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _tend(self, parser: _Parser) -> None:
-        """Run one process until it dies, then blame the call that it was working on."""
-        try:
-            async with child("crawler.parse.worker") as process:
-                parser.process = process
-                with contextlib.suppress(asyncio.IncompleteReadError):
+    async def _run(self, parser: _Parser) -> None:
+        """Run one process until it ends, then give its calls to the others."""
+        self._failed_starts += 1
+        with contextlib.suppress(EOFError, OSError):
+            async with child("crawler.parse.worker", [self.spool.descriptor]) as process:
+                process.send(self._first_media.value)
+                await process.receive()
+                self._failed_starts, parser.child = 0, process
+                try:
                     await self._collect(parser, process)
-                parser.process = None
-            if process.returncode == 1:
-                raise RuntimeError("a parser process could not start")
-        except Exception as error:
-            for call in (*parser.calls, *self._backlog):
-                _settle(call, "raise", error)
-            self._backlog.clear()
-        else:
-            if parser.calls:
-                _settle(parser.calls.popleft(), "raise", TooComplexError())
-            self._backlog.extendleft(parser.calls)
+                finally:
+                    parser.child = None
         self._parsers.remove(parser)
+        if parser.calls:
+            # Something else may have killed it, so a call is blamed only the second time.
+            if (current := parser.calls[0]).lost_a_process:
+                current.fail(TooComplexError())
+            current.lost_a_process = True
+        self._backlog.extendleft(reversed(parser.calls))
+        if self._failed_starts >= _FAILED_STARTS + self._size:
+            for call in self._backlog:
+                call.fail(CrawlerError("no parser process could be started"))
         self._hand_out()
 
-    async def _collect(self, parser: _Parser, process: Process) -> None:
-        assert process.stdout
+    async def _collect(self, parser: _Parser, process: Child) -> None:
         loop = asyncio.get_running_loop()
-        watching: asyncio.Handle
-        # Looks are counted, not seconds, so a blocked loop or a sleeping laptop blames no page.
-        busy_looks = 0
+        timer: asyncio.Handle
+        # Checks are counted, not seconds, so a blocked loop or a sleeping laptop blames no page.
+        busy_checks = 0
 
-        def watch() -> None:
-            nonlocal watching, busy_looks
-            watching = loop.call_later(limits.PARSE_SECONDS / _LOOKS, watch)
-            busy_looks += bool(parser.calls)
-            if busy_looks > _LOOKS:
-                process.kill()
+        def check() -> None:
+            nonlocal timer, busy_checks
+            timer = loop.call_later(limits.PARSE_SECONDS / _CHECKS, check)
+            busy_checks += bool(parser.calls)
+            if busy_checks > _CHECKS and parser.calls:
+                parser.calls[0].fail(TooComplexError())
+                process.process.kill()
 
-        watching = loop.call_soon(watch)
+        timer = loop.call_soon(check)
         try:
             while True:
                 self._hand_out()
-                size = int.from_bytes(await process.stdout.readexactly(4))
-                reply = pickle.loads(await process.stdout.readexactly(size))
-                _settle(parser.calls.popleft(), *reply)
-                busy_looks = 0
+                outcome, value = await process.receive()
+                call, busy_checks = parser.calls.popleft(), 0
+                if outcome != "done":
+                    call.fail(value or TooComplexError())
+                elif not call.result.done():
+                    call.result.set_result(value)
+                if outcome == "overwhelmed":
+                    return  # its memory may be in a bad state
         finally:
-            watching.cancel()
-
-
-def _settle(call: _Call, outcome: str, value: Any) -> None:
-    if call.result.done():  # its caller was cancelled
-        return
-    if outcome == "done":
-        call.result.set_result(value)
-    else:
-        call.result.set_exception(value)
+            timer.cancel()

@@ -5,8 +5,6 @@ from collections.abc import Collection
 from functools import lru_cache
 from urllib.parse import quote
 
-from ada_url import join_url
-
 from crawler import urls
 
 _BLANKS = "".join(map(chr, range(0x21)))
@@ -21,13 +19,14 @@ _PLAIN_HREF = re.compile(
 
 
 class Resolver:
-    """Resolves the hrefs of one document."""
+    """Resolves the hrefs of one document. `root` is what a leading "/" means, if it is unusual."""
 
-    def __init__(self, base: str, encoding: str = "utf-8") -> None:
-        self.base = self._root = self._folder = urls.without_fragment(base)
+    def __init__(self, base: str, encoding: str = "utf-8", root: str = "") -> None:
+        self.base = self._origin = self._folder = urls.without_fragment(base)
         self._encoding = None if encoding.lower().startswith("utf") else encoding
+        self._root = root
         if urls.is_web(base):
-            self._root = urls.origin_of(base) + "/"
+            self._origin = urls.origin_of(base) + "/"
             self._folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
 
     def resolve(self, href: str) -> str | None:
@@ -42,8 +41,10 @@ class Resolver:
             reference = _encode_query(reference, self._encoding)
         # Resolve against as little of the base as matters, so that pages share the result.
         first = reference[:1]
-        if first == "/" or reference.startswith(("https://", "http://")):
-            base = self._root
+        if first == "/" and self._root and reference[1:2] not in ("/", "\\"):
+            base, reference = self._root, "." + reference
+        elif first == "/" or reference.startswith(("https://", "http://")):
+            base = self._origin
         elif (first == "." or first.isalnum()) and ":" not in reference:
             base = self._folder
         else:
@@ -52,7 +53,7 @@ class Resolver:
         if not mark:
             return url, None
         if not _is_plain_fragment(fragment):
-            fragment = join_url("http://h/", f"#{fragment}").partition("#")[2]
+            fragment = (urls.normalise(f"http://h/#{fragment}") or "").partition("#")[2]
         return url, fragment
 
     def split_plain(self, hrefs: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
@@ -61,17 +62,16 @@ class Resolver:
             return [], list(hrefs)
         parts = _PLAIN_HREF.findall("\0" + "\0".join(hrefs))
         starts = {up: _join(self._folder, up or "./") for up in {part[0] for part in parts}}
+        starts["/"] = self._root or self._origin
         plain = [(f"{starts[up]}{path}", fragment) for up, path, fragment, _ in parts if path]
         return plain, [href for _, path, _, href in parts if not path]
 
 
 @lru_cache(maxsize=1 << 14)
 def _join(base: str, reference: str) -> str | None:
-    try:
-        # The "#" stands in for a fragment, before which blanks are kept.
-        return join_url(base, reference + "#")[:-1]
-    except ValueError:
-        return None
+    # The "#" stands in for a fragment, before which blanks are kept.
+    url = urls.normalise(reference + "#", base)
+    return url and url[:-1]
 
 
 def _encode_query(reference: str, encoding: str) -> str:

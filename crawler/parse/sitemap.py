@@ -1,4 +1,4 @@
-"""Sitemaps and sitemap indexes, as XML or plain text, gzipped or not."""
+"""Sitemaps and their indexes, as XML, RSS, Atom or plain text, gzipped or not."""
 
 import gzip
 import io
@@ -9,14 +9,18 @@ from xml.parsers import expat
 from w3lib.encoding import html_to_unicode
 
 from crawler import limits, urls
-from crawler.document import Place
+from crawler.parse.document import InFile, Occurrence
 from crawler.parse.resolve import Resolver
+
+_ENTRIES = (["urlset", "url", "loc"], ["rss", "channel", "item", "link"], ["RDF", "item", "link"])
+_ATOM_ENTRY = ["feed", "entry", "link"]
 
 
 class Sitemap(NamedTuple):
-    pages: list[Place]
-    sitemaps: list[Place]
+    pages: list[Occurrence]
+    sitemaps: list[Occurrence]
     damage: str = ""  # why the rest of it could not be read
+    is_sitemap: bool = True
 
 
 def read_sitemap(url: str, body: bytes) -> Sitemap | None:
@@ -35,6 +39,13 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
             reader.add(reader.sitemap.pages, line, number)
         return reader.sitemap
     return reader.read_xml(text)
+
+
+def sample_sitemap(file: InFile, count: int) -> list[str]:
+    """About `count` of the absolute URLs in a built folder's sitemap."""
+    sitemap = read_sitemap(urls.FOLDER_ORIGIN + "/", file.read())
+    found = [entry.url for entry in sitemap.pages if urls.is_web(entry.href)] if sitemap else []
+    return found[:: len(found) // count + 1]
 
 
 class _Reader:
@@ -62,26 +73,28 @@ class _Reader:
         except expat.ExpatError as error:
             if self._is_sitemap:
                 return self.sitemap._replace(damage=str(error))
-        return self.sitemap
+        return self.sitemap if self._is_sitemap else Sitemap([], [], is_sitemap=False)
 
-    def add(self, places: list[Place], href: str, line: int) -> None:
+    def add(self, entries: list[Occurrence], href: str, line: int) -> None:
         url = self._resolver.split(href)[0]
         if href.strip() and url and urls.is_web(url):
-            places.append(Place(url, href.strip(), "loc", line, ""))
+            entries.append(Occurrence(url, href.strip(), "loc", line))
 
-    def _start(self, name: str, _: object) -> None:
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(name.rpartition(":")[2])
-        self._is_sitemap = self._open[0] in ("urlset", "sitemapindex")
+        self._is_sitemap = self._open[0] in ("urlset", "sitemapindex", "rss", "RDF", "feed")
         self._text.clear()
         self._has_entity = False
         self._line = self._parser.CurrentLineNumber + self._skipped_lines
+        if self._open == _ATOM_ENTRY and attributes.get("rel", "alternate") == "alternate":
+            self.add(self.sitemap.pages, attributes.get("href", ""), self._line)
 
     def _other(self, data: str) -> None:
         self._has_entity |= data.startswith("&")
 
     def _end(self, _: str) -> None:
         if not self._has_entity:
-            if self._open == ["urlset", "url", "loc"]:
+            if self._open in _ENTRIES:
                 self.add(self.sitemap.pages, "".join(self._text), self._line)
             elif self._open == ["sitemapindex", "sitemap", "loc"]:
                 self.add(self.sitemap.sitemaps, "".join(self._text), self._line)

@@ -6,8 +6,8 @@ from pathlib import Path
 from crawler.config import EXTENSIONS, FORMATS
 from crawler.errors import UsageError
 from crawler.model import Report
-from crawler.report.files import check_writable, write_atomically
 from crawler.report.json import read_report
+from crawler.system.files import check_writable, write_atomically
 
 __all__ = ["check_output", "format_report", "read_report", "write_report"]
 

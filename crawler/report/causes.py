@@ -95,7 +95,11 @@ def _weight(cause: Cause) -> int:
 
 
 def _linked_from(group: list[Finding], report: Report) -> str:
-    pages = {source.file or source.page for finding in group for source in finding.sources}
+    pages = {
+        (source.origin and source.origin.file) or source.file or source.page
+        for finding in group
+        for source in finding.sources
+    }
     if len(pages) == 1:
         return f", all linked from {short(pages.pop(), report)}"
     return f", linked from {count(len(pages), 'page')}"

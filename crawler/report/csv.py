@@ -10,6 +10,7 @@ from crawler.report import wording
 _COLUMNS = (
     *("verdict", "reason", "url", "status", "message", "suggestion"),
     *("page", "file", "line", "element", "href", "text", "baseline"),
+    *("title", "origin", "written", "replacement"),
 )
 _CELL_LENGTH = 32_000  # Excel's limit is 32,767
 
@@ -21,13 +22,16 @@ def render(report: Report, verbose: bool) -> str:
         for s in f.sources or [Source("")]:
             state = "" if f.known is None else "new" if s.page in new else "known"
             about = (f.verdict, f.reason, f.url, f.status, f.message, f.suggestion)
-            rows.append((*about, s.page, s.file, s.line, s.element, s.href, s.text, state))
+            origin = wording.place(s, report) if s.origin else ""
+            file, line = (s.origin.file, s.origin.line) if s.origin else (s.file, s.line)
+            link = (s.page, file, line, s.element, s.href, s.text, state)
+            rows.append((*about, *link, s.title, origin, s.written, s.replacement))
     extra = [("fixed", entry.reason, entry.target, "", entry.page) for entry in report.fixed or ()]
     for why, text in zip(report.not_checked, wording.not_checked(report), strict=True):
         extra.append(("not-checked", why, "", text, ""))
     extra += [("incomplete", "", "", problem, "") for problem in report.problems]
     for kind, reason, url, message, page in extra:
-        rows.append((kind, reason, url, "", message, "", page, *[""] * 6))
+        rows.append((kind, reason, url, "", message, "", page, *[""] * 10))
     return table(rows)
 
 

@@ -1,53 +1,97 @@
 """The report as one HTML file that needs nothing else."""
 
 import os
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from crawler import urls
-from crawler.model import Report, Verdict
+from crawler.model import Finding, Reason, Report, Verdict
 from crawler.report import wording
 from crawler.report.causes import causes_of
 from crawler.report.pages import render_page
+from crawler.report.wording import printable
 
 _MOST_SECTIONS = 8
+_GONE = {Reason.NOT_FOUND, Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
 
-def render(report: Report, verbose: bool) -> str:
+def render(
+    report: Report, verbose: bool = False, *, index: str = "", reword: Callable[[str], str] = str
+) -> str:
+    """`index` is a page to link back to. `reword` is given each remark that may name a flag."""
     return render_page(
         "report.html",
-        script="report.js",
+        scripts=("filters.js", "entries.js", "report.js"),
         report=report,
+        index=index,
+        reword=reword,
         shares=[(v, wording.HEADINGS[v], getattr(report.summary, v)) for v in Verdict],
         sections=_sections(report),
-        data=_data(report),
+        data=_data(report, reword),
     )
 
 
-def _data(report: Report) -> dict[str, Any]:
+def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
     """What the script draws from. It makes only the rows on view, so size costs little."""
-    pages: dict[tuple[str, str | None], int] = {}
-    causes = []
-    for cause in causes_of(report.findings, report):
-        findings = []
-        for f in cause.findings:
-            sources = [
-                (pages.setdefault((s.page, s.file), len(pages)), s.line, s.text, s.href)
-                for s in wording.newest_first(f)
-            ]
-            about = {"url": f.url, "verdict": f.verdict, "reason": f.reason, "message": f.message}
-            findings.append(about | {"fix": f.suggestion, "known": f.known, "sources": sources})
-        causes.append({"subject": cause.subject, "summary": cause.summary, "findings": findings})
-    return {"site": report.site, "pages": list(pages), "causes": causes}
+    pages: dict[tuple[str, str | None, str], int] = {}
+
+    def finding_data(finding: Finding) -> dict[str, Any]:
+        new = set(finding.new_pages)
+        places = [
+            (
+                pages.setdefault((s.page, s.file, printable(s.title or "")), len(pages)),
+                s.line,
+                printable(s.text or ""),
+                printable(s.written or s.href or ""),
+                wording.place(s, report) if s.origin else "",
+                s.replacement or "",
+                None if finding.known is None else s.page not in new,
+            )
+            for s in wording.newest_first(finding)
+        ]
+        is_gone = (
+            finding.reason in _GONE and not finding.internal and finding.verdict is Verdict.BROKEN
+        )
+        return {
+            "url": printable(finding.url),
+            "verdict": finding.verdict,
+            "reason": finding.reason,
+            "message": printable(reword(finding.message)),
+            "fix": finding.suggestion,
+            "known": finding.known,
+            "archived": is_gone,
+            "places": places,
+        }
+
+    causes = [
+        {
+            "subject": printable(cause.subject),
+            "summary": printable(reword(cause.summary)),
+            "findings": sorted(map(finding_data, cause.findings), key=lambda f: bool(f["known"])),
+        }
+        for cause in sorted(
+            causes_of(report.findings, report), key=lambda c: all(f.known for f in c.findings)
+        )
+    ]
+    fixed = [(printable(entry.target), printable(entry.page)) for entry in report.fixed or ()]
+    return {"site": report.site, "pages": list(pages), "causes": causes, "fixed": fixed}
 
 
 def _sections(report: Report) -> list[tuple[str, int]]:
-    """The folders, or in a flat site the pages, that hold the most broken links."""
-    by_page = Counter(wording.short(page, report) for f in report.broken for page in f.pages)
+    """The folders, or in a flat site the pages, that hold the most distinct broken links."""
+    by_page = defaultdict(set)
+    for finding in report.broken:
+        for page in finding.pages:
+            by_page[wording.short(page, report)].add(finding.url)
     shared = urls.folder_of(os.path.commonprefix(list(by_page)))  # noqa: RUF071
-    sections: Counter[str] = Counter()
-    for page, number in by_page.items():
+    sections: defaultdict[str, set[str]] = defaultdict(set)
+    for page, links in by_page.items():
         start = len(urls.origin_of(page)) + 1 if urls.is_web(page) else 1
         end = page.partition("?")[0].find("/", max(start, len(shared)))
-        sections[page[: end + 1] if end > 0 else page] += number
-    return sections.most_common(_MOST_SECTIONS)
+        sections[page[: end + 1] if end > 0 else page] |= links
+    # A bar is also a filter, which for a folder takes in all that is under it.
+    for name in (name for name in sections if name.endswith("/") and name == shared != "/"):
+        sections[name] = set().union(*by_page.values())
+    counts = ((name, len(links)) for name, links in sections.items())
+    return sorted(counts, key=lambda pair: (-pair[1], pair[0]))[:_MOST_SECTIONS]

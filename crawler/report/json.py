@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
 from crawler.errors import UsageError
-from crawler.model import Entry, Finding, Report, Source, Summary
-from crawler.report.files import read_versioned
+from crawler.model import Entry, Finding, Origin, Report, Source, Summary
+from crawler.system.files import read_versioned
 
 FORMAT_VERSION = 1
 
@@ -31,7 +31,7 @@ def finding_data(finding: Finding) -> dict[str, Any]:
 
 def read_report(path: Path | str) -> Report:
     """Read a report that was saved as JSON."""
-    data = read_versioned(Path(path), "report", "findings", FORMAT_VERSION)
+    data = read_versioned(Path(path), "report", {"findings"}, FORMAT_VERSION)
     if data.get("complete") is False and not data.get("problems"):
         data["problems"] = ["not all of the site was read"]
     try:
@@ -47,13 +47,13 @@ def _fields(value: Any) -> dict[str, Any]:
 
 def _source(source: Source) -> dict[str, Any]:
     data = _fields(source)
-    if source.file is None:
-        del data["file"]
-    return data
+    data["origin"] = source.origin and _fields(source.origin)
+    optional = ("file", "written", "replacement")
+    return {key: value for key, value in data.items() if value is not None or key not in optional}
 
 
 _HINTS: dict[Any, dict[str, Any]] = {
-    kind: get_type_hints(kind) for kind in (Report, Summary, Finding, Source, Entry)
+    kind: get_type_hints(kind) for kind in (Report, Summary, Finding, Source, Origin, Entry)
 }
 
 

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from crawler.model import Report, Verdict
+from crawler.model import Report, Source, Verdict
 from crawler.report import wording
 from crawler.report.wording import printable
 
@@ -23,10 +23,19 @@ def render(report: Report, verbose: bool) -> str:
         case = SubElement(suite, "testcase", classname=kind, name=printable(finding.url))
         message = printable(wording.describe(finding))
         if finding.fails(report.fail_on):
-            sources = wording.newest_first(finding)[: None if verbose else _MOST_SOURCES]
-            places = (f"{wording.place(s, report)} {s.text or ''}".rstrip() for s in sources)
+            sources = wording.places_to_edit(finding)
+            lines = [
+                _place(source, report) for source in sources[: None if verbose else _MOST_SOURCES]
+            ]
+            lines += (
+                [f"and {len(sources) - len(lines):,} more"] if len(lines) < len(sources) else []
+            )
+            # GitLab shows only this text, so it holds the cause too. An origin leads.
+            lines.insert(bool(sources and sources[0].origin), wording.describe(finding))
             failure = SubElement(case, "failure", type=kind, message=message)
-            failure.text = "\n".join(map(printable, places))
+            failure.text = "\n".join(map(printable, lines))
+            if sources and sources[0].origin:
+                case.set("file", printable(sources[0].origin.file))
         elif finding.verdict is not Verdict.OK:
             state = "known" if finding.known else finding.verdict
             SubElement(case, "skipped", message=f"{state}: {message}")
@@ -37,3 +46,8 @@ def render(report: Report, verbose: bool) -> str:
         element.attrib |= counts | {"time": str(report.seconds)}
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _place(source: Source, report: Report) -> str:
+    fix = source.replacement and f"→ {source.replacement}"
+    return " ".join(filter(None, (wording.place(source, report), source.written, fix, source.text)))

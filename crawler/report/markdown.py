@@ -4,6 +4,7 @@ import re
 
 from crawler.model import Report
 from crawler.report import wording
+from crawler.report.headline import headline
 from crawler.report.outline import Line, outline
 
 # Beside Markdown's own syntax: what GitHub turns into a mention, a link or a formula.
@@ -12,7 +13,10 @@ _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~#@$!]|:(?=//)|(?<=www)\.")
 
 def render(report: Report, verbose: bool) -> str:
     out = [f"# Link audit of {_code(' '.join(report.start))}", ""]
-    out += [f"**{wording.totals(report)}** ({wording.scale(report)})", ""]
+    outcome, _, sentence = headline(report)
+    out += [f"**{outcome}.** {_plain(sentence)}", ""]
+    out += [f"{wording.totals(report)} ({wording.scale(report)})", ""]
+    out += [f"- **Fixed:** {_code(change)}" for change in report.changes]
     out += [f"- **{label}:** {_plain(text)}" for label, text in wording.remarks(report)]
     for _, heading, summary, lines in outline(report, verbose):
         out += ["", f"## {heading}", "", *([_plain(summary)] if summary else _items(lines))]
@@ -24,6 +28,7 @@ def _items(lines: list[Line]) -> list[str]:
     for line in lines:
         cells = (
             _code(line.subject),
+            _code(line.written),
             f"“{_code(line.quote)}”" if line.quote else "",
             _plain(line.note),
             f"→ {_code(line.suggestion)}" if line.suggestion else "",

@@ -18,6 +18,7 @@ class Line(NamedTuple):
     note: str = ""  # in our words
     quote: str = ""  # link text
     suggestion: str = ""
+    written: str = ""  # the link as it stands at that place
 
 
 class Section(NamedTuple):
@@ -62,6 +63,10 @@ def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
         head, *places = _finding(finding, note, 1, report, verbose)
         if verbose or not places:
             yield from (head, *places)
+        elif places[0].written:
+            yield places[0]._replace(
+                depth=1, quote="", suggestion=places[0].suggestion or head.suggestion
+            )
         else:
             yield head._replace(note=f"at {places[0].subject} {places[0].note}".strip())
     if hidden := len(cause.findings) - len(findings):
@@ -74,11 +79,20 @@ def _finding(
     if verbose and finding.known is not None:
         note += " (known)" if finding.known else " (new)"
     suggestion = wording.short(finding.suggestion or "", report)
-    yield Line(depth, wording.short(finding.url, report), note, suggestion=suggestion)
-    sources = wording.newest_first(finding)
+    sources = wording.places_to_edit(finding)
+    is_shown_below = bool(sources and sources[0].replacement)
+    subject = wording.short(finding.url, report) or '""'
+    yield Line(depth, subject, note, suggestion="" if is_shown_below else suggestion)
     more = f"and {len(sources) - 1:,} more" if len(sources) > 1 and not verbose else ""
     for source in sources if verbose else sources[:1]:
         text = source.text or ""
         if len(text) > _TEXT_LENGTH and not verbose:
             text = text[: _TEXT_LENGTH - 1] + "…"
-        yield Line(depth + 2, wording.place(source, report), more, text)
+        yield Line(
+            depth + 2,
+            wording.place(source, report),
+            more,
+            text,
+            source.replacement or "",
+            source.written or "",
+        )

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -9,15 +10,18 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from crawler.report import wording
+from crawler.report.headline import headline
 from crawler.version import __version__
 
 
 def render_page(
-    template: str, *, script: str = "", package: str = "crawler.report", **values: Any
+    template: str, *, scripts: Sequence[str] = (), package: str = "crawler.report", **values: Any
 ) -> str:
     """One self-contained page. Its policy lets no script run but its own."""
     environment = _environment(package)
-    code = "".join(environment.get_template(name).render() for name in ("dom.js", script) if script)
+    code = "".join(
+        environment.get_template(name).render() for name in ("dom.js", *scripts) if scripts
+    )
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     return environment.get_template(template).render(script=Markup(code), digest=digest, **values)
 
@@ -33,6 +37,6 @@ def _environment(package: str) -> Environment:
         finalize=lambda value: wording.printable(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals |= {"wording": wording, "version": __version__}
+    environment.globals |= {"wording": wording, "headline": headline, "version": __version__}
     environment.filters["number"] = "{:,}".format
     return environment

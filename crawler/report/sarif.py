@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from crawler.model import Finding, Report, Source, Verdict
+from crawler.model import Finding, Reason, Report, Source, Verdict
 from crawler.report import wording
+from crawler.report.reasons import EXPLANATIONS
 from crawler.version import __version__
 
 _LEVELS = {Verdict.BROKEN: "error", Verdict.UNVERIFIED: "warning", Verdict.WARNING: "note"}
@@ -16,7 +18,7 @@ _MOST_RELATED = 99
 
 def render(report: Report, verbose: bool) -> str:
     findings = [finding for finding in report.findings if finding.verdict in _LEVELS]
-    rules = [{"id": reason} for reason in sorted({str(finding.reason) for finding in findings})]
+    rules = [_rule(reason) for reason in sorted({f.reason for f in findings if f.reason})]
     notifications = [
         {
             "level": "error" if label == "Incomplete" else "note",
@@ -35,13 +37,24 @@ def render(report: Report, verbose: bool) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
+def _rule(reason: Reason) -> dict[str, Any]:
+    meaning, advice = EXPLANATIONS.get(reason, (reason.value, "Try the link in a browser."))
+    return {
+        "id": reason,
+        "shortDescription": {"text": meaning},
+        "fullDescription": {"text": f"{meaning} {advice}"},
+        "help": {"text": advice},
+    }
+
+
 def _result(finding: Finding, report: Report) -> dict[str, Any]:
-    places = [_location(source) for source in wording.newest_first(finding)[: _MOST_RELATED + 1]]
-    identity = f"{finding.reason} {wording.short(finding.url, report)}".encode(errors="replace")
+    sources = wording.places_to_edit(finding)[: _MOST_RELATED + 1] or [Source(finding.url)]
+    places = [_location(source, report) for source in sources]
+    identity = f"{finding.reason} {wording.path(finding.url, report)}".encode(errors="replace")
     result = {
         "ruleId": finding.reason,
         "level": _LEVELS[finding.verdict],
-        "message": _text(wording.describe(finding)),
+        "message": _text(wording.describe(finding, sources[0])),
         "locations": places[:1],
         "relatedLocations": [place | {"id": n} for n, place in enumerate(places[1:])],
         "partialFingerprints": {"link/v1": hashlib.sha256(identity).hexdigest()},
@@ -51,13 +64,19 @@ def _result(finding: Finding, report: Report) -> dict[str, Any]:
     return result
 
 
-def _location(source: Source) -> dict[str, Any]:
-    uri = quote(source.page, safe="%/:?&=@+,;!$'()*")
-    if source.file:
-        path = Path(source.file)
-        uri = path.as_uri() if path.is_absolute() else quote(path.as_posix())
-    region = {"region": {"startLine": source.line}} if source.line else {}
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, **region}}
+def _location(source: Source, report: Report) -> dict[str, Any]:
+    """GitHub takes only relative locations, so a page of a live site is given by its path."""
+    region = {"startLine": source.line or 1}
+    if source.origin:
+        name = source.origin.file
+        region = {"startLine": source.origin.line, "startColumn": source.origin.column}
+    elif source.file:
+        name = os.path.relpath(source.file)
+    else:
+        name = unquote(wording.path(source.page, report).split("://")[-1]).lstrip("/")
+        name += "index.html" if not name or name.endswith("/") else ""
+    uri = quote(Path(name).as_posix(), errors="replace")
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
 def _text(text: str) -> dict[str, str]:

@@ -18,23 +18,34 @@ def render(report: Report, verbose: bool, *, colour: bool = False, quiet: bool =
         subject = line.subject
         if len(subject) > _LONGEST_URL and not verbose:
             subject = subject[:_LONGEST_URL] + "…"
+        fix = paint(_GREEN, f"→ {line.suggestion}" if line.suggestion else "")
         cells = (
             paint("" if line.depth else _BOLD, subject),
+            paint("", line.written if verbose else line.written[:_LONGEST_URL]),
+            fix if line.written else "",
             paint(_DIM, f'"{line.quote}"' if line.quote else ""),
             paint(_DIM if line.depth else "", line.note),
-            paint(_GREEN, f"→ {line.suggestion}" if line.suggestion else ""),
+            "" if line.written else fix,
         )
         return "  " * (line.depth + 1) + "  ".join(filter(None, cells))
 
+    mended = [paint(_GREEN, "Fixed  ") + wording.printable(change) for change in report.changes]
     if quiet and report.exit_status == 0:
-        return ""
+        return "".join(f"{line}\n" for line in mended)
     failing = {finding.verdict for finding in report.findings if finding.fails(report.fail_on)}
     out = [f"{paint(_BOLD, ' '.join(report.start))}  {wording.scale(report)}", ""]
+    out += [*mended, ""] if mended else []
     for verdict, heading, summary, lines in outline(report, verbose):
         if not quiet or verdict in failing:
             style = _COLOURS.get(verdict, _BOLD) if verdict else _GREEN
             out.append(f"{paint(style, heading)}  {summary}".rstrip())
             out += [*map(show, lines), ""] if lines else []
+    if fixable := sum(
+        any(s.replacement for s in f.sources) for f in report.findings if f.fails(report.fail_on)
+    ):
+        out.append(
+            f"{paint(_BOLD, 'Fixable')}  {fixable:,} (--diff shows the changes, --fix makes them)"
+        )
     for label, text in wording.remarks(report):
         style = _COLOURS[Verdict.BROKEN] if label == "Incomplete" else _BOLD
         out.append(f"{paint(style, label)}  {wording.printable(text)}")

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
+from urllib.parse import unquote
 
 from crawler.model import Finding, Report, Source, Verdict
 
@@ -15,18 +17,27 @@ HEADINGS = {
 }
 _NOT_CHECKED = {
     "action": "that may act on the signed-in account",
+    "build": "that only the site's generator can judge",
     "excluded": "excluded",
     "external": "on other sites",
     "fragments": "with a fragment (--no-fragments)",
+    "ignored": "ignored (--ignore)",
     "interrupted": "left waiting",
+    "large-sources": "of the source files, being too large",
     "limit": "beyond --max-depth or --max-pages",
+    "out-of-scope": "listed in sitemaps but outside the audited pages",
+    "pdf": "PDFs not searched for links (--pdf)",
     "placeholder": "under names reserved for examples",
     "private-address": "at private addresses (--allow-private)",
     "robots": "disallowed by robots.txt",
+    "routes": "routes of a script app (--render)",
     "scheme": "with other schemes",
     "scripts": "with content that scripts make (--render)",
+    "selector": "under --ignore-selector",
     "sitemap": "of the sitemaps",
+    "template": "with a template expression",
     "trap": "in traps",
+    "variants": "on or to views such as filters and old revisions (--all-variants)",
 }
 # Control characters, those that reorder or break lines, and those that XML forbids.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -40,20 +51,46 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def short(url: str, report: Report) -> str:
+def readable(url: str) -> str:
+    """With its spaces and letters decoded, but not the escapes that give it its structure."""
+
+    def decoded(match: re.Match[str]) -> str:
+        text = unquote(match[0])
+        return match[0] if "\ufffd" in text or not text.isprintable() else text
+
+    return re.sub(r"(?:%20|%[89A-Fa-f][0-9A-Fa-f])+", decoded, url) if "%" in url else url
+
+
+def path(url: str, report: Report) -> str:
     """A URL of the audited site as a path."""
     return url.removeprefix(report.site) if url.startswith(f"{report.site}/") else url
 
 
+def short(url: str, report: Report) -> str:
+    """A URL as people see it."""
+    return readable(path(url, report))
+
+
 def place(source: Source, report: Report) -> str:
+    if origin := source.origin:
+        return f"{origin.file}:{origin.line}:{origin.column}"
     name = source.file or short(source.page, report)
     return f"{name}:{source.line}" if source.line else name
 
 
-def describe(finding: Finding) -> str:
-    """One sentence that stands on its own."""
-    fix = f"; try {finding.suggestion}" if finding.suggestion else ""
-    return f"{finding.url}: {finding.message}{fix}"
+def describe(finding: Finding, source: Source | None = None) -> str:
+    """One sentence that stands on its own. At an origin, it names the link as it is written."""
+    link, fix = readable(finding.url), readable(finding.suggestion or "")
+    if source and source.written:
+        link, fix = source.written, source.replacement or fix
+    return f"{link}: {finding.message}{fix and '; try '}{fix}"
+
+
+def started(report: Report) -> str:
+    try:
+        return f"{datetime.fromisoformat(report.started_at or ''):%Y-%m-%d %H:%M %Z}".strip()
+    except ValueError:
+        return ""
 
 
 def scale(report: Report) -> str:
@@ -78,6 +115,16 @@ def not_checked(report: Report) -> list[str]:
     return [f"{n:,} {_NOT_CHECKED.get(why, why)}" for why, n in report.not_checked.items()]
 
 
+def baseline_counts(report: Report) -> tuple[int, int, int]:
+    """How many findings are new, known and fixed."""
+    known = Counter(finding.known for finding in report.findings)
+    return known[False], known[True], len({entry[1:] for entry in report.fixed or ()})
+
+
+def against_baseline(report: Report) -> str:
+    return "{:,} new, {:,} known, {:,} fixed".format(*baseline_counts(report))
+
+
 def remarks(report: Report) -> list[tuple[str, str]]:
     """What a report says beside its findings, as labels and texts."""
     lines = [("Not checked", ", ".join(not_checked(report)) or "nothing was skipped")]
@@ -85,9 +132,7 @@ def remarks(report: Report) -> list[tuple[str, str]]:
         uses = [f"{number:,} {use}" for use, number in report.cache.items() if number]
         lines.append(("From the cache", ", ".join(uses) or "nothing"))
     if report.fixed is not None:
-        known = Counter(finding.known for finding in report.findings)
-        fixed = len({(entry.target, entry.reason) for entry in report.fixed})
-        lines.append(("Baseline", f"{known[False]:,} new, {known[True]:,} known, {fixed:,} fixed"))
+        lines.append(("Baseline", against_baseline(report)))
     lines += [("Note", note) for note in report.notes]
     return lines + [("Incomplete", problem) for problem in report.problems]
 
@@ -96,3 +141,18 @@ def newest_first(finding: Finding) -> list[Source]:
     """A finding's sources, led by those that the baseline lacks."""
     new = set(finding.new_pages)
     return sorted(finding.sources, key=lambda source: source.page not in new)
+
+
+def places_to_edit(finding: Finding) -> list[Source]:
+    """The same with each origin once, since one line of a template is on many pages."""
+    places: dict[object, Source] = {}
+    for source in sorted(
+        newest_first(finding), key=lambda s: not finding.new_pages and not s.origin
+    ):
+        places.setdefault(source.origin or source, source)
+    return list(places.values())
+
+
+def failing_places(finding: Finding) -> list[Source]:
+    new = set(finding.new_pages)
+    return [source for source in places_to_edit(finding) if not new or source.page in new]

@@ -1,27 +1,127 @@
-"""Links that change something when a signed-in user follows them."""
+"""Links that may change something when a signed-in user follows them.
+
+A query is refused unless each of its parameters is known to read. Paths and link texts cannot be
+treated so, since nearly all are harmless, and there the rule is a guess from their words.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
 from urllib.parse import unquote
 
 from crawler import urls
+from crawler.rules.parameters import is_tracking, matches_any, parameters_of, without_parameters
 
-_LEAVING = r"(?:log|sign)[-_ ]?(?:out|off)"
-_VERB = rf"(?:{_LEAVING}|delete|destroy|remove|trash|unsubscribe|revoke|deactivate)"
-_says_it_acts = re.compile(rf"\W*{_VERB}(?: \w+){{0,2}}\W*", re.IGNORECASE).fullmatch
+_LEAVING = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen|cerrar[-_ ]sesi[oó]n"
+_VERB = (
+    rf"(?:{_LEAVING}|(?:un)?delete|destroy|remove|erase|purge|(?:un)?trash|(?:un)?subscribe|revoke"
+    r"|(?:de|re)?activate|(?:un)?publish|(?:un|dis)?approve|reject|enable|disable|toggle|uninstall"
+    r"|roll[-_ ]?back|revert|(?:un)?suspend|un(?:ban|block|lock|follow|watch|archive|spam)|resend"
+    r"|impersonate|masquerade|(?:up|down)vote|mark[-_ ](?:all[-_ ])?(?:as[-_ ])?(?:un)?(?:read|spam)"
+    r"|add[-_ ]to[-_ ](?:cart|basket)|(?:clear|flush|empty)[-_ ](?:cache|cart|trash)"
+    r"|l(?:ö|oe)schen|entfernen|supprimer|eliminar|borrar|excluir|verwijderen)"
+)
+# These are nouns and page names too, so they count only beside an id or at the end of a path.
+_WEAK_VERB = (
+    r"(?:un|re)?(?:accept|ban|block|cancel|claim|clear|clone|close|complete|confirm|decline|deny"
+    r"|discard|dismiss|duplicate|flag|flush|follow|hide|leave|like|lock|merge|mute|pin|promote"
+    r"|refund|reopen|reset|restore|retry|send|spam|star|start|stop|vote|watch)"
+)
+_ID = r"[^/]*\d[^/]*"
+_says_it_acts = re.compile(
+    rf"\W*(?:{_VERB}(?: \w+){{0,2}}|{_WEAK_VERB})\W*", re.IGNORECASE
+).fullmatch
 # `delete`, `delete-account` and `user_logout.php` act; `how-to-delete-files` is an article.
 _names_an_action = re.compile(
-    rf"(?:[a-z0-9]+[-_.])?{_VERB}(?:[-_.][a-z0-9]+){{0,2}}|{_LEAVING}.*", re.IGNORECASE
+    rf"(?:[a-z0-9]+[-_.])?{_VERB}(?:[-_.][a-z0-9]+){{0,2}}|(?:{_LEAVING}).*", re.IGNORECASE
 ).fullmatch
-_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
+_acts_on_a_thing = re.compile(
+    rf"/{_WEAK_VERB}/{_ID}/?$|/[^/]+/[^/]+/{_WEAK_VERB}/?$|/\d+/(?:{_WEAK_VERB}|archive|copy)/?$"
+    r"|/(?:cart|basket)/(?:add|clear|empty)\b",
+    re.IGNORECASE,
+).search
+_ADMINISTRATION = re.compile(
+    r"/(?:(?:wp|site|php(?:my|pg))?[-_]?admin(?:istrator|istration|cp)?|adm|backend|backoffice)"
+    r"(?=\.\w+$|/|$)",
+    re.IGNORECASE,
+)
+_is_reading = re.compile(
+    r"_?(?:\w*_)?id|p|t|f|m|s|q|v|ver|page|paged|cpage|pg|start|offset|_?next|cursor|after|before"
+    r"|limit|per_?page|title|name|slug|article|post|topic|product|item|cat|catid|itemid|category"
+    r"|tag|author|post_type|option|view|tab|section|search|query|keywords?|lang|language|locale|hl"
+    r"|_?sort(?:_?(?:by|desc))?|order(?:_?by)?|year|month|day|date|format|feed|oldid",
+    re.IGNORECASE,
+).fullmatch
+_is_reading_command = re.compile(
+    r"(?:action|do|mode|op|task)=(?:view|show|read|list|display)", re.IGNORECASE
+).fullmatch
+# `delete_id=3` is no `post_id=3`.
+_has_a_verb = re.compile(rf"(?:^|_)(?:{_VERB}|{_WEAK_VERB}|del|rm|add)_id$", re.IGNORECASE).search
+is_token = re.compile(
+    r".*(?:nonce|[cx]srf|token|sesskey|sectok|form_?key).*|[0-9a-f]{32}", re.IGNORECASE
+).fullmatch
+_is_search = re.compile(r"s|search|query|keywords?").fullmatch
+_ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")
+
+
+@dataclass(frozen=True)
+class ActionRule:
+    """Which links to the audited site plainly read."""
+
+    safe_names: tuple[str, ...]  # globs
+    entered_areas: tuple[str, ...]
+
+    @classmethod
+    def for_start(cls, typed_urls: Iterable[str], safe_names: Iterable[str]) -> Self:
+        """What the user typed is known to read, and opens the administration area it lies in."""
+        typed = list(typed_urls)
+        names = [name for url in typed for name, _ in parameters_of(url)]
+        return cls((*safe_names, *names), tuple(filter(None, map(_area_of, typed))))
+
+    def may_act(self, url: str) -> bool:
+        area = _area_of(url)
+        return bool(
+            (area and area not in self.entered_areas) or url_acts(url) or self.refused_names(url)
+        )
+
+    def refused_names(self, url: str) -> list[str]:
+        return [
+            name
+            for name, value in parameters_of(urls.without_fragment(url))
+            if is_token(name) or not self._reads(name, value)
+        ]
+
+    def _reads(self, name: str, value: str) -> bool:
+        if is_tracking(name) or matches_any(name, self.safe_names):
+            return True
+        known = _is_reading(name) or _is_reading_command(f"{name}={value}")
+        return bool(known) and not _has_a_verb(name)
 
 
 def url_acts(url: str) -> bool:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", unquote(urls.rest_of(url)))
-    return any(map(_names_an_action, re.split(r"[/?&=;]", spaced)))
+    """Whether a verb in the path or in a parameter's value says that it changes something."""
+    path = unquote(urls.rest_of(without_parameters(url))).replace("#", "/")  # with its route
+    values = (value for name, value in parameters_of(url) if not _is_search(name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", "/".join([path, *values]))
+    return bool(_acts_on_a_thing(path)) or any(map(_names_an_action, re.split("[/:]", spaced)))
+
+
+def is_sign_out(url: str) -> bool:
+    return re.search(_LEAVING, url, re.IGNORECASE) is not None
 
 
 def element_acts(attributes: Mapping[str, str | None], text: str) -> bool:
-    if any((attributes.get(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES):
-        return True
-    return _says_it_acts(" ".join(text.split())) is not None
+    for name, value in attributes.items():
+        if name in ("data-method", "data-turbo-method") and (value or "get").lower() != "get":
+            return True
+        if _ACTING_ATTRIBUTES.fullmatch(name) or (name == "onclick" and "confirm" in (value or "")):
+            return True
+    labels = (text, attributes.get("title") or "", attributes.get("aria-label") or "")
+    return any(_says_it_acts(" ".join(label.split())) for label in labels)
+
+
+def _area_of(url: str) -> str:
+    path = unquote(urls.path_of(url))
+    match = _ADMINISTRATION.search(path)
+    return urls.site_of(url) + path[: match.end()] if match else ""

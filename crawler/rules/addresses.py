@@ -1,45 +1,32 @@
-"""The address guard: a link may lead to nothing more private than the start URL."""
+"""Web addresses as people type them."""
 
-from collections.abc import Iterable
-from enum import IntEnum
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+import re
 
-_NAT64 = ip_network("64:ff9b::/96")
+from crawler import urls
+from crawler.config.options import without_password
+from crawler.errors import UsageError
 
-
-class Privacy(IntEnum):
-    PUBLIC = 0
-    PRIVATE = 1
-    LOOPBACK = 2
-    LINK_LOCAL = 3  # where cloud machines keep their credentials
-
-
-def privacy_of(address: str) -> Privacy:
-    ip = ip_address(address)
-    if isinstance(ip, IPv6Address):
-        embedded = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
-        ip = embedded or ip
-    if ip.is_link_local:
-        return Privacy.LINK_LOCAL
-    if ip.is_loopback or ip.is_unspecified:  # connecting to 0.0.0.0 reaches this machine
-        return Privacy.LOOPBACK
-    return Privacy.PUBLIC if ip.is_global and not ip.is_multicast else Privacy.PRIVATE
+_BARE_HOST = re.compile(
+    r"(?:[^/@\s]+@)?(?P<host>\[[0-9a-f:.]+\]|\w[\w.-]*)(?P<port>:\d+)?(?:[/?#].*)?", re.IGNORECASE
+)
+_is_local_name = re.compile(r"(.*\.)?localhost|[\d.]+|\[.*", re.IGNORECASE).fullmatch
+_is_file_name = re.compile(r".*\.(x?html?|json|toml|txt|xml|csv|markdown)").fullmatch
 
 
-class Guard:
-    def __init__(self, allow_private: bool) -> None:
-        self._most = Privacy.LOOPBACK if allow_private else Privacy.PUBLIC
-        self._typed: set[str] = set()
-
-    def start_at(self, addresses: Iterable[str]) -> None:
-        """Take note of the addresses of a host that the user typed."""
-        addresses = set(addresses)
-        # The least private counts, or a public site could widen its reach with one DNS record.
-        privacy = min(map(privacy_of, addresses), default=Privacy.PUBLIC)
-        if privacy is Privacy.LINK_LOCAL:
-            self._typed |= addresses
-            privacy = Privacy.PRIVATE
-        self._most = max(self._most, privacy)
-
-    def allows(self, address: str) -> bool:
-        return address in self._typed or privacy_of(address) <= self._most
+def web_address(typed: str, alternative: str = "") -> str:
+    """The URL that a person means by a URL or a bare host name."""
+    text = typed.strip()
+    bare = None if "://" in text.partition("?")[0] else _BARE_HOST.fullmatch(text)
+    # `.md` is also a country's domain, but a missing file is far more likely.
+    is_file = bare and (_is_file_name(bare["host"].lower()) or bare[0].lower().endswith(".md"))
+    if bare and not is_file:
+        if bare["port"] not in (":443", ":8443") and (bare["port"] or _is_local_name(bare["host"])):
+            text = f"http://{text}"
+        elif bare["port"] or "." in bare["host"]:
+            text = f"https://{text}"
+    url = urls.normalise(text)
+    if not url or not urls.is_web(url):
+        what = f"not {alternative} or" if alternative else "not"
+        shown = without_password(typed)
+        raise UsageError(f"{shown!r} is {what} a web address such as https://example.org/")
+    return urls.without_fragment(url)

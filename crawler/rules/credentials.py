@@ -1,76 +1,105 @@
-"""The user's headers, cookies and passwords: who gets them, and how they are kept out of sight."""
+"""The user's headers, cookies and passwords: who gets them, and which are secrets."""
 
 import base64
 import re
 from collections.abc import Sequence
-from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.config import Config
+from crawler.errors import UsageError
+from crawler.rules.redact import Redactor
 
 _SHORTEST_SECRET = 6  # hiding every "1" or "en" would wreck a report and protect nothing
-_is_public_header = re.compile(r"accept.*|host|origin|referer|user-agent|cache-control").fullmatch
+_is_public_header = re.compile(
+    r"accept.*|host|origin|referer|user-agent|from|cache-control|pragma|dnt|save-data|sec-.*"
+    r"|upgrade-insecure-requests|x-requested-with|x-forwarded-(?:proto|host)",
+    re.IGNORECASE,
+).fullmatch
+_is_plain_word = re.compile(
+    r"[A-Z]?[a-z]{1,15}|[a-z]{2,3}(?:[-_][A-Z][A-Za-z]{1,3})+|[a-z]{2}[-_][a-z]{2}"
+).fullmatch
+names_a_secret = re.compile(r"auth|sess|token|key|secret|pass|sid$", re.IGNORECASE).search
 
 
 def basic_authorization(login: str) -> str:
     return "Basic " + base64.b64encode(login.encode()).decode()
 
 
+def has_secret(config: Config) -> bool:
+    """Whether the settings sign in to whatever site they are used for."""
+    names = (line.partition(":")[0] for line in config.header)
+    return bool(config.login or config.cookie) or not all(map(_is_public_header, names))
+
+
+def is_setting(name: str, value: str) -> bool:
+    """Whether a cookie or header is as harmless as `lang=english`."""
+    return len(value) < _SHORTEST_SECRET or bool(_is_plain_word(value) and not names_a_secret(name))
+
+
 class Credentials:
-    def __init__(self, typed_urls: Sequence[str], config: Config) -> None:
+    def __init__(self, start_urls: Sequence[str], config: Config) -> None:
+        typed = [*start_urls, *(url for url, _ in config.url_logins)]
+        logins = {urls.site_of(url): login for url, login in config.url_logins}
+        self.signed_in = bool(logins or (start_urls and has_secret(config)))
+        self.redact = Redactor(map(urls.origin_of, typed))
+        self.form_login = ""  # "user:password", if it goes into a form instead of a header
         self._headers: dict[str, dict[str, str]] = {}  # by site
-        self._secure_only: set[str] = set()
-        secrets: set[str] = set()
-        addresses = ""
-        for typed in typed_urls:
-            url, login = urls.split_login(typed)
-            addresses += url
-            login = (
-                unquote(login if ":" in login or not login else f"{login}:") or config.login or ""
-            )
-            if headers := _headers(config, login):
-                self._headers.setdefault(urls.site_of(url), {}).update(headers)
-                secrets |= _secrets(headers) | {login.partition(":")[2]}
-            self.landed_at(url)
-        spellings = {
-            spelling
-            for secret in secrets
-            if len(secret) >= _SHORTEST_SECRET and secret not in addresses
-            for spelling in (secret, quote(secret), quote(secret, safe=""))
-        }
-        spellings |= {
-            f"{login}@" for url in typed_urls if ":" in (login := urls.split_login(url)[1])
-        }
-        self._spellings = sorted(spellings, key=len, reverse=True)
+        self._typed = "".join(typed)
+        self._secure = {urls.site_of(url) for url in typed if urls.is_secure(url)}
 
-    def __bool__(self) -> bool:
-        return bool(self._headers)
+        for site in map(urls.site_of, start_urls):
+            logins.setdefault(site, config.login or "")
+        if config.login_page:
+            self.form_login = config.login or next(filter(None, logins.values()), "")
+            if not (self.form_login and start_urls):
+                raise UsageError("--login-page needs --login USER:PASSWORD, and a site to audit")
+            self._hide_login(self.form_login)
+        for site, login in logins.items():
+            basic = login and login != self.form_login
+            headers = {"Authorization": basic_authorization(login)} if basic else {}
+            self._hide_login(login)
+            if site in map(urls.site_of, start_urls):
+                headers |= _given_headers(config)
+            if headers or self.form_login:
+                self._headers[site] = headers
+                self._hide_headers(headers)
 
-    def landed_at(self, url: str) -> None:
-        """Once a site is known to speak https, its secrets never travel over http."""
-        if urls.is_secure(url):
-            self._secure_only.add(urls.site_of(url))
-
-    def headers_for(self, url: str) -> dict[str, str]:
+    def headers_for(self, url: str) -> dict[str, str] | None:
+        """None if the URL gets nothing of the user's, not even the cookies of a session."""
+        if not self._headers:
+            return None
         site = urls.site_of(url)
-        if site in self._secure_only and not urls.is_secure(url):
-            return {}
-        return self._headers.get(site, {})
-
-    def hide(self, text: str) -> str:
-        """`text` without any secret that the site echoed into it."""
-        for spelling in self._spellings:
-            text = text.replace(spelling, "***@" if spelling.endswith("@") else "***")
-        return text
+        return None if site in self._secure and not urls.is_secure(url) else self._headers.get(site)
 
     def identity(self) -> str:
         """Differs between logins. It holds the secrets, so it may be stored only as a slow hash."""
-        return repr(sorted(sorted(headers.items()) for headers in self._headers.values()))
+        headers = sorted(sorted(headers.items()) for headers in self._headers.values())
+        return repr(headers) + self.form_login
+
+    def _hide_login(self, login: str) -> None:
+        user, _, password = login.partition(":")
+        if password or len(user) >= _SHORTEST_SECRET:  # a token may stand in for the name
+            self.redact.add(password or user)
+
+    def _hide_headers(self, headers: dict[str, str]) -> None:
+        values: list[tuple[str, str]] = []
+        for name, value in headers.items():
+            if name == "Cookie":
+                values += cookie_pairs(value)
+            elif not _is_public_header(name):
+                values.append((name, re.sub(r"^[A-Za-z]+ +(?=\S+$)", "", value)))  # "Bearer TOKEN"
+        for name, value in values:
+            if not is_setting(name, value.strip('"')) and value not in self._typed:
+                self.redact.add(value)
 
 
-def _headers(config: Config, login: str) -> dict[str, str]:
-    headers = {"Authorization": basic_authorization(login)} if login else {}
-    cookies = list(config.cookie)
+def cookie_pairs(header: str) -> list[tuple[str, str]]:
+    pairs = (pair.strip().partition("=") for pair in header.split(";"))
+    return [(name, value) for name, _, value in pairs if name]
+
+
+def _given_headers(config: Config) -> dict[str, str]:
+    headers, cookies = {}, list(config.cookie)
     for line in config.header:
         name, _, value = line.partition(":")
         if name.lower() == "cookie":
@@ -78,13 +107,3 @@ def _headers(config: Config, login: str) -> dict[str, str]:
         else:
             headers[name.title()] = value.strip()
     return headers | ({"Cookie": "; ".join(cookies)} if cookies else {})
-
-
-def _secrets(headers: dict[str, str]) -> set[str]:
-    secrets = set()
-    for name, value in headers.items():
-        if name == "Cookie":
-            secrets |= {pair.partition("=")[2].strip() for pair in value.split(";")}
-        elif not _is_public_header(name.lower()):
-            secrets |= {value, value.rpartition(" ")[2]}  # "Bearer TOKEN", and the token alone
-    return secrets

@@ -1,5 +1,6 @@
 """All that is particular to named hosts. A name covers its subdomains."""
 
+import re
 from enum import Enum, auto
 
 
@@ -30,3 +31,7 @@ def quirk_of(host: str) -> Quirk | None:
     labels = host.rsplit(".", 3)
     domains = (".".join(labels[-count:]) for count in (3, 2, 1))
     return next((_QUIRKS[domain] for domain in domains if domain in _QUIRKS), None)
+
+
+def is_this_machine(host: str) -> bool:
+    return re.fullmatch(r"(?:.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|::1?", host) is not None

@@ -15,7 +15,10 @@ class Robots:
         self._text = body.decode("utf-8-sig", "replace")
         self._rules = Protego.parse(self._text)
         # Rules for "Mozilla" are not meant for us, though our name starts with it by custom.
-        self._name = re.sub(r"^Mozilla/\S+ \(compatible; ", "", user_agent)
+        token = re.split(r"[^\w-]", re.sub(r"^Mozilla/\S+ \(compatible; ", "", user_agent))[0]
+        # RFC 9309 matches the whole token, where Protego is content with its beginning.
+        named = re.search(rf"(?im)^\s*user.?agent\W+{re.escape(token)}(?![\w-])", self._text)
+        self._name = token if named else "*"
         self.sitemaps = list(self._rules.sitemaps)
         delay = self._rules.crawl_delay(self._name) or 0
         self.delay = 0 if math.isnan(delay) else min(max(delay, 0), limits.CRAWL_DELAY_SECONDS)

@@ -1,25 +1,184 @@
-"""Which URLs belong to the audited site, which are crawled, and which are left alone."""
+"""Which URLs belong to the audited site, which are crawled, and which may be requested."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from crawler import urls
 from crawler.config import Config
-from crawler.jobs import Fault
-from crawler.rules.actions import url_acts
-from crawler.rules.hosts import Quirk, quirk_of
+from crawler.model import Reason
+from crawler.rules.actions import ActionRule, url_acts
+from crawler.rules.hosts import Quirk, is_this_machine, quirk_of
+from crawler.rules.kinds import looks_like_static_file
+from crawler.rules.soft404 import NotFoundPage
 
 if TYPE_CHECKING:
     from crawler.rules.robots import Robots
 
 
-def start_folder(typed: str, landed: str) -> str:
-    """The path under which a start URL's pages are crawled."""
-    typed_path, landed_path = urls.path_of(typed), urls.path_of(landed)
-    for folder in (typed_path + "/", urls.folder_of(typed_path)):
-        if landed_path.startswith(folder) or landed_path + "/" == typed_path == folder:
-            return folder
-    return urls.folder_of(landed_path)
+class Use(Enum):
+    """Why a URL would be requested."""
+
+    CLICK = auto()  # a visitor would have to click it
+    EMBED = auto()  # a browser loads it by itself
+    SUPPORT = auto()  # the audit rests on it: robots.txt, a sitemap, a rendered page's script
+    START = auto()  # a start URL redirects to it
+
+
+class Mount(NamedTuple):
+    """A URL under which files answer."""
+
+    url: str
+    searched: frozenset[str] | None = None  # the pages whose links are checked; None for all
+    label: str = ""  # stands for the origin in reports, if that is of our making
+    inferred: bool = False
+    is_repository: bool = False
+
+
+class Alias(NamedTuple):
+    """URLs under `source` are answered by those under `target`."""
+
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Scope:
+    config: Config
+    actions: ActionRule | None = None  # None unless signed in
+    folders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # crawled paths, by site
+    homes: Mapping[str, str] = field(default_factory=dict)  # a start page that answered, by site
+    robots: Mapping[str, "Robots | None"] = field(default_factory=dict)  # by site
+    mounts: tuple[Mount, ...] = ()
+    aliases: tuple[Alias, ...] = ()
+    base: str = ""  # where a preview server's site is published, if that is under a path
+    root: str = ""  # what "/" means on its pages, if it serves them at another path
+    not_found: Mapping[str, NotFoundPage] = field(default_factory=dict)  # by site
+
+    def with_site(self, url: str, *folders: str) -> Self:
+        site = urls.site_of(url)
+        return replace(self, folders={**self.folders, site: self.folders.get(site, ()) + folders})
+
+    def without_site(self, url: str) -> Self:
+        """Forget a site that has moved, unless some other start URL is on it."""
+        moved = urls.site_of(url)
+        return replace(self, folders={s: f for s, f in self.folders.items() if f or s != moved})
+
+    def owns(self, url: str) -> bool:
+        """Whether a web URL is on the audited site."""
+        return urls.site_of(url) in self.folders or self.is_local(url)
+
+    def contains(self, url: str) -> bool:
+        """Whether a page at this web URL is searched for links."""
+        if self.mounts and (mount := self.mount_of(url)):
+            return mount.searched is None or url in mount.searched
+        folders = self.folders.get(urls.site_of(url), ())
+        return "/" in folders or (urls.path_of(url) + "/").startswith(folders)
+
+    def is_local(self, url: str) -> bool:
+        """Whether the URL is answered without a request."""
+        return bool((self.mounts and self.mount_of(url)) or (self.aliases and self.alias_of(url)))
+
+    def mount_of(self, url: str) -> Mount | None:
+        for mount in self.mounts:
+            if url.startswith(mount.url) or path_under(mount.url, url) is not None:
+                return mount
+        return None
+
+    def alias_of(self, url: str) -> str | None:
+        """The URL that answers for this one, on a preview server or by `--remap`."""
+        for source, target in self.aliases:
+            rest = path_under(source, url)
+            is_answer = path_under(source, target) is not None and url.startswith(target)
+            if rest is not None and not is_answer:
+                return target + rest
+        return None
+
+    def base_of(self, url: str) -> str:
+        """Where the site of `url` is published, if that is under a path."""
+        site = urls.site_of(url)
+        audited = (m.url for m in self.mounts if m.searched != frozenset())
+        base = next((base for base in audited if urls.site_of(base) == site), self.base)
+        return base if base and urls.path_of(base) != "/" else ""
+
+    def inside_base(self, url: str) -> str:
+        """What a link that forgets the site's path was meant to be."""
+        return urls.origin_of(url) + urls.path_of(self.base_of(url)) + urls.rest_of(url)[1:]
+
+    def shown(self, url: str) -> str:
+        """The URL as reports give it: a path, in a folder that has no public address."""
+        for origin, label in self._labels:
+            if url.startswith(origin):
+                return label + url[len(origin) :]
+        return url
+
+    def is_excluded(self, url: str) -> bool:
+        return bool(self._exclude) and self._matches(self._exclude, url)
+
+    def is_filtered(self, url: str) -> bool:
+        """Whether `exclude` or `include` rules out a URL or a malformed href."""
+        return self.is_excluded(url) or bool(
+            self._include and not self._matches(self._include, url)
+        )
+
+    def robots_allow(self, url: str) -> bool:
+        robots = self.robots.get(urls.site_of(url)) if self.robots else None
+        return robots is None or robots.allows(url)
+
+    def is_downgrade(self, url: str) -> bool:
+        """Whether this is http, on a site that is known to speak https."""
+        return not urls.is_secure(url) and urls.is_secure(self.homes.get(urls.site_of(url), ""))
+
+    def refusal(self, url: str, use: Use) -> Reason | None:
+        """Why a web URL is not requested, if it is not. Every request and every hop asks this."""
+        is_link = use in (Use.CLICK, Use.EMBED)
+        if self.is_excluded(url) or (is_link and (self.is_filtered(url) or _is_cdn_path(url))):
+            return Reason.EXCLUDED
+        own = self.owns(url)
+        if not own and use is not Use.START and (reason := self._refusal_elsewhere(url)):
+            return reason
+        if self.actions and self._may_act(self.actions, url, use, own):
+            return Reason.ACTION
+        return Reason.ROBOTS if is_link and not self.robots_allow(url) else None
+
+    def _refusal_elsewhere(self, url: str) -> Reason | None:
+        host = urls.host_of(url)
+        if any(url.startswith(alias.target) for alias in self.aliases):
+            return None
+        if not self.config.external or urls.is_made_up(url):
+            unpublished = self.mounts and not self.homes and not self.config.allow_private
+            return (
+                Reason.PRIVATE_ADDRESS if unpublished and is_this_machine(host) else Reason.EXTERNAL
+            )
+        return Reason.PLACEHOLDER if quirk_of(host) is Quirk.PLACEHOLDER else None
+
+    def _may_act(self, actions: ActionRule, url: str, use: Use, own: bool) -> bool:
+        if own and use in (Use.CLICK, Use.START):
+            return actions.may_act(url)
+        return not looks_like_static_file(url) and url_acts(url)
+
+    def _matches(self, rules: list[re.Pattern[str]], url: str) -> bool:
+        spellings = [self.shown(url)]
+        # A pattern for paths from the folder's root holds whether or not an address is inferred.
+        spellings += [
+            url[len(m.url) - 1 :] for m in self.mounts if m.inferred and url.startswith(m.url)
+        ]
+        return any(rule.search(spelling) for rule in rules for spelling in spellings)
+
+    @cached_property
+    def _exclude(self) -> list[re.Pattern[str]]:
+        return list(map(re.compile, self.config.exclude))
+
+    @cached_property
+    def _include(self) -> list[re.Pattern[str]]:
+        return list(map(re.compile, self.config.include))
+
+    @cached_property
+    def _labels(self) -> list[tuple[str, str]]:
+        return [(urls.origin_of(m.url), m.label) for m in self.mounts if urls.is_made_up(m.url)]
 
 
 def path_under(base: str, url: str) -> str | None:
@@ -32,93 +191,5 @@ def path_under(base: str, url: str) -> str | None:
     return "" if urls.path_of(url) + "/" == folder else None
 
 
-class Scope:
-    """Filled in while the start pages are found, and fixed once the crawl begins."""
-
-    def __init__(self, config: Config, signed_in: bool) -> None:
-        self.signed_in = signed_in
-        self.homes: dict[str, str] = {}  # by site, a start page that answered
-        self.robots: dict[str, Robots] = {}  # by site
-        self.mount: str | None = None  # the URL under which a folder answers
-        self.preview: tuple[str, str] | None = None  # a public URL and the one that answers it
-        self._external = config.external
-        self._exclude = [re.compile(pattern) for pattern in config.exclude]
-        self._include = [re.compile(pattern) for pattern in config.include]
-        self._folders: dict[str, tuple[str, ...]] = {}  # by site
-
-    def add_site(self, url: str) -> None:
-        self._folders.setdefault(urls.site_of(url), ())
-
-    def drop_site(self, url: str) -> None:
-        """Forget a site that has moved, unless some other start URL is on it."""
-        if not self._folders.get(urls.site_of(url)):
-            self._folders.pop(urls.site_of(url), None)
-
-    def add_folder(self, url: str, folder: str) -> None:
-        site = urls.site_of(url)
-        self._folders[site] = (*self._folders.get(site, ()), folder)
-
-    def owns(self, url: str) -> bool:
-        """Whether a web URL is on the audited site."""
-        return urls.site_of(url) in self._folders or self.is_local(url)
-
-    def contains(self, url: str) -> bool:
-        """Whether a page at this web URL is searched for links."""
-        folders = self._folders.get(urls.site_of(url), ())
-        return (
-            "/" in folders or (urls.path_of(url) + "/").startswith(folders) or self.is_mounted(url)
-        )
-
-    def is_mounted(self, url: str) -> bool:
-        return self.mount is not None and (
-            url.startswith(self.mount) or path_under(self.mount, url) is not None
-        )
-
-    def is_local(self, url: str) -> bool:
-        """Whether the URL is answered without a request."""
-        return self.is_mounted(url) or self.previewed(url) is not None
-
-    def previewed(self, url: str) -> str | None:
-        """Where the preview server has a URL of the public site."""
-        if not self.preview or path_under(self.preview[1], url) is not None:
-            return None
-        rest = path_under(self.preview[0], url)
-        return None if rest is None else self.preview[1] + rest
-
-    def shown(self, url: str) -> str:
-        """The URL as reports give it: a path, in a folder that has no public address."""
-        return url.removeprefix(urls.FOLDER_ORIGIN) if self.mount else url
-
-    def is_excluded(self, url: str) -> bool:
-        return bool(self._exclude) and any(rule.search(self.shown(url)) for rule in self._exclude)
-
-    def is_filtered(self, url: str) -> bool:
-        """Whether `exclude` or `include` rules out a URL or a malformed href."""
-        if self._include and not any(rule.search(self.shown(url)) for rule in self._include):
-            return True
-        return self.is_excluded(url)
-
-    def robots_allow(self, url: str) -> bool:
-        robots = self.robots.get(urls.site_of(url)) if self.robots else None
-        return robots is None or robots.allows(url)
-
-    def refusal(self, url: str, *, acts: bool = False) -> Fault | None:
-        """Why a linked web URL is not requested, if it is not."""
-        if self.is_filtered(url) or urls.rest_of(url).startswith("/cdn-cgi/"):
-            return Fault.EXCLUDED
-        return self.any_refusal(url, acts=acts) or (
-            None if self.robots_allow(url) else Fault.ROBOTS
-        )
-
-    def any_refusal(self, url: str, *, acts: bool = False) -> Fault | None:
-        """The refusals that hold for every request, even one for a sitemap or a page's script."""
-        if self.is_excluded(url):
-            return Fault.EXCLUDED
-        if not self.owns(url):
-            if not self._external:
-                return Fault.EXTERNAL
-            if quirk_of(urls.host_of(url)) is Quirk.PLACEHOLDER:
-                return Fault.PLACEHOLDER
-        if self.signed_in and (acts or url_acts(url)):
-            return Fault.ACTION
-        return None
+def _is_cdn_path(url: str) -> bool:
+    return urls.rest_of(url).startswith("/cdn-cgi/")

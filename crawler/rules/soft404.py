@@ -1,15 +1,16 @@
-"""Recognising the "not found" page of a site that serves it with status 200."""
+"""Recognising the "not found" page of a site that does not answer 404."""
 
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
 
-class Apology(NamedTuple):
-    """The site's answer to a made-up URL."""
+class NotFoundPage(NamedTuple):
+    """What a site shows for a made-up URL."""
 
     url: str
     words: tuple[str, ...]
+    redirects_to: str = ""  # without its query, which may repeat what was asked for
 
     def matches(self, url: str, words: tuple[str, ...]) -> bool:
         """Whether a page says just the same, so that sharing a template is not enough.

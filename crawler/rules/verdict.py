@@ -10,9 +10,17 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from crawler import limits, urls
-from crawler.jobs import Fault, Observation
 from crawler.model import Reason, Verdict
 from crawler.rules.hosts import Quirk, quirk_of
+from crawler.rules.observations import (
+    Failure,
+    Fault,
+    Observation,
+    Redirect,
+    RedirectKind,
+    Skipped,
+    fault_of,
+)
 
 
 class Ruling(NamedTuple):
@@ -71,27 +79,32 @@ _FAULTS = {
         Reason.BLOCKED, "the site has shut us out, even from its start page"
     ),
     Fault.SITE_DOWN: unverified(Reason.NETWORK, "the site stopped answering during the audit"),
+    Fault.SIGNED_OUT: unverified(Reason.LOGIN_REQUIRED, "the session ended during the audit"),
     Fault.UNREADABLE_FILE: unverified(Reason.UNAVAILABLE, "the file could not be read"),
+    Fault.DATA_FAILURE: unverified(Reason.UNAVAILABLE, "a script or its data did not load"),
     Fault.TOO_LARGE: unverified(Reason.TOO_LARGE, "too large to read"),
     Fault.TOO_COMPLEX: unverified(Reason.TOO_COMPLEX, "takes too much time or memory to parse"),
     Fault.RENDER_FAILURE: unverified(Reason.TOO_COMPLEX, "the browser tab crashed or hung"),
-    Fault.PRIVATE_ADDRESS: warning(
+}
+_SKIPS = {
+    Reason.PRIVATE_ADDRESS: warning(
         Reason.PRIVATE_ADDRESS, "leads to a private address, so it was not requested"
     ),
-    Fault.EXCLUDED: skipped(Reason.EXCLUDED, "excluded"),
-    Fault.EXTERNAL: skipped(Reason.EXTERNAL, "on another site"),
-    Fault.ROBOTS: skipped(Reason.ROBOTS, "disallowed by robots.txt"),
-    Fault.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
-    Fault.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
-    Fault.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved for examples"),
+    Reason.EXCLUDED: skipped(Reason.EXCLUDED, "excluded"),
+    Reason.EXTERNAL: skipped(Reason.EXTERNAL, "on another site"),
+    Reason.ROBOTS: skipped(Reason.ROBOTS, "disallowed by robots.txt"),
+    Reason.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
+    Reason.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
+    Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved for examples"),
+    Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),
 }
 
 _is_sign_in_path = re.compile(
-    r"/(?:wp-)?(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|sessions?/new)(?:\.\w+)?(?:/|$)",
+    r"[/:](?:wp-|user)?(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|sessions?/new)(?:\.\w+)?(?:/|$)",
     re.IGNORECASE,
 ).search
 # Paths that mean the home page anyway: /, /index.html, /home, /en/ and the like.
-_is_home_path = re.compile(
+is_home_path = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?|/(?:index|default|home)(?:\.\w+|/)?", re.IGNORECASE
 ).fullmatch
 
@@ -99,7 +112,7 @@ _is_home_path = re.compile(
 def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> Ruling:
     """The ruling on a link, given each hop from it to where its redirects end."""
     last = hops[-1]
-    if last.seen.location:
+    if isinstance(last.seen, Redirect):
         if last.seen.status in accepted:
             return WORKS
         if meets_login_wall(hops):
@@ -107,34 +120,25 @@ def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> Ruling:
         if any(hop.url == last.url for hop in hops[:-1]):
             return broken(Reason.REDIRECT_LOOP, "redirects in a loop")
         return broken(Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECTS} times")
-    ruling = judge_answer(last, accepted)
+    ruling = _judge_answer(last, accepted)
     if len(hops) == 1 or ruling.verdict is Verdict.BROKEN:
         return ruling
     if meets_login_wall(hops):
         return LOGIN_WALL
-    if ruling is not WORKS or all(hop.seen.alias for hop in hops[:-1]):
+    if ruling is not WORKS or _kinds(hops) == {RedirectKind.ALIAS}:
         return ruling
     if _is_sent_home(hops[0].url, last.url):
         return warning(Reason.REDIRECTS_TO_HOME, "redirects to the home page, so it may be gone")
     return warning(Reason.MOVED, "moved permanently") if new_address(hops) else ruling
 
 
-def judge_answer(hop: Hop, accepted: Set[int] = frozenset()) -> Ruling:
-    """The ruling on one answer that is not a redirect."""
-    seen = hop.seen
-    if seen.works or (seen.status in accepted and seen.fault in (None, Fault.CHALLENGE)):
-        return WORKS
-    ruling = _FAULTS[seen.fault] if seen.fault else _judge_status(hop)
-    return ruling._replace(message=f"{ruling.message} ({seen.detail})") if seen.detail else ruling
-
-
 def new_address(hops: Sequence[Hop]) -> str | None:
     """Where the permanent redirects at the start of a chain end."""
     address = None
-    for hop in hops:
-        if hop.seen.permanent:
-            address = hop.seen.location
-        elif not hop.seen.alias:
+    for _, seen, _ in hops:
+        if isinstance(seen, Redirect) and seen.kind is RedirectKind.PERMANENT:
+            address = seen.location
+        elif not (isinstance(seen, Redirect) and seen.kind is RedirectKind.ALIAS):
             break
     return address
 
@@ -142,10 +146,27 @@ def new_address(hops: Sequence[Hop]) -> str | None:
 def meets_login_wall(hops: Sequence[Hop]) -> bool:
     """Whether a link to something else is sent, for now, to a sign-in page and stays there."""
     return (
-        any(hop.seen.location and not (hop.seen.permanent or hop.seen.alias) for hop in hops)
-        and _is_sign_in(hops[-1].url)
-        and not _is_sign_in(hops[0].url)
+        bool(_kinds(hops) & {RedirectKind.TEMPORARY, RedirectKind.REFRESH})
+        and is_sign_in(hops[-1].url)
+        and not is_sign_in(hops[0].url)
     )
+
+
+def _kinds(hops: Sequence[Hop]) -> set[RedirectKind]:
+    return {hop.seen.kind for hop in hops if isinstance(hop.seen, Redirect)}
+
+
+def _judge_answer(hop: Hop, accepted: Set[int]) -> Ruling:
+    """The ruling on one answer that is not a redirect."""
+    seen = hop.seen
+    if seen.works or (seen.status in accepted and fault_of(seen) in (None, Fault.CHALLENGE)):
+        return WORKS
+    if isinstance(seen, Skipped):
+        return _SKIPS[seen.reason]
+    if not isinstance(seen, Failure):
+        return _judge_status(hop)
+    ruling = _judge_status(hop) if seen.fault is Fault.THROTTLED else _FAULTS[seen.fault]
+    return ruling._replace(message=f"{ruling.message} ({seen.detail})") if seen.detail else ruling
 
 
 def _judge_status(hop: Hop) -> Ruling:
@@ -170,7 +191,7 @@ def _judge_status(hop: Hop) -> Ruling:
     return unverified(Reason.BLOCKED, f"may be blocking robots ({status})")
 
 
-def _is_sign_in(url: str) -> bool:
+def is_sign_in(url: str) -> bool:
     return urls.is_web(url) and (
         quirk_of(urls.host_of(url)) is Quirk.SIGN_IN or bool(_is_sign_in_path(urls.path_of(url)))
     )
@@ -180,7 +201,7 @@ def _is_sent_home(linked: str, landed: str) -> bool:
     if not urls.is_web(landed) or urls.query_of(landed):
         return False
     path = urls.path_of(linked)
-    if _is_home_path(path) or urls.path_of(landed) != "/" or _is_sign_in(linked):
+    if is_home_path(path) or urls.path_of(landed) != "/" or is_sign_in(linked):
         return False
     # One segment on another host is what a link shortener looks like.
     return urls.site_of(linked) == urls.site_of(landed) or "/" in path.strip("/")

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager
 
-from crawler.serving import on_loopback
+from crawler.system.serving import on_loopback
 from crawler.web.routes import make_app
 
 

@@ -6,20 +6,19 @@ from dataclasses import asdict
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from crawler.api import page_links
+from crawler.api.links import page_links
 from crawler.config import EXTENSIONS, Config
 from crawler.errors import CrawlerError, UsageError
 from crawler.model import Kind
-from crawler.report import format_report
+from crawler.report import format_report, html
 from crawler.report.links import format_links
 from crawler.report.pages import render_page
-from crawler.rules.targets import web_address
+from crawler.report.wording import printable
+from crawler.web.form import LABELS, Form, complaint, read_form, reworded
 from crawler.web.runs import MOST_RUNNING, BusyError, Run, Runs
 
 _RUNS = web.AppKey("runs", Runs)
-_LISTINGS = web.AppKey("listings", asyncio.Semaphore)
-# Nothing here names a file, so the page cannot be made to read or write one.
-_OPTIONS = {"external", "fragments", "robots", "render", "exclude", "max_pages"}
+_LINK_LISTS = web.AppKey("link_lists", asyncio.Semaphore)
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'self'",
     "X-Content-Type-Options": "nosniff",
@@ -31,7 +30,7 @@ routes = web.RouteTableDef()
 
 def make_app() -> web.Application:
     app = web.Application(middlewares=[_only_for_our_page])
-    app[_RUNS], app[_LISTINGS] = Runs(), asyncio.Semaphore(MOST_RUNNING)
+    app[_RUNS], app[_LINK_LISTS] = Runs(), asyncio.Semaphore(MOST_RUNNING)
     app.add_routes(routes)
     app.on_cleanup.append(lambda app: app[_RUNS].close())
     return app
@@ -48,9 +47,10 @@ async def _only_for_our_page(request: web.Request, handler: Handler) -> web.Stre
         raise web.HTTPForbidden
     try:
         response = await handler(request)
+    except BusyError as error:
+        response = web.json_response({"error": str(error)}, status=429)
     except CrawlerError as error:
-        status = 429 if isinstance(error, BusyError) else 400
-        response = web.json_response({"error": str(error)}, status=status)
+        response = web.json_response(complaint(str(error)), status=400)
     response.headers.update(_HEADERS)
     return response
 
@@ -58,24 +58,39 @@ async def _only_for_our_page(request: web.Request, handler: Handler) -> web.Stre
 @routes.get("/")
 async def _page(request: web.Request) -> web.Response:
     page = render_page(
-        "app.html", script="app.js", package="crawler.web", kinds=Kind, formats=EXTENSIONS
+        "app.html",
+        scripts=("form.js", "links.js", "audits.js", "app.js"),
+        package="crawler.web",
+        kinds=Kind,
+        formats=EXTENSIONS,
+        labels=LABELS,
+        defaults=Config(),
     )
     return web.Response(text=page, content_type="text/html")
 
 
 @routes.post("/links")
 async def _links(request: web.Request) -> web.Response:
-    url, config = await _form(request)
-    async with request.app[_LISTINGS]:
+    url, config, _ = await _form(request)
+    async with request.app[_LINK_LISTS]:
         links = await page_links(url, config)
     header, *rows = format_links(links, "csv").splitlines(keepends=True)
-    listed = [asdict(link) | {"csv": row} for link, row in zip(links, rows, strict=True)]
+    listed = [
+        asdict(link) | {"text": printable(link.text), "csv": row}
+        for link, row in zip(links, rows, strict=True)
+    ]
     return web.json_response({"header": header, "links": listed})
+
+
+@routes.get("/audits")
+async def _audits(request: web.Request) -> web.Response:
+    runs = request.app[_RUNS].by_id
+    return web.json_response([run.summary() | {"id": key} for key, run in reversed(runs.items())])
 
 
 @routes.post("/audits")
 async def _start(request: web.Request) -> web.Response:
-    return web.json_response({"id": request.app[_RUNS].start(*await _form(request))})
+    return web.json_response({"id": request.app[_RUNS].start(await _form(request))})
 
 
 @routes.get(r"/audits/{id}/since/{since:[0-9]{1,9}}")
@@ -94,7 +109,10 @@ async def _report(request: web.Request) -> web.Response:
     report, form = _run(request).report, EXTENSIONS.get(f".{request.match_info['extension']}")
     if report is None or form is None:
         raise web.HTTPNotFound
-    text = await asyncio.to_thread(format_report, report, form, verbose=True)
+    if form == "html":
+        text = await asyncio.to_thread(html.render, report, reword=reworded)
+    else:
+        text = await asyncio.to_thread(format_report, report, form, verbose=True)
     kind = "text/html" if form == "html" else "application/octet-stream"
     return web.Response(body=text.encode(errors="replace"), content_type=kind)
 
@@ -106,12 +124,9 @@ def _run(request: web.Request) -> Run:
     return run
 
 
-async def _form(request: web.Request) -> tuple[str, Config]:
+async def _form(request: web.Request) -> Form:
     try:
-        form = await request.json()
-        address = form.pop("url")
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise UsageError("expected a JSON object with a url") from None
-    if unknown := form.keys() - _OPTIONS:
-        raise UsageError(f"unknown option {min(unknown)!r}")
-    return web_address(str(address)), Config(**form)
+        fields = await request.json()
+    except ValueError:
+        fields = None
+    return read_form(fields)

@@ -1,4 +1,3 @@
-import asyncio
 import contextlib
 import json
 import os
@@ -83,10 +82,9 @@ async def test_quiet_prints_only_what_fails(command, files):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 async def test_an_interrupt_prints_what_was_found(command, serve, number):
-    site = await serve({"/": links("gone", "a"), "/a": Reply(links("b"), delay=0.3), "/b": SILENCE})
-    process = await command.start(site.url, start_new_session=True)
-    while not site.asked("/b"):
-        await asyncio.sleep(0.01)
+    site = await serve({"/": links("gone", "a"), "/a": links("b"), "/b": SILENCE})
+    process = await command.start(site.url, "--concurrency", "1", start_new_session=True)
+    await site.until_asked("/b")
     os.killpg(process.pid, number)
     outcome = await command.finish(process)
     assert outcome.status == 130 and "/gone" in outcome.out and "interrupted" in outcome.out

@@ -2,12 +2,12 @@ import random
 from html import escape
 
 import pytest
-from ada_url import join_url
+from upa_url import URL
 
 from crawler import Kind, UsageError, extract_links
-from crawler.document import Markup, ParseOptions, Role
-from crawler.parse.locate import locate
-from crawler.parse.scan import scan
+from crawler.parse.document import Body, Reading, Role
+from crawler.parse.html import locate, scan
+from crawler.rules.media import Media
 from crawler.rules.anchors import link_keys
 
 BASE = "https://site.test/docs/page?x=1"
@@ -16,7 +16,7 @@ BASE = "https://site.test/docs/page?x=1"
 def hrefs(html):
     """The hrefs in a page, on which the quick and the slow reading must agree."""
     links = extract_links(html, BASE)
-    document = scan(Markup(BASE, html.encode(), "text/html; charset=utf-8"), ParseOptions())
+    document = scan(Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8"), Reading())
     quick = {url for role, urls in document.links.items() if role != Role.FRAGMENT for url in urls}
     assert quick == {link.url.partition("#")[0] for link in links}
     return [link.href for link in links]
@@ -51,7 +51,7 @@ def hrefs(html):
         "<noscript><img src=x></noscript>",
         "<div><template shadowrootmode=open><a href=x></a></template></div>",
         "<meta http-equiv=REFRESH content=\"3;URL = 'x'\">",
-        "<meta http-equiv=refresh content='0, x'>",
+        "<meta http-equiv=refresh content='5, x'>",
         "<meta property=og:image content=x>",
         "<meta name=twitter:image content=x>",
         "<div style='background: URL(x)'>",
@@ -76,9 +76,11 @@ def test_is_a_link(html):
         "<link rel=dns-prefetch href=x>",
         "<link rel=pingback href=x>",
         "<meta http-equiv=refresh content=30>",
-        "<img src='' alt='<img src=x>'>",
+        "<img alt='<img src=x>'>",
+        "<link rel=shortlink href=x>",
+        "<iframe src=''></iframe>",
         "<img src='data:image/gif;base64,AAAA'>",
-        "<svg><use href=#icon /></svg>",
+        "<svg><symbol id=icon /><use href=#icon /></svg>",
         "<style>@namespace url(x); /* url(x) */ p { content: 'url(x)'; fill: url(#x) }</style>",
         "<style>@supports (background: url(x)) { p { color: red } }</style>",
     ],
@@ -165,12 +167,12 @@ def test_every_short_cut_agrees_with_the_url_standard(seed):
     for _ in range(600):
         href = "".join(rng.choices(pieces, k=rng.randint(0, 6)))
         try:
-            expected = join_url(BASE, href)
-        except ValueError:
+            expected = URL(href, BASE).href
+        except RuntimeError:
             expected = href
         html = f'<a href="{escape(href)}">'
         assert [link.url for link in extract_links(html, BASE)] == [expected], repr(href)
-        markup = Markup(BASE, html.encode(), "text/html; charset=utf-8")
-        scanned = {url for urls in scan(markup, ParseOptions()).links.values() for url in urls}
+        markup = Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8")
+        scanned = {url for urls in scan(markup, Reading()).links.values() for url in urls}
         assert scanned and scanned <= link_keys(expected), repr(href)
-        assert [place.line for place in locate(markup, (), scanned)] == [1], repr(href)
+        assert [place.line for place in locate(markup, Reading(), scanned)] == [1], repr(href)

@@ -1,25 +1,77 @@
 import asyncio
+import contextlib
+import signal
+import sys
 import time
 
-from crawler import limits
-from crawler.document import Markup, ParseOptions
+import psutil
+import pytest
+
+from crawler import CrawlerError, audit, limits
+from crawler.parse.document import Body, Reading
 from crawler.parse.pool import ParserPool
+from crawler.rules.media import Media
+from tests.sites import broken, links
 
 
-async def test_a_blocked_event_loop_is_not_blamed_on_the_page(monkeypatch):
+@pytest.fixture
+async def scan():
+    async with contextlib.aclosing(ParserPool(size=1)) as pool:
+        yield lambda html: asyncio.create_task(
+            pool.scan(Body("http://s.test/", Media.HTML, html), Reading())
+        )
+
+
+async def test_a_blocked_event_loop_is_not_blamed_on_the_page(scan, monkeypatch):
     monkeypatch.setattr(limits, "PARSE_SECONDS", 1)
-    pool = ParserPool(ParseOptions())
+    await scan(b"")
+    # Too large for the socket, so the process cannot finish while the loop is blocked.
+    scanning = scan(b" " * (4 * limits.MB) + b"<p id=end>")
+    await asyncio.sleep(0)
+    time.sleep(1.2)
+    assert (await scanning).anchors == "end"
 
-    def scan(html):
-        markup = Markup("http://s.test/", html, "text/html")
-        return asyncio.create_task(pool.scan(markup, links=True, words=False, apology=None))
 
-    try:
+async def test_a_process_that_something_else_kills_blames_no_page(scan):
+    await scan(b"")
+    (parser,) = psutil.Process().children()
+    parser.send_signal(signal.SIGSTOP)
+    scanning = scan(b"<p id=read>")
+    await asyncio.sleep(0)
+    parser.kill()
+    assert (await scanning).anchors == "read"
+
+
+async def test_its_exit_status_is_not_taken_for_a_failure_to_start(scan, monkeypatch, tmp_path):
+    """On Windows, a killed process exits with 1."""
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit 1\n')
+    launcher.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    await scan(b"")
+    (shell,) = psutil.Process().children()
+    shell.children()[0].kill()
+    assert (await scan(b"<p id=read>")).anchors == "read"
+
+
+async def test_ctrl_c_does_not_end_a_parser(scan):
+    """On Windows, it may reach every process of the console."""
+    await scan(b"")
+    (parser,) = psutil.Process().children()
+    parser.send_signal(signal.SIGINT)
+    await scan(b"")
+    assert psutil.Process().children() == [parser]
+
+
+async def test_processes_that_cannot_start_are_one_error(scan, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/bin/false")
+    with pytest.raises(CrawlerError, match="could be started"):
         await scan(b"")
-        # Too large for the pipe, so the process cannot finish while the loop is blocked.
-        scanning = scan(b" " * (4 * limits.MB) + b"<p id=end>")
-        await asyncio.sleep(0)
-        time.sleep(1.2)
-        assert (await scanning).anchors == "end"
-    finally:
-        await pool.stop_all()
+
+
+def test_the_loop_needs_no_support_for_subprocesses(files):
+    class LoopOfJupyterOnWindows(asyncio.SelectorEventLoop):
+        _make_subprocess_transport = asyncio.BaseEventLoop._make_subprocess_transport
+
+    with asyncio.Runner(loop_factory=LoopOfJupyterOnWindows) as runner:
+        assert broken(runner.run(audit(files({"index.html": links("gone")})))) == {"/gone"}

@@ -3,11 +3,11 @@
 import pytest
 
 from crawler import UsageError
-from crawler.jobs import Observation
+from crawler.rules.observations import Reply
 from crawler.rules.actions import url_acts
 from crawler.rules.kinds import contact_is_well_formed
-from crawler.rules.scope import start_folder
-from crawler.rules.targets import web_address
+from crawler.site.live import start_folder
+from crawler.rules.addresses import web_address
 from crawler.rules.traps import trap_pattern
 from crawler.rules.verdict import Hop, judge
 from crawler.urls import site_of
@@ -81,4 +81,4 @@ def test_contacts():
 
 
 def test_a_host_that_hides_from_robots_is_never_called_broken():
-    assert judge([Hop("https://www.linkedin.com/a", Observation(404), False)]).reason == "blocked"
+    assert judge([Hop("https://www.linkedin.com/a", Reply(404), False)]).reason == "blocked"

@@ -38,7 +38,7 @@ async def test_list_links(tab, page_url, serve):
     assert (await tab.evaluate("navigator.clipboard.readText()")).split() == [
         site / x for x in "abc"
     ]
-    await tab.get_by_label("Filter").fill("price")
+    await tab.get_by_role("searchbox").fill("price")
     await expect(tab.get_by_text("<b>Price")).to_be_visible()
     async with tab.expect_download() as download:
         await tab.get_by_role("button", name="Download").click()
@@ -100,13 +100,24 @@ async def test_it_takes_no_path(client, form):
 async def test_running_audits_and_kept_reports_are_bounded(client, serve, monkeypatch):
     monkeypatch.setattr(runs, "MOST_RUNNING", 1)
     monkeypatch.setattr(runs, "MOST_KEPT", 1)
-    form = {"url": (await serve(otherwise=SILENCE)).url}
-    first = (await (await client.post("/audits", json=form)).json())["id"]
-    assert (await client.post("/audits", json=form)).status == 429
-    await client.post(f"/audits/{first}/stop", json={})
-    while (await client.post("/audits", json=form)).status == 429:
-        pass
-    assert (await client.get(f"/audits/{first}/since/0")).status == 400
+    site = await serve({"/": "Home", "/hangs": SILENCE})
+
+    async def start(path):
+        return (await (await client.post("/audits", json={"url": site / path})).json())["id"]
+
+    async def is_kept(key):
+        while (answer := await client.get(f"/audits/{key}/since/0")).ok:
+            if (await answer.json())["done"]:
+                return True
+        return False
+
+    hanging = await start("hangs")
+    assert (await client.post("/audits", json={"url": site.url})).status == 429
+    await client.post(f"/audits/{hanging}/stop", json={})
+    await is_kept(hanging)
+    assert await is_kept(first := await start(""))
+    assert await is_kept(await start("a-typo")) and await is_kept(first)
+    assert await is_kept(await start("")) and not await is_kept(first)
 
 
 async def test_the_command_serves_until_it_is_interrupted(command):

@@ -1,7 +1,26 @@
 "use strict";
+// What the report and the web page share.
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector) => [...document.querySelectorAll(selector)];
-const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const number = (n) => n.toLocaleString("en");
+const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+const MOST_PRINTED = 1000;
+let printing = false;
+
+// A URL with its spaces and letters decoded, but nothing that could hide or reorder text.
+function readable(url) {
+  return url.replace(/(?:%20|%[89a-f][0-9a-f])+/gi, (escapes) => {
+    try {
+      const text = decodeURIComponent(escapes);
+      return /[\p{C}\p{Zl}\p{Zp}]/u.test(text) ? escapes : text;
+    } catch {
+      return escapes;
+    }
+  });
+}
+
+// The same for the ways in which people type one thing.
+const folded = (text) => readable(text).normalize("NFC").toLowerCase();
 
 // Strings become text nodes, so nothing that a site says can become markup.
 function element(tag, properties, ...children) {
@@ -11,37 +30,44 @@ function element(tag, properties, ...children) {
 }
 
 const span = (className, text) => text && element("span", { className }, text);
+const button = (label, onclick, className = "small") => element("button", { type: "button", className, onclick }, label);
 
-function link(url, text = url) {
-  if (!/^https?:\/\//.test(url)) return span("url", text);
-  return element("a", { className: "url", href: url, target: "_blank", rel: "noreferrer" }, text);
+function link(url, text = readable(url), className = "url") {
+  if (!/^https?:\/\//.test(url)) return span(className, text);
+  return element("a", { className, href: url, target: "_blank", rel: "noreferrer" }, text);
 }
 
-// A list that draws its items a batch at a time.
+// A list that draws its items a batch at a time, and on paper says how many it leaves out.
 function batched(items, draw, className = "", size = 50) {
   const list = element("ul", { className: `plain ${className}` });
-  const more = element("button", { className: "small" });
-  function extend() {
+  const reveal = (most) => () => Object.assign(extend(most), { tabIndex: -1 }).focus({ preventScroll: true });
+  const [more, all, rest] = [button("", reveal(size)), button("Show all", reveal(Infinity)), element("p", { className: "soft on-paper" })];
+  function extend(most) {
     const from = list.childElementCount;
-    list.append(...items.slice(from, from + size).map((item) => element("li", {}, draw(item))));
+    for (const item of items.slice(from, from + most)) list.append(element("li", {}, draw(item)));
     const left = items.length - list.childElementCount;
-    more.textContent = `Show more (${left.toLocaleString("en")} left)`;
-    more.hidden = !left;
+    more.textContent = `Show more (${number(left)} left)`;
+    rest.textContent = `and ${number(left)} more that are not printed`;
+    more.hidden = rest.hidden = !left;
+    all.hidden = left <= size;
     return list.children[from];
   }
-  more.onclick = () => Object.assign(extend(), { tabIndex: -1 }).focus({ preventScroll: true });
-  extend();
-  return element("div", {}, list, more);
+  extend(printing ? Math.min(MOST_PRINTED, 20 * size) : size);
+  return element("div", {}, list, more, " ", all, rest);
 }
 
-async function copy(text, button) {
-  const label = (button.dataset.label ??= button.textContent);
+async function copy(text, control) {
+  const label = (control.dataset.label ??= control.textContent);
   try {
     await navigator.clipboard.writeText(text);
-    button.textContent = "Copied";
+    control.textContent = "Copied";
   } catch {
-    button.textContent = "Could not copy";
+    control.textContent = "Could not copy";
   }
-  setTimeout(() => (button.textContent = label), 1500);
+  setTimeout(() => (control.textContent = label), 1500);
 }
 
+function copyButton(label, text) {
+  const control = button(label, () => copy(text(), control));
+  return control;
+}

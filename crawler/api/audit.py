@@ -1,0 +1,179 @@
+"""Auditing a site, and checking a list of URLs."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from crawler.api.phases import resources
+from crawler.client import Client
+from crawler.config import Config
+from crawler.crawl import CrawlState, crawl
+from crawler.diagnose import diagnose, early_findings
+from crawler.errors import UsageError
+from crawler.graph.store import PageStore
+from crawler.model import Finding, Progress, Report
+from crawler.report.baseline import Baseline
+from crawler.site.listed import ListedStart, keys_of
+from crawler.site.site import Site, Start
+from crawler.site.start import Targets, read_start
+from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
+
+if TYPE_CHECKING:
+    from yarl import URL
+
+_STREAM_SECONDS = 0.1
+
+
+class Audit:
+    """An audit that runs for as long as its `async with` block does.
+
+    async with Audit("https://example.org") as run:
+        async for finding in run:
+            print(finding.url)
+        report = await run.report()
+    """
+
+    def __init__(self, targets: Targets = None, config: Config | None = None) -> None:
+        self._run = _Run(*read_start(targets, config or Config()))
+        self._task: asyncio.Task[Report] | None = None
+        self._streamed: set[str] = set()
+
+    async def __aenter__(self) -> Self:
+        if self._task:
+            raise RuntimeError("an Audit runs once")
+        # One task owns all that is opened, so its clean-up is safe from the caller's cancellations.
+        self._task = asyncio.create_task(self._run.run())
+        try:
+            await until(self._run.opened, asyncio.wait([self._task]))
+            if self._task.done():
+                self._task.result()
+        except BaseException:
+            await cancel_and_wait(self._task)
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await cancel_and_wait(self._running)
+
+    async def __aiter__(self) -> AsyncIterator[Finding]:
+        """Each finding once, as soon as it is settled.
+
+        One that comes during the crawl names only the first page that linked to it, and has no
+        suggestion yet. Those that depend on the whole site, such as missing anchors, come last.
+        """
+        task, over = self._running, False
+        self._run.is_streaming = True
+        while not over:
+            await asyncio.wait([task], timeout=_STREAM_SECONDS)
+            early, self._run.early_findings, over = self._run.early_findings, [], task.done()
+            for finding in task.result().findings if over else early:
+                if finding.url not in self._streamed:
+                    self._streamed.add(finding.url)
+                    yield finding
+
+    async def report(self) -> Report:
+        """Wait for the end of the audit."""
+        return await asyncio.shield(self._running)
+
+    def stop(self) -> None:
+        """End the audit early. Its report holds what was found, and is marked as interrupted."""
+        self._run.stop.set()
+
+    @property
+    def progress(self) -> Progress:
+        return self._run.state.progress if self._run.state else Progress(waiting=1)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user may want to know before the end, such as a site's `Crawl-delay`."""
+        return list(self._run.notes)
+
+    @property
+    def _running(self) -> asyncio.Task[Report]:
+        if self._task is None:
+            raise RuntimeError("use `async with Audit(...) as run`")
+        return self._task
+
+
+class _Run:
+    def __init__(self, start: Start, config: Config, parsers: int | None = None) -> None:
+        self.opened, self.stop = asyncio.Event(), asyncio.Event()
+        self.state: CrawlState | None = None
+        self.notes: list[str] = []
+        self.is_streaming = False
+        self.early_findings: list[Finding] = []
+        self._start, self._config, self._parsers = start, config, parsers
+
+    async def run(self) -> Report:
+        config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
+        baseline = Baseline(Path(config.baseline), config) if config.baseline else None
+        async with resources(self._start, config, self._parsers) as (client, store):
+            self.notes = client.notes
+            self.opened.set()
+            report = replace(
+                await self._audit(client, store, baseline),
+                start=self._start.names,
+                started_at=started_at.isoformat(timespec="microseconds"),
+                cache=dict(client.cache.uses) if client.cache else None,
+                seconds=round(time.monotonic() - began, 2),
+            )
+            is_over = report.summary.pages and not (
+                report.interrupted or client.hosts.lost_the_site
+            )
+            if client.cache and is_over:
+                client.cache.finish()
+        return report
+
+    async def _audit(self, client: Client, store: PageStore, baseline: Baseline | None) -> Report:
+        site = await until(self.stop, self._start.open(client)) or Site(client.scope)
+        client = site.client(client)
+
+        self.state = CrawlState(site, store)
+        async with asyncio.TaskGroup() as group:
+            streaming = group.create_task(self._stream(self.state, site, client))
+            await until(self.stop, crawl(self.state, client))
+            streaming.cancel()
+        if self.stop.is_set():
+            await client.parsers.restart()
+
+        report, coverage = await diagnose(self.state.graph, site, client, self.stop)
+        return baseline.apply(report, coverage) if baseline else report
+
+    async def _stream(self, state: CrawlState, site: Site, client: Client) -> None:
+        while True:
+            await asyncio.sleep(_STREAM_SECONDS)
+            if self.is_streaming and (settled := state.newly_settled()):
+                found = await early_findings(settled, state.graph, site, client)
+                self.early_findings += found
+
+
+async def run_audit(start: Start, config: Config, parsers: int | None = None) -> Report:
+    return await uninterrupted_cleanup(_Run(start, config, parsers).run())
+
+
+async def audit(targets: Targets = None, config: Config | None = None) -> Report:
+    """Audit a site, given its URL, its host name, or its folders and files."""
+    async with Audit(targets, config) as run:
+        return await run.report()
+
+
+async def check(urls: "Iterable[str | URL] | str", config: Config | None = None) -> list[Finding]:
+    """Check just these URLs, and return one finding for each, in order.
+
+    They may come from strangers, so private addresses are refused without `allow_private`.
+    """
+    is_one = isinstance(urls, str) or not isinstance(urls, Iterable)
+    links = (str(urls),) if is_one else tuple(map(str, urls))
+    config = config or Config()
+    if config.header or config.cookie:
+        raise UsageError("headers and cookies go only to an audited site, and check() has none")
+    config = replace(config, all=True, max_depth=None, scope=(), ignore=(), url_logins=())
+    report = await run_audit(
+        ListedStart(links), replace(config, baseline=None, update_baseline=False)
+    )
+    by_url = {finding.url: replace(finding, sources=()) for finding in report.findings}
+    return [by_url.get(anchor or page) or by_url[page] for page, anchor in map(keys_of, links)]

@@ -1,0 +1,36 @@
+"""The links of a text that the caller already has."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from crawler import limits, urls
+from crawler.errors import UsageError
+from crawler.model import Link
+from crawler.parse.document import Body, Reading
+from crawler.rules.kinds import kind_of
+from crawler.rules.media import Media
+
+if TYPE_CHECKING:
+    from yarl import URL
+
+
+def extract_links(
+    html: str | bytes, base_url: "str | URL", *, markdown: bool = False
+) -> list[Link]:
+    """Every link and asset of a page, in document order. No I/O is done."""
+    base = urls.normalise(str(base_url))
+    if base is None:
+        raise UsageError(f"bad base URL {str(base_url)!r}: expected an absolute URL")
+    media = Media.MARKDOWN if markdown else Media.HTML
+    if isinstance(html, str):  # a lone surrogate is no part of any URL
+        body = Body(base, media, html.encode(errors="replace"), "text/html; charset=utf-8")
+    else:
+        body = Body(base, media, html)
+    try:
+        found = import_module(f"crawler.parse.{media}").locate(body, Reading(), None)
+    except OSError as error:
+        raise UsageError(f"cannot list the links: {error.strerror}") from None
+    return [
+        Link(url, href, text[: limits.LINK_TEXT_LENGTH], kind_of(url, href, base), element, line)
+        for url, href, element, line, text, *_ in found
+    ]

@@ -1,0 +1,105 @@
+"""Listing the links of a page, and the links or pages of a site, without checking them."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from crawler import limits
+from crawler.api.phases import crawl_without_checks, resources
+from crawler.client.jobs import Job, Need, Purpose
+from crawler.client.login import SignInError
+from crawler.config import Config
+from crawler.diagnose.inventory import pages_of
+from crawler.diagnose.occurrences import occurrences_on
+from crawler.errors import UnreadableError
+from crawler.graph import Mark
+from crawler.model import Link, Page
+from crawler.parse.document import Occurrence
+from crawler.parse.pool import TooComplexError
+from crawler.parse.reading import reading_of
+from crawler.rules.addresses import web_address
+from crawler.rules.kinds import kind_of
+from crawler.rules.scope import Use
+from crawler.site.live import sign_in, typed_scope, why_unreadable
+from crawler.site.site import Start
+from crawler.site.start import Targets, read_start
+from crawler.system.tasks import uninterrupted_cleanup
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from yarl import URL
+
+
+async def page_links(url: "str | URL", config: Config | None = None) -> list[Link]:
+    """Fetch one page and return its links in document order, checking none."""
+    start, config = read_start([web_address(str(url))], _for_listing(config))
+    return await uninterrupted_cleanup(_page_links(start, config))
+
+
+async def site_links(target: Targets, config: Config | None = None) -> list[Link]:
+    """Crawl a site and return each distinct link once, checking none."""
+    return await uninterrupted_cleanup(_site_links(*read_start(target, _for_listing(config))))
+
+
+async def site_pages(target: Targets, config: Config | None = None) -> list[Page]:
+    """Crawl a site and return its pages and redirects in the order of their URLs."""
+    return await uninterrupted_cleanup(_site_pages(*read_start(target, _for_listing(config))))
+
+
+async def _page_links(start: Start, config: Config) -> list[Link]:
+    (typed,) = start.urls
+    async with resources(start, config) as (client, _):
+        client, redact = (
+            client.within(await typed_scope(start.urls, client)),
+            client.credentials.redact,
+        )
+        try:
+            await sign_in(typed, client)
+        except SignInError as error:
+            raise UnreadableError(redact(str(error))) from None
+        chain = await client.follow(Job(typed, Need.LINKS, Purpose.START), Use.START)
+        page = chain.answer.document
+        if page is None:
+            raise UnreadableError(redact(why_unreadable(typed, chain) or f"could not read {typed}"))
+        if page.body is None:
+            return []
+        try:
+            reading = reading_of(chain.url, page.body.media, client.scope)
+            occurrences = await client.parsers.locate(page.body, reading, None)
+        except TooComplexError:
+            raise UnreadableError(f"could not read {typed}: it is too complex") from None
+    return [_as_link(occurrence, chain.url, redact) for occurrence in occurrences]
+
+
+async def _site_links(start: Start, config: Config) -> list[Link]:
+    links: dict[str, Link] = {}
+    async with crawl_without_checks(start, config) as crawled:
+        graph, site, client = crawled
+        pages = (node for node in graph.nodes if node.roles & Mark.SEARCHED)
+        for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
+            for occurrence in await occurrences_on(page, None, graph, client):
+                if occurrence.url not in links:
+                    links[occurrence.url] = _as_link(occurrence, site.origin + "/", crawled.present)
+        problems = crawled.problems()
+    if problems:
+        raise UnreadableError(problems, list(links.values()))
+    return list(links.values())
+
+
+async def _site_pages(start: Start, config: Config) -> list[Page]:
+    async with crawl_without_checks(start, config) as crawled:
+        pages, problems = pages_of(crawled.graph, crawled.site, crawled.present), crawled.problems()
+    if problems:
+        raise UnreadableError(problems, pages=pages)
+    return pages
+
+
+def _for_listing(config: Config | None) -> Config:
+    plain = replace(config or Config(), baseline=None, update_baseline=False)
+    return replace(plain, all=False, cache=None, resume=False)
+
+
+def _as_link(occurrence: Occurrence, page: str, present: "Callable[[str], str]") -> Link:
+    url, href, element, line, text, *_ = occurrence
+    text = present(text)[: limits.LINK_TEXT_LENGTH]
+    return Link(present(url), present(href), text, kind_of(url, href, page), element, line)

@@ -1,0 +1,63 @@
+"""What every use of the crawl shares: its resources, and its first two phases."""
+
+import contextlib
+import sqlite3
+from collections.abc import AsyncIterator
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from crawler.client import Client, open_client
+from crawler.config import Config
+from crawler.crawl import CrawlState, crawl
+from crawler.diagnose.verdicts import judge_links
+from crawler.errors import CrawlerError, StorageError, UsageError
+from crawler.graph import LinkGraph
+from crawler.graph.store import PageStore
+from crawler.parse.pool import ParserPool
+from crawler.rules.media import Media
+from crawler.site.site import Site, Start
+from crawler.system.tasks import first_error
+
+
+@contextlib.asynccontextmanager
+async def resources(
+    start: Start, config: Config, processes: int | None = None
+) -> AsyncIterator[tuple[Client, PageStore]]:
+    if config.pdf and not find_spec("pypdf"):
+        raise UsageError("--pdf needs pypdf: install link-crawler's `pdf` extra")
+    try:
+        async with contextlib.AsyncExitStack() as stack:
+            parsers = await stack.enter_async_context(contextlib.aclosing(ParserPool(processes)))
+            if start.urls:
+                await parsers.warm_up(Media.HTML, count=2)
+            client = await stack.enter_async_context(
+                open_client(config, parsers, start.urls, start.identity)
+            )
+            yield client, stack.enter_context(contextlib.closing(PageStore()))
+    except* CrawlerError as errors:
+        raise first_error(errors) from None
+    except* sqlite3.OperationalError as errors:
+        raise StorageError(f"cannot write a temporary file: {first_error(errors)}") from None
+
+
+class Crawled(NamedTuple):
+    graph: LinkGraph
+    site: Site
+    client: Client
+
+    def present(self, text: str) -> str:
+        return self.client.credentials.redact(self.site.scope.shown(text))
+
+    def problems(self) -> str:
+        verdicts = judge_links(self.graph, self.site, interrupted=False)
+        return self.present("; ".join(verdicts.problems))
+
+
+@contextlib.asynccontextmanager
+async def crawl_without_checks(start: Start, config: Config) -> AsyncIterator[Crawled]:
+    """Read the site's pages, and request no link for its own sake."""
+    async with resources(start, config) as (client, store):
+        site = await start.open(client)
+        state, client = CrawlState(site, store, checks_links=False), site.client(client)
+        await crawl(state, client)
+        yield Crawled(state.graph, site, client)

@@ -1,0 +1,59 @@
+"""Running an audit in a terminal: progress, Ctrl-C, and the report or the fixes at the end."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Sequence
+
+from crawler.api.audit import Audit
+from crawler.cli.console import emit, say
+from crawler.cli.delivery import check_outputs, deliver
+from crawler.cli.progress import Meter, on_interrupt, ticks
+from crawler.config import Config, Output
+from crawler.model import Report
+from crawler.report import wording
+
+
+def run_audit(
+    targets: Sequence[str], config: Config, output: Output, *, fix: bool, diff: bool
+) -> int:
+    check_outputs(output, keep=[config.baseline, config.cache, *targets])
+    report = asyncio.run(_watch(Audit(targets or None, config), output.quiet))
+    if fix or diff:
+        from crawler import fix as fixes  # most audits do without it
+
+        if diff:
+            patch, notes = fixes.patch_with_notes(report)
+            emit(patch)
+            for line in (*notes, *report.problems, *[wording.totals(report)] * (not output.quiet)):
+                say(line)
+        elif not report.interrupted:
+            report = fixes.apply_fixes(report)
+    deliver(report, output, to_stdout=not diff)
+    return report.exit_status
+
+
+def run_demo(output: Output) -> None:
+    from crawler.demo import demo_site  # it imports aiohttp
+
+    async def run() -> Report:
+        async with demo_site() as url:
+            return await _watch(Audit(url, Config(external=False)), output.quiet)
+
+    check_outputs(output)
+    os.environ["no_proxy"] = "*"  # a company's proxy could not reach the sample site
+    deliver(asyncio.run(run()), output)
+
+
+async def _watch(audit: Audit, quiet: bool) -> Report:
+    with on_interrupt(audit.stop), contextlib.closing(Meter("links", quiet)) as meter:
+        async with audit:
+            report = asyncio.create_task(audit.report())
+            announced = 0
+            async for _ in ticks(report):
+                notes, now = audit.notes, audit.progress
+                for note in notes[announced:]:
+                    meter.say(note)
+                announced = len(notes)
+                meter.show(now.checked, now.checked + now.waiting, wording.count(now.pages, "page"))
+            return report.result()

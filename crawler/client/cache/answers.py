@@ -1,0 +1,176 @@
+"""Which stored answers may be used, and which answers are stored.
+
+The cache holds no queue. A resumed audit crawls again from the start, with every URL that was
+settled answered from here, and so it comes to the same report as an unbroken one.
+"""
+
+import asyncio
+import contextlib
+import json
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crawler import urls
+from crawler.client.cache import rows
+from crawler.client.cache.file import CacheFile, Row
+from crawler.client.cache.migration import FIRST_USER_AGENT, MIGRATED
+from crawler.client.jobs import Answer, Job, Need, Purpose
+from crawler.client.retry import is_cacheable
+from crawler.config import Config
+from crawler.config.options import dashed, options_of
+from crawler.parse.document import Occurrence
+from crawler.rules.credentials import Credentials
+from crawler.rules.observations import Redirect, Reply, Via, has_failed
+from crawler.rules.parameters import is_variant
+from crawler.rules.scope import Scope
+from crawler.system.compression import pack
+from crawler.system.tasks import cancel_and_wait
+
+_SAVE_SECONDS = 0.5
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+# These can change what a site answers. They are hashed in this order.
+_VIEWER_OPTIONS = ("insecure", "allow_private", "ca_file", "ignore_selector", "render")
+
+
+class CachedAnswer(NamedTuple):
+    """An earlier answer. It stands as it is, unless it has validators to ask the site with."""
+
+    use: str  # "resumed", "trusted" or "unchanged"
+    validators: Mapping[str, str]
+    row: Row
+
+
+class Cache:
+    def __init__(self, file: CacheFile, config: Config, credentials: Credentials) -> None:
+        self.uses: Counter[str] = Counter(resumed=0, trusted=0, unchanged=0)
+        self._file = file
+        self._config = config
+        self._redact = credentials.redact
+
+    def recall(self, job: Job, scope: Scope) -> CachedAnswer | None:
+        if job.purpose not in (Purpose.LINK, Purpose.START) or self._file.began_empty:
+            return None
+        row = self._file.get(job.url)
+        if row is None or row.need < job.need or not _was_read_alike(row, scope):
+            return None
+        if job.purpose is Purpose.START and row.failed:
+            return None
+        is_fresh = time.time() - row.checked_at < float(self._config.cache_age)
+        if row.audit == self._file.audit and (is_fresh or not self._file.resuming):
+            return CachedAnswer("resumed", {}, row) if self._file.resuming else None
+        if row.failed:
+            return None
+        if not scope.owns(job.url):
+            return CachedAnswer("trusted", {}, row) if is_fresh else None
+        # A page that scripts build can change while its HTML does not.
+        if row.validators == "{}" or self._config.render:
+            return None
+        return CachedAnswer("unchanged", json.loads(row.validators), row)
+
+    def answers_alone(self, job: Job, scope: Scope) -> bool:
+        """Whether the job needs no request."""
+        if not self._file.resuming and scope.owns(job.url):
+            return False
+        cached = self.recall(job, scope)
+        return cached is not None and not cached.validators
+
+    def use(self, cached: CachedAnswer) -> Answer:
+        self.uses[cached.use] += 1
+        row = cached.row
+        # What an earlier version read is not renewed, so that in time it is read afresh.
+        if cached.validators and row.reading != MIGRATED:
+            self._file.renew(row.url)
+        seen, document = rows.decode_answer(row.answer)
+        if cached.use == "trusted" and isinstance(seen, Reply | Redirect):
+            seen = replace(seen, via=Via.CACHE)
+        return Answer(seen, document)
+
+    def put(self, job: Job, answer: Answer, scope: Scope) -> None:
+        seen, document = answer.observation, answer.document
+        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
+        # A start page that fails or redirects is asked for again, since all else rests on it.
+        if not (is_link and is_cacheable(seen)) and not (job.purpose is Purpose.START and document):
+            return
+        headers = {ask: answer.headers.get(name, "") for name, ask in _VALIDATORS.items()}
+        validators = json.dumps({k: v for k, v in headers.items() if v and v.isascii()})
+        text = rows.encode_answer(seen, document)
+        if self._holds_a_secret(job.url, text, validators):
+            return
+        # More than was asked for is known of a failure or a redirect: it has no body to read.
+        need = job.need if seen.works else Need.DIGEST
+        reading, packed = _reading(job.url, scope), pack(text.encode(errors="replace"))
+        audit, now = self._file.audit, time.time()
+        self._file.put(
+            Row(job.url, audit, now, need, has_failed(seen), validators, packed, reading)
+        )
+        if document and document.occurrences is not None:
+            self.keep_occurrences(job.url, document.occurrences)
+
+    def occurrences(self, page: str) -> list[Occurrence]:
+        """The places that are known on a page: all of them, or those of earlier findings."""
+        packed = self._file.occurrences(page)
+        return rows.decode_occurrences(packed) if packed else []
+
+    def keep_occurrences(self, page: str, occurrences: Sequence[Occurrence]) -> None:
+        text = rows.encode_occurrences(occurrences)
+        if not self._holds_a_secret(page, text):
+            self._file.put_occurrences(page, pack(text.encode(errors="replace")))
+
+    def finish(self) -> None:
+        self._file.finish(float(self._config.cache_age))
+
+    def _holds_a_secret(self, *texts: str) -> bool:
+        return any(self._redact(text) != text for text in texts)
+
+
+@contextlib.asynccontextmanager
+async def open_cache(
+    config: Config, credentials: Credentials, start: Sequence[str]
+) -> AsyncIterator[Cache]:
+    """Lock the file, and save to it twice a second."""
+    is_default = config.user_agent == Config.user_agent  # which must not change with our version
+    user_agent = FIRST_USER_AGENT if is_default else config.user_agent
+    viewer = [credentials.identity(), user_agent, *(getattr(config, n) for n in _VIEWER_OPTIONS)]
+    settings = json.loads(credentials.redact(json.dumps(_settings(config, start), default=str)))
+    with contextlib.closing(CacheFile(Path(str(config.cache)))) as file:
+        file.begin(settings, repr(viewer), config.resume)
+        saving = asyncio.create_task(_save_regularly(file))
+        try:
+            yield Cache(file, config, credentials)
+        finally:
+            await cancel_and_wait(saving)
+
+
+async def _save_regularly(file: CacheFile) -> None:
+    while True:
+        await asyncio.sleep(_SAVE_SECONDS)
+        file.flush()
+
+
+def _settings(config: Config, start: Sequence[str]) -> dict[str, Any]:
+    """What must be the same to resume an audit, leaving out the defaults."""
+    return {"start URL": start} | {
+        f"--{dashed(name)}": getattr(config, name)
+        for name, option in options_of(Config).items()
+        if option.affects_crawl and getattr(config, name) != getattr(Config, name)
+    }
+
+
+def _reading(url: str, scope: Scope) -> str:
+    """What the reading of a page depended on, beside the page."""
+    if not scope.owns(url):
+        return ""
+    config, was_compared = scope.config, urls.site_of(url) in scope.not_found
+    facts = [config.ignore_param, config.pdf, scope.base, scope.root, was_compared]
+    return json.dumps(facts) if any(facts) else ""
+
+
+def _was_read_alike(row: Row, scope: Scope) -> bool:
+    if row.reading == MIGRATED:
+        is_own_variant = scope.owns(row.url) and is_variant(row.url)
+        return not (is_own_variant or _reading(row.url, scope))
+    return row.reading == _reading(row.url, scope)

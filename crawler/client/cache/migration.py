@@ -1,0 +1,73 @@
+"""Bringing a cache file of format 1 up to format 2, in the transaction that opens it."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from typing import Any
+
+from crawler import urls
+from crawler.client.cache import rows
+from crawler.config import Config
+from crawler.model import Reason
+from crawler.parse.document import Document, Occurrence, PageKind, Role
+from crawler.rules.media import Media
+from crawler.rules.observations import Failure, Fault, Observation, Reply, Skipped, Via, redirect
+from crawler.rules.parameters import without_noise
+from crawler.system.compression import pack, unpack
+
+FIRST_USER_AGENT = "Mozilla/5.0 (compatible; link-crawler/0.1.0)"
+MIGRATED = "format 1"  # in the `reading` column
+
+
+def migrate_from_1(db: sqlite3.Connection) -> None:
+    """The new tables and columns are there already."""
+    db.execute("PRAGMA secure_delete = ON")  # a password may be among the settings
+    (settings,) = db.execute("SELECT settings FROM audit").fetchone()
+    db.execute("UPDATE audit SET settings = ?", (json.dumps(_settings(json.loads(settings))),))
+    for (rowid,) in db.execute("SELECT rowid FROM answers").fetchall():
+        query = "SELECT viewer, url, answer FROM answers WHERE rowid = ?"
+        viewer, url, packed = db.execute(query, (rowid,)).fetchone()
+        seen, page = json.loads(unpack(packed))
+        answer = rows.encode_answer(_observation(seen), page and _document(page))
+        update = "UPDATE answers SET answer = ?, reading = ? WHERE rowid = ?"
+        db.execute(update, (pack(answer.encode()), MIGRATED, rowid))
+        if page and page["places"]:
+            places = rows.encode_occurrences([Occurrence(*place) for place in page["places"]])
+            db.execute("INSERT INTO places VALUES (?, ?, ?)", (viewer, url, pack(places.encode())))
+
+
+def _settings(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 listed the defaults too."""
+    if "--scope" in old:
+        old["--scope"] = [urls.split_login(url)[0] for url in old["--scope"]]
+    defaults = {"--user-agent": FIRST_USER_AGENT, "--clean-urls": False}
+    return {
+        name: value
+        for name, value in old.items()
+        if value not in ([], defaults.get(name, getattr(Config, name[2:].replace("-", "_"), [])))
+    }
+
+
+def _observation(old: dict[str, Any]) -> Observation:
+    via = Via.HEAD if old["hearsay"] else Via.GET
+    if old["fault"] == "private_address":
+        return Skipped(Reason.PRIVATE_ADDRESS)
+    if old["fault"]:
+        return Failure(Fault(old["fault"]), old["status"], old["detail"])
+    if old["location"]:
+        return redirect(old["status"], old["location"], via, old["sets_cookie"])
+    return Reply(old["status"], Media(old["media"]), via)
+
+
+def _document(old: dict[str, Any]) -> Document:
+    links: defaultdict[int, list[str]] = defaultdict(list)
+    acting = set(old["links"].get(str(Role.PAGE | Role.ACTS), ()))
+    for key, found in old["links"].items():
+        role = int(key)
+        if role & Role.ACTS:
+            role = Role.ACTS
+        elif role & Role.PAGE:
+            role, found = role | Role.HYPERLINK, [url for url in found if url not in acting]
+        links[role] += found if role & Role.MALFORMED else map(without_noise, found)
+    kind = PageKind.SCRIPTED if old["provisional"] else PageKind.ORDINARY
+    return Document(links, old["anchors"], PageKind.EMPTY_SHELL if old["barren"] else kind)

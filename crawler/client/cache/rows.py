@@ -1,0 +1,93 @@
+"""Answers as JSON. The keys here are the file's format, and no class's name is among them."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from crawler.model import Reason
+from crawler.parse.document import Document, Occurrence, PageKind, Span
+from crawler.rules.media import Media
+from crawler.rules.observations import (
+    Failure,
+    Fault,
+    Observation,
+    Redirect,
+    RedirectKind,
+    Reply,
+    Skipped,
+    Via,
+)
+from crawler.system.compression import unpack
+
+
+def encode_answer(seen: Observation, page: Document | None) -> str:
+    return json.dumps([_observation_row(seen), page and _document_row(page)], ensure_ascii=False)
+
+
+def decode_answer(packed: bytes) -> tuple[Observation, Document | None]:
+    seen, page = json.loads(unpack(packed))
+    return _observation(*seen), page and _document(page)
+
+
+def encode_occurrences(occurrences: Sequence[Occurrence]) -> str:
+    rows = [[o.url, o.href, o.element, o.line, o.text, o.role, o.span] for o in occurrences]
+    return json.dumps(rows, ensure_ascii=False)
+
+
+def decode_occurrences(packed: bytes) -> list[Occurrence]:
+    return [
+        Occurrence(url, href, element, line, text, role, span and Span(*span))
+        for url, href, element, line, text, role, span in json.loads(unpack(packed))
+    ]
+
+
+def _observation_row(seen: Observation) -> list[Any]:
+    match seen:
+        case Reply():
+            return ["reply", seen.status, seen.media, seen.via, seen.is_markup, seen.digests]
+        case Redirect():
+            return ["redirect", seen.status, seen.location, seen.kind, seen.via, seen.sets_cookie]
+        case Failure():
+            return ["failure", seen.fault, seen.status, seen.detail]
+        case Skipped():
+            return ["skipped", seen.reason]
+
+
+def _observation(kind: str, *row: Any) -> Observation:
+    if kind == "reply":
+        return Reply(row[0], Media(row[1]), Via(row[2]), None, row[3], tuple(row[4]))
+    if kind == "redirect":
+        return Redirect(row[0], row[1], RedirectKind(row[2]), Via(row[3]), row[4])
+    return Failure(Fault(row[0]), *row[1:]) if kind == "failure" else Skipped(Reason(row[0]))
+
+
+def _document_row(page: Document) -> dict[str, Any]:
+    return {
+        "links": page.links,
+        "anchors": page.anchors,
+        "kind": page.kind,
+        "title": page.title,
+        "canonical": page.canonical,
+        "noindex": page.noindex,
+        "nofollow": page.nofollow,
+        "asks_password": page.asks_password,
+        "integrity": page.integrity,
+        "as_written": page.as_written,
+        "phrases": page.phrases.hex(),
+    }
+
+
+def _document(row: dict[str, Any]) -> Document:
+    return Document(
+        {int(role): urls for role, urls in row["links"].items()},
+        row["anchors"],
+        PageKind(row["kind"]),
+        title=row["title"],
+        canonical=row["canonical"],
+        noindex=row["noindex"],
+        nofollow=row["nofollow"],
+        asks_password=row["asks_password"],
+        integrity=row["integrity"],
+        as_written=row["as_written"],
+        phrases=bytes.fromhex(row["phrases"]),
+    )

@@ -1,0 +1,220 @@
+"""One attempt at one job: the cache, the request, and what to do if it fails."""
+
+import asyncio
+import copy
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+from crawler import urls
+from crawler.client.folder import Folder
+from crawler.client.hosts import Host, Hosts
+from crawler.client.jobs import GET, Answer, Job, Need, Purpose, Response, Retry
+from crawler.client.outage import as_outage, may_be_site_wide
+from crawler.client.pace import Health
+from crawler.client.reader import Reader
+from crawler.client.redirects import Chain, follow_redirects
+from crawler.client.retry import is_no_answer_to_head, next_try
+from crawler.parse.document import Body
+from crawler.rules.credentials import Credentials
+from crawler.rules.observations import Observation, Redirect, alias, has_failed, media_of
+from crawler.rules.parameters import without_noise
+from crawler.rules.scope import Scope, Use
+
+if TYPE_CHECKING:
+    from crawler.client.cache import Cache, CachedAnswer
+    from crawler.client.http.fetcher import HttpFetcher
+    from crawler.client.login import Session
+
+
+class Client:
+    def __init__(
+        self,
+        scope: Scope,
+        credentials: Credentials,
+        reader: Reader,
+        http: Callable[[], "HttpFetcher"],
+        cache: "Cache | None",
+        workers: int,
+    ) -> None:
+        self.config, self.scope, self.credentials = scope.config, scope, credentials
+        self.parsers, self.cache, self.workers = reader.parsers, cache, workers
+        self.hosts = Hosts(self.config)
+        self.notes: list[str] = []  # for the user, as soon as they are known
+        self.http = http  # made on first use, since importing aiohttp takes a fifth of a second
+        self._reader = reader
+        self._folders: Mapping[str, Folder] = {}
+        self._session: Session | None = None
+
+    def within(
+        self,
+        scope: Scope,
+        folders: Mapping[str, Folder] | None = None,
+        session: "Session | None" = None,
+    ) -> Self:
+        """A client that shares this one's connections and pace, and knows more of the site."""
+        client = copy.copy(self)
+        client.scope, client._folders = scope, folders or self._folders
+        client._session = session or self._session
+        return client
+
+    def host_of(self, job: Job) -> Host:
+        is_cached = self.cache and self.cache.answers_alone(job, self.scope)
+        if is_cached or self.scope.is_local(job.url):
+            return self.hosts.local
+        return self.hosts.of(job.url, own=self.scope.owns(job.url))
+
+    async def attempt(self, job: Job, host: Host) -> Answer | Retry:
+        """Do a job whose turn has come. That is one request, unless its failure is in doubt."""
+        if host.refusal or host is self.hosts.local:
+            await asyncio.sleep(0)  # such a job may not yield otherwise
+            return Answer(host.refusal) if host.refusal else await self._answer_locally(job)
+        if job.purpose is Purpose.FOLLOW_BACK:
+            return await self._follow_back(job._replace(purpose=Purpose.RECHECK, attempt=GET))
+        sign_ins = self._session.sign_ins if self._session else 0
+        cached = self.cache.recall(job, self.scope) if self.cache else None
+        outcome = await self._conclude(job, host, cached, await self._send(job, host, cached))
+        if isinstance(outcome, Answer):
+            outcome = await self._confirm(job, host, outcome)
+        if isinstance(outcome, Answer) and self._session and self.scope.owns(job.url):
+            outcome = await self._session.review(job, outcome, sign_ins, self)
+        if isinstance(outcome, Answer) and self.cache and not _is_unchanged(cached, outcome):
+            self.cache.put(job, outcome, self.scope)
+        return outcome
+
+    async def fetch(self, job: Job) -> Answer:
+        """Do a job without the frontier, waiting for the host's pace and for each retry."""
+        while True:
+            host = self.host_of(job)
+            if host.refusal:
+                return Answer(host.refusal)
+            cached = self.cache.recall(job, self.scope) if self.cache else None
+            if host is self.hosts.local:
+                outcome = await self._answer_locally(job)
+            else:
+                async with host.side_turn():
+                    response = await self._send(job, host, cached)
+                outcome = await self._conclude(job, host, cached, response)
+                if (
+                    isinstance(outcome, Answer)
+                    and self.cache
+                    and not _is_unchanged(cached, outcome)
+                ):
+                    self.cache.put(job, outcome, self.scope)
+            if isinstance(outcome, Answer):
+                return outcome
+            await asyncio.sleep(outcome.delay)
+            job = outcome.job
+
+    async def follow(self, job: Job, use: Use) -> Chain:
+        return await follow_redirects(job, self.fetch, partial(self.scope.refusal, use=use))
+
+    async def download(self, url: str) -> Body | None:
+        """A page that the cache answered for, as it is now. None if it cannot be had."""
+        if self.config.render:
+            return None
+        seen, _, content, headers = await self.fetch(Job(url, Need.BODY, Purpose.SUPPORT))
+        media = media_of(seen)
+        is_readable = media is not None and media.is_readable
+        return (
+            Body(url, media, content, headers.get("Content-Type", ""))
+            if media and is_readable
+            else None
+        )
+
+    async def _answer_locally(self, job: Job) -> Answer | Retry:
+        if location := self.scope.alias_of(job.url):
+            return Answer(alias(location))
+        if mount := self.scope.mount_of(job.url):
+            return await self._read(job, self._folders[mount.url].fetch(job, pdf=self.config.pdf))
+        cached = self.cache.recall(job, self.scope) if self.cache else None
+        if self.cache and cached and not cached.validators:
+            return self.cache.use(cached)
+        return Retry(job)  # it expired while it waited
+
+    async def _send(self, job: Job, host: Host, cached: "CachedAnswer | None") -> Response:
+        is_head = job.attempt.method == "HEAD"
+        if is_head and not host.answers_head:
+            job = job._replace(attempt=GET)
+        started = time.monotonic()
+        response = await self.http().fetch(job, self.scope, cached.validators if cached else {})
+        seen = response.observation
+        if is_head and is_no_answer_to_head(seen):
+            host.answers_head = False
+        if job.attempt.number and not has_failed(seen):
+            host.retries_help = True
+        if seen.status not in self.config.accepted_statuses:
+            host.pace.record(started, seen, is_retry=job.attempt.number > 0)
+        return response
+
+    async def _conclude(
+        self, job: Job, host: Host, cached: "CachedAnswer | None", response: Response
+    ) -> Answer | Retry:
+        seen = response.observation
+        if self.cache and cached and seen.status == 304:
+            return self.cache.use(cached)._replace(headers=cached.validators)
+        if self._adds_a_session_id(job, seen):
+            return await self._follow_back(job._replace(purpose=Purpose.SUPPORT))
+        if not has_failed(seen) or seen.status in self.config.accepted_statuses:
+            return await self._read(job, response)
+        retries = self.config.retries
+        if host.pace.health is not Health.WELL:
+            if job.purpose is Purpose.OUTAGE_CHECK:
+                retries = 0  # the host has had its retries
+            else:
+                await self._give_up_if_hopeless(job, host, seen)
+        own = self.scope.owns(job.url)
+        retry = next_try(job, seen, own=own, retries=retries, retries_help=host.retries_help)
+        return retry or await self._read(job, response)
+
+    async def _read(self, job: Job, response: Response) -> Answer:
+        return await self._reader.read(job, response, self)
+
+    async def _confirm(self, job: Job, host: Host, answer: Answer) -> Answer:
+        """Before a failure is blamed on one URL, see whether the start page shares it."""
+        seen = answer.observation
+        if may_be_site_wide(seen) and seen.status not in self.config.accepted_statuses:
+            if self._home_of(job) and not host.refusal:
+                host.refusal = await self._outage(job, host)
+            if self._home_of(job) and host.refusal:
+                return Answer(host.refusal)
+        return answer
+
+    async def _give_up_if_hopeless(self, job: Job, host: Host, seen: Observation) -> None:
+        outage = await self._outage(job, host) if self._home_of(job) else as_outage(seen)
+        if outage is None:
+            host.pace.stop_slowing_down()
+        elif host.pace.health is Health.HOPELESS:
+            host.refusal = host.refusal or outage
+
+    async def _outage(self, job: Job, host: Host) -> Observation | None:
+        async def ask() -> Observation:
+            check = Job(self._home_of(job), Need.STATUS, Purpose.OUTAGE_CHECK)
+            return (await self.fetch(check)).observation
+
+        return await host.outages.outage(ask)
+
+    def _home_of(self, job: Job) -> str:
+        return self.scope.homes.get(urls.site_of(job.url), "")
+
+    def _adds_a_session_id(self, job: Job, seen: Observation) -> bool:
+        """Whether a link redirects to itself but for parameters that we leave out."""
+        return (
+            isinstance(seen, Redirect)
+            and job.purpose in (Purpose.LINK, Purpose.RECHECK)
+            and seen.location != job.url
+            and self._without_noise(seen.location) == job.url
+        )
+
+    async def _follow_back(self, job: Job) -> Answer:
+        """Follow redirects at once, and give the last answer from the job's own URL."""
+        chain = await self.follow(job._replace(attempt=GET), Use.CLICK)
+        return [answer for url, answer in chain.steps if self._without_noise(url) == job.url][-1]
+
+    def _without_noise(self, url: str) -> str:
+        return without_noise(url, tuple(self.config.ignore_param))
+
+
+def _is_unchanged(cached: "CachedAnswer | None", answer: Answer) -> bool:
+    return cached is not None and answer.headers is cached.validators

@@ -1,0 +1,122 @@
+"""A folder that answers URLs as a static web host would, or a repository as GitHub would."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
+
+from crawler import limits, urls
+from crawler.client.jobs import Job, Need, Response
+from crawler.client.redirects_file import RedirectRules, Rule
+from crawler.parse.document import Body, InFile
+from crawler.rules.media import Media, media_of_name
+from crawler.rules.observations import Failure, Fault, Reply, alias, redirect, too_large
+from crawler.rules.scope import path_under
+from crawler.system.tree import Entry, FileTree, Parts
+
+INDEXES = ("index.html", "index.htm")
+_READMES = ("README.md", "readme.md", "Readme.md")
+_UNESCAPED = "/!$&'()*+,;=:@[]|"  # what a browser leaves alone in a path
+
+
+@dataclass(frozen=True)
+class Folder:
+    tree: FileTree
+    base: str
+    files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
+    clean_urls: bool = False
+    has_markdown: bool = False
+    rules: RedirectRules = field(default_factory=RedirectRules)
+
+    def fetch(self, job: Job, *, pdf: bool) -> Response:
+        page = urls.without_fragment(job.url)
+        entry = self.find(page)
+        if self.rules and (response := self._by_rule(page, has_file=entry is not None)):
+            return response
+        if entry is None:
+            return Response(Reply(404))
+        # Every spelling of a file leads to one URL, so that the file is read once.
+        if (url := self.url_of(entry.parts, entry.is_folder)) != page:
+            return Response(alias(url))
+        if entry.is_folder:
+            readme = self._readme_of(entry.parts) if job.need is Need.ANCHORS else None
+            return Response(alias(readme) if readme else Reply(200, Media.FOLDER))
+        body = self._body(url, entry.parts)
+        reply = Reply(200, body.media, is_markup=body.media is Media.HTML)
+        if job.need < Need.DIGEST and not job.need.parses(body.media, pdf=pdf):
+            return Response(reply)
+        assert isinstance(body.content, InFile)
+        try:
+            if os.stat(body.content.path).st_size > limits.PAGE_BYTES:
+                return Response(too_large(limits.PAGE_BYTES))
+        except OSError:
+            return Response(Failure(Fault.UNREADABLE_FILE))
+        return Response(reply, body.content, {"Content-Type": body.content_type})
+
+    def find(self, url: str) -> Entry | None:
+        """The file or folder that answers a URL."""
+        if not url.startswith(self.base) and path_under(self.base, url) is None:
+            return None
+        path = urls.path_of(url)[len(urls.path_of(self.base)) :]
+        *folders, name = (unquote(part, errors="surrogateescape") for part in path.split("/"))
+        entry = self.tree.find(tuple(filter(None, (*folders, name))))
+        if entry and not entry.is_folder:
+            return entry if name else None
+        clean = name and self.clean_urls and self._file((*filter(None, folders), f"{name}.html"))
+        if clean or entry is None:
+            return clean or None
+        return self._index(entry.parts) or (entry if self.has_markdown else None)
+
+    def url_of(self, parts: Parts, is_folder: bool = False) -> str:
+        if is_folder:
+            parts = (*parts, "") if parts else parts
+        elif parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
+            parts = (*parts[:-1], "")
+        return self.base + quote("/".join(parts), _UNESCAPED, errors="surrogateescape")
+
+    def urls(self) -> Iterator[str]:
+        return map(self.url_of, self.files)
+
+    def body_of(self, url: str) -> Body | None:
+        entry = self.find(url)
+        return self._body(url, entry.parts) if entry and not entry.is_folder else None
+
+    def _readme_of(self, folder: Parts) -> str | None:
+        """GitHub shows this file under a folder's listing, so it has the folder's anchors."""
+        found = (self._file((*folder, name)) for name in _READMES)
+        return next((self.url_of(readme.parts) for readme in found if readme), None)
+
+    def _body(self, url: str, parts: Parts) -> Body:
+        media = media_of_name(parts[-1])
+        if self.has_markdown and media in (Media.OTHER, Media.SCRIPT):
+            media = Media.TEXT
+        elif media is Media.MARKDOWN and not self.has_markdown:
+            media = Media.OTHER
+        content_type = "application/xhtml+xml" if parts[-1].lower().endswith(".xhtml") else ""
+        return Body(url, media, InFile(self.tree.path_of(parts)), content_type)
+
+    def _file(self, parts: Parts) -> Entry | None:
+        entry = self.tree.find(parts)
+        return entry if entry and not entry.is_folder else None
+
+    def _index(self, folder: Parts) -> Entry | None:
+        return next(filter(None, (self._file((*folder, name)) for name in INDEXES)), None)
+
+    def _by_rule(self, url: str, has_file: bool) -> Response | None:
+        # The rules may be written for the host's root, or for the folder's.
+        path, prefix = urls.path_of(url), urls.path_of(self.base)[:-1]
+        if rule := self.rules.first_match(url, path):
+            prefix = ""
+        rule = rule or (prefix and self.rules.first_match(url, path[len(prefix) :])) or None
+        return self._obeyed(rule, url, prefix) if rule and (rule.forced or not has_file) else None
+
+    def _obeyed(self, rule: Rule, url: str, prefix: str) -> Response | None:
+        if rule.status >= 400:
+            return Response(Reply(rule.status))
+        is_prefixed = urls.is_web(rule.target) or rule.target.startswith(f"{prefix}/")
+        location = urls.normalise(rule.target if is_prefixed else prefix + rule.target, url)
+        if location is None:
+            return Response(Failure(Fault.BAD_LOCATION, rule.status))
+        if (entry := self.find(location)) and entry == self.find(url):
+            return None  # it leads to the file that is there
+        return Response(alias(location) if rule.status < 300 else redirect(rule.status, location))

@@ -1,0 +1,1 @@
+"""Requests over the network. Only this package and the servers import aiohttp."""

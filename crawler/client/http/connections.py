@@ -1,0 +1,100 @@
+"""The connections of an audit: which pool and proxy a request uses, and where it may connect."""
+
+import asyncio
+import socket
+from typing import Any
+
+import aiohttp
+
+from crawler import urls
+from crawler.client.http.dns import NameResolver
+from crawler.client.http.faults import GUARD_ERRNO
+from crawler.client.http.guard import Guard
+from crawler.client.http.proxies import Proxies
+from crawler.client.http.tls import Tls
+from crawler.config import Config
+
+_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_HEADER_BYTES = 256 * 1024  # as much as Chromium takes
+_PROXIED_LOOKUP_SECONDS = 2
+
+
+class _CountedSocket(socket.socket):
+    def __init__(self, open_sockets: set[int], *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._open_sockets = open_sockets
+        open_sockets.add(self.fileno())
+
+    def close(self) -> None:
+        self._open_sockets.discard(self.fileno())
+        super().close()
+
+
+class Connections:
+    def __init__(self, config: Config, idle_sockets: int) -> None:
+        self.proxies = Proxies(config.proxy)
+        self.tls = Tls(config.ca_file)
+        self._config = config
+        self._guard = Guard(config.allow_private)
+        self._resolver = NameResolver()
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
+        self._idle_sockets = idle_sockets
+        self._open_sockets: set[int] = set()
+
+    async def start_at(self, url: str) -> None:
+        """Let links reach as far as the typed `url` does."""
+        self._guard.start_at(await self._addresses(url))
+
+    async def allow(self, url: str) -> None:
+        """Let links reach the host of a typed URL, wherever it is."""
+        self._guard.allow(await self._addresses(url))
+
+    async def proxy_may_reach(self, url: str) -> bool:
+        """The guard cannot see where a proxy connects, so it judges what the name means here."""
+        return all(map(self._guard.allows, await self._addresses(url)))
+
+    def has_sockets_to_spare(self) -> bool:
+        """Whether one more may be kept alive. A thousand hosts would use up the open files."""
+        return len(self._open_sockets) < self._idle_sockets
+
+    def session(self, *, proxied: bool, keep_alive: bool) -> aiohttp.ClientSession:
+        if (key := (proxied, keep_alive)) not in self._sessions:
+            self._sessions[key] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(
+                    limit=0,  # the frontier does the queueing, where it costs no timeout
+                    force_close=not keep_alive,
+                    resolver=self._resolver,
+                    use_dns_cache=False,
+                    socket_factory=self._socket if proxied else self._guarded_socket,
+                ),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                headers={"User-Agent": self._config.user_agent, "Accept": _ACCEPT},
+                timeout=aiohttp.ClientTimeout(),  # the fetcher sets one deadline for everything
+                auto_decompress=False,  # it would take a gzip stream that ends early for whole
+                max_line_size=_HEADER_BYTES,
+                max_field_size=_HEADER_BYTES,
+                max_headers=1000,
+            )
+        return self._sessions[key]
+
+    async def close(self) -> None:
+        await asyncio.gather(*(session.close() for session in self._sessions.values()))
+
+    async def _addresses(self, url: str) -> list[str]:
+        proxied = self.proxies.for_url(url) is not None
+        try:
+            async with asyncio.timeout(
+                _PROXIED_LOOKUP_SECONDS if proxied else self._config.timeout
+            ):
+                found = await self._resolver.look_up(urls.host_of(url))
+        except TimeoutError:
+            return []
+        return found if isinstance(found, list) else []
+
+    def _guarded_socket(self, address_info: aiohttp.AddrInfoType) -> socket.socket:
+        if not self._guard.allows(str(address_info[4][0])):
+            raise OSError(GUARD_ERRNO, "refused by the address guard")
+        return self._socket(address_info)
+
+    def _socket(self, address_info: aiohttp.AddrInfoType) -> socket.socket:
+        return _CountedSocket(self._open_sockets, *address_info[:3])

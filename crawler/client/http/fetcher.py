@@ -1,0 +1,100 @@
+"""One HTTP request, with the right secrets, proxy and deadline."""
+
+import asyncio
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+from yarl import URL
+
+from crawler import urls
+from crawler.client.http.connections import Connections
+from crawler.client.http.cookies import Cookies
+from crawler.client.http.faults import REQUEST_ERRORS, is_wrong_host, observe_error
+from crawler.client.http.responses import ResponseReader
+from crawler.client.jobs import Isolation, Job, Response
+from crawler.config import Config
+from crawler.model import Reason
+from crawler.rules.credentials import Credentials, basic_authorization
+from crawler.rules.observations import Failure, Fault, Skipped
+from crawler.rules.scope import Scope
+
+
+class HttpFetcher:
+    def __init__(self, config: Config, credentials: Credentials, idle_sockets: int) -> None:
+        self.connections = Connections(config, idle_sockets)
+        self.cookies = Cookies(credentials)
+        self._config = config
+        self._credentials = credentials
+        self._responses = ResponseReader(pdf=config.pdf)
+
+    async def fetch(self, job: Job, scope: Scope, validators: Mapping[str, str]) -> Response:
+        """Make one request. It follows no redirect, and raises for no fault of the web."""
+        url, written_login = urls.split_login(urls.without_fragment(job.spelling or job.url))
+        proxy = self.connections.proxies.for_url(url)
+        if proxy and not await self.connections.proxy_may_reach(url):
+            return Response(Skipped(Reason.PRIVATE_ADDRESS))
+        headers = {**job.headers, **validators}
+        if written_login:
+            user, _, password = map(unquote, written_login.partition(":"))
+            headers["Authorization"] = basic_authorization(f"{user}:{password}")
+        host = urls.host_of(url)
+        try:
+            try:
+                return await self._request(job, url, headers, scope, proxy, None)
+            except REQUEST_ERRORS as error:
+                if not ("_" in host.partition(".")[0] and is_wrong_host(error)):
+                    raise
+            # OpenSSL lets no wildcard stand for a label with an underscore, but browsers do.
+            return await self._request(job, url, headers, scope, proxy, host.replace("_", "-"))
+        except REQUEST_ERRORS as error:
+            return Response(observe_error(error, proxy, self.connections.tls))
+
+    def given_headers(self, url: str, scope: Scope) -> Mapping[str, str] | None:
+        return None if scope.is_downgrade(url) else self._credentials.headers_for(url)
+
+    async def _request(
+        self,
+        job: Job,
+        url: str,
+        headers: dict[str, str],
+        scope: Scope,
+        proxy: str | None,
+        certified_name: str | None,
+    ) -> Response:
+        given, own, exact = self.given_headers(url, scope), scope.owns(url), _verbatim(url)
+        signed_in = given is not None
+        cookies = [headers.get("Cookie", ""), (given or {}).get("Cookie", "")]
+        headers = {**headers, **(given or {})}
+        if cookie := self.cookies.header_for(url, *cookies, signed_in=signed_in):
+            headers["Cookie"] = cookie
+        keep_alive = job.attempt.isolation is Isolation.NONE and (
+            own or self.connections.has_sockets_to_spare()
+        )
+        needs_tls = urls.is_secure(url) or urls.is_secure(proxy or "")
+        verify = not (self._config.insecure and own)
+        async with (
+            asyncio.timeout(self._config.timeout),
+            self.connections.session(proxied=bool(proxy), keep_alive=keep_alive).request(
+                job.attempt.method,
+                exact,
+                headers=headers,
+                data=job.data,
+                allow_redirects=False,
+                proxy=proxy,
+                ssl=self.connections.tls.context(verify) if needs_tls else True,
+                server_hostname=certified_name,
+            ) as response,
+        ):
+            if proxy and response.status == 407:
+                return Response(Failure(Fault.PROXY_FAILURE, detail="status 407"))
+            if "Set-Cookie" in response.headers:
+                self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
+            return await self._responses.read(job, url, response)
+
+
+def _verbatim(url: str) -> URL:
+    """yarl would requote a plain string, and it drops the "?" of an empty query."""
+    exact = URL(url, encoded=True)
+    if url.endswith("?") and not exact.raw_query_string:
+        return exact.with_path(f"{exact.raw_path}?", encoded=True)
+    return exact

@@ -1,0 +1,158 @@
+"""Reading an HTTP response: its headers always, and its body only as far as it is needed."""
+
+import asyncio
+import contextlib
+import re
+import time
+from dataclasses import replace
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from urllib.parse import quote_from_bytes
+
+import aiohttp
+from aiohttp import ClientResponse
+
+from crawler import limits, urls
+from crawler.client.http import encodings
+from crawler.client.jobs import Job, Need, Response
+from crawler.rules.challenges import SEARCHED_BYTES, has_challenge_header, is_challenge_page
+from crawler.rules.media import Media, media_of_type, starts_like_html
+from crawler.rules.observations import (
+    Failure,
+    Fault,
+    Observation,
+    Redirect,
+    RedirectKind,
+    Reply,
+    Via,
+    redirect,
+    too_large,
+)
+from crawler.rules.refresh import AT_ONCE_SECONDS, read_refresh
+
+_LARGE_BYTES = 4 * limits.MB
+_SNIFFED_BYTES = 512
+_START_SECONDS = 2  # for the start of a body that only might tell us something
+_ASCII = bytes(range(128))
+
+
+class ResponseReader:
+    def __init__(self, *, pdf: bool) -> None:
+        self._pdf = pdf
+        self._large_bodies = asyncio.Semaphore(4)  # they take turns, which bounds the memory
+
+    async def read(self, job: Job, url: str, response: ClientResponse) -> Response:
+        seen = _observe(url, response)
+        if not isinstance(seen, Reply) or seen.via is Via.HEAD:
+            return Response(seen)
+        body = _Body(response)
+        try:
+            if seen.works and seen.media is Media.UNKNOWN:
+                is_page = starts_like_html(await body.start(_SNIFFED_BYTES))
+                seen = replace(seen, media=Media.HTML if is_page else Media.OTHER)
+            wanted = job.need >= Need.DIGEST or job.need.parses(seen.media, pdf=self._pdf)
+            if wanted and (seen.works or job.need is Need.BODY):
+                return await self._read_whole(job, seen, body, response)
+        except encodings.ERRORS:
+            return Response(Failure(Fault.GARBLED, seen.status, "it could not be decoded"))
+        if seen.media is Media.HTML:
+            start = b""
+            with contextlib.suppress(TimeoutError, aiohttp.ClientError, *encodings.ERRORS):
+                async with asyncio.timeout(_START_SECONDS):
+                    start = await body.start(SEARCHED_BYTES)
+            if is_challenge_page(start):
+                return Response(Failure(Fault.CHALLENGE, seen.status))
+            seen = replace(seen, is_markup=starts_like_html(start))
+        return Response(seen)
+
+    async def _read_whole(
+        self, job: Job, seen: Reply, body: "_Body", response: ClientResponse
+    ) -> Response:
+        limit = limits.SITEMAP_BYTES if job.need is Need.BODY else limits.PAGE_BYTES
+        if (response.content_length or 0) > limit:
+            return Response(too_large(limit, seen.status))
+        if not await body.ends_within(min(limit, _LARGE_BYTES)):
+            async with self._large_bodies:
+                await body.ends_within(limit)
+        content, whole = body.decoded(limit)
+        if len(content) > limit or body.size > limit:
+            return Response(too_large(limit, seen.status))
+        if not whole:
+            return Response(Failure(Fault.GARBLED, seen.status, "it could not be decoded in full"))
+        if seen.media is Media.HTML and starts_like_html(content):
+            if job.need is Need.BODY and is_challenge_page(content):
+                return Response(Failure(Fault.CHALLENGE, seen.status))
+            seen = Reply(seen.status, seen.media, retry_after=seen.retry_after, is_markup=True)
+        return Response(seen, content, response.headers)
+
+
+class _Body:
+    """What has been read of a response so far."""
+
+    def __init__(self, response: ClientResponse) -> None:
+        self.size = 0
+        self._response = response
+        self._chunks: list[bytes] = []
+
+    async def ends_within(self, most: int) -> bool:
+        while self.size <= most and (chunk := await self._response.content.readany()):
+            self.size += len(chunk)
+            self._chunks.append(chunk)
+        return self.size <= most
+
+    async def start(self, size: int) -> bytes:
+        await self.ends_within(size)
+        return self.decoded(size)[0]
+
+    def decoded(self, most: int) -> tuple[bytes, bool]:
+        names = ",".join(self._response.headers.getall("Content-Encoding", ()))
+        data = b"".join(self._chunks)
+        return encodings.decoded(data, names, most) if names else (data, True)
+
+
+def _observe(url: str, response: ClientResponse) -> Observation:
+    status, headers = response.status, response.headers
+    via = Via.HEAD if response.method == "HEAD" else Via.GET
+    if has_challenge_header(headers):
+        return Failure(Fault.CHALLENGE, status)
+    if status in (301, 302, 303, 307, 308):
+        location = _absolute(url, _raw_header(response, b"location"))
+        if location is None:
+            return Failure(Fault.BAD_LOCATION, status)
+        return redirect(status, location, via, "Set-Cookie" in headers)
+    if status == 200 and "Refresh" in headers:
+        delay, href = read_refresh(_raw_header(response, b"refresh")) or (0, "")
+        location = _absolute(url, href) if delay <= AT_ONCE_SECONDS else None
+        if location and urls.without_fragment(location) != url:
+            return Redirect(status, location, RedirectKind.REFRESH, via, "Set-Cookie" in headers)
+    media = media_of_type(headers.get("Content-Type", ""))
+    return Reply(status, media, via, _retry_after(response) if status in (429, 503) else None)
+
+
+def _raw_header(response: ClientResponse, wanted: bytes) -> str:
+    """With its bytes escaped, because servers send UTF-8 and Latin-1 alike and expect it back."""
+    raw = next((value for name, value in response.raw_headers if name.lower() == wanted), b"")
+    return quote_from_bytes(raw, safe=_ASCII)
+
+
+def _absolute(url: str, href: str) -> str | None:
+    location = urls.normalise(href, url) if href.strip() else None
+    return urls.split_login(location)[0] if location and urls.is_web(location) else location
+
+
+def _retry_after(response: ClientResponse) -> float | None:
+    value = response.headers.get("Retry-After", "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return float(value)
+    if (until := _timestamp(value)) is None:
+        return None
+    # A date is by the server's clock, which may not be ours.
+    return max(0, until - (_timestamp(response.headers.get("Date", "")) or time.time()))
+
+
+def _timestamp(date: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(date)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,0 +1,88 @@
+"""One request, and what came of it."""
+
+from collections.abc import Mapping
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from crawler.parse.document import Document, InFile
+from crawler.rules.media import Media
+from crawler.rules.observations import Observation
+
+
+class Need(IntEnum):
+    """How much of a URL to read. Each includes those before it. Cache files hold these values."""
+
+    NOTHING = 0
+    STATUS = 1
+    ANCHORS = 2
+    LINKS = 3
+    DIGEST = 4  # a hash of the body too
+    BODY = 5  # the body as it is, unparsed
+
+    def parses(self, media: Media, *, pdf: bool) -> bool:
+        if self is Need.BODY or not media.is_readable:
+            return False
+        if media is Media.SCRIPT or media is Media.TEXT:  # these have no links
+            return self is Need.ANCHORS or self is Need.DIGEST
+        if media is Media.CSS or media is Media.PDF:  # and these no anchors
+            return self >= Need.LINKS and (pdf or media is Media.CSS)
+        return self >= Need.ANCHORS
+
+
+class Purpose(Enum):
+    LINK = auto()
+    START = auto()  # a start page, or a redirect on the way to one
+    RECHECK = auto()  # a link whose first answer is in doubt, so the cache may not give it
+    FOLLOW_BACK = auto()  # a link that redirects in a loop, which cookies may end
+    MADE_UP = auto()  # a path that should not exist
+    OUTAGE_CHECK = auto()  # the start page, to see whether the whole site is failing
+    SIGN_IN = auto()  # it carries a password, so it is never sent twice
+    SUPPORT = auto()  # anything else that is no link: robots.txt, a sitemap, a script's request
+
+
+class Isolation(Enum):
+    NONE = auto()
+    NEW_CONNECTION = auto()
+    ALONE = auto()  # a new connection, with no other request to its host beside it
+
+
+class Attempt(NamedTuple):
+    method: str = "GET"
+    number: int = 0
+    isolation: Isolation = Isolation.NONE
+
+
+GET, HEAD = Attempt("GET"), Attempt("HEAD")
+
+
+class Job(NamedTuple):
+    url: str
+    need: Need
+    purpose: Purpose = Purpose.LINK
+    attempt: Attempt = GET
+    headers: Mapping[str, str] = {}
+    data: bytes | None = None
+    spelling: str = ""  # what to send in place of `url`, with parameters that `url` leaves out
+
+
+class Retry(NamedTuple):
+    job: Job
+    delay: float = 0
+    first: bool = True  # it goes before the host's other jobs
+
+
+class Response(NamedTuple):
+    """A fetcher's result. `content` is None if the body was not read."""
+
+    observation: Observation
+    content: bytes | InFile | None = None
+    headers: Mapping[str, str] = {}
+
+
+class Answer(NamedTuple):
+    """The last word on a job, after retries and parsing."""
+
+    observation: Observation
+    document: Document | None = None
+    body: bytes = b""  # only for `Need.BODY`
+    headers: Mapping[str, str] = {}

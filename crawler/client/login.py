@@ -1,0 +1,189 @@
+"""Signing in through a site's own form, and noticing when the session ends."""
+
+from typing import TYPE_CHECKING, cast
+from urllib.parse import urlencode
+
+from crawler import urls
+from crawler.client.jobs import GET, Answer, Attempt, Job, Need, Purpose, Retry
+from crawler.client.outage import SharedCheck
+from crawler.client.redirects import Chain, follow_redirects
+from crawler.model import Reason
+from crawler.parse.document import Body, Document
+from crawler.parse.pool import TooComplexError
+from crawler.rules.actions import is_sign_out
+from crawler.rules.media import Media
+from crawler.rules.observations import Failure, Fault, Redirect, fault_of, has_failed
+from crawler.rules.scope import Use
+from crawler.rules.verdict import is_sign_in, judge
+
+if TYPE_CHECKING:
+    from crawler.client.client import Client
+    from crawler.parse.html.forms import SignInForm
+
+_SIGN_INS_WITHOUT_PROGRESS = 2
+
+
+class SignInError(Exception):
+    """The message says why."""
+
+
+class LoginRefusedError(SignInError):
+    pass
+
+
+class Session:
+    def __init__(self, login_page: str, home: str) -> None:
+        self.sign_ins = 0
+        self.problem = ""  # why the session could not be renewed
+        self._login_page, self._home = login_page, home
+        self._signed_in_home = Document()
+        self._check: SharedCheck[None] = SharedCheck()
+        self._turned_away: set[str] = set()  # URLs for which we have signed in again
+        self._renewal_helps = True
+        self._without_progress = 0
+
+    async def sign_in(self, client: "Client") -> None:
+        """Send the password once. Raises `SignInError` if that does not open a session."""
+        before = await self._visit_home(client)
+        page = await self._follow(client, Job(self._login_page, Need.BODY, Purpose.SUPPORT))
+        if not page.answer.observation.works:
+            cause = judge(page.hops()).message
+            raise SignInError(f"could not read the login page {self._login_page}: {cause}")
+        form = await _form_on(page, client)
+        if form is None:
+            raise SignInError(f"the login page {self._login_page} has no password field")
+        job = _filled_in(form, page.url, client)
+        cookies = client.http().cookies.header_for(job.url, signed_in=True)
+        result = await self._follow(client, job)
+        seen, again = result.answer.observation, await _form_on(result, client)
+        after = await self._visit_home(client)
+        nothing_changed = cookies == client.http().cookies.header_for(job.url, signed_in=True)
+        if (
+            (has_failed(seen) and len(result.steps) == 1)
+            or (
+                again and (again.password_field, again.action) == (form.password_field, form.action)
+            )
+            or (again and self._is_login_page(result.url))
+            or self._is_turned_away(after)
+            or (nothing_changed and not self.sign_ins and _words(before) == _words(after))
+        ):
+            raise LoginRefusedError(f"the login was refused at {self._login_page}")
+        self._signed_in_home = after.answer.document or Document()
+        self.sign_ins += 1
+
+    async def review(
+        self, job: Job, answer: Answer, sign_ins: int, client: "Client"
+    ) -> Answer | Retry:
+        """Let an answer stand, unless it was given because the session had ended."""
+        turned_away = self._is_turned_away(Chain([(job.url, answer)]))
+        seen = answer.observation
+        is_hidden = seen.status in (403, 404) or fault_of(seen) is Fault.SOFT_404
+        if not (turned_away or is_hidden or self._looks_signed_out(answer.document)):
+            self._without_progress = 0
+            return answer
+        if sign_ins == self.sign_ins:
+            if turned_away and job.url in self._turned_away:
+                self._renewal_helps = False  # such pages are closed to this account
+            suspect = job.url if turned_away and self._renewal_helps else None
+            await self._check.run(lambda: self._renew_if_ended(client, sign_ins, suspect))
+        if self.problem:
+            client.host_of(job).refusal = Failure(Fault.SIGNED_OUT)
+            return Answer(Failure(Fault.SIGNED_OUT))
+        return answer if sign_ins == self.sign_ins else Retry(job._replace(attempt=GET))
+
+    async def _renew_if_ended(self, client: "Client", sign_ins: int, suspect: str | None) -> None:
+        if self.problem or sign_ins != self.sign_ins:
+            return
+        home = await self._visit_home(client)
+        has_ended = self._is_turned_away(home) or self._looks_signed_out(home.answer.document)
+        # A start page that is the same for everybody says nothing of the session.
+        if not has_ended and (suspect is None or _offers_sign_out(self._signed_in_home)):
+            return
+        self._turned_away.add(suspect or "")
+        self._without_progress += 1
+        try:
+            if self._without_progress > _SIGN_INS_WITHOUT_PROGRESS:
+                raise SignInError("it ends again at once")
+            await self.sign_in(client)
+        except SignInError as error:
+            # A site may show no form to those who are still signed in.
+            if has_ended or isinstance(error, LoginRefusedError):
+                self.problem = f"the session ended, and signing in again did not help: {error}"
+            self._renewal_helps = False
+
+    async def _visit_home(self, client: "Client") -> Chain:
+        return await self._follow(client, Job(self._home, Need.LINKS, Purpose.SUPPORT))
+
+    async def _follow(self, client: "Client", job: Job) -> Chain:
+        def refusal(url: str) -> Reason | None:
+            # A redirect with status 307 would carry the password along.
+            if not client.scope.owns(url) or _is_less_secure(url, job.url):
+                return Reason.EXTERNAL
+            return None if self._is_login_page(url) else client.scope.refusal(url, Use.START)
+
+        return await follow_redirects(job, client.fetch, refusal)
+
+    def _is_login_page(self, url: str) -> bool:
+        if not urls.is_web(url):
+            return False
+        # With a query in its address, the same path may serve every page of the site.
+        same = url.startswith(self._login_page) if "?" in self._login_page else False
+        return same or url.partition("?")[0] == self._login_page or is_sign_in(url)
+
+    def _is_turned_away(self, chain: Chain) -> bool:
+        locations = (a.observation for _, a in chain.steps if isinstance(a.observation, Redirect))
+        if any(self._is_login_page(seen.location) for seen in locations):
+            return not self._is_login_page(chain.steps[0][0])
+        is_home = chain.steps[0][0] == self._home
+        return chain.answer.observation.status in ((401, 403) if is_home else (401,))
+
+    def _looks_signed_out(self, page: Document | None) -> bool:
+        if page is None:
+            return False
+        if page.asks_password and not self._signed_in_home.asks_password:
+            return True
+        return bool(page.links) and _offers_sign_out(self._signed_in_home) > _offers_sign_out(page)
+
+
+async def _form_on(page: Chain, client: "Client") -> "SignInForm | None":
+    answer = page.answer
+    body = Body(page.url, Media.HTML, answer.body, answer.headers.get("Content-Type", ""))
+    try:
+        form = await client.parsers.call("html.forms", "find_sign_in_form", body)
+    except TooComplexError:
+        return None
+    return cast("SignInForm | None", form)
+
+
+def _filled_in(form: "SignInForm", page: str, client: "Client") -> Job:
+    action = form.action or ""
+    if not (urls.is_web(action) and client.scope.owns(action) and client.scope.owns(page)):
+        where = urls.origin_of(action) if urls.is_web(action) else "no web address"
+        raise SignInError(f"the login form posts to another site ({where}), so it was not sent")
+    if _is_less_secure(action, page) or client.credentials.headers_for(action) is None:
+        raise SignInError("the login form posts over http from https, so it was not sent")
+    if form.method != "POST":
+        raise SignInError("the login form is sent by a script or in a URL; use --cookie instead")
+    user, _, password = client.credentials.form_login.partition(":")
+    fields = [*form.fields, *([(form.name_field, user)] if form.name_field else [])]
+    data = urlencode(
+        [*fields, (form.password_field, password)], encoding=form.encoding, errors="replace"
+    )
+    headers = {
+        "Content-Type": "application/x-www-form-urlencoded",
+        "Origin": urls.origin_of(page),
+        "Referer": page,
+    }
+    return Job(action, Need.BODY, Purpose.SIGN_IN, Attempt("POST"), headers, data.encode())
+
+
+def _is_less_secure(url: str, than: str) -> bool:
+    return urls.is_secure(than) and not urls.is_secure(url)
+
+
+def _offers_sign_out(page: Document) -> bool:
+    return any(is_sign_out(url) for found in page.links.values() for url in found)
+
+
+def _words(chain: Chain) -> object:
+    return chain.url, chain.answer.document and chain.answer.document.words

@@ -1,0 +1,128 @@
+"""From a response to an answer: rendering if asked for, then parsing."""
+
+import base64
+import contextlib
+import hashlib
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from crawler import limits, urls
+from crawler.client.jobs import Answer, Job, Need, Purpose, Response
+from crawler.parse.document import Body, Document, PageKind, Reading
+from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.parse.reading import reading_of
+from crawler.rules.media import Media
+from crawler.rules.observations import Failure, Fault, Redirect, RedirectKind, Reply
+from crawler.rules.soft404 import NotFoundPage
+
+if TYPE_CHECKING:
+    from crawler.client.browser.render import Browser
+    from crawler.client.client import Client
+
+_FAULTS = {PageKind.NOT_FOUND: Fault.SOFT_404, PageKind.CHALLENGE: Fault.CHALLENGE}
+_LOCATED_EARLY = limits.MB  # at the start, and again for each second that passes
+
+
+class Reader:
+    def __init__(self, parsers: ParserPool, browser: "Browser | None", locates_early: bool) -> None:
+        self.parsers = parsers
+        self._browser = browser
+        self._locates_early = locates_early
+        self._began, self._located_bytes = time.monotonic(), 0
+        self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
+
+    async def read(self, job: Job, response: Response, client: "Client") -> Answer:
+        seen, content, headers = response
+        if content is None or not isinstance(seen, Reply):
+            return Answer(seen, headers=headers)
+        body = Body(job.url, seen.media, content, headers.get("Content-Type", ""))
+        try:
+            if job.need is Need.BODY:
+                return Answer(seen, body=body.read(), headers=headers)
+            if job.need is Need.DIGEST:
+                seen = replace(seen, digests=_digests(body.read()))
+            if not job.need.parses(seen.media, pdf=client.config.pdf):
+                return Answer(seen, headers=headers)
+            document = await self._document(job, body, client)
+        except TooComplexError:
+            return Answer(Failure(Fault.TOO_COMPLEX, seen.status))
+        except OSError as error:
+            return Answer(Failure(Fault.UNREADABLE_FILE, seen.status, error.strerror or ""))
+        if isinstance(document, Failure):
+            return Answer(replace(document, status=seen.status))
+        if document.kind in _FAULTS:
+            return Answer(Failure(_FAULTS[document.kind], seen.status))
+        if document.forwards_to:
+            return Answer(Redirect(seen.status, document.forwards_to, RedirectKind.REFRESH))
+        return Answer(seen, document, headers=headers)
+
+    async def _document(self, job: Job, body: Body, client: "Client") -> Document | Failure:
+        scope = client.scope
+        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
+        reading = reading_of(job.url, body.media, scope)._replace(
+            with_links=job.need >= Need.LINKS, with_words=not is_link
+        )
+        if body.media is not Media.HTML or not scope.owns(job.url):
+            return await self._parse(body, reading)
+        reading = reading._replace(not_found=scope.not_found.get(urls.site_of(job.url)))
+        if self._browser is None:
+            return await self._parse(body, reading)
+        if "#" in job.url:
+            reading = reading._replace(not_found=await self._not_found_view(body, client))
+        rendered = await self._browser.render(body, client)
+        if isinstance(rendered, Failure):
+            return rendered
+        document = await self._parse(rendered.body, reading)
+        return document._replace(links={**document.links, **rendered.requests})
+
+    async def _parse(self, body: Body, reading: Reading) -> Document:
+        size = 0
+        if reading.with_links and isinstance(body.content, bytes):
+            size = len(body.content)
+            body = body._replace(content=self.parsers.spool.append(body.content))
+        document = await self.parsers.scan(body, reading)
+        if not document.links:
+            return document
+        if size and self._has_time_to_locate(size):
+            with contextlib.suppress(TooComplexError):
+                everything = await self.parsers.locate(body, reading, None)
+                return document._replace(body=body, occurrences=everything)
+        return document._replace(body=body)
+
+    def _has_time_to_locate(self, size: int) -> bool:
+        """A cache keeps no pages, so it must fetch one again if it lacks a finding's place.
+
+        That is cheap only if the site is fast. A slower one leaves time to find every place now.
+        """
+        allowed = _LOCATED_EARLY * (1 + time.monotonic() - self._began)
+        if not self._locates_early or self._located_bytes + size > allowed:
+            return False
+        self._located_bytes += size
+        return True
+
+    async def _not_found_view(self, body: Body, client: "Client") -> NotFoundPage | None:
+        """What an app shows for a made-up route, unless that is its first view."""
+        app = urls.without_fragment(body.url)
+        if app not in self._not_found_views:
+            bang = "!" if body.url.startswith(f"{app}#!") else ""
+            made_up = f"{app}#{bang}/crawlerprobe"
+            view = NotFoundPage(made_up, await self._words(body._replace(url=made_up), client))
+            is_first_view = view.matches(app, await self._words(body._replace(url=app), client))
+            self._not_found_views[app] = None if is_first_view else view
+        return self._not_found_views[app]
+
+    async def _words(self, body: Body, client: "Client") -> tuple[str, ...]:
+        assert self._browser
+        rendered = await self._browser.render(body, client)
+        if isinstance(rendered, Failure):
+            raise OSError(0, 'the app\'s "not found" view could not be learnt')
+        reading = Reading(with_links=False, with_words=True)
+        return (await self.parsers.scan(rendered.body, reading)).words
+
+
+def _digests(content: bytes) -> tuple[str, ...]:
+    return tuple(
+        f"{name}-{base64.b64encode(hashlib.new(name, content).digest()).decode()}"
+        for name in ("sha256", "sha384", "sha512")
+    )

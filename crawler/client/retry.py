@@ -1,0 +1,98 @@
+"""Which failures get another try, and how."""
+
+import random
+
+from crawler import limits
+from crawler.client.jobs import Attempt, Isolation, Job, Purpose, Retry
+from crawler.rules.observations import Fault, Observation, Reply, fault_of, is_throttled
+
+FIRST_BACKOFF = 0.4
+_MOST_DOUBLINGS = 2
+_EXTRA_TRIES = 4  # on a host whose retries have been seen to succeed
+
+_PASSING = {
+    Fault.DNS_FAILURE,
+    Fault.REFUSED,
+    Fault.NO_ROUTE,
+    Fault.TLS_FAILURE,
+    Fault.PROXY_FAILURE,
+    Fault.DROPPED,
+    Fault.GARBLED,
+    Fault.TIMEOUT,
+}
+# These strike before the method is sent, and would strike again.
+_LASTING = {
+    Fault.NO_SUCH_HOST,
+    Fault.OFFLINE,
+    Fault.BAD_CERTIFICATE,
+    Fault.UNKNOWN_ISSUER,
+    Fault.INVALID_URL,
+}
+_OF_THE_MOMENT = {
+    *_PASSING,
+    *(Fault.OFFLINE, Fault.CHALLENGE, Fault.THROTTLED, Fault.DATA_FAILURE),
+    *(Fault.SHUT_OUT, Fault.SITE_DOWN, Fault.SIGNED_OUT),
+}
+
+
+def next_try(
+    job: Job, seen: Observation, *, own: bool, retries: int, retries_help: bool
+) -> Retry | None:
+    """What follows a job that failed, or None to give up."""
+    method, number, _ = job.attempt
+    fault = fault_of(seen)
+    if fault in _LASTING or job.purpose is Purpose.SIGN_IN:
+        return None
+    if retries and retries_help and (fault is not Fault.TIMEOUT or own):
+        retries += _EXTRA_TRIES
+    delay = FIRST_BACKOFF * 2 ** min(number, _MOST_DOUBLINGS) * _jitter()
+    if isinstance(seen, Reply) and is_throttled(seen):
+        # Being told to slow down is not the link's fault, so it gets more tries.
+        tries = retries and retries + (2 if seen.status == 429 else 1)
+        if number >= tries or (seen.retry_after or 0) > limits.RETRY_AFTER_SECONDS:
+            return None
+        again = Attempt("GET" if method == "HEAD" else method, number + 1)
+        return Retry(job._replace(attempt=again), 2 * delay, first=False)
+    if method == "HEAD":
+        isolation = Isolation.NEW_CONNECTION if fault else Isolation.NONE
+        return Retry(job._replace(attempt=Attempt("GET", number, isolation)))
+    is_link = job.purpose not in (Purpose.MADE_UP, Purpose.SUPPORT)
+    if number >= retries or method != "GET" or not _is_worth_a_retry(seen, own and is_link):
+        return None
+    # Before a link is called broken, rule out that our own load was the cause.
+    alone = number + 1 == retries and own and fault is not Fault.TIMEOUT
+    again = Attempt(method, number + 1, Isolation.ALONE if alone else Isolation.NEW_CONNECTION)
+    return Retry(job._replace(attempt=again), delay, first=fault is not Fault.TIMEOUT)
+
+
+def may_pass(seen: Observation) -> bool:
+    """Whether asking later could well give another answer."""
+    if fault := fault_of(seen):
+        return fault in _OF_THE_MOMENT
+    return seen.status in (408, 429) or 500 <= seen.status <= 599
+
+
+def is_cacheable(seen: Observation) -> bool:
+    """Whether a resumed audit can take this for settled, rather than ask again."""
+    return not (is_throttled(seen) or fault_of(seen) in _OF_THE_MOMENT)
+
+
+def is_no_answer_to_head(seen: Observation) -> bool:
+    """Whether the host's other links had better go straight to GET."""
+    dropped = fault_of(seen) in (Fault.TIMEOUT, Fault.DROPPED, Fault.GARBLED)
+    return dropped or seen.status in (405, 501)
+
+
+def cannot_connect(seen: Observation) -> bool:
+    """Whether the fault is the host's, and not of the URL that was asked for."""
+    return fault_of(seen) in (_LASTING | _PASSING) - {Fault.DROPPED, Fault.GARBLED, Fault.TIMEOUT}
+
+
+def _is_worth_a_retry(seen: Observation, is_own_link: bool) -> bool:
+    if fault := fault_of(seen):
+        return fault in _PASSING
+    return may_pass(seen) or (is_own_link and seen.status not in (401, 404, 410))
+
+
+def _jitter() -> float:
+    return random.SystemRandom().uniform(0.75, 1.5)  # the user's seeded generator is left alone

@@ -1,0 +1,262 @@
+"""Every setting of an audit, with its default, its help and the check on its value."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from crawler import urls
+from crawler.config import values
+from crawler.config.options import (
+    Command,
+    Count,
+    convert_fields,
+    duration,
+    one_of,
+    option,
+    path,
+    positive,
+    switch,
+)
+from crawler.errors import UsageError
+from crawler.model import FINDING_REASONS
+from crawler.version import __version__
+
+EXTENSIONS = {
+    ".txt": "text",
+    ".json": "json",
+    ".csv": "csv",
+    ".html": "html",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".sarif": "sarif",
+}
+FORMATS = (*EXTENSIONS.values(), "github")
+
+_ALL = ~Command(0)
+_AUDITS = Command.AUDIT | Command.SITES
+_ONE_SITE = Command.AUDIT | Command.PAGES | Command.LINKS
+
+_crawling = partial(option, heading="What to check", affects_crawl=True)
+_building = partial(option, heading="Built folders", commands=_ONE_SITE, affects_crawl=True)
+_signing_in = partial(option, heading="Signing in")
+_requesting = partial(option, heading="Requests")
+_judging = partial(option, heading="What fails", commands=_AUDITS)
+_caching = partial(option, heading="Resuming and repeating", commands=_AUDITS)
+_printing = partial(option, heading="Output")
+
+
+def _format(value: Any) -> str:
+    return one_of(*FORMATS)(EXTENSIONS.get(f".{value}", value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """The settings of an audit. Each is a flag of the command: `max_depth` is `--max-depth`."""
+
+    target: Sequence[str] = option(
+        (), "What to audit if nothing else is named.", str, "TARGET", commands=Command(0)
+    )
+    scope: Sequence[str] = _crawling(
+        (), "Also crawl the pages under this URL.", values.web_url, "URL", commands=_ONE_SITE
+    )
+    exclude: Sequence[str] = _crawling(
+        (), "Skip URLs that match this regex.", values.regex, "RE", commands=_ALL
+    )
+    include: Sequence[str] = _crawling(
+        (), "Request only URLs that match this regex.", values.regex, "RE"
+    )
+    ignore_selector: Sequence[str] = _crawling(
+        (), "Skip links in these elements.", values.selector, "CSS"
+    )
+    ignore_param: Sequence[str] = _crawling(
+        (),
+        "This query parameter (a glob) does not make another page.",
+        values.line,
+        "NAME",
+        commands=_ALL,
+    )
+    all_variants: bool = _crawling(
+        False, "Read every filter, sort order and revision.", switch, commands=_ALL
+    )
+    external: bool = _crawling(
+        True, "Check links to other sites.", switch, commands=_AUDITS | Command.SERVE
+    )
+    fragments: bool = _crawling(
+        True, "Check that each #fragment has its anchor.", switch, commands=_AUDITS | Command.SERVE
+    )
+    robots: bool = _crawling(True, "Obey the site's robots.txt.", switch, commands=_ALL)
+    sitemap: bool = _crawling(True, "Add the pages that sitemaps list.", switch)
+    max_depth: int | None = _crawling(None, "Read pages at most N links deep.", Count(0), "N")
+    max_pages: int | None = _crawling(None, "Read at most N pages.", Count(1), "N", commands=_ALL)
+    render: bool = _crawling(
+        False, "Run the site's scripts in headless Chromium.", switch, commands=_ALL
+    )
+    pdf: bool = _crawling(False, "Check the links in the site's PDFs.", switch, commands=_ALL)
+
+    base_url: str | None = _building(
+        None,
+        "The public address or path of the folder or preview server.",
+        values.folder_url,
+        "URL",
+        commands=Command.AUDIT | Command.PAGES,
+    )
+    clean_urls: bool | None = _building(None, "In a folder, let a.html answer /a.", switch)
+    remap: Sequence[str] | Mapping[str, str] = _building(
+        (), "Answer URLs under FROM from the folder or URL TO.", values.remapping, "FROM=TO"
+    )
+    source: Sequence[Path | str] = option(
+        (),
+        "Look here for the files that the pages were made from.",
+        path,
+        "DIR",
+        heading="Fixing",
+        commands=Command.AUDIT,
+    )
+
+    header: Sequence[str] | Mapping[str, str] = _signing_in(
+        (),
+        "Send this header to the audited site.",
+        values.shaped(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+:", "Name: value"),
+        "'K: V'",
+        env="CRAWLER_HEADER",
+        secret=True,
+    )
+    cookie: Sequence[str] | Mapping[str, str] = _signing_in(
+        (),
+        "Send this cookie to the audited site.",
+        values.shaped(r"[^\s=;]+=", "name=value"),
+        "K=V",
+        env="CRAWLER_COOKIE",
+        secret=True,
+    )
+    login: str | None = _signing_in(
+        None,
+        "Sign in with HTTP Basic, or on the --login-page.",
+        values.shaped(r".*:", "user:password"),
+        "USER:PASSWORD",
+        env="CRAWLER_LOGIN",
+        secret=True,
+    )
+    login_page: str | None = _signing_in(
+        None, "Fill in the form on this page with --login.", values.url_or_path, "URL"
+    )
+    safe_param: Sequence[str] = _signing_in(
+        (),
+        "This query parameter (a glob) only reads, so follow links with it.",
+        values.line,
+        "NAME",
+        affects_crawl=True,
+    )
+
+    concurrency: int = _requesting(128, "Requests at once, in all.", Count(1), "N")
+    host_concurrency: int = _requesting(
+        32, "Most requests at once to the audited site; others get at most 4.", Count(1), "N"
+    )
+    rate: float | None = _requesting(None, "Most requests a second to one host.", positive, "N")
+    timeout: float = _requesting(20, "The deadline of one whole request.", positive, "SECONDS")
+    retries: int = _requesting(2, "Further tries after a fault that may pass.", Count(0), "N")
+    user_agent: str = _requesting(
+        f"Mozilla/5.0 (compatible; link-crawler/{__version__})",
+        "Who we say we are.",
+        values.line,
+        "TEXT",
+        affects_crawl=True,
+    )
+    proxy: str | None = _requesting(
+        None, "Send requests through this proxy.", values.proxy, "URL", secret=True
+    )
+    ca_file: Path | str | None = _requesting(
+        None, "Also trust these certificates.", path, "FILE", affects_crawl=True
+    )
+    insecure: bool = _requesting(
+        False,
+        "Accept any certificate from the audited site.",
+        switch,
+        affects_crawl=True,
+        commands=_ALL,
+    )
+    allow_private: bool = _requesting(
+        False, "Let links lead to private addresses.", switch, affects_crawl=True
+    )
+
+    fail_on: str = _judging(
+        "broken",
+        "The mildest verdict that fails: broken, unverified, warning or never.",
+        one_of("broken", "unverified", "warning", "never"),
+        "VERDICT",
+    )
+    accept: Sequence[int | str] = _judging(
+        (), "Count these statuses as working, such as 403,500-599.", values.statuses, "CODES"
+    )
+    ignore: Sequence[str] = _judging(
+        (), "Drop the findings of this reason, such as orphan.", one_of(*FINDING_REASONS), "REASON"
+    )
+    baseline: Path | str | None = _judging(
+        None, "Fail only on what this baseline or earlier report lacks.", path, "FILE"
+    )
+    update_baseline: bool = _judging(
+        False, "Write the findings to the baseline.", switch, commands=Command.AUDIT
+    )
+
+    cache: Path | str | None = _caching(None, "Keep the audit, to resume or repeat.", path, "FILE")
+    cache_age: float | str = _caching(
+        86400, "Trust a stored result this long: seconds, 12h, 7d.", duration, "TIME"
+    )
+    resume: bool = _caching(False, "Go on with the cache's unfinished audit.", switch)
+
+    all: bool = _printing(False, "Report working and skipped links too.", switch, commands=_AUDITS)
+
+    # The logins that were typed into URLs, as (URL without it, "user:password").
+    url_logins: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        convert_fields(self)
+        self._take_logins_out_of_urls()
+        if self.update_baseline and not self.baseline:
+            raise UsageError("--update-baseline needs --baseline FILE")
+        if self.resume and not self.cache:
+            raise UsageError("--resume needs --cache FILE")
+
+    @cached_property
+    def accepted_statuses(self) -> frozenset[int]:
+        spans = re.findall(r"(\d+)(?:[-. ]+(\d+))?", ",".join(map(str, self.accept)))
+        return frozenset(n for low, high in spans for n in range(int(low), int(high or low) + 1))
+
+    def _take_logins_out_of_urls(self) -> None:
+        logins = list(self.url_logins)
+
+        def public(typed: str) -> str:
+            url = urls.normalise(typed) if urls.is_web(typed) else None
+            if url is None:
+                return typed
+            logins.extend(urls.logins_in([url]))
+            return urls.split_login(url)[0]
+
+        remaps = (remap.partition("=") for remap in self.remap)
+        vars(self).update(
+            target=tuple(map(public, self.target)),
+            scope=tuple(map(public, self.scope)),
+            remap=tuple(f"{source}={public(target)}" for source, _, target in remaps),
+            login_page=self.login_page and public(self.login_page),
+        )
+        vars(self).update(url_logins=tuple(logins))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """What the command does with its report."""
+
+    format: str = _printing(
+        "text", f"What to print: {', '.join(FORMATS)}.", _format, "NAME", short="-f"
+    )
+    output: Sequence[Path] = _printing(
+        (), "Also write a .txt .json .csv .html .md .xml or .sarif file.", path, "FILE", short="-o"
+    )
+    verbose: bool = _printing(False, "List every finding and every source.", switch, short="-v")
+    quiet: bool = _printing(False, "Show no progress, and only what fails.", switch, short="-q")
+
+    def __post_init__(self) -> None:
+        convert_fields(self)

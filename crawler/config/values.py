@@ -1,0 +1,81 @@
+"""The checks on values that are particular to one or two options."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from crawler import urls
+from crawler.config.options import text
+
+
+def web_url(value: Any) -> str:
+    url = urls.normalise(str(value).strip())
+    if not url or not urls.is_web(url):
+        raise ValueError("expected a URL that starts with http:// or https://")
+    return urls.without_fragment(url)
+
+
+def url_or_path(value: Any) -> str:
+    """A URL, or a path from the root of the audited site."""
+    typed = str(value).strip()
+    if typed.startswith("/") and not typed.startswith("//"):
+        return urls.rest_of(web_url(urls.FOLDER_ORIGIN + typed))
+    return web_url(typed)
+
+
+def folder_url(value: Any) -> str:
+    url = url_or_path(value)
+    url = urls.split_login(url)[0] if urls.is_web(url) else url
+    return url.partition("?")[0].removesuffix("/") + "/"
+
+
+def remapping(value: Any) -> str:
+    source, _, target = text(value).partition("=")
+    if not target.strip():
+        raise ValueError("expected FROM=TO, where FROM is a URL and TO is a folder or a URL")
+    return f"{folder_url(source)}={target.strip()}"
+
+
+def proxy(value: Any) -> str:
+    return web_url(value if "://" in text(value) else f"http://{value}")
+
+
+def regex(value: Any) -> str:
+    try:
+        return re.compile(text(value)).pattern
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from None
+
+
+def selector(value: Any) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError  # slow to import
+
+    try:
+        LexborHTMLParser("").css(text(value))
+    except SelectolaxError:
+        raise ValueError("not a CSS selector") from None
+    return text(value)
+
+
+def line(value: Any) -> str:
+    stripped = text(value).strip()
+    if not stripped.replace("\t", " ").isprintable():
+        raise ValueError("it holds a line break or control character")
+    return stripped
+
+
+def shaped(pattern: str, example: str) -> Callable[[Any], str]:
+    def check(value: Any) -> str:
+        if not re.match(pattern, line(value)):
+            raise ValueError(f"expected the form {example!r}")
+        return line(value)
+
+    return check
+
+
+def statuses(value: Any) -> str:
+    if not re.fullmatch(
+        r"\d{3}((-|\.\.)\d{3})?(,\d{3}((-|\.\.)\d{3})?)*", str(value).replace(" ", "")
+    ):
+        raise ValueError("expected status codes, such as 403,500-599")
+    return str(value)

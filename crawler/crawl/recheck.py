@@ -1,0 +1,72 @@
+"""The answers that are asked for again, once the queue is empty and before they become findings."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from crawler.client.jobs import Need, Purpose
+from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph.anchors import anchor_checks
+from crawler.parse.document import Role
+from crawler.rules.media import Media
+from crawler.rules.observations import Redirect, RedirectKind, Reply, Via, has_failed, media_of
+from crawler.rules.scope import Scope
+
+_RECHECKS_OF_A_LOOP = 2
+
+
+class Doubt(NamedTuple):
+    node: Node
+    need: Need = Need.STATUS
+    purpose: Purpose = Purpose.RECHECK
+    spelling: str = ""
+
+
+def all_doubts(
+    graph: LinkGraph, scope: Scope, unsuccessful: list[Node], as_written: Mapping[str, str]
+) -> list[Doubt]:
+    found = [
+        d for node in unsuccessful if not node.hops for d in doubts(graph.chain(node), as_written)
+    ]
+    # Servers call many things `text/html`, so only the body tells a page from an image.
+    found += [
+        Doubt(node)
+        for node in graph.nodes
+        if node.roles & Role.NO_PAGE and media_of(node.seen) is Media.HTML and _is_secondhand(node)
+    ]
+    return list({doubt.node: doubt for doubt in found or _about_anchors(graph, scope)}.values())
+
+
+def doubts(chain: list[Node], as_written: Mapping[str, str]) -> list[Doubt]:
+    """The hops of a chain that may answer differently when asked again."""
+    *redirects, last = chain
+    if last in redirects:  # a loop, or a gate that lets us in if we hold its cookie
+        again = (hop for hop in redirects if hop.rechecks < _RECHECKS_OF_A_LOOP)
+        return [Doubt(hop, purpose=Purpose.FOLLOW_BACK) for hop in again]
+    hops = [(hop, hop.seen) for hop in redirects if isinstance(hop.seen, Redirect)]
+    if any(seen.sets_cookie for _, seen in hops[1:]):  # a gate that several links share
+        temporary = (hop for hop, seen in hops if seen.kind is RedirectKind.TEMPORARY)
+        return [Doubt(hop) for hop in temporary if not hop.rechecks]
+    if last.seen is None or not has_failed(last.seen):
+        return []
+    if secondhand := [Doubt(hop) for hop in redirects if _is_secondhand(hop)]:
+        return secondhand
+    # The server may need a parameter that we left out, or a `Referer` that we did not send.
+    lacked_referer = last.roles & (Role.EMBEDDED | Mark.SENT_REFERER) == Role.EMBEDDED
+    if not last.rechecks and (last.url in as_written or (lacked_referer and last.seen.status)):
+        return [Doubt(last, spelling=as_written.get(last.url, ""))]
+    return []
+
+
+def _about_anchors(graph: LinkGraph, scope: Scope) -> Iterator[Doubt]:
+    for page in {check.page: None for check in anchor_checks(graph, scope) if check.missing}:
+        if _is_secondhand(page):  # it may have gained the anchor since it was cached
+            yield Doubt(page)
+        # One of its scripts may handle the fragment.
+        for script in graph.scripts_of(page):
+            if script.asked < Need.ANCHORS and scope.owns(script.url):
+                yield Doubt(script, Need.ANCHORS, Purpose.LINK)
+
+
+def _is_secondhand(node: Node) -> bool:
+    seen = node.seen
+    return isinstance(seen, Reply | Redirect) and seen.via is not Via.GET and not node.rechecks

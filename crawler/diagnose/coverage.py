@@ -1,0 +1,78 @@
+"""What an audit looked at, which a report of its findings does not say. A baseline needs it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from crawler import urls
+from crawler.diagnose.rulings import Rulings
+from crawler.diagnose.verdicts import Verdicts
+from crawler.graph import LinkGraph, Mark, Node
+from crawler.model import Reason, Verdict
+from crawler.parse.document import Role
+from crawler.rules.verdict import WORKS
+from crawler.site.site import Site
+
+
+class Coverage:
+    """Pages are named as in a baseline: by their paths on the audited site."""
+
+    def __init__(
+        self, graph: LinkGraph, site: Site, verdicts: Verdicts, present: Callable[[str], str]
+    ) -> None:
+        self._graph, self._site, self._verdicts, self._present = graph, site, verdicts, present
+        self._rulings = Rulings(graph, site)
+
+    @cached_property
+    def inferred_path(self) -> str:
+        """The path under which a folder was found to be published, without its last slash."""
+        inferred = (mount.url for mount in self._site.scope.mounts if mount.inferred)
+        return urls.path_of(next(inferred, urls.FOLDER_ORIGIN + "/"))[:-1]
+
+    def links_on(self, page: str) -> dict[str, Verdict] | None:
+        """The verdict on each link of a page, or None if it is not known what the page holds."""
+        node = self._graph.by_url.get(self._address(page))
+        if node is None or self._graph.is_view(node):
+            return None
+        if (ruling := self._rulings.on_url(node)) and ruling.reason is Reason.NOT_FOUND:
+            return {}
+        links = self._graph.store.links(node.number)
+        if links is None:
+            return None
+        targets = (self._graph.nodes[number] for number in links.targets)
+        return {self._present(target.url): self._verdict_on(target) for target in targets}
+
+    def has_left_the_site(self, page: str) -> bool:
+        """Whether a page is no content of the site any more, by an audit that would know."""
+        url = self._address(page)
+        node = self._graph.by_url.get(url)
+        if node and (self._graph.is_view(node) or node in self._graph.redirects):
+            return True
+        is_unmet = node is None or not node.roles & (Role.PAGE | Role.LISTED | Mark.LINKED)
+        return is_unmet and self._verdicts.saw_every_page and self._site.scope.contains(url)
+
+    def judged_orphans(self) -> bool:
+        return self._verdicts.saw_every_page
+
+    def _address(self, page: str) -> str:
+        for mount in self._site.scope.mounts:
+            if mount.label and page.startswith(f"{mount.label}/"):
+                return urls.origin_of(mount.url) + page.removeprefix(mount.label)
+        return self._site.origin + page if page.startswith("/") else page
+
+    def _verdict_on(self, node: Node) -> Verdict:
+        """One that was not checked is skipped."""
+        verdicts = self._verdicts
+        judged = verdicts.reported.get(node)
+        ruling = (
+            judged.ruling if judged else verdicts.unreported.get(node) or self._rulings.on_url(node)
+        )
+        if ruling is None and node.roles & Role.FRAGMENT:
+            was_judged = self._graph.page_of(node) in verdicts.anchors_judged
+            ruling = WORKS if was_judged and not self._site.scope.is_excluded(node.url) else None
+        if (
+            ruling is None
+            or ruling.reason is Reason.PRIVATE_ADDRESS
+            or not node.roles & Mark.LINKED
+        ):
+            return Verdict.SKIPPED
+        return ruling.verdict

@@ -1,0 +1,243 @@
+"""Putting the report together from verdicts, places, suggestions and origins."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from crawler import limits, urls
+from crawler.client import Client
+from crawler.diagnose import similar, unchecked
+from crawler.diagnose.coverage import Coverage
+from crawler.diagnose.occurrences import Located, Place, locate, places_of
+from crawler.diagnose.origins import Origins, Written
+from crawler.diagnose.replacement import Setting, replacement_for
+from crawler.diagnose.rulings import Rulings
+from crawler.diagnose.suggestions import Suggestions
+from crawler.diagnose.verdicts import Judged, judge_links
+from crawler.graph import LinkGraph, Node
+from crawler.graph.graph import Edge
+from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
+from crawler.parse.document import InFile, Role
+from crawler.rules.media import Media
+from crawler.rules.observations import Redirect, RedirectKind, media_of
+from crawler.rules.written import names_a_source, split_written
+from crawler.site.site import Site
+from crawler.system.tasks import until
+
+_GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
+_HREFS_TRIED = 3
+
+
+async def diagnose(
+    graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event
+) -> tuple[Report, Coverage]:
+    """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
+    interrupted = stop.is_set()
+    verdicts = judge_links(graph, site, interrupted=interrupted)
+    findings = _Findings(graph, site, client, verdicts.reported)
+    await until(stop, findings.look_into(), grace=_GRACE_SECONDS)
+
+    counts, not_checked, config = verdicts.counts, verdicts.not_checked, site.scope.config
+    traps = [] if interrupted else unchecked.views_left_out(graph)
+    if Reason.TRAP in config.ignore:
+        not_checked["ignored"], traps = not_checked["ignored"] + len(traps), []
+    counts[Verdict.WARNING] += len(traps)
+    not_checked["large-sources"] = findings.origins.sources.too_large
+    problems = ["the audit was interrupted"] * interrupted + verdicts.problems
+    if site.folders and not graph.page_count and not problems:
+        problems.append("no page was read")
+    notes = [*client.notes, *site.notes, *verdicts.notes, *findings.notes()]
+    present = findings.present
+    report = Report(
+        start=(),
+        site=present(site.origin),
+        section=site.section,
+        interrupted=interrupted,
+        problems=tuple(map(present, problems)),
+        notes=tuple(map(present, notes)),
+        fail_on=config.fail_on,
+        summary=Summary(graph.page_count, counts.total(), **counts),
+        not_checked=dict(sorted((+not_checked).items())),
+        findings=tuple(
+            sorted(
+                map(findings.presented, [*findings, *traps]), key=lambda f: (f.verdict.rank, f.url)
+            )
+        ),
+    )
+    return report, Coverage(graph, site, verdicts, present)
+
+
+async def early_findings(
+    nodes: Iterable[Node], graph: LinkGraph, site: Site, client: Client
+) -> list[Finding]:
+    """The findings for settled links while the crawl goes on, each with the first page it is on."""
+    rulings, judged = Rulings(graph, site), {}
+    for node in nodes:
+        ruling = rulings.on_url(node)
+        # Whether some links are at fault is known only at the end.
+        is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
+        if node.roles & (Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL) or not is_plain:
+            continue
+        edges = [Edge(node.referrer, node.roles)] if node.referrer else []
+        ruling = rulings.on_link(node, ruling, edges[0]) if ruling and edges else ruling
+        if (
+            ruling
+            and ruling.verdict.needs_attention
+            and ruling.reason not in site.scope.config.ignore
+        ):
+            judged[node] = Judged(ruling, edges)
+    findings = _Findings(graph, site, client, judged)
+    await findings.locate()
+    return list(map(findings.presented, findings))
+
+
+class _Findings:
+    def __init__(
+        self, graph: LinkGraph, site: Site, client: Client, judged: Mapping[Node, Judged]
+    ) -> None:
+        self.origins = Origins(graph, site)
+        self._graph, self._site, self._client, self._judged = graph, site, client, judged
+        self._rulings = Rulings(graph, site)
+        self._suggestions = Suggestions(graph, site, client.parsers)
+        self._located: Located = {}
+        self._page_source = cache(self._source_without_a_link)
+
+    async def locate(self) -> None:
+        await locate(self._judged, self._graph, self._client, self._located)
+
+    async def look_into(self) -> None:
+        await self.locate()
+        judged = {n: j for n, j in self._judged.items() if j.ruling.verdict.needs_attention}
+        places = {node: places_of(node, judged[node], self._located) for node in judged}
+        await self._suggestions.work_out(judged, places)
+        await self.origins.search(places, self._client.parsers)
+
+    def __iter__(self) -> Iterator[Finding]:
+        return (self._finding(node, judged) for node, judged in self._judged.items())
+
+    def notes(self) -> Iterator[str]:
+        yield from sorted(self.origins.sources.notes)
+        most = limits.LOCATED_PAGES
+        if any(
+            len({edge.page for edge in j.edges}) > most
+            for j in self._judged.values()
+            if len(j.edges) > most
+        ):
+            yield f"a link's line and text are given on its first {most:,} pages only"
+
+    def present(self, text: str) -> str:
+        """Text as a report may show it."""
+        return self._client.credentials.redact(self._site.scope.shown(text))
+
+    def presented(self, finding: Finding) -> Finding:
+        present = self.present
+        sources = finding.sources
+        if finding.reason is Reason.TRAP:
+            sources = tuple(replace(source, page=present(source.page)) for source in sources)
+        return replace(
+            finding,
+            url=present(finding.url),
+            message=present(finding.message),
+            redirects=tuple(map(present, finding.redirects)),
+            suggestion=finding.suggestion and present(finding.suggestion),
+            missing_folder=finding.missing_folder and present(finding.missing_folder),
+            sources=sources,
+        )
+
+    def _finding(self, node: Node, judged: Judged) -> Finding:
+        hops = self._rulings.hops(self._graph.page_of(node))
+        places = places_of(node, judged, self._located)
+        sources = [self._source(node, place) for place in places]
+        if not places and node.is_web:  # a file that nothing links to
+            sources = [self._page_source(node)]
+        finding = Finding(
+            url=node.url,
+            verdict=judged.ruling.verdict,
+            reason=judged.ruling.reason,
+            message=judged.ruling.message,
+            status=(hops[-1].seen.status or None) if hops and node.is_web else None,
+            internal=node.is_web and self._is_internal(node, judged),
+            redirects=tuple(
+                seen.location
+                for _, seen, _ in hops
+                if isinstance(seen, Redirect) and seen.kind is not RedirectKind.ALIAS
+            ),
+            missing_folder=self._suggestions.missing_folders.get(node),
+            sources=tuple(sources),
+        )
+        return replace(finding, suggestion=self._suggestion(node, finding, places))
+
+    def _is_internal(self, node: Node, judged: Judged) -> bool:
+        return self._site.scope.owns(node.url) or judged.ruling.reason is Reason.OUTSIDE_BASE
+
+    def _suggestion(self, node: Node, finding: Finding, places: list[Place]) -> str | None:
+        if finding.is_missing_file:
+            hrefs = {p.occurrence.href for p in places[:_HREFS_TRIED] if p.occurrence}
+            if len(spelt_out := set(filter(None, map(similar.with_missing_scheme, hrefs)))) == 1:
+                return spelt_out.pop()
+        if node not in self._suggestions.by_node:
+            return None
+        for_links = {self._suggestions.for_link(node, place) for place in places}
+        return for_links.pop() if len(for_links) == 1 else self._suggestions.by_node[node]
+
+    def _source(self, node: Node, place: Place) -> Source:
+        page, link, redact = (
+            self._page_source(place.page),
+            place.occurrence,
+            self._client.credentials.redact,
+        )
+        if link is None:
+            return page
+        written, origin, replacement = self.origins.of(place), None, None
+        if written:
+            origin = Origin(_printable(written.path), written.span.line, written.span.column)
+            replacement = self._replacement(node, place, written) if written.may_be_edited else None
+        return Source(
+            page.page,
+            link.line,
+            link.element,
+            redact(link.href),
+            redact(link.text)[: limits.LINK_TEXT_LENGTH],
+            page.file,
+            page.title,
+            origin,
+            redact(written.span.written) if written else None,
+            replacement if replacement and redact(replacement) == replacement else None,
+        )
+
+    def _replacement(self, node: Node, place: Place, written: Written) -> str | None:
+        suggestion, link, page = (
+            self._suggestions.for_link(node, place),
+            place.occurrence,
+            place.page,
+        )
+        if not suggestion or link is None or similar.with_missing_scheme(link.href):
+            return None
+        folder, is_markdown = self._site.folder_of(page.url), media_of(page.seen) is Media.MARKDOWN
+        root = folder.base if folder and is_markdown else urls.origin_of(link.url) + "/"
+        source = None
+        if not is_markdown and names_a_source(split_written(written.span.written).path):
+            made = self.origins.sources.file_that_made(suggestion)
+            source = (
+                made
+                and Path(os.path.relpath(made, os.path.dirname(written.path) or ".")).as_posix()
+            )
+        return replacement_for(
+            written.span.written, link, suggestion, Setting(page.url, root, source)
+        )
+
+    def _source_without_a_link(self, page: Node) -> Source:
+        folder = self._site.folder_of(page.url)
+        body = folder.body_of(page.url) if folder else None
+        file = _printable(body.content.path) if body and isinstance(body.content, InFile) else None
+        title = self._client.credentials.redact(self._graph.store.about(page.number).title)
+        return Source(
+            self.present(page.url), file=file, title=title[: limits.LINK_TEXT_LENGTH] or None
+        )
+
+
+def _printable(path: str) -> str:
+    return path if path.isascii() else os.fsencode(path).decode(errors="replace")

@@ -1,0 +1,92 @@
+"""Where each finding's links stand. Only pages that hold a finding are read a second time."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Set
+from typing import NamedTuple
+
+from crawler import limits
+from crawler.client import Client
+from crawler.diagnose.verdicts import Judged
+from crawler.graph import LinkGraph, Node
+from crawler.parse.document import Body, Occurrence, Role
+from crawler.parse.pool import TooComplexError
+from crawler.parse.reading import reading_of
+from crawler.rules.anchors import link_keys
+
+_AT_ONCE = 32
+_KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL
+
+Located = dict[tuple[Node, str], list[Occurrence]]  # by page and the finding's URL
+
+
+class Place(NamedTuple):
+    page: Node
+    occurrence: Occurrence | None = None  # None if only the page is known
+
+
+async def locate(
+    findings: Mapping[Node, Judged], graph: LinkGraph, client: Client, located: Located
+) -> None:
+    """Fill `located`. What it holds is of use even if this is cancelled."""
+    wanted: defaultdict[Node, set[str]] = defaultdict(set)
+    for node, judged in findings.items():
+        for page in _pages_of(judged)[: limits.LOCATED_PAGES]:
+            wanted[page].add(node.url)
+    ignored = tuple(client.config.ignore_param)
+
+    async def work(pages: Iterator[Node]) -> None:
+        for page in pages:
+            for occurrence in await occurrences_on(page, wanted[page], graph, client):
+                for url in link_keys(occurrence.url, ignored) & wanted[page]:
+                    located.setdefault((page, url), []).append(occurrence)
+
+    # One iterator for all tasks, so each page goes to one. The longest jobs start first.
+    pages_left = iter(sorted(wanted, key=lambda page: -len(wanted[page])))
+    async with asyncio.TaskGroup() as group:
+        for _ in range(min(_AT_ONCE, len(wanted))):
+            group.create_task(work(pages_left))
+
+
+async def occurrences_on(
+    page: Node, wanted: Set[str] | None, graph: LinkGraph, client: Client
+) -> list[Occurrence]:
+    """At least those that are `wanted`. None wants them all."""
+    about, cache = graph.store.about(page.number), client.cache
+    if about.occurrences is not None:
+        return about.occurrences
+    if about.body is None and cache:  # its answer came from there
+        known, ignored = cache.occurrences(page.url), tuple(client.config.ignore_param)
+        keys = {key for occurrence in known for key in link_keys(occurrence.url, ignored)}
+        if keys.issuperset(wanted or ()) or not (body := await client.download(page.url)):
+            return known
+        found = await _locate(body, None, client)  # all, so that it need not be fetched again
+    else:
+        found = await _locate(about.body, wanted, client) if about.body else []
+    if cache and found and not client.scope.is_local(page.url):
+        cache.keep_occurrences(page.url, found)
+    return found
+
+
+def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
+    # A page may also link to the URL in another way, for which the ruling does not hold.
+    kinds = {edge.role & _KIND_OF_LINK for edge in judged.edges}
+    places = []
+    for page in _pages_of(judged):
+        found = located.get((page, node.url), ())
+        if len(found) > 1:
+            found = [o for o in found if o.role & _KIND_OF_LINK in kinds] or found
+        places += [Place(page, occurrence) for occurrence in dict.fromkeys(found)] or [Place(page)]
+    return places
+
+
+def _pages_of(judged: Judged) -> list[Node]:
+    return list(dict.fromkeys(edge.page for edge in judged.edges))
+
+
+async def _locate(body: Body, wanted: Set[str] | None, client: Client) -> list[Occurrence]:
+    with contextlib.suppress(TooComplexError, OSError):  # its findings still name the page
+        reading = reading_of(body.url, body.media, client.scope)
+        return await client.parsers.locate(body, reading, wanted)
+    return []

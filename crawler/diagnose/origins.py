@@ -1,0 +1,164 @@
+"""The place that a person edits to mend a link. A wrong origin is worse than none."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from crawler import urls
+from crawler.diagnose.occurrences import Place
+from crawler.diagnose.sources import SourceFiles
+from crawler.graph import LinkGraph, Node
+from crawler.parse.document import InFile, Occurrence, Span
+from crawler.parse.pool import ParserPool
+from crawler.rules.media import Media
+from crawler.rules.observations import media_of
+from crawler.rules.written import key_of, names_a_source, plain, segments_of, split_written
+from crawler.site.site import Site
+from crawler.system import git
+
+if TYPE_CHECKING:
+    from crawler.parse.mentions import Mention
+
+# Without the link's text beside it, a mention is believed only in a template or a settings file.
+_TEMPLATES = (
+    ".html .htm .j2 .jinja .jinja2 .njk .liquid .tmpl .tpl .hbs .erb .twig .php .vue .svelte"
+    " .astro .jsx .tsx .css .scss .yml .yaml .toml .mjs .mts"
+)
+
+
+class Written(NamedTuple):
+    path: str  # relative to the current folder
+    span: Span
+    may_be_edited: bool
+
+
+class Origins:
+    def __init__(self, graph: LinkGraph, site: Site) -> None:
+        self._graph, self._site, self._config = graph, site, site.scope.config
+        self._found: dict[Place, Written] = {}
+        self._kept_files = cache(_kept_files)
+        self._real_path = cache(os.path.realpath)
+        self._own_file = cache(self._own_file_of)
+        self.sources = SourceFiles(self._source_folders(), graph, site)
+
+    def of(self, place: Place) -> Written | None:
+        own = self._own_file(place.page)
+        if own and place.occurrence and place.occurrence.span:
+            return Written(own[0], place.occurrence.span, own[1])
+        return self._found.get(place)
+
+    async def search(self, places: Mapping[Node, list[Place]], parsers: ParserPool) -> None:
+        """Look in the sources for the links of pages that are not their own origin."""
+        if not self._source_folders():
+            return
+        built = [
+            [place for place in group if place.occurrence and not self._own_file(place.page)]
+            for group in places.values()
+        ]
+        keys = {key for group in built for place in group for key in _keys(place)}
+        mentions = await self.sources.mentions(keys, parsers) if keys else {}
+        for group in built:
+            for place, mention in self._choose(group, mentions):
+                self._found[place] = Written(mention.path, mention.span, may_be_edited=True)
+
+    def _choose(
+        self, places: list[Place], mentions: Mapping[str, list["Mention"]]
+    ) -> Iterator[tuple[Place, "Mention"]]:
+        """The origins of one finding's places."""
+        fitting = cache(lambda url, href, keys: _fitting(url, href, keys, mentions))
+        ties: defaultdict[tuple[Node, tuple[Mention, ...]], list[Place]] = defaultdict(list)
+        pages = {place.page for place in places}
+        holds_it = cache(lambda path: any(self.sources.is_source_of(path, page) for page in pages))
+        for place in places:
+            assert place.occurrence
+            candidates = fitting(place.occurrence.url, place.occurrence.href, _keys(place))
+            ranks = {m: self._rank(m, place, holds_it(m.path)) for m in candidates}
+            best = max(filter(None, ranks.values()), default=None)
+            ties[place.page, tuple(m for m in ranks if best and ranks[m] == best)].append(place)
+        for (_, tied), group in ties.items():
+            if len(tied) == 1:
+                yield from ((place, tied[0]) for place in group)
+            elif len(tied) == len(group) and len({mention.path for mention in tied}) == 1:
+                yield from zip(group, sorted(tied), strict=True)  # written as often as it is shown
+
+    def _rank(self, mention: "Mention", place: Place, holds_it: bool) -> tuple[bool, ...] | None:
+        """None if there is too little evidence that the mention made this link."""
+        assert place.occurrence
+        path, text = mention.path, place.occurrence.text.lower()
+        has_text = bool(text) and text in mention.context
+        is_own = self.sources.is_source_of(path, place.page)
+        if not is_own and names_a_source(path):
+            if self.sources.page_made_by(path) is not None:
+                # It made another page, which this one may quote, as a list of posts does.
+                is_believed = has_text and holds_it
+            else:
+                title = self._graph.store.about(place.page.number).title.lower()
+                is_own = bool(mention.title) and title.startswith(mention.title.lower())
+                is_believed = is_own or (has_text and not _is_a_readme(path))
+        else:
+            is_believed = is_own or has_text or os.path.splitext(path)[1] in _TEMPLATES.split()
+        is_exact = plain(mention.span.written) == plain(place.occurrence.href)
+        return (has_text, is_own, is_exact, not _is_a_readme(path)) if is_believed else None
+
+    def _own_file_of(self, page: Node) -> tuple[str, bool] | None:
+        """A page's file if that is what a person edits, and whether a fix may be written there."""
+        folder = self._site.folder_of(page.url)
+        body = folder.body_of(page.url) if folder else None
+        if not (folder and body and isinstance(body.content, InFile)):
+            return None
+        # Each file has its first name, so only the folders above it can be symlinks.
+        inside = os.path.relpath(body.content.path, folder.tree.root)
+        real = os.path.realpath(body.content.path)
+        kept = self._kept_files(folder.tree.root)
+        is_kept = kept is None or inside in kept
+        in_sources = _is_under(real, [self._real_path(f) for f in self._config.source])
+        if media_of(page.seen) is not Media.MARKDOWN and not in_sources:  # noqa: SIM102
+            if not is_kept or (self._config.source and kept is None):
+                return None
+        targets = [self._real_path(target) for target in self._site.targets]
+        return os.path.relpath(real), is_kept and (in_sources or _is_under(real, targets))
+
+    def _source_folders(self) -> list[Path]:
+        given = [Path(folder) for folder in self._config.source]
+        roots = (git.root_of(folder.tree.root) for folder in self._site.folders.values())
+        return given or list(dict.fromkeys(filter(None, roots)))
+
+
+def _keys(place: Place) -> frozenset[str]:
+    link: Occurrence | None = place.occurrence
+    return frozenset((key_of(link.href), key_of(link.url)) if link else ()) - {""}
+
+
+def _fitting(
+    url: str, href: str, keys: frozenset[str], mentions: Mapping[str, list["Mention"]]
+) -> list["Mention"]:
+    """The mentions that are this link as it is, or as a generator could have been given it."""
+    found = []
+    whole = split_written(plain(urls.rest_of(url) if urls.is_web(url) and "/" in url[8:] else url))
+    for mention in (mention for key in sorted(keys) for mention in mentions.get(key, ())):
+        written = plain(mention.span.written)
+        path, *rest = split_written(written)
+        names = segments_of(path)
+        is_relative = "://" not in written and not (urls.is_web(href) and path[:1] == ".")
+        ends_alike = names and segments_of(whole.path)[-len(names) :] == names
+        if written in (plain(href), plain(url)) or (
+            is_relative and ends_alike and rest == [*whole[1:]]
+        ):
+            found.append(mention)
+    return found
+
+
+def _kept_files(root: Path) -> set[str] | None:
+    names = git.kept_files(root)
+    return None if names is None else set(map(os.path.normpath, names))
+
+
+def _is_under(path: str, folders: Sequence[str]) -> bool:
+    return any(path == folder or path.startswith(os.path.join(folder, "")) for folder in folders)
+
+
+def _is_a_readme(path: str) -> bool:
+    return os.path.basename(path).lower().startswith(("readme.", "changelog."))

@@ -1,0 +1,125 @@
+"""Writing a suggestion in the style of the link that it replaces."""
+
+import posixpath
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from crawler import urls
+from crawler.parse.document import Occurrence
+from crawler.rules.parameters import without_noise
+from crawler.rules.written import names_a_source, plain, segments_of, split_written, with_name_of
+
+_ENDS_A_LINK = re.compile(r"""[\s"'`<>()\[\]{}|\\]""")
+
+
+class Setting(NamedTuple):
+    """Where a link is written."""
+
+    page: str
+    root: str  # the URL that a leading "/" means there
+    source_of_suggestion: str | None = None  # the file that made it, relative to this one
+
+
+def replacement_for(
+    written: str, link: Occurrence, suggestion: str, setting: Setting
+) -> str | None:
+    """None if we cannot be sure how it would be written there."""
+    old, (page, mark, fragment) = split_written(written), suggestion.partition("#")
+    address, question, query = page.partition("?")
+    was = urls.without_fragment(link.url)
+    path = old.path if address == was.partition("?")[0] else _path(old.path, link, address, setting)
+    if path is None:
+        return None
+    keeps_query = not query or query in (urls.query_of(was), urls.query_of(without_noise(was)))
+    keeps_fragment = fragment == link.url.partition("#")[2]
+    parts = (
+        old.path if path == old.path else _escaped(path, old.path),
+        old.query if keeps_query else question + _escaped(query, old.query),
+        old.fragment if keeps_fragment else mark + _escaped(fragment, old.fragment),
+    )
+    return "".join(parts)
+
+
+def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str | None:
+    if re.match(r"(?:https?:)?//|www\.", written, re.IGNORECASE):
+        is_public = urls.is_web(address) and not urls.is_made_up(address)
+        return (address.partition(":")[2] if written[:1] == "/" else address) if is_public else None
+    linked = link.url.partition("#")[0].partition("?")[0]
+    is_built = not names_a_source(urls.path_of(setting.page))
+    if is_built and (
+        names_a_source(written) or plain(written) != plain(split_written(link.href).path)
+    ):
+        return _path_for_the_generator(written, linked, address, setting)
+    if written.startswith("/"):
+        path = (
+            "/" + address.removeprefix(setting.root) if address.startswith(setting.root) else None
+        )
+    elif urls.origin_of(address) != urls.origin_of(setting.page):
+        path = None
+    elif (
+        urls.normalise(split_written(link.href).path or ".", setting.page) == linked or not written
+    ):
+        path = _relative(address, setting.page, written)
+    else:
+        path = (
+            with_name_of(written, address) if _are_siblings(linked, address) else None
+        )  # `<base>`
+    if path is None:
+        return None if urls.is_made_up(address) else address
+    return path + "index.html" if written.endswith("index.html") and path.endswith("/") else path
+
+
+def _path_for_the_generator(
+    written: str, linked: str, address: str, setting: Setting
+) -> str | None:
+    source = setting.source_of_suggestion
+    if (
+        source
+        and names_a_source(written)
+        and written[:1] != "/"
+        and not _are_siblings(linked, address)
+    ):
+        return "./" * (written.startswith("./") and source[:1] != ".") + quote(source)
+    if not _are_siblings(linked, address) or not segments_of(written):
+        return None
+    # The page's address may be spelt otherwise than its file, which is what counts here.
+    if source and names_a_source(written):
+        return quote(source) if written[:1] not in "./" else _beside(written, quote(source))
+    return None if names_a_source(written) else with_name_of(written, address)
+
+
+def _beside(written: str, source: str) -> str:
+    if written.startswith("/"):
+        return posixpath.join(posixpath.dirname(written), posixpath.basename(source))
+    return "./" * (written.startswith("./") and source[:1] != ".") + source
+
+
+def _are_siblings(one: str, other: str) -> bool:
+    return segments_of(one)[:-1] == segments_of(other)[:-1]
+
+
+def _relative(address: str, page: str, written: str) -> str:
+    target = urls.path_of(address)
+    path = posixpath.relpath(target, urls.folder_of(urls.path_of(page))) + "/" * target.endswith(
+        "/"
+    )
+    needs_dot = written.startswith("./") or ":" in path.partition("/")[0]
+    return "./" + path if needs_dot and not path.startswith(("./", "../")) else path
+
+
+def _escaped(text: str, old: str) -> str:
+    """Letters stay readable unless the old link escaped them, and nothing can end the link."""
+    if "%" not in old:
+        text = re.sub(r"(?:%[89A-F][0-9A-F])+", lambda match: _letters(match[0]), text)
+    text = text.replace("%20", " ") if " " in old else text
+
+    def escape(match: re.Match[str]) -> str:
+        return match[0] if match[0] == " " and " " in old else quote(match[0], safe="")
+
+    return _ENDS_A_LINK.sub(escape, text)
+
+
+def _letters(escapes: str) -> str:
+    decoded = unquote(escapes)
+    return decoded if decoded.isalnum() else escapes

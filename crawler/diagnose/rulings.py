@@ -1,0 +1,208 @@
+"""What the answers say of a URL, and what that means for each link to it."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph.graph import Edge
+from crawler.model import Reason, Verdict
+from crawler.parse.document import Role
+from crawler.rules.anchors import MADE_BY_BUILD, NAMED_BY_SCRIPT
+from crawler.rules.media import Media, media_of_name
+from crawler.rules.observations import Failure, Fault, Redirect, RedirectKind, Reply, media_of
+from crawler.rules.variants import family_of
+from crawler.rules.verdict import WORKS, Hop, Ruling, broken, judge, skipped, warning
+from crawler.site.site import Site
+
+# Links of these roles may be at fault though their URL works.
+_SUSPECT = Role.INSECURE | Role.OUTSIDE | Role.INTEGRITY
+_LANDS = (None, Reason.MOVED, Reason.REDIRECTS_TO_HOME)
+
+NO_ANCHOR = broken(Reason.MISSING_ANCHOR, "the page has no such anchor")
+_NO_ANCHOR_SEEN = warning(Reason.MISSING_ANCHOR, "no such anchor, unless a script makes it")
+_NAMED_BY_SCRIPT = warning(Reason.MISSING_ANCHOR, "no such anchor, but a script may handle it")
+_MIXED = warning(Reason.MIXED_CONTENT, "loaded over http by an https page")
+_IS_A_PAGE = broken(Reason.WRONG_CONTENT, "a script, sheet or image is answered with an HTML page")
+_WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integrity hash")
+_NO_INDEX = broken(Reason.NOT_FOUND, "404 Not Found")
+_FOR_THE_BUILD = skipped(Reason.BUILD, "only the site's generator can tell where it leads")
+_EMPTY_VIEW = skipped(Reason.VARIANTS, "a view that the site's software offers, and that is empty")
+_is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
+
+
+class Rulings:
+    def __init__(self, graph: LinkGraph, site: Site) -> None:
+        self._graph, self._site, self._scope = graph, site, site.scope
+        self._accepted = site.scope.config.accepted_statuses
+
+    def on_url(self, node: Node) -> Ruling | None:
+        """None while an answer is awaited."""
+        if node.seen and node.seen.works:
+            return WORKS
+        hops = self.hops(node)
+        if hops and self._lands_on_the_error_page(hops):
+            hops[-1] = hops[-1]._replace(seen=Failure(Fault.SOFT_404, hops[-1].seen.status))
+        return judge(hops, self._accepted) if hops else None
+
+    def on_missing_anchor(self, fragment: Node, link: Node, page: Node) -> Ruling:
+        graph, scope = self._graph, self._scope
+        if scope.is_excluded(fragment.url):
+            return skipped(Reason.EXCLUDED, "excluded")
+        if page in graph.scripted or not (scope.owns(page.url) or scope.alias_of(link.url)):
+            return _NO_ANCHOR_SEEN
+        is_named = unquote(fragment.url.partition("#")[2]) in self._named_by_scripts(page)
+        return _NAMED_BY_SCRIPT if is_named else NO_ANCHOR
+
+    def depends_on_the_link(self, node: Node, ruling: Ruling) -> bool:
+        if ruling.verdict.needs_attention or node.roles & _SUSPECT:
+            return True
+        seen = self._graph.end_of(node).seen
+        return isinstance(seen, Reply) and (
+            seen.media is Media.FOLDER or bool(seen.is_markup and node.roles & Role.NO_PAGE)
+        )
+
+    def on_link(self, node: Node, ruling: Ruling, edge: Edge) -> Ruling:
+        """What the ruling on a URL means for the links of one role on one page."""
+        if ruling.reason is Reason.EXCLUDED:
+            return ruling
+        if ruling.reason in _LANDS:
+            ruling = self._on_content(node, edge) or ruling
+        elif edge.role & Role.OUTSIDE and self._works_inside_base(node):
+            path = urls.path_of(self._scope.base_of(node.url))
+            return broken(Reason.OUTSIDE_BASE, f"leaves out the site's path, {path}")
+        if ruling.verdict is Verdict.BROKEN:
+            return self._excuse(node, ruling, edge) or ruling
+        if ruling.reason is Reason.MOVED and self._is_a_tool(node, edge):
+            return WORKS
+        is_mixed = edge.role & Role.INSECURE and ruling.verdict is not Verdict.UNVERIFIED
+        return _MIXED if is_mixed else ruling
+
+    def hops(self, node: Node) -> list[Hop]:
+        """Empty while an answer is awaited."""
+        hops = []
+        for hop in self._graph.chain(node):
+            if hop.seen is None:
+                return []
+            hops.append(Hop(hop.url, hop.seen, hop.is_web and self._scope.owns(hop.url)))
+        return hops
+
+    def _lands_on_the_error_page(self, hops: list[Hop]) -> bool:
+        last = hops[-1]
+        page = self._scope.not_found.get(urls.site_of(last.url)) if last.own else None
+        if not (page and last.seen.works and last.url.partition("?")[0] == page.redirects_to):
+            return False
+        is_sent = any(
+            isinstance(h.seen, Redirect) and h.seen.kind is not RedirectKind.ALIAS for h in hops
+        )
+        return is_sent and urls.path_of(hops[0].url).rstrip("/") != urls.path_of(last.url).rstrip(
+            "/"
+        )
+
+    def _on_content(self, node: Node, edge: Edge) -> Ruling | None:
+        seen = self._graph.end_of(node).seen
+        if not isinstance(seen, Reply):
+            return None
+        if seen.media is Media.FOLDER and media_of(edge.page.seen) is not Media.MARKDOWN:
+            return _NO_INDEX
+        if edge.role & Role.NO_PAGE and seen.is_markup:
+            return _IS_A_PAGE
+        values = self._graph.integrity.get((edge.page, node.url), ())
+        is_checked = edge.role & Role.INTEGRITY and seen.digests
+        return (
+            _WRONG_HASH if is_checked and not all(_fits(v, seen.digests) for v in values) else None
+        )
+
+    def _excuse(self, node: Node, ruling: Ruling, edge: Edge) -> Ruling | None:
+        """Why a link to something broken is not itself broken, if it is not."""
+        if edge.role & Role.OPTIONAL:
+            message = f"{ruling.message}; a browser may do without it"
+            return ruling._replace(verdict=Verdict.WARNING, message=message)
+        if not node.is_web or not self._scope.owns(node.url):
+            return None
+        if _is_not_found_page(edge.page.url) and _is_not_found_page(node.url.partition("#")[0]):
+            return WORKS  # hosts serve that page at any address
+        if edge.page.url in self._site.generator_sources and self._is_for_the_build(node, edge):
+            return _FOR_THE_BUILD
+        return (
+            _EMPTY_VIEW
+            if ruling.reason is Reason.NOT_FOUND and self._is_a_tool(node, edge)
+            else None
+        )
+
+    def _is_a_tool(self, node: Node, edge: Edge) -> bool:
+        """Whether it is a link in the menus, to one of a family of views."""
+        if edge.role & (Role.PAGE | Role.IN_BODY) != Role.PAGE or not self._families_of_views:
+            return False
+        end = self._graph.end_of(node)
+        return self._graph.is_view(end) or family_of(end.url) in self._families_of_views
+
+    def _is_for_the_build(self, node: Node, edge: Edge) -> bool:
+        if node.roles & Role.FRAGMENT:  # generators spell slugs in their own ways
+            page = self._graph.end_of(self._graph.page_of(node))
+            anchors = self._graph.store.anchors(page.number) or set()
+            name = _letters(unquote(node.url.partition("#")[2]))
+            return MADE_BY_BUILD in anchors or name in map(_letters, anchors)
+        name = unquote(urls.name_of(node.url))
+        if media_of(edge.page.seen) is not Media.MARKDOWN:
+            return True
+        if media_of_name(name) is Media.MARKDOWN:
+            # Some generators find a page by its name alone, or take "/" for their own folder.
+            return any(path.endswith(urls.path_of(node.url)) for path in self._paths_named(name))
+        is_a_file = "." in name and media_of_name(name) is not Media.HTML
+        return not (is_a_file and edge.role & Role.EMBEDDED) or bool(self._paths_named(name))
+
+    def _works_inside_base(self, node: Node) -> bool:
+        meant = self._graph.by_url.get(self._scope.inside_base(node.url))
+        ruling = self.on_url(meant) if meant else None
+        return ruling is not None and ruling.reason in _LANDS
+
+    def _named_by_scripts(self, page: Node) -> set[str]:
+        if page not in self._script_names:
+            holders = (page, *self._graph.scripts_of(page))
+            anchors = (
+                name for node in holders for name in self._graph.store.anchors(node.number) or ()
+            )
+            self._script_names.clear()  # pages come in turn, and each may have a great many
+            self._script_names[page] = {name[1:] for name in anchors if name[:1] == NAMED_BY_SCRIPT}
+        return self._script_names[page]
+
+    def _paths_named(self, name: str) -> list[str]:
+        return self._files_by_name.get(name, [])
+
+    @cached_property
+    def _script_names(self) -> dict[Node, set[str]]:
+        return {}
+
+    @cached_property
+    def _files_by_name(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for folder in self._site.folders.values():
+            for parts in folder.files:
+                files.setdefault(parts[-1], []).append("/" + "/".join(parts))
+        return files
+
+    @cached_property
+    def _families_of_views(self) -> set[str]:
+        """Those of which some page is a view and none is content."""
+        views = Counter(family_of(n.url) for n in self._graph.unsearched if self._graph.is_view(n))
+        content = (node for node in self._graph.nodes if node.roles & Mark.SEARCHED)
+        return views.keys() - {family_of(node.url) for node in content} if views else set()
+
+
+def _fits(integrity: str, digests: tuple[str, ...]) -> bool:
+    """As a browser does, go by the strongest algorithm that the attribute names."""
+    given = [value.partition("?")[0] for value in integrity.split()]
+    for digest in reversed(digests):
+        algorithm, _, actual = digest.partition("-")
+        if named := [v[len(algorithm) + 1 :] for v in given if v.startswith(f"{algorithm}-")]:
+            spelt = (value.replace("-", "+").replace("_", "/").rstrip("=") for value in named)
+            return actual.rstrip("=") in spelt
+    return True
+
+
+def _letters(slug: str) -> str:
+    return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))

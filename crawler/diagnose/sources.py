@@ -1,0 +1,118 @@
+"""The files that a site was made from, and which of them made which page."""
+
+import asyncio
+import contextlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from crawler import limits, urls
+from crawler.graph import LinkGraph, Mark, Node
+from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.rules.kinds import looks_like_download
+from crawler.rules.written import key_of, names_a_source, segments_of
+from crawler.site.site import Site
+from crawler.system import git
+from crawler.system.tree import FileTree
+
+if TYPE_CHECKING:
+    from crawler.parse.mentions import Mention
+
+_BYTES_A_CALL = limits.MB
+_ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `2024-05-06-news`
+
+
+class SourceFiles:
+    def __init__(self, folders: Sequence[Path], graph: LinkGraph, site: Site) -> None:
+        self.notes: list[str] = []
+        self.too_large = 0
+        self._folders, self._graph, self._site = folders, graph, site
+        self.page_made_by = cache(self._page_made_by)
+
+    async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list["Mention"]]:
+        """Read every file once, and return the mentions of the wanted links by their keys."""
+        found: defaultdict[str, list[Mention]] = defaultdict(list)
+
+        async def search(paths: list[str]) -> None:
+            mentions, unreadable = [], paths
+            with contextlib.suppress(TooComplexError):
+                mentions, unreadable = await parsers.call("mentions", "find_mentions", paths, keys)
+            self.notes += [
+                f"{path} could not be read, so it is no link's origin" for path in unreadable
+            ]
+            for mention in mentions:
+                found[key_of(mention.span.written)].append(mention)
+
+        await asyncio.gather(*map(search, self._batches()))
+        return found
+
+    def file_that_made(self, url: str) -> str | None:
+        page = self._segments(url)
+        made = [p for p in self._paths if names_a_source(p) and self.page_made_by(p) == page]
+        return made[0] if len(made) == 1 else None
+
+    def is_source_of(self, path: str, page: Node) -> bool:
+        return self.page_made_by(path) == self._segments(page.url)
+
+    def _page_made_by(self, path: str) -> tuple[str, ...] | None:
+        """The page whose path has the most in common with the end of this file's."""
+        names = segments_of(Path(path).as_posix())
+        is_index = len(names) < len(segments_of(Path(path).as_posix() + "-"))
+        unnumbered = tuple(_ORDERING_PREFIX.sub("", name) for name in names)
+        for start in range(len(names) + is_index):
+            for spelling in (names, unnumbered):
+                if spelling[start:] in self._pages:
+                    return spelling[start:]
+        return None
+
+    def _segments(self, url: str) -> tuple[str, ...]:
+        folder, path = self._site.folder_of(url), urls.path_of(url)
+        prefix = urls.path_of(folder.base) if folder else self._site.section or "/"
+        return segments_of(unquote(path.removeprefix(prefix)))
+
+    def _batches(self) -> Iterator[list[str]]:
+        batch, total = list[str](), 0
+        for path in self._paths:
+            try:
+                size = os.stat(path).st_size
+            except OSError:
+                continue  # git still lists it, but it was deleted
+            if size > limits.PAGE_BYTES:
+                self.too_large += 1
+            elif os.path.isfile(path):
+                batch.append(path)
+                total += size
+            if total > _BYTES_A_CALL:
+                yield batch
+                batch, total = [], 0
+        yield batch
+
+    @cached_property
+    def _pages(self) -> set[tuple[str, ...]]:
+        return {self._segments(n.url) for n in self._graph.nodes if n.roles & Mark.SEARCHED}
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        """Relative to the current folder. What is being audited is nobody's source."""
+        built = tuple(os.path.realpath(f.tree.root) + os.sep for f in self._site.folders.values())
+        paths = set()
+        for folder in self._folders:
+            names = None if git.is_ignored(folder) else git.kept_files(folder)
+            tree = FileTree(folder)
+            found = (
+                map(tree.path_of, tree.files()) if names is None else (folder / n for n in names)
+            )
+            inside = os.path.realpath(folder) + os.sep
+            output = tuple(root for root in built if not inside.startswith(root))
+            for real in map(os.path.realpath, found):
+                is_text = not looks_like_download(
+                    f"{urls.FOLDER_ORIGIN}/{real[-7:]}"
+                ) or real.endswith(".svg")
+                if is_text and real.startswith(inside) and not real.startswith(output):
+                    paths.add(os.path.relpath(real))
+        return sorted(paths)

@@ -1,1 +1,0 @@
-"""The crawl: who asks for what and when, and what the answers add up to."""

@@ -1,1 +1,0 @@
-"""Fetchers: one attempt at one URL, and one observation of it."""

@@ -1,0 +1,51 @@
+"""Joining the fragments that links name with the anchors that pages have."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from crawler.graph.graph import LinkGraph, Node
+from crawler.rules.anchors import has_anchor, is_line_anchor
+from crawler.rules.media import Media
+from crawler.rules.observations import Redirect, media_of
+from crawler.rules.scope import Scope
+
+_WITH_ANCHORS = (Media.HTML, Media.MARKDOWN, Media.SVG, Media.TEXT)
+
+
+class AnchorCheck(NamedTuple):
+    link: Node
+    page: Node  # where the link's redirects end
+    missing: list[Node]  # of the link's fragments
+
+
+def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
+    """One for each link whose fragments can be judged."""
+    for link, fragments in graph.fragments.items():
+        *redirects, page = graph.chain(link)
+        media = media_of(page.seen)
+        anchors = graph.store.anchors(page.number) if media in _WITH_ANCHORS else None
+        if anchors is None or page.busy:
+            continue
+        if any(isinstance(hop.seen, Redirect) and "#" in hop.seen.location for hop in redirects):
+            continue  # the redirect's own fragment replaces the link's
+        start = len(link.url) + 1
+        missing = [
+            fragment
+            for fragment in fragments
+            if (name := fragment.url[start:]) not in anchors
+            and _can_have(media, name)
+            and not (media is Media.MARKDOWN and _as_github_finds(name) in anchors)
+            and not has_anchor(anchors, name, own=scope.owns(page.url) or scope.owns(link.url))
+        ]
+        yield AnchorCheck(link, page, missing)
+
+
+def _as_github_finds(name: str) -> str:
+    return unquote(name).lower().removeprefix("user-content-")
+
+
+def _can_have(media: Media | None, name: str) -> bool:
+    if media is Media.TEXT:
+        return is_line_anchor(name)
+    return media is not Media.SVG or "(" not in name  # as in `svgView(…)`

@@ -1,0 +1,139 @@
+"""Every distinct URL, what was seen there, and the links between them."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from crawler import limits, urls
+from crawler.graph.store import PageStore
+from crawler.parse.document import Role
+from crawler.rules.observations import Observation
+
+
+class Mark:
+    """What the crawl knows of a URL. These bits share a node's `roles` with those of `Role`."""
+
+    LINKED = 1 << 20  # a content page or a list of seeds names it, so it gets a verdict
+    ANCHORED = 1 << 21  # some link needs its anchors
+    ADMITTED = 1 << 22  # it is within the bounds, and is to be searched if it is a page
+    SEARCHED = 1 << 23  # its links have been taken in
+    ON_VIEW = 1 << 24  # a view links to it
+    HELD_BACK = 1 << 25  # and it is a page of the site, which is read only if it is sampled
+    SENT_REFERER = 1 << 26
+
+
+class Unsearched(Enum):
+    """Why a page in scope was not searched for links."""
+
+    BOUND = auto()
+    TRAP = auto()
+    VIEW = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    number: int
+    url: str
+    depth: int  # never less than the true depth, which a later link may lower
+    referrer: "Node | None" = None  # the first page that linked to it
+    roles: int = 0  # those of all its links together, which decide what is needed of it
+    hops: int = limits.REDIRECTS + 1  # redirects since the nearest link
+    asked: int = 0  # the greatest `Need` so far
+    busy: bool = False
+    seen: Observation | None = None
+    rechecks: int = 0
+
+    @property
+    def is_web(self) -> bool:
+        return urls.is_web(self.url) and not self.roles & (Role.MALFORMED | Role.TEMPLATE)
+
+
+class Edge(NamedTuple):
+    """The links of one role from one page to some URL."""
+
+    page: Node
+    role: int
+
+
+@dataclass
+class LinkGraph:
+    store: PageStore
+    nodes: list[Node] = field(default_factory=list)  # by number
+    by_url: dict[str, Node] = field(default_factory=dict)
+    starts: list[Node] = field(default_factory=list)
+    redirects: dict[Node, Node] = field(default_factory=dict)
+    fragments: dict[Node, list[Node]] = field(default_factory=dict)  # by their page
+    seed_lists: set[Node] = field(default_factory=set)  # sitemaps, which list but do not link
+    unsearched: dict[Node, Unsearched] = field(default_factory=dict)
+    scripted: set[Node] = field(default_factory=set)  # a missing anchor there proves nothing
+    empty_shells: set[Node] = field(default_factory=set)
+    integrity: dict[tuple[Node, str], list[str]] = field(default_factory=dict)  # by page and URL
+    page_count: int = 0
+
+    def linked(self) -> Iterator[Node]:
+        """The URLs that get a verdict. Anchors get one only if they are missing."""
+        mask = Mark.LINKED | Role.FRAGMENT
+        return (node for node in self.nodes if node.roles & mask == Mark.LINKED)
+
+    def page_of(self, node: Node) -> Node:
+        """What is requested for a link, which for an anchor is its page."""
+        return self.by_url[urls.without_fragment(node.url)] if node.roles & Role.FRAGMENT else node
+
+    def chain(self, node: Node) -> list[Node]:
+        """The node and each hop of its redirects, up to the end, a repeat or the limit."""
+        chain = [node]
+        while node in self.redirects and len(chain) <= limits.REDIRECTS:
+            chain.append(node := self.redirects[node])
+            if chain.count(node) > 1:
+                break
+        return chain
+
+    def end_of(self, node: Node) -> Node:
+        return self.chain(node)[-1] if node in self.redirects else node
+
+    def is_view(self, node: Node) -> bool:
+        return self.unsearched.get(node) is Unsearched.VIEW
+
+    def scripts_of(self, page: Node) -> list[Node]:
+        """Those that work, each at the end of its redirects."""
+        links = self.store.links(page.number)
+        groups = (
+            (targets for role, targets in links.by_role() if role & Role.SCRIPT) if links else ()
+        )
+        ends = (self.end_of(self.nodes[number]) for targets in groups for number in targets)
+        return [end for end in ends if end.seen and end.seen.works]
+
+    def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
+        """The links to each node from all but views, in the order of their pages' URLs."""
+        wanted = {node.number for node in nodes}
+        edges: dict[Node, list[Edge]] = {node: [] for node in nodes}
+        for number, links in self.store.all_links() if wanted else ():
+            if not wanted.isdisjoint(links.targets) and not self.is_view(self.nodes[number]):
+                for role, targets in links.by_role():
+                    for target in wanted.intersection(targets) if role != Role.IGNORED else ():
+                        edges[self.nodes[target]].append(Edge(self.nodes[number], role))
+        for found in edges.values():
+            found.sort(key=lambda edge: edge.page.url)
+        return edges
+
+    def by_depth(self) -> Iterator[tuple[Node, int]]:
+        """Every node that links lead to from a start page, with the fewest links it takes."""
+        level = {start.number for start in self.starts}
+        reached = set(level)
+        depth = 0
+        while level:
+            waiting, following = list(level), set[int]()
+            while waiting:
+                node = self.nodes[waiting.pop()]
+                yield node, depth
+                if end := self.redirects.get(node):  # a redirect is no step
+                    if end.number not in reached:
+                        reached.add(end.number)
+                        waiting.append(end.number)
+                elif node.seen and node not in self.seed_lists:
+                    links = self.store.links(node.number)
+                    following.update(links.targets if links else ())
+            level = following - reached
+            reached |= level
+            depth += 1

@@ -1,0 +1,127 @@
+"""What a parser is given, and what it makes of it. These values cross process boundaries."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from crawler.rules.media import Media
+from crawler.rules.soft404 import NotFoundPage
+from crawler.system.spool import InSpool
+
+
+class Role:
+    """Bits that say how one link uses its URL. Cache files hold these values.
+
+    They are plain ints, here and in the crawl's hot path, because `IntFlag` is too slow.
+    """
+
+    PAGE = 1  # a visitor navigates to it
+    ASSET = 1 << 1
+    SHEET = 1 << 2
+    EMBEDDED = 1 << 3  # the browser loads it into the page
+    INSECURE = 1 << 4  # embedded over http in an https page
+    ACTS = 1 << 5  # in place of PAGE: the element says that following it changes something
+    MALFORMED = 1 << 6  # not a URL but an href as written
+    FRAGMENT = 1 << 7  # a URL with a fragment that needs an anchor
+    FORWARDS = 1 << 8  # the target of a meta refresh
+    FOLLOW = 1 << 9  # it is not `rel=nofollow`
+    IN_BODY = 1 << 10  # it is not in a menu, header or footer
+    NO_PAGE = 1 << 11  # a script, sheet or image, for which a page is no answer
+    SCRIPT = 1 << 12
+    INTEGRITY = 1 << 13  # it gives a hash of the content
+    OPTIONAL = 1 << 14  # a browser may do without it
+    ROUTE = 1 << 15  # a URL whose fragment names a view of a single-page app
+    OUTSIDE = 1 << 16  # it is relative, yet leaves the path under which the site is published
+    TEMPLATE = 1 << 17  # not a URL but an href that a template engine will fill in
+    IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
+    LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
+
+    HYPERLINK = PAGE | FOLLOW | IN_BODY
+    IMAGE = ASSET | EMBEDDED | NO_PAGE
+    STYLESHEET = SHEET | EMBEDDED | NO_PAGE
+
+
+class PageKind(StrEnum):
+    """Cache files hold these values."""
+
+    ORDINARY = "ordinary"
+    SCRIPTED = "scripted"  # it has no text or soon forwards, so a missing anchor proves nothing
+    EMPTY_SHELL = "empty_shell"  # it has only scripts, and not even a link
+    NOT_FOUND = "not_found"  # the site's "not found" page
+    CHALLENGE = "challenge"
+
+
+class Span(NamedTuple):
+    """Where an address is written in a text. Offsets and columns count characters."""
+
+    start: int
+    line: int
+    column: int
+    written: str
+
+
+class Occurrence(NamedTuple):
+    """One link, as it stands in its document."""
+
+    url: str
+    href: str
+    element: str
+    line: int | None
+    text: str = ""
+    role: int = 0
+    span: Span | None = None
+
+
+class InFile(NamedTuple):
+    path: str
+
+    def read(self) -> bytes:
+        with open(self.path, "rb", buffering=0) as file:
+            return file.readall()
+
+
+class Body(NamedTuple):
+    """The content of a URL, or where to find it."""
+
+    url: str
+    media: Media
+    content: bytes | InFile | InSpool
+    content_type: str = ""
+    rendered: bool = False  # serialised from a browser's DOM, so its lines mean nothing
+
+    def read(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content.read()
+
+
+class Reading(NamedTuple):
+    """How the documents of a site are read."""
+
+    ignored_selectors: tuple[str, ...] = ()
+    ignored_parameters: tuple[str, ...] = ()
+    signed_in: bool = False
+    base: str = ""  # where the site is published, if that is under a path
+    root: str = ""  # what a leading "/" means, if not the root of the document's own origin
+    above_root_is_unknown: bool = False  # whether "../" may lead out of `root` to other files
+    has_templates: bool = False  # it is a source, whose hrefs may be filled in later
+    not_found: NotFoundPage | None = None
+    with_links: bool = True
+    with_words: bool = False
+
+
+class Document(NamedTuple):
+    links: Mapping[int, list[str]] = {}  # URLs, by their `Role` bits
+    anchors: str = ""  # joined by NUL, which the HTML parser lets into no attribute
+    kind: PageKind = PageKind.ORDINARY
+    title: str = ""
+    canonical: str = ""
+    noindex: bool = False
+    nofollow: bool = False
+    asks_password: bool = False
+    forwards_to: str = ""  # where a meta refresh sends visitors at once
+    integrity: Mapping[str, list[str]] = {}  # the attributes' values, by URL
+    as_written: Mapping[str, str] = {}  # by URL, a spelling with the parameters that it lost
+    words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
+    phrases: bytes = b""  # hashes of its runs of words, if it may have variants
+    # Few pages hold a finding, so most are kept as they are, and located only if they do.
+    body: Body | None = None
+    occurrences: list[Occurrence] | None = None

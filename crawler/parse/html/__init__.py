@@ -1,0 +1,6 @@
+"""HTML: a quick scan of every page, and a slow search of those that hold a finding."""
+
+from crawler.parse.html.locating import locate
+from crawler.parse.html.scanning import scan
+
+__all__ = ["locate", "scan"]

@@ -1,0 +1,63 @@
+"""What a visitor would read on a page."""
+
+import re
+import zlib
+from array import array
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import unquote_plus
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawler.parse.html.tree import parse_tree
+
+_FEW_TEXTS = 4
+_NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
+_UNSEEN = {"script", "style", "noscript", "template", "textarea"}
+_PHRASE_WORDS = 5
+# Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+")
+
+
+def shell_of(tree: LexborHTMLParser, html: str) -> LexborHTMLParser | None:
+    """If a page with scripts has no text outside `<noscript>`, its tree without those."""
+    texts = list(islice(filter(None, _texts(tree)), _FEW_TEXTS))
+    # The parser runs no scripts, so it moves the text of a `<noscript>` in the head to the body.
+    if len(texts) == _FEW_TEXTS or (texts and not tree.tags("noscript")):
+        return None
+    scripted = parse_tree(_NOSCRIPT.sub("", html))
+    return None if any(_texts(scripted)) else scripted
+
+
+def leads_anywhere(tree: LexborHTMLParser) -> bool:
+    return tree.css_first("a[href],area[href],frame[src]") is not None
+
+
+def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
+    """The words of the title, the text and the images' addresses."""
+    titles = (title.text() for title in tree.tags("title")[:1])
+    images = (image.attributes.get("src") or "" for image in tree.tags("img"))
+    return tuple(re.findall(r"[^\W_]+", " ".join([*titles, *_texts(tree), *images]).lower()))
+
+
+def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
+    """A hash of each run of five words, leaving out numbers and the words of the URL's query."""
+    echoes = set(_WORD.findall(unquote_plus(url.partition("?")[2]).lower()))
+    hashes = set()
+    for text in _texts(tree):
+        words = [word for word in _WORD.findall(text.lower()) if word not in echoes]
+        for start in range(len(words) - _PHRASE_WORDS + 1):
+            hashes.add(zlib.crc32(" ".join(words[start : start + _PHRASE_WORDS]).encode()))
+    return array("I", sorted(hashes)).tobytes()
+
+
+def _texts(tree: LexborHTMLParser) -> Iterator[str]:
+    levels = [tree.body.iter(include_text=True)] if tree.body else []
+    while levels:
+        node = next(levels[-1], None)
+        if node is None:
+            levels.pop()
+        elif node.is_text_node:
+            yield (node.text_content or "").strip()
+        elif node.tag not in _UNSEEN:
+            levels.append(node.iter(include_text=True))

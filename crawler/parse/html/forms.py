@@ -1,0 +1,65 @@
+"""A page's sign-in form."""
+
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from crawler.parse.document import Body, Reading
+from crawler.parse.html.tree import decode_html, parse_tree, resolver_for
+
+_NAME_TYPES = ("text", "email", "tel")
+
+
+class SignInForm(NamedTuple):
+    action: str | None  # None if it is malformed
+    method: str
+    encoding: str
+    name_field: str | None
+    password_field: str
+    fields: list[tuple[str, str]]  # the others that a browser would send
+
+
+def find_sign_in_form(body: Body) -> SignInForm | None:
+    encoding, text = decode_html(body)
+    tree = parse_tree(text)
+    forms = [(form, form.css("input[type=password i][name]")) for form in tree.tags("form")]
+    # A form that asks for a password twice makes an account.
+    candidates = sorted((pair for pair in forms if pair[1]), key=lambda pair: len(pair[1]))
+    if not candidates:
+        return None
+    form, (password, *_) = candidates[0]
+    controls = form.css(":is(input,button,select)[name]:not([disabled])")
+    before = controls[: next((n for n, c in enumerate(controls) if c == password), 0)]
+    names = [_name(control) for control in before if _type(control) in _NAME_TYPES]
+    buttons = [c for c in form.css("input,button") if _type(c) == "submit"][:1]
+    sent = [c for c in controls if _is_sent(c) or c in buttons]
+    resolver = resolver_for(body.url, encoding, Reading(), tree.tags("base"))
+    action = form.attributes.get("action")
+    return SignInForm(
+        action=resolver.split(action)[0] if action else body.url,
+        method=(form.attributes.get("method") or "get").upper(),
+        encoding="utf-8" if encoding.startswith("utf") else encoding,
+        name_field=names[-1] if names else None,
+        password_field=_name(password),
+        fields=[(_name(control), _value(control)) for control in sent],
+    )
+
+
+def _name(control: LexborNode) -> str:
+    return control.attributes.get("name") or ""
+
+
+def _type(control: LexborNode) -> str:
+    default = {"button": "submit", "select": "select"}.get(control.tag or "", "text")
+    return (control.attributes.get("type") or default).lower()
+
+
+def _is_sent(control: LexborNode) -> bool:
+    return _type(control) in ("hidden", "select") or "checked" in control.attributes
+
+
+def _value(control: LexborNode) -> str:
+    if control.tag == "select":
+        option = control.css_first("option[selected]") or control.css_first("option")
+        return "" if option is None else option.attributes.get("value", option.text()) or ""
+    return control.attributes.get("value", "on" if "checked" in control.attributes else "") or ""

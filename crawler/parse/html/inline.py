@@ -1,0 +1,16 @@
+"""The HTML that stands inside another kind of document."""
+
+from crawler.parse.html.locating import Locator
+from crawler.parse.html.tree import LINKING, parse_tree, references, with_nested
+
+__all__ = ["Locator", "anchors_in", "references_in"]
+
+
+def references_in(html: str) -> list[tuple[str, int]]:
+    nodes = with_nested(parse_tree(html).css(LINKING))
+    return [(href, role) for tag, node in nodes for href, role, _ in references(tag, node)]
+
+
+def anchors_in(html: str) -> set[str]:
+    nodes = parse_tree(html).css("[id],[name]")
+    return {node.attributes.get(name) or "" for node in nodes for name in ("id", "name")}

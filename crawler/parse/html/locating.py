@@ -1,0 +1,153 @@
+"""The slow reading, for pages that hold a finding: where each link stands, and its text."""
+
+import re
+from collections.abc import Iterator, Set
+from functools import cache, partial
+
+from selectolax.lexbor import LexborNode
+
+from crawler.parse.decode import Lines
+from crawler.parse.document import Body, Occurrence, Reading, Role, Span
+from crawler.parse.html import marks
+from crawler.parse.html.elements import href_of
+from crawler.parse.html.tree import (
+    LINKING,
+    Reference,
+    decode_html,
+    drop_ignored,
+    parse_tree,
+    references,
+    resolver_for,
+    with_nested,
+)
+from crawler.parse.links import wanted_url
+from crawler.parse.resolve import Resolver
+from crawler.rules.anchors import link_keys
+
+_TEXT_LENGTH = 2000  # reports cut it shorter, once secrets are hidden
+_FEW_LINKS = 16
+_last_word = re.compile(r"(?:%[0-9A-Fa-f]{2})*+([\w.-]{4,})$", re.ASCII).search
+_LINK_END = re.compile(r"</a\s*>", re.IGNORECASE)
+_SNIPPET_LENGTH = 4000
+
+
+def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+    encoding, text = decode_html(body)
+    found = Locator(text, body.url, encoding, reading, wanted).locate()
+    return [o._replace(line=None, span=None) for o in found] if body.rendered else found
+
+
+class Locator:
+    """Finds the `wanted` links of a page in document order, or all of them if that is None."""
+
+    def __init__(
+        self,
+        html: str,
+        url: str,
+        encoding: str,
+        reading: Reading,
+        wanted: Set[str] | None,
+        resolver: Resolver | None = None,
+    ) -> None:
+        self._resolver = resolver  # of the document that holds this HTML, if any
+        self._html, self._url, self._encoding = html, url, encoding
+        self._reading, self._wanted = reading, wanted
+        self._lines = Lines(html)
+
+    def locate(self) -> list[Occurrence]:
+        """Try the cheaper ways first. One is trusted if it finds every link that is wanted."""
+        if words := self._telling_words():
+            offsets = sorted(offset for word in words for offset in self._offsets_of(word))
+            tags = set(marks.tags_around(self._html, offsets))
+            # The scan saw these links, so a word that occurs once is in no comment or script.
+            if len(offsets) == len(words) and self._has_all(found := self._in_snippets(tags)):
+                return found
+            marked = marks.mark(self._html, tags)
+            if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
+                return found
+        return self._in_tree(marks.mark_all(self._html), LINKING)
+
+    def _telling_words(self) -> list[str]:
+        """For each wanted link, a word that every way of writing it holds; or none at all."""
+        if not self._wanted or len(self._wanted) > _FEW_LINKS:
+            return []
+        words = [match[1] for link in self._wanted if (match := _last_word(link[-60:]))]
+        is_usable = len(words) == len(self._wanted) and not any(w in self._url for w in words)
+        return words if is_usable else []
+
+    def _offsets_of(self, word: str) -> Iterator[int]:
+        offset = -1
+        while (offset := self._html.find(word, offset + 1)) >= 0:
+            yield offset
+
+    def _has_all(self, found: list[Occurrence]) -> bool:
+        ignored = self._reading.ignored_parameters
+        keys = {key for occurrence in found for key in link_keys(occurrence.url, ignored)}
+        return keys.issuperset(self._wanted or ())
+
+    def _in_snippets(self, tags: set[int]) -> list[Occurrence]:
+        """Parse only the hyperlinks that begin at `tags`."""
+        html, snippets = self._html, []
+        for at in sorted(tags):
+            end = _LINK_END.search(html, at, at + _SNIPPET_LENGTH)
+            if end and html[at - 2 : at].lower() == "<a":
+                snippets.append(f"<a {marks.MARK}={at} {html[at : end.end()]}")
+        nodes = parse_tree("".join(snippets)).css(f"[{marks.MARK}]")
+        resolver = self._resolver or Resolver(self._url, self._encoding, self._reading.root)
+        return list(self._occurrences(nodes, resolver))
+
+    def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
+        tree = parse_tree(marked)
+        bases = tree.tags("base")
+        resolver = self._resolver or resolver_for(self._url, self._encoding, self._reading, bases)
+        drop_ignored(tree, self._reading.ignored_selectors)
+        return list(self._occurrences(tree.css(selector), resolver))
+
+    def _occurrences(self, nodes: list[LexborNode], resolver: Resolver) -> Iterator[Occurrence]:
+        url_of = cache(partial(wanted_url, resolver, self._reading, self._wanted))
+        page = self._url.partition("#")[0]
+        seen = set()
+        for tag, node in with_nested(nodes):
+            for marked_href, role, lines_below in _references(tag, node):
+                href = marks.unmarked(marked_href)
+                is_local = role & Role.FRAGMENT and href[:1] == "#"
+                if is_local and self._wanted is None:
+                    continue  # it is no link to list
+                if (url := url_of(page + href if is_local else href, role)) is None:
+                    continue
+                offset = marks.offset_of(node)
+                # The parser clones an `<a>` that is left open, though it was written once.
+                if (key := (offset or node.mem_id, href, lines_below)) in seen:
+                    continue
+                seen.add(key)
+                line = self._lines.line_at(offset) + lines_below if offset else None
+                span = self._span(tag, offset, href, line) if offset else None
+                yield Occurrence(url, href, tag, line, _text_of(node), role, span)
+
+    def _span(self, tag: str, offset: int, href: str, line: int | None) -> Span | None:
+        if tag != "style":
+            ends = marks.find_href(self._html, offset, href)
+            return self._lines.span(*ends) if ends else None
+        start = offset
+        while (start := self._html.find(href, start + 1)) >= 0:
+            if (span := self._lines.span(start, start + len(href))).line >= (line or 0):
+                return span if span.line == line else None
+        return None
+
+
+def _references(tag: str, node: LexborNode) -> list[Reference]:
+    if tag == "a" and "style" not in (attributes := node.attributes):
+        href = href_of(attributes)
+        return [] if href is None else [Reference(href, Role.HYPERLINK)]
+    return references(tag, node)
+
+
+def _text_of(node: LexborNode) -> str:
+    text = node.text().strip() if node.tag == "a" else ""
+    if not text:
+        described = node.css_first("[alt]") if node.tag == "a" else None
+        attributes = (described or node).attributes
+        text = (
+            attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or ""
+        )
+    return " ".join(marks.unmarked(text).split())[:_TEXT_LENGTH]

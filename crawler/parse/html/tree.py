@@ -1,0 +1,136 @@
+"""From markup to a tree, and from a tree to the references in it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from crawler import urls
+from crawler.parse.css import css_references
+from crawler.parse.decode import decode
+from crawler.parse.document import Body, Reading
+from crawler.parse.html.elements import TAGS, element_references, href_of
+from crawler.parse.resolve import Resolver
+
+NAVIGATION = ("nav", "header", "footer", "aside")
+# The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
+# ruling those out first halves the time of the search.
+_PLAIN_TAGS = "div,a,span,code,li,p,td,dd,dt,section,h3,ul,dl,b,tr"
+_NEEDED = {
+    "input": ":is([src],[type=password i])",
+    "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
+}
+_TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *NAVIGATION, "base", "template", "title"))
+_STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
+_UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS}),{_STYLED},[background],[role=navigation]"
+LINKING = f":is(a,{_UNCOMMON})"
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
+
+
+class Reference(NamedTuple):
+    href: str
+    role: int
+    lines_below: int = 0  # its start tag
+
+
+class Elements:
+    """The few elements of a page, other than `<a>`, that can matter. One search finds them."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        nodes = tree.css(_UNCOMMON)
+        self.all = list(with_nested(nodes))
+        self._by_tag: defaultdict[str, list[LexborNode]] = defaultdict(list)
+        for node in nodes:
+            is_menu = node.attrs.get("role") == "navigation"
+            self._by_tag["nav" if is_menu else node.tag or ""].append(node)
+
+    def named(self, tag: str) -> list[LexborNode]:
+        """Those in the page itself, and not in a document that it holds."""
+        return self._by_tag[tag]
+
+
+def decode_html(body: Body) -> tuple[str, str]:
+    encoding, text = decode(body)
+    if "xhtml" in body.content_type:
+        # XML closes `<script/>`. To an HTML parser it would swallow the rest of the page.
+        text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+    return encoding, text
+
+
+def parse_tree(html: str) -> LexborHTMLParser:
+    # With DOM events on, a long <select> takes quadratic time.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def resolver_for(url: str, encoding: str, reading: Reading, bases: list[LexborNode]) -> Resolver:
+    """A resolver that obeys the first of the `<base>` elements that has an href."""
+    resolver = Resolver(url, encoding, reading.root)
+    for node in bases:
+        if (href := href_of(node.attributes)) is not None:
+            base = resolver.resolve(href)
+            if base and not base.startswith(("data:", "javascript:")):
+                is_own = urls.is_web(base) and urls.origin_of(base) == urls.origin_of(url)
+                return Resolver(base, encoding, reading.root if is_own else "")
+            break
+    return resolver
+
+
+def drop_ignored(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> None:
+    matches = {node.mem_id: node for selector in selectors for node in tree.css(selector)}
+    for node in matches.values():
+        for name in list(node.attributes):
+            del node.attrs[name]
+        for inner in list(node.iter(include_text=True)):
+            inner.decompose(recursive=False)
+
+
+def with_nested(nodes: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]:
+    """Each node with its tag, and those in the documents that it holds and a search passes by."""
+    for node in nodes:
+        tag = node.tag or ""
+        yield tag, node
+        # Other templates are inert, and often hold placeholders.
+        if tag == "template" and "shadowrootmode" in node.attributes:
+            for content in node.template_fragments()[:1]:
+                yield from with_nested(content.css(LINKING))
+        elif tag == "iframe" and (inline := node.attributes.get("srcdoc")):
+            yield from with_nested(_inline_document(inline).css(LINKING))
+
+
+def references(tag: str, node: LexborNode) -> list[Reference]:
+    if tag == "style":
+        return _in_style_block(node.text())
+    return _in_attributes(tag, *node.attributes.items())
+
+
+def _inline_document(html: str) -> LexborHTMLParser:
+    """A frame's `srcdoc`. Its `<base>` is applied here, since the page's resolver cannot."""
+    tree = parse_tree(html)
+    base = tree.css_first("base[href]")
+    if base is not None:
+        for node in tree.css(":not(base):is([href],[src])"):
+            name = "href" if "href" in node.attributes else "src"
+            if href := node.attributes[name]:
+                try:
+                    node.attrs[name] = urljoin(base.attributes["href"] or "", href)
+                except ValueError:
+                    continue  # it stays as it is, and is reported as malformed
+    return tree
+
+
+@lru_cache(maxsize=512)  # a site's template repeats its elements on every page
+def _in_attributes(tag: str, *items: tuple[str, str | None]) -> list[Reference]:
+    attributes = dict(items)
+    found = [Reference(*pair) for pair in element_references(tag.lower(), attributes)]
+    if style := attributes.get("style"):
+        found += [Reference(href, role) for href, role, _ in css_references(style)]
+    return found
+
+
+@lru_cache(maxsize=8)
+def _in_style_block(css: str) -> list[Reference]:
+    return [Reference(href, role, line - 1) for href, role, line in css_references(css)]

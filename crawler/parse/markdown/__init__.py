@@ -1,0 +1,91 @@
+"""Markdown, as GitHub shows it."""
+
+import posixpath
+from collections.abc import Collection, Set
+from typing import TYPE_CHECKING
+
+from crawler import urls
+from crawler.parse.decode import Lines, decode
+from crawler.parse.document import Body, Document, Occurrence, Reading
+from crawler.parse.links import Links, wanted_url
+from crawler.parse.markdown.reader import Markdown
+from crawler.parse.resolve import Resolver
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+_ABOVE_ROOT = "https://above.folder.invalid/"
+
+
+class _Resolver(Resolver):
+    """A browser would stop "../" at the root, but above a repository's root is no file of it."""
+
+    def __init__(self, page: str, reading: Reading) -> None:
+        super().__init__(page, root=reading.root)
+        self._reading = reading
+        self._path = page.removeprefix(reading.root).rpartition("/")[0] if reading.root else None
+
+    def split(self, href: str) -> tuple[str | None, str | None]:
+        if not (above := self._above_root(href)):
+            return super().split(href)
+        # On GitHub, `../../issues` leaves the files for the project's other pages.
+        if above.startswith("../../") or self._reading.above_root_is_unknown:
+            return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
+        return self._reading.root + above, None
+
+    def split_plain(self, hrefs: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
+        above = [href for href in hrefs if self._above_root(href)]
+        plain, others = super().split_plain(
+            [h for h in hrefs if h not in above] if above else hrefs
+        )
+        return plain, others + above
+
+    def _above_root(self, href: str) -> str:
+        if self._path is None or href[:1] != "." or href.count("..") <= self._path.count("/"):
+            return ""
+        path = posixpath.normpath(posixpath.join(self._path, href.partition("#")[0]))
+        return path if path.startswith("../") or path == ".." else ""
+
+
+def scan(body: Body, reading: Reading) -> Document:
+    markdown = Markdown(_text_of(body))
+    links = Links(body.url, _Resolver(body.url, reading), reading)
+    references = [(link.href, link.role) for link in markdown.links]
+    anchors = markdown.anchors()
+    if html := markdown.html():
+        references += _html().references_in(html)
+        anchors |= _html().anchors_in(html)
+    if reading.with_links:
+        links.add_all(
+            pair for pair in references if pair[0][:1] != "#" or pair[0][1:] not in anchors
+        )
+    return links.added_to(Document(anchors="\0".join(anchors), title=markdown.title))
+
+
+def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+    text = _text_of(body)
+    markdown, resolver, lines = Markdown(text), _Resolver(body.url, reading), Lines(text)
+    found = []
+    for link in markdown.links:
+        if (url := wanted_url(resolver, reading, wanted, link.href, link.role)) is not None:
+            start, address = markdown.offset(link.start), markdown.address_of(link)
+            line, span = lines.line_at(start), address and lines.span(*address)
+            occurrence = Occurrence(url, link.href, link.element, line, link.text, link.role, span)
+            found.append((start, occurrence))
+    if html := markdown.html():
+        in_html = _html().Locator(html, body.url, "utf-8", reading, wanted, resolver).locate()
+        found += [(o.span.start if o.span else len(text), o) for o in in_html]
+    return [occurrence for _, occurrence in sorted(found, key=lambda pair: pair[0])]
+
+
+def _text_of(body: Body) -> str:
+    text = decode(body)[1]
+    if "\0" in text[:8000]:  # as git tells a binary file
+        raise OSError(0, "it is not text")
+    return text
+
+
+def _html() -> "ModuleType":
+    from crawler.parse.html import inline  # most Markdown has no HTML, and starts quicker without
+
+    return inline

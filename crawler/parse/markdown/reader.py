@@ -1,0 +1,247 @@
+"""The links, headings, HTML and code of a Markdown text, from the events of a CommonMark parser."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pyromark
+
+from crawler.parse.document import Role
+from crawler.rules.anchors import LINE_COUNT, MADE_BY_BUILD
+
+_PARSER = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+)
+# The parser would take any later pair of rules for front matter too.
+_FRONT_MATTER = re.compile(rb"(---|\+\+\+)[ \t]*\r?\n(?!\r?\n)(?:.*?\n)??\1[ \t]*(?:\r?\n|$)", re.S)
+_TITLE = re.compile(rb"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
+# GitHub finds these in plain text once the rest is parsed, and so do we.
+_BARE_URL = re.compile(rb"(?<![A-Za-z0-9])(?:https?://|(?<![^\s*_~(])www\.)[\w\[-][^\s<]*")
+_TEMPLATE_LINK = re.compile(rb"\]\((\{[{%][^\n]{0,200}?[}%]\}[^\s)]*)\)")
+_OWN_ID = re.compile(r"\s*\{:?\s*#([^\s{}]+)[^{}]*\}\s*$")
+_has_directives = re.compile(
+    rb"(?m)^\s*(?::::|--8<--|```\{|\{[{%]|\(\S+\)=|<!--\s*@include)"
+).search
+_DESTINATION = re.compile(rb"[\s>]*(?:<((?:\\.|[^\\>\n])*)>|((?:\\.|\S)*))")
+_SHOWN_AS_TEXT = re.compile(
+    r"<(?=/?(?:title|textarea|style|xmp|script|plaintext|no(?:embed|frames))\b)"
+)
+_NOT_IN_SLUG = re.compile(r"[^\w -]")
+
+
+@dataclass(slots=True)
+class MarkdownLink:
+    href: str
+    role: int
+    start: int  # this and `text_end` count bytes
+    end: int
+    kind: str  # as the parser names it, or "Bare"
+    label: str = ""  # of a reference
+    text: str = ""
+    text_end: int = 0
+
+    @property
+    def element(self) -> str:
+        return "img" if self.role & Role.EMBEDDED else "a"
+
+
+class Markdown:
+    def __init__(self, text: str) -> None:
+        self.links: list[MarkdownLink] = []
+        self._text, self._source = text, text.encode()
+        self._headings: list[str] = []
+        self._html: list[tuple[int, int]] = []
+        self._prose: list[list[int]] = []  # runs of plain text, inside links or not
+        self._code: list[tuple[int, int]] = []
+        self._cursor = 0, 0
+        front = _FRONT_MATTER.match(self._source)
+        self._front_matter = front[0] if front else b""
+        self._body = (
+            "\n" * len(self._front_matter) + self._source[len(self._front_matter) :].decode()
+        )
+        self._read(_PARSER.events_with_range(self._body))
+        if b"://" in self._source or b"www." in self._source or b"]({" in self._source:
+            self.links = sorted([*self.links, *self._bare_links()], key=lambda link: link.start)
+
+    @property
+    def title(self) -> str:
+        declared = _TITLE.search(self._front_matter)
+        return declared[1].decode() if declared else _OWN_ID.sub("", "".join(self._headings[:1]))
+
+    def anchors(self) -> set[str]:
+        anchors = {f"{LINE_COUNT}{len(self._source.splitlines())}", "readme"}
+        repeats: Counter[str] = Counter()
+        for heading in self._headings:
+            if "{" in heading and (own := _OWN_ID.search(heading)):
+                anchors |= {own[1], slug_of(heading[: own.start()])}
+            slug = numbered = slug_of(heading)
+            while numbered in repeats:
+                repeats[slug] += 1
+                numbered = f"{slug}-{repeats[slug]}"
+            repeats[numbered] = 0
+        return (
+            anchors | repeats.keys() | ({MADE_BY_BUILD} if _has_directives(self._source) else set())
+        )
+
+    def html(self) -> str:
+        """The text with all but its HTML and prose blanked out, so that offsets stay the same."""
+        if not self._html:
+            return ""
+        kept = [(*run, True) for run in self._html] + [(*run, False) for run in self._prose]
+        pieces, position = [], 0
+        for start, end, is_html in sorted(kept):
+            start, end = self.offset(start), self.offset(end)
+            piece = self._text[start:end]
+            pieces.append(re.sub(r"[^\r\n]", " ", self._text[position:start]))
+            pieces.append(_SHOWN_AS_TEXT.sub(" ", piece) if is_html else piece.replace("<", " "))
+            position = end
+        return "".join(pieces)
+
+    def hidden(self) -> list[tuple[int, int]]:
+        """Where the code and the comments are."""
+        code = [(self.offset(start), self.offset(end)) for start, end in self._code]
+        return code + [comment.span() for comment in re.finditer(r"(?s)<!--.*?-->", self.html())]
+
+    def offset(self, byte: int) -> int:
+        """The same place, counted in characters."""
+        if len(self._source) == len(self._text):
+            return byte
+        known, characters = self._cursor
+        between = len(self._source[min(known, byte) : max(known, byte)].decode())
+        self._cursor = byte, characters + (between if byte > known else -between)
+        return self._cursor[1]
+
+    def address_of(self, link: MarkdownLink) -> tuple[int, int] | None:
+        """Where a link's address is written, which for a reference is in its definition."""
+        if link.kind in ("Bare", "Autolink", "Email"):
+            brackets = link.kind != "Bare"
+            return self.offset(link.start + brackets), self.offset(link.end - brackets)
+        if link.kind == "Inline":
+            start, end = self._source.find(b"](", link.text_end, link.end), link.end - 1
+        elif definition := self._definitions.get(" ".join(link.label.casefold().split())):
+            end = definition["span"]["end"]
+            start = self._source.find(b"]:", definition["span"]["start"], end)
+        else:
+            return None
+        match = _DESTINATION.match(self._source, start + 2, end) if start >= 0 else None
+        if not match or not match.lastindex:
+            return None
+        return self.offset(match.start(match.lastindex)), self.offset(match.end(match.lastindex))
+
+    @cached_property
+    def _definitions(self) -> dict[str, Any]:
+        found = _PARSER.reference_definitions(self._body)
+        return {" ".join(label.casefold().split()): value for label, value in found.items()}
+
+    def _read(self, events: Any) -> None:
+        open_links: list[MarkdownLink] = []
+        heading: str | None = None
+        in_code, position = False, 0
+        for event, where in events:
+            kind, value = next(iter(event.items())) if type(event) is dict else (event, " ")
+            if kind == "End":
+                if value == "Link" or value == "Image":
+                    open_links.pop().text_end = position
+                elif value == "CodeBlock":
+                    in_code = False
+                elif heading is not None and "Heading" in value:
+                    self._headings.append(heading.strip())
+                    heading = None
+            elif kind == "Start":
+                if type(value) is not dict:
+                    continue
+                if tag := value.get("Link") or value.get("Image"):
+                    open_links.append(self._begin_link(tag, "Link" in value, where))
+                    position = where["start"]
+                    continue
+                if "Heading" in value:
+                    heading = ""
+                elif in_code := "CodeBlock" in value:
+                    self._code.append((where["start"], where["end"]))
+            elif kind == "Html" or kind == "InlineHtml":
+                self._html.append((where["start"], where["end"]))
+            elif kind in ("Text", "Code", "SoftBreak", "HardBreak") and not in_code:
+                self._note_text(kind, where)
+                for link in open_links:
+                    link.text += value
+                if heading is not None and not (open_links and open_links[-1].element == "img"):
+                    heading += value if kind in ("Text", "Code") else ""
+            position = where["end"]
+
+    def _begin_link(self, tag: dict[str, Any], is_link: bool, where: Any) -> MarkdownLink:
+        kind = tag["link_type"] if isinstance(tag["link_type"], str) else "Other"
+        href = f"mailto:{tag['dest_url']}" if kind == "Email" else tag["dest_url"]
+        # GitHub shows a video that is written as an image, so a page is a fair answer too.
+        role = Role.HYPERLINK if is_link else Role.ASSET | Role.EMBEDDED
+        self.links.append(MarkdownLink(href, role, where["start"], where["end"], kind, tag["id"]))
+        return self.links[-1]
+
+    def _note_text(self, kind: str, where: Any) -> None:
+        if kind == "Code":
+            self._code.append((where["start"], where["end"]))
+        elif (
+            kind == "Text"
+            and self._prose
+            and 0
+            <= where["start"] - self._prose[-1][1]
+            <= (
+                self._source[where["start"] - 1] == 0x5C  # the parser passes over a backslash
+            )
+        ):
+            self._prose[-1][1] = where["end"]
+        elif kind == "Text":
+            self._prose.append([where["start"], where["end"]])
+
+    def _bare_links(self) -> Iterator[MarkdownLink]:
+        taken = [(link.start, link.end) for link in self.links] + list(self._html_links())
+        inside = iter(sorted(taken))
+        current = next(inside, None)
+        for start, end in self._prose:
+            while current and current[1] <= start:
+                current = next(inside, None)
+            if current and current[0] <= start:
+                continue
+            for match in _TEMPLATE_LINK.finditer(self._source, start, end):
+                yield MarkdownLink(match[1].decode(), Role.HYPERLINK, *match.span(1), "Bare")
+            for match in _BARE_URL.finditer(self._source, start, end):
+                written = _without_punctuation(match[0].decode())
+                href = re.sub(r"\\(\W|_)", r"\1", written).replace("&amp;", "&")
+                href = f"http://{href}" if href.startswith("www.") else href
+                stop = match.start() + len(written.encode())
+                yield MarkdownLink(href, Role.HYPERLINK, match.start(), stop, "Bare", text=written)
+
+    def _html_links(self) -> Iterator[tuple[int, int]]:
+        """Text between `<a>` or `<code>` and its end tag is not made a link."""
+        opened = None
+        for start, end in self._html:
+            if re.match(rb"(?i)<(?:a\s[^>]*href|code\b)", self._source[start:end]):
+                opened = start if opened is None else opened
+            elif opened is not None and re.match(rb"(?i)</(?:a|code)>", self._source[start:end]):
+                yield opened, end
+                opened = None
+
+
+def slug_of(heading: str) -> str:
+    def keeps_marks(match: re.Match[str]) -> str:
+        return match[0] if unicodedata.category(match[0])[0] == "M" else ""
+
+    return _NOT_IN_SLUG.sub("" if heading.isascii() else keeps_marks, heading.lower()).replace(
+        " ", "-"
+    )
+
+
+def _without_punctuation(url: str) -> str:
+    """A bare URL without what ends its sentence or closes its brackets."""
+    unclosed = {")": url.count(")") - url.count("("), "]": url.count("]") - url.count("[")}
+    end = len(url)
+    while url[end - 1] in "?!.,:;*_~'\">" or unclosed.get(url[end - 1], 0) > 0:
+        unclosed[url[end - 1]] = unclosed.get(url[end - 1], 0) - 1
+        end -= 1
+    return url[:end]

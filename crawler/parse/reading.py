@@ -1,0 +1,19 @@
+"""How the document at a URL is read, which the crawl and the diagnosis must agree on."""
+
+from crawler.parse.document import Reading
+from crawler.rules.media import Media
+from crawler.rules.scope import Scope
+
+
+def reading_of(url: str, media: Media, scope: Scope) -> Reading:
+    config, mount = scope.config, scope.mount_of(url)
+    reading = Reading(
+        tuple(config.ignore_selector), tuple(config.ignore_param), scope.actions is not None
+    )
+    if mount and mount.searched is not None:
+        reading = reading._replace(has_templates=True)
+    if mount and media is Media.MARKDOWN:
+        return reading._replace(root=mount.url, above_root_is_unknown=not mount.is_repository)
+    if scope.owns(url) and (base := scope.base_of(url)):
+        return reading._replace(base=base, root=scope.root)
+    return reading

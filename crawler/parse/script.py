@@ -1,0 +1,27 @@
+"""A script, which is read only for the fragments that it handles. It has no links."""
+
+import re
+from collections.abc import Set
+
+from crawler.parse.decode import decode
+from crawler.parse.document import Body, Document, Occurrence, Reading
+from crawler.rules.anchors import NAMED_BY_SCRIPT
+
+_reads_the_fragment = re.compile(r"location\.hash|hashchange").search
+_STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
+_IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
+
+
+def scan(body: Body, reading: Reading) -> Document:
+    return Document(anchors="\0".join(fragments_named(decode(body)[1])))
+
+
+def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+    return []
+
+
+def fragments_named(code: str) -> set[str]:
+    names = _IN_SELECTOR.findall(code) if "[href" in code else []
+    if "hash" in code and _reads_the_fragment(code):
+        names += _STRING.findall(code)
+    return {NAMED_BY_SCRIPT + name for name in names}

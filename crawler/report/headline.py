@@ -1,0 +1,52 @@
+"""The outcome of an audit in one sentence, with what it covered."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from crawler.model import Report, Verdict
+from crawler.report.wording import count, readable
+
+_NOUNS = {
+    Verdict.BROKEN: "broken link",
+    Verdict.UNVERIFIED: "unverified link",
+    Verdict.WARNING: "warning",
+}
+
+
+class Headline(NamedTuple):
+    outcome: str  # one word
+    tone: Verdict  # whose colour it has
+    sentence: str
+
+
+def headline(report: Report) -> Headline:
+    failing = Counter(f.verdict for f in report.findings if f.fails(report.fail_on))
+    new, broken = "new " * (report.fixed is not None), report.summary.broken
+    if not report.summary.pages and report.problems:
+        if report.interrupted:
+            return Headline("Stopped", Verdict.UNVERIFIED, "No page was read.")
+        return Headline("Unreadable", Verdict.BROKEN, "The site could not be read.")
+    where = _covered(report)
+    if failing:
+        found = " and ".join(count(failing[v], new + _NOUNS[v]) for v in _NOUNS if failing[v])
+        return Headline("Failed", Verdict.BROKEN, f"{found}{where}.")
+    if broken and report.fixed is not None:
+        found = f"Nothing new{where}; {count(broken, 'known broken link')}."
+    else:
+        found = f"{count(broken, 'broken link') if broken else 'No broken links'}{where}."
+    if not report.complete:
+        return Headline(
+            "Stopped" if report.interrupted else "Incomplete", Verdict.UNVERIFIED, found
+        )
+    if where or (broken and report.fixed is None):
+        return Headline("Partly checked" if where else "Passed", Verdict.WARNING, found)
+    return Headline("Passed", Verdict.OK, found)
+
+
+def _covered(report: Report) -> str:
+    """Empty if that is the whole site."""
+    under = f" under {readable(report.section)}" if report.section else ""
+    if not report.complete or "limit" in report.not_checked or "routes" in report.not_checked:
+        pages = report.summary.pages
+        return f" on the {count(pages, 'page')}{under} that {'was' if pages == 1 else 'were'} read"
+    return under

@@ -1,0 +1,50 @@
+"""What each reason of a finding means, and what to do about it."""
+
+from crawler.model import Reason
+
+EXPLANATIONS = {
+    Reason.NOT_FOUND: (
+        "The link leads to nothing.",
+        "Correct the link, or restore or redirect the page.",
+    ),
+    Reason.HTTP_ERROR: ("The site answers with an error.", "Look in the server's log."),
+    Reason.MISSING_ANCHOR: ("The page has no such anchor.", "Correct the fragment."),
+    Reason.SOFT_404: (
+        'The link leads to the site\'s "not found" page.',
+        "Correct the link, and make the site answer 404.",
+    ),
+    Reason.INVALID_URL: ("No visitor can open this address.", "Rewrite the link."),
+    Reason.REDIRECT_LOOP: ("The redirects never end.", "Mend the redirect rules."),
+    Reason.BAD_REDIRECT: ("A redirect names no usable address.", "Mend the redirect rules."),
+    Reason.NO_SUCH_HOST: ("The host name does not exist.", "Correct or remove the link."),
+    Reason.CONNECTION_REFUSED: ("Nothing listens there.", "Check the port, or remove the link."),
+    Reason.BAD_CERTIFICATE: ("Browsers reject the certificate.", "Tell the site's owner."),
+    Reason.WRONG_CONTENT: (
+        "A script, sheet or image is answered with something else.",
+        "Correct its address or its integrity hash, or restore the file.",
+    ),
+    Reason.OUTSIDE_BASE: (
+        "The link leaves out the path under which the site is published.",
+        "Add the path, or make the link relative.",
+    ),
+    Reason.RATE_LIMITED: ("The host told us to slow down.", "Lower --rate, or use --cache."),
+    Reason.BLOCKED: ("The host turns robots away.", "Try the link in a browser."),
+    Reason.LOGIN_REQUIRED: ("The link needs a login.", "Sign in, or exclude the link."),
+    Reason.UNAVAILABLE: ("The target is unavailable for now.", "Try again later."),
+    Reason.TIMEOUT: ("No answer came in time.", "Try again later, or raise --timeout."),
+    Reason.NETWORK: ("The connection failed.", "Try again later."),
+    Reason.TOO_LARGE: ("The target is too large to read.", "Split it, or exclude it."),
+    Reason.TOO_COMPLEX: (
+        "The page is too complex to read.",
+        "Look for tags that are never closed.",
+    ),
+    Reason.MOVED: ("The target has moved for good.", "Link to the new address."),
+    Reason.REDIRECTS_TO_HOME: ("The link ends on a home page.", "Find where the content went."),
+    Reason.MIXED_CONTENT: ("An https page loads this over http.", "Use https."),
+    Reason.ORPHAN: ("No links lead to this page.", "Link to it, or remove it."),
+    Reason.PRIVATE_ADDRESS: ("The link leads to a private address.", "Use the public address."),
+    Reason.TRAP: (
+        "The site can make such addresses without end.",
+        "Mend a link that keeps growing, or exclude the addresses.",
+    ),
+}

@@ -1,0 +1,66 @@
+// Drawing one cause, or one page's tasks.
+const ticked = new Set();
+const badge = (finding) => span(`badge ${finding.verdict}`, finding.reason ?? finding.verdict);
+const mark = (known) => known !== null && span(`badge ${known ? "" : "new"}`, known ? "known" : "new");
+const quoted = (text) => span("", text && `“${text}”`);
+const row = (...parts) => element("div", { className: "place" }, ...parts);
+const distinctPages = (findings) => [...new Set(findings.flatMap((finding) => finding.places.map((place) => place.page.url)))];
+
+function advice(finding, place) {
+  const text = place?.fix || (finding.fix && short(finding.fix));
+  const archive = finding.archived && link(`https://web.archive.org/web/${finding.url}`, "Look in the Wayback Machine", "small");
+  if (!text) return archive && element("div", { className: "fix" }, archive);
+  const control = Object.assign(copyButton("Copy", () => text), { ariaLabel: `Copy ${text}` });
+  return element("div", { className: "fix" }, span("", "Try"), span("url", text), control);
+}
+
+function drawPlace({ page, line, text, written, origin, fix, known }) {
+  if (origin) return row(span("url", origin), span("url", written), span("url ok toned", fix && `→ ${fix}`), quoted(text), link(page.url, `on ${page.title || short(page.url)}`, "soft"), mark(known));
+  return row(link(page.url, page.name + (line ? `:${line}` : "")), span("soft", page.title), quoted(text), span("url soft", written), mark(known));
+}
+
+// Its content is made when it is first opened.
+function disclosure(heading, content, open) {
+  const details = element("details", {}, element("summary", {}, ...heading));
+  const fill = () => details.childElementCount === 1 && details.append(...content().filter(Boolean));
+  details.ontoggle = fill;
+  if (open) fill();
+  details.open = open;
+  return details;
+}
+
+function drawCause(cause, open) {
+  const [first] = cause.findings;
+  const alone = cause.total === 1 && cause.subject === short(first.url).replace(/^""$/, "");
+  const onPages = distinctPages(cause.findings);
+  const isWhole = cause.findings.length === cause.total && cause.findings.every((finding) => finding.places.length === finding.total);
+  const part = alone ? first.message : `${number(cause.findings.length)} of its ${count(cause.total, "link")}`;
+  const summary = isWhole ? cause.summary : `${part}, on ${count(onPages.length, "matching page")}`;
+  const known = first.known === null ? null : cause.findings.every((finding) => finding.known);
+  const about = (finding) => [advice(finding), batched(finding.places, drawPlace, "", 5)];
+  const member = (finding) => element("div", {}, row(span("url", short(finding.url)), mark(finding.known)), ...about(finding));
+  const content = () => [
+    ...(alone ? about(first) : [batched(cause.findings, member, "", 20)]),
+    onPages.length > 1 && element("div", {}, copyButton(`Copy the ${count(onPages.length, "page")}`, () => onPages.join("\n"))),
+  ];
+  const heading = [badge(first), span("url", cause.subject || '""'), span("soft", summary), mark(known)];
+  return disclosure(heading, content, printing || (open && alone));
+}
+
+function drawTask([finding, place]) {
+  const key = JSON.stringify([finding.url, place.page.url, place.line, place.written]);
+  const box = element("input", { type: "checkbox", checked: ticked.has(key) });
+  box.onchange = () => (box.checked ? ticked.add(key) : ticked.delete(key));
+  const where = place.origin ? span("url", place.origin) : span("soft", place.line && `line ${place.line}`);
+  const parts = [where, quoted(place.text), span("url", place.written || short(finding.url))];
+  const label = element("label", { className: "place" }, box, ...parts, badge(finding), span("soft", finding.message), mark(place.known));
+  return element("div", {}, label, advice(finding, place));
+}
+
+function drawPage([page, tasks], open) {
+  tasks.sort(([, a], [, b]) => a.known - b.known || a.line - b.line);
+  const known = tasks[0][1].known;
+  const heading = [span("url", page.name), span("", page.title), span("soft", count(tasks.length, "link")), mark(known)];
+  const visit = /^https?:/.test(page.url) && element("div", {}, link(page.url, "Open the page", "small"));
+  return disclosure(heading, () => [visit, batched(tasks, drawTask)], printing || open);
+}

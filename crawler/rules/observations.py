@@ -1,0 +1,130 @@
+"""What was seen at one URL. These are stored, and verdicts are derived from them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar
+
+from crawler.model import Reason
+from crawler.rules.media import Media
+
+
+class Via(StrEnum):
+    """How we know. Only GET is what a visitor sends."""
+
+    GET = "get"
+    HEAD = "head"
+    CACHE = "cache"
+
+
+class RedirectKind(StrEnum):
+    PERMANENT = "permanent"
+    TEMPORARY = "temporary"
+    REFRESH = "refresh"  # a `Refresh` header or a meta refresh
+    ALIAS = "alias"  # of our own making, between two names of one thing
+
+
+class Fault(StrEnum):
+    """What a status code cannot say. Cache files hold these values."""
+
+    NO_SUCH_HOST = "no_such_host"
+    DNS_FAILURE = "dns_failure"
+    OFFLINE = "offline"
+    REFUSED = "refused"
+    NO_ROUTE = "no_route"
+    BAD_CERTIFICATE = "bad_certificate"
+    UNKNOWN_ISSUER = "unknown_issuer"
+    TLS_FAILURE = "tls_failure"
+    PROXY_FAILURE = "proxy_failure"
+    DROPPED = "dropped"
+    GARBLED = "garbled"
+    TIMEOUT = "timeout"
+    THROTTLED = "throttled"
+    BAD_LOCATION = "bad_location"
+    CHALLENGE = "challenge"
+    TOO_LARGE = "too_large"
+    TOO_COMPLEX = "too_complex"
+    RENDER_FAILURE = "render_failure"
+    DATA_FAILURE = "data_failure"
+    SOFT_404 = "soft_404"
+    UNREADABLE_FILE = "unreadable_file"
+    SHUT_OUT = "shut_out"
+    SITE_DOWN = "site_down"
+    SIGNED_OUT = "signed_out"
+    INVALID_URL = "invalid_url"
+    INVALID_CONTACT = "invalid_contact"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A response that is no redirect."""
+
+    status: int
+    media: Media = Media.OTHER
+    via: Via = Via.GET
+    retry_after: float | None = None
+    is_markup: bool = False  # the body was seen to begin as an HTML page does
+    digests: tuple[str, ...] = ()  # of the body, as `integrity` attributes spell them
+
+    @property
+    def works(self) -> bool:
+        return 200 <= self.status <= 300
+
+
+@dataclass(frozen=True, slots=True)
+class Redirect:
+    status: int
+    location: str  # absolute
+    kind: RedirectKind
+    via: Via = Via.GET
+    sets_cookie: bool = False
+    works: ClassVar[bool] = False
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    fault: Fault
+    status: int = 0
+    detail: str = ""
+    works: ClassVar[bool] = False
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """No request was made."""
+
+    reason: Reason
+    status: ClassVar[int] = 0
+    works: ClassVar[bool] = False
+
+
+Observation = Reply | Redirect | Failure | Skipped
+
+
+def has_failed(seen: Observation) -> bool:
+    return isinstance(seen, Reply | Failure) and not seen.works
+
+
+def is_throttled(seen: Observation) -> bool:
+    return isinstance(seen, Reply) and seen.status in (429, 503)
+
+
+def fault_of(seen: Observation | None) -> Fault | None:
+    return seen.fault if isinstance(seen, Failure) else None
+
+
+def media_of(seen: Observation | None) -> Media | None:
+    """The media type of what works."""
+    return seen.media if isinstance(seen, Reply) and seen.works else None
+
+
+def redirect(status: int, location: str, via: Via = Via.GET, sets_cookie: bool = False) -> Redirect:
+    kind = RedirectKind.PERMANENT if status in (301, 308) else RedirectKind.TEMPORARY
+    return Redirect(status, location, kind, via, sets_cookie)
+
+
+def alias(location: str) -> Redirect:
+    return Redirect(302, location, RedirectKind.ALIAS)
+
+
+def too_large(limit: int, status: int = 0) -> Failure:
+    return Failure(Fault.TOO_LARGE, status, f"over {limit >> 20} MB")

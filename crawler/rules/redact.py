@@ -1,0 +1,95 @@
+"""Keeping secrets out of text, however a site spells them back.
+
+Text and secrets are both folded to one spelling, in which escapes, letter case, slashes and
+quotes make no difference. What matches there is cut out of the text as it was.
+"""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+_MASK = "***"
+_PIECE = 10  # this much of a secret gives it away; a shorter secret must match whole
+_WHOLE_WORD_BELOW = 6  # a password this short is hidden only where it is not part of a word
+_COOKIES, _VALUES_OF_A_COOKIE = 50, 8
+_PASSED_OVER = "\\/\"'"
+_FOLDING = str.maketrans("+", " ", _PASSED_OVER)
+_HEX = "%(?:25)*"
+_ESCAPE = re.compile(
+    rf"{_HEX}[c-f][0-9a-f](?:{_HEX}[89ab][0-9a-f]){{1,3}}|{_HEX}[0-9a-f]{{2}}"
+    r"|\\u[0-9a-f]{4}|&#?\w{2,8};",
+    re.IGNORECASE,
+)
+_ESCAPE_OR_CHARACTER = re.compile(f"{_ESCAPE.pattern}|.", re.IGNORECASE | re.DOTALL)
+
+
+class Redactor:
+    def __init__(self, public_origins: Iterable[str] = ()) -> None:
+        self._origins = tuple(public_origins)  # typed by the user, so they give nothing away
+        self._secrets: set[str] = set()
+        self._from_site: dict[str, list[str]] = {}
+
+    def add(self, secret: str) -> None:
+        if folded := _folded(secret).strip():
+            self._secrets.add(folded)
+
+    def add_from_site(self, name: str, value: str) -> None:
+        """Hide a cookie's value too. Some change with every answer, so only a few are kept."""
+        kept = self._from_site.setdefault(name, [])
+        if (folded := _folded(value)) not in self._secrets and len(self._from_site) <= _COOKIES:
+            kept.append(folded)
+            self._secrets.add(folded)
+            if len(kept) > _VALUES_OF_A_COOKIE:
+                self._secrets.discard(kept.pop(len(kept) // 2))
+
+    def __call__(self, text: str) -> str:
+        if not (self._secrets and any(self._matches(_folded(text)))):
+            return text
+        tokens = list(_ESCAPE_OR_CHARACTER.finditer(text))
+        owners = [token for token in tokens for _ in _folded(token[0])]
+        hidden = bytearray(len(text))
+        for start, end in self._matches("".join(_folded(token[0]) for token in tokens)):
+            first, last = owners[start].start(), owners[end - 1].end()
+            neighbours = text[first - 1 : first] + text[last : last + 1]
+            if end - start >= _WHOLE_WORD_BELOW or not any(map(str.isalnum, neighbours)):
+                hidden[first:last] = b"\1" * (last - first)
+        for origin in self._origins:
+            for match in re.finditer(re.escape(origin), text):
+                hidden[match.start() : match.end()] = bytes(len(origin))
+        return "".join(
+            _MASK if run[1] else text[run.start() : run.end()]
+            for run in re.finditer(rb"(\x01+)|\0+", hidden)
+        )
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int]]:
+        for secret in self._secrets:
+            for offset in range(0, max(1, len(secret) - _PIECE + 1), _PIECE):
+                piece, start = secret[offset : offset + _PIECE], -1
+                while (start := text.find(piece, start + 1)) >= 0:
+                    yield _widened(text, start, secret, offset)
+
+
+def _widened(text: str, start: int, secret: str, offset: int) -> tuple[int, int]:
+    """The span around `start` in which the text goes on as the secret does around `offset`."""
+    while start and offset and text[start - 1] == secret[offset - 1]:
+        start, offset = start - 1, offset - 1
+    end = start
+    while end < len(text) and offset < len(secret) and text[end] == secret[offset]:
+        end, offset = end + 1, offset + 1
+    return start, end
+
+
+def _folded(text: str) -> str:
+    return _ESCAPE.sub(_unescaped, text).translate(_FOLDING).casefold()
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    escape = match[0]
+    if escape[0] == "&":
+        return html.unescape(escape)
+    if escape[0] == "\\":
+        return chr(int(escape[2:], 16))
+    escape = re.sub("%(?:25)+(?=[0-9a-fA-F]{2})", "%", escape)
+    decoded = unquote(escape)
+    return unquote(escape, "latin-1") if "\ufffd" in decoded else decoded

@@ -1,0 +1,61 @@
+"""Links as people write them in source files, which a generator may rewrite on the way."""
+
+import html
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_SOURCE_EXTENSION = re.compile(r"\.(?:mdx?|markdown|qmd|rst|adoc|org|ipynb)$", re.IGNORECASE)
+_PAGE_EXTENSION = re.compile(
+    r"\.(?:x?html?|php|mdx?|markdown|qmd|rst|adoc|org|ipynb)$", re.IGNORECASE
+)
+_INDEX_NAMES = ("index", "_index", "readme")
+_PARTS = re.compile(r"([^?#]*)(\?(?:&#|[^#])*)?(#.*)?", re.DOTALL)
+
+
+class Written(NamedTuple):
+    """The parts of an address, each as it is written and with its mark."""
+
+    path: str
+    query: str
+    fragment: str
+
+
+def split_written(text: str) -> Written:
+    match = _PARTS.match(text)
+    assert match
+    return Written(*match.groups(""))
+
+
+def plain(text: str) -> str:
+    """Without the escapes of HTML, Markdown and URLs."""
+    return unquote(re.sub(r"\\(?=\W|_)", "", html.unescape(text.strip())))
+
+
+def segments_of(path: str) -> tuple[str, ...]:
+    """What a page's address and the path of its source have in common."""
+    names = [name for name in _PAGE_EXTENSION.sub("", path).lower().split("/") if name.strip(".")]
+    return tuple(names[:-1] if names and names[-1] in _INDEX_NAMES else names)
+
+
+def key_of(address: str) -> str:
+    """The same for the ways in which one link may be written, and for few others."""
+    is_escaped = "%" in address or "&" in address or "\\" in address
+    path, _, fragment = split_written(plain(address) if is_escaped else address)
+    return "".join(segments_of(path)[-1:]) + fragment
+
+
+def names_a_source(path: str) -> bool:
+    return _SOURCE_EXTENSION.search(path) is not None
+
+
+def is_markdown_source(path: str) -> bool:
+    return path.lower().endswith((".md", ".mdx", ".markdown", ".qmd"))
+
+
+def with_name_of(path: str, other: str) -> str:
+    """`path` with the name of the page `other`, but its own folder, extension and final slash."""
+    folder, slash, name = path.rstrip("/").rpartition("/")
+    extension = "".join(_PAGE_EXTENSION.findall(name))
+    stem = _PAGE_EXTENSION.sub("", other.rstrip("/").rpartition("/")[2])
+    return f"{folder}{slash}{stem}{extension}{'/' * path.endswith('/')}"

@@ -1,0 +1,211 @@
+"""A start that is files and folders: built sites, and the Markdown of repositories."""
+
+import os
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.client import Client
+from crawler.client.folder import INDEXES, Folder
+from crawler.client.jobs import Answer, Job, Need, Purpose
+from crawler.client.redirects_file import RedirectRules
+from crawler.errors import UsageError
+from crawler.parse.document import Document, Role
+from crawler.rules.media import Media, media_of_name
+from crawler.rules.scope import Mount, Use
+from crawler.site.additions import with_additions
+from crawler.site.address import infer_address
+from crawler.site.generators import generator_sources
+from crawler.site.site import Seeds, Site
+from crawler.system import git
+from crawler.system.files import read_text
+from crawler.system.tree import FileTree, Parts, utf8_name
+
+
+class _Contents(NamedTuple):
+    tree: FileTree
+    files: list[Parts]
+    has_markdown: bool
+
+    def named(self, media: Media) -> list[Parts]:
+        return [parts for parts in self.files if media_of_name(parts[-1]) is media]
+
+
+class LocalStart(NamedTuple):
+    paths: tuple[Path, ...]
+    urls: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.paths))
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return tuple(str(path.resolve()) for path in self.paths)
+
+    async def open(self, client: Client) -> Site:
+        (first, *others), site = self.paths, Site(client.scope, targets=self.paths)
+        is_built = (first / "index.html").exists() or media_of_name(first.name) is Media.HTML
+        media = Media.HTML if is_built else Media.MARKDOWN
+        await client.parsers.warm_up(media, count=2 if others or first.is_dir() else 1)
+
+        built: list[_Contents] = []
+        sources: defaultdict[Path, list[Path]] = defaultdict(list)  # by the root of their links
+        for path in self.paths:
+            if path.is_dir() and _is_a_site(contents := _contents_of(path), path):
+                built.append(contents)
+            elif others or media is Media.MARKDOWN or path.is_dir():
+                sources[self._root_for(path)].append(path)
+        for root, paths in sources.items():
+            site = _with_sources(site, root, paths, is_alone=len(sources) == 1)
+        for contents in built:
+            site = await _with_built(site, contents, client, is_alone=not sources and not others)
+        if not site.folders:
+            site = _with_one_page(site, first)
+        site = await with_additions(replace(site, origin=_origin(site)), client)
+        return await _with_start_pages(site, client, self.paths)
+
+    def _root_for(self, path: Path) -> Path:
+        """The repository, or else the current folder, or else the folder of all the targets."""
+        folder = path if path.is_dir() else path.parent
+        root = git.root_of(folder)
+        if root is None and folder.resolve().is_relative_to(Path.cwd()):
+            root = Path.cwd()
+        folders = [(p if p.is_dir() else p.parent).resolve() for p in self.paths]
+        root = root or Path(os.path.commonpath(folders))
+        return root if path.is_absolute() else Path(os.path.relpath(root))
+
+
+def _contents_of(path: Path) -> _Contents:
+    tree = FileTree(path)
+    has_markdown = not _has_index(tree) or git.root_of(path) == path.resolve()
+    return _Contents(tree, _kept_files(tree, path) if has_markdown else tree.files(), has_markdown)
+
+
+def _kept_files(tree: FileTree, folder: Path) -> list[Parts]:
+    """The files under a folder of the tree, without those that git ignores, unless it is too."""
+    prefix = _parts_of(folder, tree)
+    names = None if git.is_ignored(folder) else git.kept_files(folder)
+    if names is None:
+        return tree.files(prefix)
+    entries = (tree.find((*prefix, *utf8_name(name).split("/"))) for name in sorted(names))
+    return list(dict.fromkeys(entry.parts for entry in entries if entry and not entry.is_folder))
+
+
+def _parts_of(path: Path, tree: FileTree) -> Parts:
+    real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    return tuple(map(utf8_name, real.relative_to(tree.root.resolve()).parts))
+
+
+def _has_index(tree: FileTree) -> bool:
+    return any(tree.find((name,)) for name in INDEXES)
+
+
+def _is_a_site(contents: _Contents, path: Path) -> bool:
+    """Whether "/" in its links means this folder, and not the repository that holds it."""
+    if _has_index(contents.tree):
+        return True
+    pages, sources = contents.named(Media.HTML), contents.named(Media.MARKDOWN)
+    return len(pages) > len(sources) or git.is_ignored(path)
+
+
+def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> Site:
+    tree, targets = FileTree(root), list[Parts]()
+    for path in paths:
+        if path.is_dir():
+            targets += _kept_files(tree, path)
+        elif media_of_name(path.name).is_page and (entry := tree.find(_parts_of(path, tree))):
+            targets.append(entry.parts)
+        else:
+            raise UsageError(f"{path} is neither Markdown nor HTML")
+    is_repository = git.root_of(root) is not None
+    files = _kept_files(tree, root) if is_repository else targets
+    folder = Folder(tree, _made_up_origin(site) + "/", files, has_markdown=True)
+    pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
+    mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
+    return _with_folder(site, folder, mount, pages)
+
+
+async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
+    tree, config, origin = contents.tree, client.config, _made_up_origin(site)
+    folder = Folder(tree, origin + "/", contents.files, has_markdown=contents.has_markdown)
+    pages = contents.named(Media.HTML)
+    address = await infer_address(folder, pages, config, client.parsers)
+    base = config.base_url or address.url
+    if not urls.is_web(base) or base in site.folders:
+        base = origin + (urls.path_of(base) if urls.is_web(base) else base)
+    rules, notes = _redirect_rules(tree)
+    folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
+    is_repository = git.root_of(tree.root) == tree.root.resolve()
+    label = _label(tree.root, is_alone)
+    mount = Mount(base, None, label, inferred=not config.base_url, is_repository=is_repository)
+    site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
+    pages += contents.named(Media.MARKDOWN) if contents.has_markdown else []
+    return _with_folder(site, folder, mount, pages)
+
+
+def _with_one_page(site: Site, file: Path) -> Site:
+    """The crawl starts there, with its folder as the root."""
+    config, tree = site.scope.config, FileTree(file.parent)
+    base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
+    folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
+    site = replace(site, targets=[file.parent])
+    return _with_folder(site, folder, Mount(base), [(utf8_name(file.name),)])
+
+
+def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -> Site:
+    listed = list(map(folder.url_of, pages))
+    if folder.has_markdown:
+        mount = mount._replace(searched=frozenset(listed))
+        built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
+        site = replace(site, generator_sources=site.generator_sources | built)
+    mounts = sorted((*site.scope.mounts, mount), key=lambda mount: -len(mount.url))
+    return replace(
+        site,
+        scope=replace(site.scope, mounts=tuple(mounts)),
+        folders={**site.folders, folder.base: folder},
+        seeds=[*site.seeds, Seeds(None, Document({Role.LISTED: listed}))],
+        problems=[
+            *site.problems,
+            *(f"could not read the folder {f}" for f in folder.tree.unreadable),
+        ],
+    )
+
+
+async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:
+    """Depth and orphans are measured from each built folder's index, or from the one page."""
+    listed = [url for seeds in site.seeds for url in seeds.document.links[Role.LISTED]]
+    if not listed:
+        problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
+        return replace(site, problems=[*site.problems, problem])
+    is_one_page = len(paths) == 1 and media_of_name(paths[0].name) is Media.HTML
+    start_pages: dict[str, Answer] = {}
+    for url in listed[:1] if is_one_page else (m.url for m in site.scope.mounts):
+        if site.scope.contains(url):
+            chain = await site.client(client).follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)
+            if chain.answer.document:
+                start_pages.update(chain.steps)
+    return replace(site, start_pages=start_pages)
+
+
+def _redirect_rules(tree: FileTree) -> tuple[RedirectRules, list[str]]:
+    file = tree.root / "_redirects"
+    rules = RedirectRules(read_text(file) if file.is_file() else "")
+    return rules, [f"{file}, line {n}: this rule could not be read" for n in rules.unreadable]
+
+
+def _made_up_origin(site: Site) -> str:
+    """Each folder needs an origin of its own, since each has its own "/"."""
+    further = f"https://{len(site.folders)}.{urls.FOLDER_ORIGIN.removeprefix('https://')}"
+    return further if site.folders else urls.FOLDER_ORIGIN
+
+
+def _label(root: Path, is_alone: bool) -> str:
+    name = Path(os.path.relpath(root)).as_posix().strip("./")
+    return "" if is_alone or not name else f"/{name}"
+
+
+def _origin(site: Site) -> str:
+    return urls.origin_of(next(iter(site.folders)))

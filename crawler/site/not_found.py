@@ -1,0 +1,63 @@
+"""Learning what a site answers to a path that does not exist."""
+
+import os
+
+from crawler import urls
+from crawler.client import Client
+from crawler.client.jobs import Job, Need, Purpose
+from crawler.client.redirects import Chain
+from crawler.client.retry import may_pass
+from crawler.parse.document import Document, PageKind
+from crawler.rules.observations import Fault, fault_of
+from crawler.rules.scope import Use
+from crawler.rules.soft404 import NotFoundPage
+from crawler.rules.verdict import is_home_path, is_sign_in, judge
+from crawler.site.site import StartError
+
+
+async def find_not_found_page(
+    client: Client, home: str, start_page: Document, folder: str
+) -> NotFoundPage | None:
+    """None if the site answers 404, or with nothing that tells a missing page from a real one."""
+    name = f"crawlerprobe{os.urandom(6).hex()}"
+    if client.scope.refusal(folder + name, Use.START) or not client.scope.robots_allow(
+        folder + name
+    ):
+        return None
+    chain = await client.follow(Job(folder + name, Need.ANCHORS, Purpose.MADE_UP), Use.START)
+    seen, page = chain.answer.observation, chain.answer.document
+    # Some software crashes on every unknown path, and some firewalls challenge one.
+    if not seen.works and may_pass(seen) and seen.status != 500:
+        if fault_of(seen) is Fault.CHALLENGE:
+            return None
+        cause = judge(chain.hops()).message
+        raise StartError(
+            f"could not ask for a made-up path ({cause}), so missing pages that are served"
+            " with status 200 may have been missed"
+        )
+    if page is None:
+        return None
+    if name not in urls.path_of(chain.url):
+        return await _error_page(client, home, chain)
+    if page.kind is not PageKind.ORDINARY:
+        return None
+    words = start_page.words
+    if not words:  # the cache keeps none
+        again = await client.fetch(Job(home, Need.ANCHORS, Purpose.SUPPORT))
+        words = again.document.words if again.document else page.words
+    found = NotFoundPage(chain.url, page.words)
+    return None if found.matches(home, words) else found
+
+
+async def _error_page(client: Client, home: str, chain: Chain) -> NotFoundPage | None:
+    """Where a made-up path is redirected, unless that is the home or sign-in page."""
+    landed, page = chain.url.partition("?")[0], chain.answer.document
+    if landed == home.partition("?")[0] or is_home_path(urls.path_of(landed)):
+        return None
+    if is_sign_in(landed) or (page and page.asks_password) or not client.scope.owns(landed):
+        return None
+    root = Job(urls.origin_of(home) + "/", Need.ANCHORS, Purpose.SUPPORT)
+    if root.url != home and not client.scope.refusal(root.url, Use.CLICK):  # noqa: SIM102
+        if (await client.follow(root, Use.CLICK)).url.partition("?")[0] == landed:
+            return None
+    return NotFoundPage(chain.steps[0][0], (), redirects_to=landed)

@@ -1,0 +1,51 @@
+"""Fetching robots.txt, and the other files that say what a site holds."""
+
+from dataclasses import replace
+
+from crawler import urls
+from crawler.client import Client
+from crawler.client.jobs import Job, Need, Purpose
+from crawler.client.redirects import Chain, follow_redirects
+from crawler.client.retry import cannot_connect, may_pass
+from crawler.model import Reason
+from crawler.rules.observations import Fault, fault_of
+from crawler.rules.scope import Scope, Use
+from crawler.rules.verdict import judge
+from crawler.site.site import StartError
+
+
+async def fetch_file(client: Client, url: str) -> Chain:
+    """The site may keep the file on another host, so `--no-external` does not stop a redirect."""
+
+    def refusal(hop: str) -> Reason | None:
+        reason = client.scope.refusal(hop, Use.SUPPORT)
+        return None if reason is Reason.EXTERNAL else reason
+
+    return await follow_redirects(Job(url, Need.BODY, Purpose.SUPPORT), client.fetch, refusal)
+
+
+async def with_robots(client: Client, url: str) -> Scope:
+    """The client's scope, with the rules for the site of `url`."""
+    scope, site = client.scope, urls.site_of(url)
+    if not scope.config.robots or site in scope.robots:
+        return scope
+    address = urls.origin_of(url) + "/robots.txt"
+    chain = await fetch_file(client, address)
+    seen = chain.answer.observation
+    if cannot_connect(seen):
+        return scope  # the page will fail in the same way, and say so
+    if not seen.works and may_pass(seen) and fault_of(seen) is not Fault.CHALLENGE:
+        cause = judge(chain.hops()).message
+        raise StartError(f"could not read {address}: {cause}; --no-robots goes on without it")
+    robots = None
+    if seen.works:
+        from crawler.rules.robots import Robots  # slow to import
+
+        robots = Robots(chain.answer.body, scope.config.user_agent)
+        if robots.delay:
+            pace = client.hosts.of(url, own=True).pace
+            pace.least_interval = max(pace.least_interval, robots.delay)
+            client.notes.append(
+                f"robots.txt asks for a delay: one request every {robots.delay:g} s"
+            )
+    return replace(scope, robots={**scope.robots, site: robots})

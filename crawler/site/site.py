@@ -1,0 +1,65 @@
+"""What is known of a site before it is crawled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from crawler.client import Client
+from crawler.client.folder import Folder
+from crawler.client.jobs import Answer
+from crawler.client.login import Session
+from crawler.parse.document import Document
+from crawler.rules.observations import Observation
+from crawler.rules.scope import Scope
+
+
+class Seeds(NamedTuple):
+    """Links that stand on no page: a sitemap's, a folder's files or the user's own."""
+
+    url: str | None
+    document: Document
+
+
+@dataclass(frozen=True)
+class Site:
+    scope: Scope
+    origin: str = ""  # where the first start landed
+    section: str | None = None  # the path that is crawled, if it is not the whole site
+    start_pages: Mapping[str, Answer] = field(default_factory=dict)  # with the redirects to them
+    seeds: Sequence[Seeds] = ()
+    failed_sitemaps: Mapping[str, Observation] = field(default_factory=dict)
+    folders: Mapping[str, Folder] = field(default_factory=dict)  # by the URL of their mount
+    targets: Sequence[Path] = ()  # the files and folders that the user named
+    generator_sources: frozenset[str] = frozenset()  # pages that a generator builds from
+    session: Session | None = None
+    problems: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    not_checked: Mapping[str, int] = field(default_factory=dict)
+
+    def client(self, client: Client) -> Client:
+        return client.within(self.scope, self.folders, self.session)
+
+    def folder_of(self, url: str) -> Folder | None:
+        mount = self.scope.mount_of(url)
+        return self.folders[mount.url] if mount else None
+
+
+class Start(Protocol):
+    @property
+    def names(self) -> tuple[str, ...]:
+        """As the report gives them."""
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        """Those that get the user's credentials."""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What tells it from other starts, wherever the audit is run from."""
+
+    async def open(self, client: Client) -> Site: ...
+
+
+class StartError(Exception):
+    """Something that the audit rests on could not be read. The message says why."""

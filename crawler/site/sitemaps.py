@@ -1,0 +1,150 @@
+"""The pages that a site's sitemaps list."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from crawler import limits, urls
+from crawler.client import Client
+from crawler.client.retry import may_pass
+from crawler.model import Verdict
+from crawler.parse.document import Document, Occurrence, Role
+from crawler.parse.pool import TooComplexError
+from crawler.rules.observations import (
+    Failure,
+    Fault,
+    Observation,
+    fault_of,
+    has_failed,
+    too_large,
+)
+from crawler.rules.parameters import without_noise
+from crawler.rules.scope import Use
+from crawler.rules.verdict import Hop, judge
+from crawler.site.robots import fetch_file
+from crawler.site.site import Seeds, Site
+
+if TYPE_CHECKING:
+    from crawler.parse.sitemap import Sitemap
+
+_AT_ONCE = 4  # each may be 50 MB
+
+
+async def read_sitemaps(client: Client, homes: Sequence[str]) -> "Sitemaps":
+    sitemaps = Sitemaps(client)
+    for home in homes if client.config.sitemap else ():
+        await sitemaps.read_for(home)
+    return sitemaps
+
+
+class Sitemaps:
+    def __init__(self, client: Client) -> None:
+        self._client, self._scope = client, client.scope
+        self._seeds: list[Seeds] = []
+        self._failed: dict[str, Observation] = {}  # each is a finding
+        self._problems: list[str] = []
+        self._unread: list[str] = []  # notes on those that were left out, whole or in part
+        self._out_of_scope: set[str] = set()
+        self._met: set[str] = set()
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+
+    def added_to(self, site: Site) -> Site:
+        return replace(
+            site,
+            seeds=[*site.seeds, *sorted(self._seeds, key=lambda seeds: seeds.url or "")],
+            failed_sitemaps=self._failed,
+            problems=[*site.problems, *sorted(self._problems)],
+            notes=[*site.notes, *sorted(self._unread)],
+            not_checked={"sitemap": len(self._unread), "out-of-scope": len(self._out_of_scope)},
+        )
+
+    async def read_for(self, home: str) -> None:
+        origin, robots = urls.origin_of(home), self._scope.robots.get(urls.site_of(home))
+        named = [
+            Occurrence(urls.without_fragment(url), href, "sitemap", robots.line_of(href))
+            for href in (robots.sitemaps if robots else ())
+            if robots and (url := urls.normalise(href, origin)) and urls.is_web(url)
+        ]
+        if named:
+            await self._read_all(f"{origin}/robots.txt", named, [], nesting=0)
+        elif self._scope.robots_allow(usual := f"{origin}/sitemap.xml"):
+            await self._read_usual(usual)
+
+    async def _read_usual(self, url: str) -> None:
+        """Nothing says that this one exists, so it is no fault if it does not."""
+        if self._scope.refusal(url, Use.SUPPORT):
+            return
+        self._met.add(url)
+        result = await self._fetch(url)
+        if isinstance(result, tuple):
+            if result.is_sitemap:
+                await self._take_in(url, result, nesting=0)
+        elif fault_of(result) in (Fault.TOO_LARGE, Fault.TOO_COMPLEX):
+            self._fail(url, result)
+            self._seeds.append(Seeds(None, Document({Role.ASSET: [url]})))
+        elif result.status == 500:  # as some software answers to any unknown path
+            self._leave(url, self._cause(url, result))
+        elif may_pass(result):
+            self._problems.append(f"could not read the sitemap {url}: {self._cause(url, result)}")
+
+    async def _read_named(self, url: str, nesting: int) -> None:
+        if url in self._met:
+            return
+        self._met.add(url)
+        if self._scope.refusal(url, Use.SUPPORT) or nesting > limits.SITEMAP_NESTING:
+            self._leave(url, "it is excluded, on another site or nested too deep")
+        elif isinstance(result := await self._fetch(url), tuple):
+            await self._take_in(url, result, nesting)
+        elif has_failed(result):
+            self._fail(url, result)
+        else:
+            self._leave(url, "its redirects lead nowhere that may be requested")
+
+    async def _fetch(self, url: str) -> "Sitemap | Observation":
+        async with self._turns:
+            chain = await fetch_file(self._client, url)
+            if not chain.answer.observation.works:
+                return chain.answer.observation
+            call = self._client.parsers.call(
+                "sitemap", "read_sitemap", chain.url, chain.answer.body
+            )
+            try:
+                return await call or too_large(limits.SITEMAP_BYTES)
+            except TooComplexError:
+                return Failure(Fault.TOO_COMPLEX)
+
+    async def _take_in(self, url: str, sitemap: "Sitemap", nesting: int) -> None:
+        if sitemap.damage or not sitemap.is_sitemap:
+            self._leave(url, sitemap.damage or "it is not a sitemap")
+        await self._read_all(url, sitemap.sitemaps, sitemap.pages, nesting + 1)
+
+    async def _read_all(
+        self, parent: str, sitemaps: list[Occurrence], pages: list[Occurrence], nesting: int
+    ) -> None:
+        """Read the sitemaps that `parent` names, then enter its pages and failed sitemaps."""
+        async with asyncio.TaskGroup() as group:
+            for entry in sitemaps:
+                group.create_task(self._read_named(entry.url, nesting))
+        failed = [entry for entry in sitemaps if entry.url in self._failed]
+        listed, ignored = [], tuple(self._scope.config.ignore_param)
+        for url in (without_noise(entry.url, ignored) for entry in pages):
+            if self._scope.contains(self._scope.alias_of(url) or url):
+                listed.append(url)
+            else:
+                self._out_of_scope.add(url)
+        if listed or failed:
+            links = {Role.LISTED: listed, Role.ASSET: [entry.url for entry in failed]}
+            self._seeds.append(Seeds(parent, Document(links, occurrences=pages + failed)))
+
+    def _fail(self, url: str, seen: Observation) -> None:
+        self._failed[url] = seen
+        own = self._scope.owns(url)
+        if own and judge([Hop(url, seen, own)]).verdict is Verdict.UNVERIFIED:
+            self._problems.append(f"could not read the sitemap {url}: {self._cause(url, seen)}")
+
+    def _leave(self, url: str, why: str) -> None:
+        self._unread.append(f"the sitemap {url} was not read in full: {why}")
+
+    def _cause(self, url: str, seen: Observation) -> str:
+        return judge([Hop(url, seen, self._scope.owns(url))]).message

@@ -1,0 +1,52 @@
+"""Making sense of what the user asked to audit."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from crawler import urls
+from crawler.config import Config
+from crawler.errors import UsageError
+from crawler.rules.addresses import web_address
+from crawler.site.live import LiveStart
+from crawler.site.local import LocalStart
+from crawler.site.site import Start
+
+if TYPE_CHECKING:
+    from yarl import URL
+
+Target: TypeAlias = "str | URL | os.PathLike[str]"
+Targets: TypeAlias = "Target | Iterable[Target] | None"
+
+
+def read_start(given: Targets, config: Config) -> tuple[Start, Config]:
+    """Any login in a URL moves to the settings here, and is in no URL from now on."""
+    given = config.target if given is None else given
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not items:
+        raise UsageError("name a URL, a folder or a file to audit")
+    _check_folders(config)
+    paths = [Path(str(item)) for item in items if _is_path(item)]
+    typed = [web_address(str(item), "a file, a folder") for item in items if not _is_path(item)]
+    if paths and typed:
+        raise UsageError(f"{paths[0]} cannot be audited together with a web address")
+    if missing := [path for path in paths if not path.exists()]:
+        raise UsageError(f"no such file or folder: {missing[0]}")
+    if paths:
+        return LocalStart(tuple(dict.fromkeys(paths))), config
+    public = tuple(dict.fromkeys(urls.split_login(url)[0] for url in typed))
+    return LiveStart(public), replace(config, url_logins=config.url_logins + urls.logins_in(typed))
+
+
+def _is_path(item: object) -> bool:
+    return isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.exists(item))
+
+
+def _check_folders(config: Config) -> None:
+    remapped = (remap.partition("=")[2] for remap in config.remap)
+    for option, folders in (("remap", remapped), ("source", map(str, config.source))):
+        for folder in folders:
+            if not (option == "remap" and urls.is_web(folder)) and not os.path.isdir(folder):
+                raise UsageError(f"bad {option}: there is no folder {folder}")

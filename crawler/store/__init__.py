@@ -1,1 +1,0 @@
-"""What an audit keeps in SQLite instead of memory."""

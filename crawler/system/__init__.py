@@ -1,0 +1,1 @@
+"""What we need of the machine: files, processes, git and a port to listen on."""

@@ -1,0 +1,67 @@
+"""A temporary file that one process appends to and its children read.
+
+A page is written here once. The parsers are told where it is, and find it there again if it
+turns out to hold a finding.
+"""
+
+import os
+import sys
+from functools import cache
+from typing import NamedTuple
+
+from crawler import limits
+from crawler.errors import StorageError
+from crawler.system.compression import pack, unpack
+
+_UNPACKED_BYTES = 300 * limits.MB  # up to here, disk is cheaper than the time to compress
+
+
+class InSpool(NamedTuple):
+    file: int | str  # a descriptor that children inherit, or on Windows a name
+    start: int
+    size: int
+    packed: bool
+
+    def read(self) -> bytes:
+        if sys.platform == "win32":
+            os.lseek(descriptor := _opened(self.file), self.start, os.SEEK_SET)
+            data = os.read(descriptor, self.size)
+        else:
+            data = os.pread(int(self.file), self.size, self.start)
+        return unpack(data) if self.packed else data
+
+
+class Spool:
+    def __init__(self) -> None:
+        import tempfile  # the parsers do without it
+
+        try:
+            # The system removes it once it is closed, so not even a kill leaves it behind.
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        except OSError:
+            raise StorageError("there is no writable temporary folder; set TMPDIR to one") from None
+        self.descriptor = self._file.fileno()
+        self._end = 0
+
+    def append(self, content: bytes) -> InSpool:
+        start = self._end
+        packed = start > _UNPACKED_BYTES
+        data = memoryview(pack(content) if packed else content)
+        try:
+            while written := self._file.write(data[self._end - start :]):
+                self._end += written
+                if self._end - start == len(data):
+                    break
+        except OSError as error:
+            raise StorageError(f"cannot write a temporary file: {error.strerror}") from None
+        return InSpool(self._file.name, start, len(data), packed)
+
+    def close(self) -> None:
+        self._file.close()
+
+
+if sys.platform == "win32":
+
+    @cache
+    def _opened(name: str) -> int:
+        return os.open(name, os.O_RDONLY | os.O_BINARY | os.O_TEMPORARY)

@@ -1,0 +1,79 @@
+"""The files under a folder, each with one name however many symlinks lead to it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+Parts = tuple[str, ...]  # a path from the root, read as UTF-8 whatever the locale
+
+_VERSION_CONTROL = {".git", ".hg", ".svn"}
+
+
+class Entry(NamedTuple):
+    parts: Parts
+    is_folder: bool
+
+
+class FileTree:
+    """Names are looked up in listings, so case matters on every system and nothing climbs out."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.unreadable: list[str] = []  # folders
+        self._root = str(root)
+        self._listings: dict[Parts, dict[str, Entry]] = {}
+        self._names: dict[str, Parts] = {os.path.realpath(root): ()}  # by real path
+
+    def find(self, parts: Parts) -> Entry | None:
+        entry: Entry | None = Entry((), is_folder=True)
+        for name in parts:
+            entry = self._listing(entry.parts).get(name) if entry and entry.is_folder else None
+        return entry
+
+    def files(self, folder: Parts = ()) -> list[Parts]:
+        return list(dict.fromkeys(self._walk(folder, {folder})))
+
+    def path_of(self, parts: Parts) -> str:
+        name = os.sep.join(parts)
+        name = name if name.isascii() else os.fsdecode(name.encode(errors="surrogateescape"))
+        return os.path.normpath(os.path.join(self._root, name))
+
+    def _walk(self, folder: Parts, entered: set[Parts]) -> Iterator[Parts]:
+        for name, (parts, is_folder) in self._listing(folder).items():
+            if not is_folder:
+                yield parts
+            elif parts not in entered and name not in _VERSION_CONTROL:
+                entered.add(parts)
+                yield from self._walk(parts, entered)
+
+    def _listing(self, folder: Parts) -> dict[str, Entry]:
+        """Dead symlinks are left out."""
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            path = self.path_of(folder)
+            try:
+                with os.scandir(path) as entries:
+                    found = sorted(entries, key=lambda entry: entry.name)
+            except OSError:
+                self.unreadable.append(path)
+                return listing
+            for entry in found:
+                is_link = entry.is_symlink()
+                if (not is_link or os.path.exists(entry)) and (entry.is_dir() or entry.is_file()):
+                    parts = (*folder, name := utf8_name(entry.name))
+                    if is_link or (entry.is_dir() and len(self._names) > 1):
+                        parts = self._first_name(os.path.realpath(entry), parts)
+                    listing[name] = Entry(parts, entry.is_dir())
+        return self._listings[folder]
+
+    def _first_name(self, real: str, met_as: Parts) -> Parts:
+        """Its own name if it lies under the root, or else the first under which it was met."""
+        for known in map(str, (Path(real), *Path(real).parents)):
+            if known in self._names:
+                return (*self._names[known], *map(utf8_name, Path(real).relative_to(known).parts))
+        return self._names.setdefault(real, met_as)
+
+
+def utf8_name(name: str) -> str:
+    return name if name.isascii() else os.fsencode(name).decode(errors="surrogateescape")
