@@ -128,10 +128,10 @@ class Pace:
 
     def _slow_a_little(self, is_explicit: bool) -> None:
         """The host lets some requests through, so its limit is a little under our rate."""
-        # A limit that lets half of them through is met by halving the rate, or it is no limit.
+        # A limit that lets most requests through is met by halving the rate, or it is no limit.
         if is_explicit or self._good_run >= _CLEAN_RUN:
             self._useless_slowdowns = 0
-        elif not self._most_fail():
+        elif self._good_run > 1:
             self._useless_slowdowns += 1
         self._slowed_at, self._knows_the_rate = self._clock(), True
         self._interval = min(self._interval * _SLOWDOWN, 10 * FIRST_PAUSE)

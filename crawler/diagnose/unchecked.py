@@ -25,7 +25,8 @@ def problems(graph: LinkGraph, site: Site, rulings: Mapping[Node, Ruling]) -> It
     for start in graph.starts:
         if start in graph.empty_shells:
             cure = "even after its scripts ran" if site.scope.config.render else "try --render"
-            yield f"no links were found: {site.scope.shown(start.url)} is an empty script shell; {cure}"
+            shown = site.scope.shown(start.url)
+            yield f"no links were found: {shown} is an empty script shell; {cure}"
     if site.session and site.session.problem:
         yield site.session.problem
     elif unread := sum(

@@ -13,12 +13,16 @@ from urllib.parse import unquote
 from crawler import urls
 from crawler.rules.parameters import is_tracking, matches_any, parameters_of, without_parameters
 
-_LEAVING = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen|cerrar[-_ ]sesi[oó]n"
+_LEAVING = (
+    r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen"
+    r"|cerrar[-_ ]sesi[oó]n"
+)
 _VERB = (
     rf"(?:{_LEAVING}|(?:un)?delete|destroy|remove|erase|purge|(?:un)?trash|(?:un)?subscribe|revoke"
     r"|(?:de|re)?activate|(?:un)?publish|(?:un|dis)?approve|reject|enable|disable|toggle|uninstall"
     r"|roll[-_ ]?back|revert|(?:un)?suspend|un(?:ban|block|lock|follow|watch|archive|spam)|resend"
-    r"|impersonate|masquerade|(?:up|down)vote|mark[-_ ](?:all[-_ ])?(?:as[-_ ])?(?:un)?(?:read|spam)"
+    r"|impersonate|masquerade|(?:up|down)vote"
+    r"|mark[-_ ](?:all[-_ ])?(?:as[-_ ])?(?:un)?(?:read|spam)"
     r"|add[-_ ]to[-_ ](?:cart|basket)|(?:clear|flush|empty)[-_ ](?:cache|cart|trash)"
     r"|l(?:ö|oe)schen|entfernen|supprimer|eliminar|borrar|excluir|verwijderen)"
 )

@@ -1,4 +1,4 @@
-"""The audits that the page has started. They live here, so neither a reload nor a closed tab loses one."""
+"""The audits that the page has started. They live here, so a closed tab loses none."""
 
 import asyncio
 import logging

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from crawler import Config, audit, check, format_report
-from crawler.config import FORMATS
 from crawler.client.http.proxies import Proxies
+from crawler.config import FORMATS
 from crawler.rules.credentials import Credentials
 from tests.sites import Reply, broken, found, links, redirect, status
 

@@ -2,14 +2,15 @@
 
 import gzip
 import random
+from dataclasses import replace
 
 import brotli
 import pytest
 from aiohttp import web
 
 from crawler import Config, Source, audit, limits
-from crawler.system.compression import pack
 from crawler.system import spool
+from crawler.system.compression import pack
 from tests.sites import PICTURE, Raw, Reply, broken, css, found, links, redirect, status
 
 
@@ -272,10 +273,9 @@ async def test_random_cyclic_sites_give_the_same_findings_with_1_worker_and_50(s
         return rng.choices([page(), hop, status(404), PICTURE], [6, 3, 1, 1])[0]
 
     site = await serve({"/in/": page()} | {path: anything() for path in paths})
-    depth = rng.choice([None, 2])
+    config = Config(all=True, max_depth=rng.choice([None, 2]), cookie=cookie)
     one, fifty = [
-        await audit(site / "in/", Config(concurrency=workers, all=True, max_depth=depth, cookie=cookie))
-        for workers in (1, 50)
+        await audit(site / "in/", replace(config, concurrency=workers)) for workers in (1, 50)
     ]
     assert one.broken and one.findings == fifty.findings and one.summary == fifty.summary
     assert one.not_checked == fifty.not_checked

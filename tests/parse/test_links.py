@@ -7,8 +7,8 @@ from upa_url import URL
 from crawler import Kind, UsageError, extract_links
 from crawler.parse.document import Body, Reading, Role
 from crawler.parse.html import locate, scan
-from crawler.rules.media import Media
 from crawler.rules.anchors import link_keys
+from crawler.rules.media import Media
 
 BASE = "https://site.test/docs/page?x=1"
 

@@ -29,7 +29,7 @@ class Cookies:
         return "; ".join(f"{name}={value}" for name, value in pairs)
 
     def for_scripts(self, url: str, given: str, *, signed_in: bool) -> dict[str, str]:
-        """What `document.cookie` may show. A typed secret could be `HttpOnly`, so it is left out."""
+        """What `document.cookie` may show. A typed secret may be `HttpOnly`, so it is left out."""
         shown = {k: v for k, v in cookie_pairs(given) if is_setting(k, v) or _is_for_scripts(k)}
         shown.update(self._set_by_site(url, signed_in))
         return {k: v for k, v in shown.items() if k not in self._hidden_from_scripts}
