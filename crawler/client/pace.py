@@ -47,6 +47,7 @@ class Pace:
         self._best_latency = self._timeout = math.inf
         self._knows_the_rate = False  # it has been refused while keeping an interval
         self._fails_at_any_pace = False
+        self._abandoned_interval = 0.0
 
     @property
     def limit(self) -> int:
@@ -87,7 +88,7 @@ class Pace:
         """The host is well and only some of its answers are not, so do not wait for them."""
         self.health, self._fails_at_any_pace = Health.WELL, True
         self._pauses = self._timeouts = 0
-        self._interval = 0
+        self._interval = self._abandoned_interval = 0
         self._limit = max(self._limit, self._start / 2)
         self._recent.clear()
 
@@ -105,7 +106,9 @@ class Pace:
         is_explicit = seen.status == 429 or seen.retry_after is not None
         believed = is_explicit or bool(self._interval and not is_retry)
         if is_news and (self._many_fail() or (believed and not self._fails_at_any_pace)):
-            if self._interval and (self._good_run or not (is_explicit or self._most_fail())):
+            if self._abandoned_interval and self._good_run < _CLEAN_RUN:
+                self._slow_down_again()
+            elif self._interval and (self._good_run or not (is_explicit or self._most_fail())):
                 self._slow_a_little(is_explicit)
             else:
                 wait = max(wait, self._slow_sharply(is_explicit))
@@ -131,12 +134,20 @@ class Pace:
         # A limit that lets most requests through is met by halving the rate, or it is no limit.
         if is_explicit or self._good_run >= _CLEAN_RUN:
             self._useless_slowdowns = 0
-        elif self._good_run > 1:
+        elif self._good_run:
             self._useless_slowdowns += 1
         self._slowed_at, self._knows_the_rate = self._clock(), True
         self._interval = min(self._interval * _SLOWDOWN, 10 * FIRST_PAUSE)
         if self._useless_slowdowns >= _USELESS_SLOWDOWNS:
+            interval = self._interval
             self.stop_slowing_down()
+            self._abandoned_interval = interval
+
+    def _slow_down_again(self) -> None:
+        """At full speed nearly everything fails, so slowing down did help."""
+        self._interval, self._abandoned_interval = self._abandoned_interval, 0
+        self._slowed_at, self._fails_at_any_pace, self._useless_slowdowns = self._clock(), False, 0
+        self._recent.clear()
 
     def _timed_out(self, latency: float, is_news: bool) -> None:
         self._timeout = latency
