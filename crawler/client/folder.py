@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import quote, unquote
 
 from crawler import limits, urls
@@ -36,7 +37,8 @@ class Folder:
         if entry is None:
             return Response(Reply(404))
         # Every spelling of a file leads to one URL, so that the file is read once.
-        if (url := self.url_of(entry.parts, entry.is_folder)) != page:
+        url = page if page in self._entries else self.url_of(entry.parts, entry.is_folder)
+        if url != page:
             return Response(alias(url))
         if entry.is_folder:
             readme = self._readme_of(entry.parts) if job.need is Need.ANCHORS else None
@@ -55,6 +57,8 @@ class Folder:
 
     def find(self, url: str) -> Entry | None:
         """The file or folder that answers a URL."""
+        if entry := self._entries.get(url):
+            return entry
         if not url.startswith(self.base) and path_under(self.base, url) is None:
             return None
         path = urls.path_of(url)[len(urls.path_of(self.base)) :]
@@ -75,11 +79,15 @@ class Folder:
         return self.base + quote("/".join(parts), _UNESCAPED, errors="surrogateescape")
 
     def urls(self) -> Iterator[str]:
-        return map(self.url_of, self.files)
+        return iter(self._entries)
 
     def body_of(self, url: str) -> Body | None:
         entry = self.find(url)
         return self._body(url, entry.parts) if entry and not entry.is_folder else None
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return {self.url_of(parts): Entry(parts, is_folder=False) for parts in self.files}
 
     def _readme_of(self, folder: Parts) -> str | None:
         """GitHub shows this file under a folder's listing, so it has the folder's anchors."""

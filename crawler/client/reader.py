@@ -13,7 +13,15 @@ from crawler.parse.document import Body, Document, PageKind, Reading
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.media import Media
-from crawler.rules.observations import Failure, Fault, Redirect, RedirectKind, Reply
+from crawler.rules.observations import (
+    Failure,
+    Fault,
+    Observation,
+    Redirect,
+    RedirectKind,
+    Reply,
+    has_failed,
+)
 from crawler.rules.soft404 import NotFoundPage
 
 if TYPE_CHECKING:
@@ -22,6 +30,9 @@ if TYPE_CHECKING:
 
 _FAULTS = {PageKind.NOT_FOUND: Fault.SOFT_404, PageKind.CHALLENGE: Fault.CHALLENGE}
 _LOCATED_EARLY = limits.MB  # at the start, and again for each second that passes
+# A bad link in a template is on every page, and so among the first that fail. Later scans locate
+# those as they go, which spares each page a second reading.
+_FAILING_LINKS = 8
 
 
 class Reader:
@@ -30,10 +41,13 @@ class Reader:
         self._browser = browser
         self._locates_early = locates_early
         self._began, self._located_bytes = time.monotonic(), 0
+        self._failing: frozenset[str] = frozenset()
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
 
     async def read(self, job: Job, response: Response, client: "Client") -> Answer:
         seen, content, headers = response
+        if not seen.works and len(self._failing) < _FAILING_LINKS and _will_be_reported(job, seen):
+            self._failing |= {job.url}
         if content is None or not isinstance(seen, Reply):
             return Answer(seen, headers=headers)
         body = Body(job.url, seen.media, content, headers.get("Content-Type", ""))
@@ -61,7 +75,7 @@ class Reader:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
         reading = reading_of(job.url, body.media, scope)._replace(
-            with_links=job.need >= Need.LINKS, with_words=not is_link
+            with_links=job.need >= Need.LINKS, with_words=not is_link, failing=self._failing
         )
         if body.media is not Media.HTML or not scope.owns(job.url):
             return await self._parse(body, reading)
@@ -119,6 +133,11 @@ class Reader:
             raise OSError(0, 'the app\'s "not found" view could not be learnt')
         reading = Reading(with_links=False, with_words=True)
         return (await self.parsers.scan(rendered.body, reading)).words
+
+
+def _will_be_reported(job: Job, seen: Observation) -> bool:
+    has_moved = isinstance(seen, Redirect) and seen.kind is RedirectKind.PERMANENT
+    return job.purpose is Purpose.LINK and (has_moved or has_failed(seen))
 
 
 def _digests(content: bytes) -> tuple[str, ...]:

@@ -1,11 +1,10 @@
 """The answers that are asked for again, once the queue is empty and before they become findings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from crawler.client.jobs import Need, Purpose
 from crawler.graph import LinkGraph, Mark, Node
-from crawler.graph.anchors import anchor_checks
 from crawler.parse.document import Role
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, RedirectKind, Reply, Via, has_failed, media_of
@@ -21,8 +20,8 @@ class Doubt(NamedTuple):
     spelling: str = ""
 
 
-def all_doubts(
-    graph: LinkGraph, scope: Scope, unsuccessful: list[Node], as_written: Mapping[str, str]
+def about_answers(
+    graph: LinkGraph, unsuccessful: list[Node], as_written: Mapping[str, str]
 ) -> list[Doubt]:
     found = [
         d for node in unsuccessful if not node.hops for d in doubts(graph.chain(node), as_written)
@@ -33,7 +32,7 @@ def all_doubts(
         for node in graph.nodes
         if node.roles & Role.NO_PAGE and media_of(node.seen) is Media.HTML and _is_secondhand(node)
     ]
-    return list({doubt.node: doubt for doubt in found or _about_anchors(graph, scope)}.values())
+    return _one_for_each_node(found)
 
 
 def doubts(chain: list[Node], as_written: Mapping[str, str]) -> list[Doubt]:
@@ -57,14 +56,20 @@ def doubts(chain: list[Node], as_written: Mapping[str, str]) -> list[Doubt]:
     return []
 
 
-def _about_anchors(graph: LinkGraph, scope: Scope) -> Iterator[Doubt]:
-    for page in {check.page: None for check in anchor_checks(graph, scope) if check.missing}:
-        if _is_secondhand(page):  # it may have gained the anchor since it was cached
-            yield Doubt(page)
-        # One of its scripts may handle the fragment.
-        for script in graph.scripts_of(page):
-            if script.asked < Need.ANCHORS and scope.owns(script.url):
-                yield Doubt(script, Need.ANCHORS, Purpose.LINK)
+def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[Doubt]:
+    # A page may have gained the anchor since it was cached, or a script may handle the fragment.
+    found = [Doubt(page) for page in lacking if _is_secondhand(page)]
+    found += [
+        Doubt(script, Need.ANCHORS, Purpose.LINK)
+        for page in lacking
+        for script in graph.scripts_of(page)
+        if script.asked < Need.ANCHORS and scope.owns(script.url)
+    ]
+    return _one_for_each_node(found)
+
+
+def _one_for_each_node(found: list[Doubt]) -> list[Doubt]:
+    return list({doubt.node: doubt for doubt in found}.values())
 
 
 def _is_secondhand(node: Node) -> bool:

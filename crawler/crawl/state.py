@@ -7,6 +7,7 @@ from crawler.client.jobs import GET, HEAD, Answer, Attempt, Isolation, Job, Need
 from crawler.crawl import plan, recheck
 from crawler.crawl.variants import Variants
 from crawler.graph import LinkGraph, Mark, Node, Unsearched
+from crawler.graph.anchors import anchor_checks
 from crawler.graph.store import PageStore
 from crawler.model import Progress, Reason
 from crawler.parse.document import Document, PageKind, Role
@@ -162,6 +163,7 @@ class CrawlState:
         page = self._node(urls.without_fragment(node.url), node.depth)
         if is_new_fragment:
             self.graph.fragments.setdefault(page, []).append(node)
+            page.roles &= ~Mark.ANCHORS_FOUND
         if self._config.fragments and not self._scope.is_excluded(node.url):
             page.roles |= Mark.ANCHORED
         return [page] if page.roles & plan.WANTED else []
@@ -288,7 +290,8 @@ class CrawlState:
         return bool(samples)
 
     def _recheck(self) -> bool:
-        doubts = recheck.all_doubts(self.graph, self._scope, self._unsuccessful, self._as_written)
+        doubts = recheck.about_answers(self.graph, self._unsuccessful, self._as_written)
+        doubts = doubts or recheck.about_anchors(self.graph, self._scope, self._lacking_anchors())
         for node, need, purpose, spelling in doubts:
             if spelling and self._scope.actions and self._scope.actions.may_act(spelling):
                 spelling = ""
@@ -298,6 +301,16 @@ class CrawlState:
             self.graph.redirects.pop(node, None)
             self._ask(node, Need(max(need, node.asked)), purpose, spelling)
         return bool(doubts)
+
+    def _lacking_anchors(self) -> list[Node]:
+        """The pages that lack an anchor which some link names."""
+        pages: dict[Node, None] = {}
+        for link, page, missing in anchor_checks(self.graph, self._scope):
+            if missing:
+                pages[page] = None
+            else:
+                link.roles |= Mark.ANCHORS_FOUND
+        return list(pages)
 
     def _spend_bounds(self) -> bool:
         """Give what is left of the bounds to the nearest pages that they have held back."""

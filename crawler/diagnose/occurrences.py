@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from crawler import limits
@@ -51,22 +51,22 @@ async def locate(
 
 async def occurrences_on(
     page: Node, wanted: Set[str] | None, graph: LinkGraph, client: Client
-) -> list[Occurrence]:
+) -> Sequence[Occurrence]:
     """At least those that are `wanted`. None wants them all."""
-    about, cache = graph.store.about(page.number), client.cache
-    if about.occurrences is not None:
-        return about.occurrences
-    if about.body is None and cache:  # its answer came from there
-        known, ignored = cache.occurrences(page.url), tuple(client.config.ignore_param)
-        keys = {key for occurrence in known for key in link_keys(occurrence.url, ignored)}
-        if keys.issuperset(wanted or ()) or not (body := await client.download(page.url)):
-            return known
-        found = await _locate(body, None, client)  # all, so that it need not be fetched again
-    else:
-        found = await _locate(about.body, wanted, client) if about.body else []
-    if cache and found and not client.scope.is_local(page.url):
+    cache = None if client.scope.is_local(page.url) else client.cache
+    known = graph.store.occurrences(page.number) or (cache.occurrences(page.url) if cache else ())
+    ignored = tuple(client.config.ignore_param)
+    if wanted and wanted <= {key for each in known for key in link_keys(each.url, ignored)}:
+        return known
+    body = graph.store.body(page.number)
+    if body is None and cache:  # its answer came from there
+        body, wanted = await client.download(page.url), None  # all, so that once is enough
+    elif wanted and cache:  # what it keeps of a URL's places must be all of them
+        wanted = {url.partition("#")[0] for url in wanted} | wanted
+    found = await _locate(body, wanted, client) if body else []
+    if cache and found:
         cache.keep_occurrences(page.url, found)
-    return found
+    return found or known
 
 
 def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,13 +11,14 @@ from crawler import urls
 from crawler.diagnose.occurrences import Place
 from crawler.diagnose.sources import SourceFiles
 from crawler.graph import LinkGraph, Node
-from crawler.parse.document import InFile, Occurrence, Span
+from crawler.parse.document import Occurrence, Span
 from crawler.parse.pool import ParserPool
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
 from crawler.rules.written import key_of, names_a_source, plain, segments_of, split_written
 from crawler.site.site import Site
 from crawler.system import git
+from crawler.system.tree import utf8_name
 
 if TYPE_CHECKING:
     from crawler.parse.mentions import Mention
@@ -40,7 +41,9 @@ class Origins:
         self._graph, self._site, self._config = graph, site, site.scope.config
         self._found: dict[Place, Written] = {}
         self._kept_files = cache(_kept_files)
-        self._real_path = cache(os.path.realpath)
+        self._spellings = cache(_spellings)
+        self._sources = tuple(_spellings(folder)[0] for folder in self._config.source)
+        self._targets = tuple(_spellings(target)[0] for target in site.targets)
         self._own_file = cache(self._own_file_of)
         self.sources = SourceFiles(self._source_folders(), graph, site)
 
@@ -106,20 +109,21 @@ class Origins:
     def _own_file_of(self, page: Node) -> tuple[str, bool] | None:
         """A page's file if that is what a person edits, and whether a fix may be written there."""
         folder = self._site.folder_of(page.url)
-        body = folder.body_of(page.url) if folder else None
-        if not (folder and body and isinstance(body.content, InFile)):
+        entry = folder.find(page.url) if folder else None
+        if not folder or not entry or entry.is_folder:
             return None
-        # Each file has its first name, so only the folders above it can be symlinks.
-        inside = os.path.relpath(body.content.path, folder.tree.root)
-        real = os.path.realpath(body.content.path)
         kept = self._kept_files(folder.tree.root)
-        is_kept = kept is None or inside in kept
-        in_sources = _is_under(real, [self._real_path(f) for f in self._config.source])
-        if media_of(page.seen) is not Media.MARKDOWN and not in_sources:  # noqa: SIM102
-            if not is_kept or (self._config.source and kept is None):
-                return None
-        targets = [self._real_path(target) for target in self._site.targets]
-        return os.path.relpath(real), is_kept and (in_sources or _is_under(real, targets))
+        is_kept = kept is None or "/".join(entry.parts) in kept
+        parent, name = os.path.split(path := folder.tree.path_of(entry.parts))
+        if os.path.islink(path):
+            parent, name = os.path.split(os.path.realpath(path))
+        real, relative = self._spellings(parent)
+        in_sources = (real + name + os.sep).startswith(self._sources)
+        is_built = not is_kept or (self._sources and kept is None)
+        if is_built and not in_sources and media_of(page.seen) is not Media.MARKDOWN:
+            return None
+        in_targets = (real + name + os.sep).startswith(self._targets)
+        return relative + name, is_kept and (in_sources or in_targets)
 
     def _source_folders(self) -> list[Path]:
         given = [Path(folder) for folder in self._config.source]
@@ -153,11 +157,15 @@ def _fitting(
 
 def _kept_files(root: Path) -> set[str] | None:
     names = git.kept_files(root)
-    return None if names is None else set(map(os.path.normpath, names))
+    return None if names is None else set(map(utf8_name, names))
 
 
-def _is_under(path: str, folders: Sequence[str]) -> bool:
-    return any(path == folder or path.startswith(os.path.join(folder, "")) for folder in folders)
+def _spellings(folder: str | os.PathLike[str]) -> tuple[str, str]:
+    """Its real path, and that from the current folder, each ready for a name to be added."""
+    real = os.path.realpath(folder)
+    return os.path.join(real, ""), os.path.join(os.path.relpath(real), "").removeprefix(
+        f".{os.sep}"
+    )
 
 
 def _is_a_readme(path: str) -> bool:

@@ -14,7 +14,7 @@ from crawler.diagnose.rulings import Rulings
 from crawler.diagnose.verdicts import Judged
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason
-from crawler.parse.document import Document, Reading
+from crawler.parse.document import Reading
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.anchors import anchor_named, has_anchor
 from crawler.rules.verdict import new_address
@@ -29,7 +29,7 @@ class Suggestions:
         self.by_node: dict[Node, str] = {}
         self.missing_folders: dict[Node, str] = {}
         self._graph, self._site, self._parsers = graph, site, parsers
-        self._suggested: dict[str, tuple[Document, set[str] | None]] = {}  # with their anchors
+        self._suggested: dict[str, tuple[str, set[str] | None]] = {}  # their titles and anchors
 
     async def work_out(
         self, findings: Mapping[Node, Judged], places: Mapping[Node, list[Place]]
@@ -75,10 +75,10 @@ class Suggestions:
         if not candidates.are_namesakes:
             return url
         # A page that merely has the same name needs more evidence than that.
-        page, anchors = await self._read(url)
+        title, anchors = await self._read(url)
         if names := {anchor_named(_fragment_of(place)) for place in places} - {""}:
             return url if all(has_anchor(anchors or set(), n, own=True) for n in names) else None
-        titles = {page.title.casefold(), _PART_OF_TITLE.split(page.title)[0].casefold()} - {""}
+        titles = {title.casefold(), _PART_OF_TITLE.split(title)[0].casefold()} - {""}
         texts = {place.occurrence.text.casefold() for place in places if place.occurrence}
         return url if titles & texts else None
 
@@ -131,19 +131,19 @@ class Suggestions:
             url = url.removesuffix(".html")
         return f"{url}?{query}" if query and "?" not in url else url
 
-    async def _read(self, url: str) -> tuple[Document, set[str] | None]:
-        """A suggested page and its anchors. A file that no link led to is read now."""
+    async def _read(self, url: str) -> tuple[str, set[str] | None]:
+        """A suggested page's title and anchors. A file that no link led to is read now."""
         if url not in self._suggested:
             graph, folder = self._graph, self._site.folder_of(url)
             node = graph.by_url.get(url) or graph.by_url.get(url.partition("?")[0])
             number = graph.end_of(node).number if node else -1
-            page, anchors = graph.store.about(number), graph.store.anchors(number)
-            body = folder.body_of(url) if folder and not page.title else None
+            title, anchors = graph.store.about(number).title, graph.store.anchors(number)
+            body = folder.body_of(url) if folder and not title else None
             if body and body.media.is_page:
                 with contextlib.suppress(TooComplexError, OSError):
                     page = await self._parsers.scan(body, Reading(with_links=False))
-                    anchors = set(page.anchors.split("\0"))
-            self._suggested[url] = page, anchors
+                    title, anchors = page.title, set(page.anchors.split("\0"))
+            self._suggested[url] = title, anchors
         return self._suggested[url]
 
     def _is_own_content(self, node: Node) -> bool:

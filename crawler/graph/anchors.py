@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from crawler.graph.graph import LinkGraph, Node
+from crawler.graph.graph import LinkGraph, Mark, Node
 from crawler.rules.anchors import has_anchor, is_line_anchor
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, media_of
@@ -23,6 +23,9 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
     """One for each link whose fragments can be judged."""
     for link, fragments in graph.fragments.items():
         *redirects, page = graph.chain(link)
+        if link.roles & Mark.ANCHORS_FOUND and page.seen and page.seen.works:
+            yield AnchorCheck(link, page, [])
+            continue
         media = media_of(page.seen)
         anchors = graph.store.anchors(page.number) if media in _WITH_ANCHORS else None
         if anchors is None or page.busy:

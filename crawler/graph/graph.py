@@ -21,6 +21,7 @@ class Mark:
     ON_VIEW = 1 << 24  # a view links to it
     HELD_BACK = 1 << 25  # and it is a page of the site, which is read only if it is sampled
     SENT_REFERER = 1 << 26
+    ANCHORS_FOUND = 1 << 27  # for each of its fragments so far, which need no second look
 
 
 class Unsearched(Enum):

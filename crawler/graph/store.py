@@ -7,16 +7,17 @@ import pickle
 import sqlite3
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from crawler.parse.document import Document
+from crawler.parse.document import Body, Document, Occurrence
 
 _SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA cache_size = -8000;
 PRAGMA journal_mode = OFF;
 CREATE TABLE anchors (page INTEGER PRIMARY KEY, names TEXT);
-CREATE TABLE pages (page INTEGER PRIMARY KEY, targets BLOB, groups BLOB, about BLOB);
+CREATE TABLE pages (page INTEGER PRIMARY KEY, targets BLOB, groups BLOB);
+CREATE TABLE about (page INTEGER PRIMARY KEY, title, canonical, noindex, body, occurrences);
 CREATE TABLE waiting (page INTEGER PRIMARY KEY, document BLOB);
 BEGIN;
 """
@@ -31,6 +32,14 @@ class PageLinks(NamedTuple):
         for role, count in zip(groups[::2], groups[1::2], strict=True):
             yield role, self.targets[start : start + count]
             start += count
+
+
+class About(NamedTuple):
+    """What a searched page says of itself."""
+
+    title: str = ""
+    canonical: str = ""
+    noindex: bool = False
 
 
 class PageStore:
@@ -52,9 +61,10 @@ class PageStore:
         for role, group in targets.items():
             numbers.fromlist(group)
             groups.extend((role, len(group)))
-        about = document.title, document.canonical, document.noindex
-        data = pickle.dumps((*about, document.body, document.occurrences))
-        self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?)", (page, numbers, groups, data))
+        self._db.execute("REPLACE INTO pages VALUES (?, ?, ?)", (page, numbers, groups))
+        said = document.title, document.canonical, document.noindex
+        kept = pickle.dumps(document.body), pickle.dumps(document.occurrences)
+        self._db.execute("REPLACE INTO about VALUES (?, ?, ?, ?, ?, ?)", (page, *said, *kept))
 
     def set_aside(self, page: int, document: Document) -> None:
         self._db.execute("REPLACE INTO waiting VALUES (?, ?)", (page, pickle.dumps(document)))
@@ -83,12 +93,19 @@ class PageStore:
         for page, targets, groups in self._db.execute("SELECT page, targets, groups FROM pages"):
             yield page, PageLinks(array("I", targets), groups)
 
-    def about(self, page: int) -> Document:
-        """What a searched page says of itself, and where its text is kept."""
-        row = self._db.execute("SELECT about FROM pages WHERE page = ?", (page,)).fetchone()
-        if row is None:
-            return Document()
-        title, canonical, noindex, body, occurrences = pickle.loads(row[0])
-        return Document(
-            title=title, canonical=canonical, noindex=noindex, body=body, occurrences=occurrences
-        )
+    def about(self, page: int) -> About:
+        row = self._about("title, canonical, noindex", page)
+        return About(row[0], row[1], bool(row[2])) if row else About()
+
+    def body(self, page: int) -> Body | None:
+        """Where a searched page's text is kept, if it is."""
+        row = self._about("body", page)
+        return cast("Body | None", row and pickle.loads(row[0]))
+
+    def occurrences(self, page: int) -> Sequence[Occurrence]:
+        """Those that were located while the page was read."""
+        row = self._about("occurrences", page)
+        return cast("Sequence[Occurrence]", pickle.loads(row[0]) if row else ())
+
+    def _about(self, columns: str, page: int) -> Any:
+        return self._db.execute(f"SELECT {columns} FROM about WHERE page = ?", (page,)).fetchone()

@@ -1,6 +1,6 @@
 """What a parser is given, and what it makes of it. These values cross process boundaries."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -104,6 +104,7 @@ class Reading(NamedTuple):
     above_root_is_unknown: bool = False  # whether "../" may lead out of `root` to other files
     has_templates: bool = False  # it is a source, whose hrefs may be filled in later
     not_found: NotFoundPage | None = None
+    failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
     with_words: bool = False
 
@@ -124,4 +125,4 @@ class Document(NamedTuple):
     phrases: bytes = b""  # hashes of its runs of words, if it may have variants
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
-    occurrences: list[Occurrence] | None = None
+    occurrences: Sequence[Occurrence] = ()  # those that are known already

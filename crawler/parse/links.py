@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Set
+from itertools import chain
 
 from crawler import urls
 from crawler.parse.document import Document, Reading, Role
@@ -19,6 +20,7 @@ class Links:
 
     def __init__(self, page: str, resolver: Resolver, reading: Reading) -> None:
         self.by_role: defaultdict[int, list[str]] = defaultdict(list)
+        self.pages_with_a_query: list[str] = []
         self._as_written: dict[str, str] = {}
         self._page = page
         self._resolver = resolver
@@ -32,7 +34,7 @@ class Links:
             self.add(group, role)
 
     def add(self, hrefs: Collection[str], role: int) -> None:
-        if role & Role.MALFORMED:
+        if not hrefs or role & Role.MALFORMED:
             self.by_role[role] += hrefs
             return
         if self._reading.has_templates and _has_template("".join(hrefs)):
@@ -47,6 +49,9 @@ class Links:
     def url_of(self, href: str) -> str | None:
         url = self._resolver.split(href)[0]
         return url and without_noise(url, self._reading.ignored_parameters)
+
+    def among(self, wanted: frozenset[str]) -> frozenset[str]:
+        return wanted and wanted.intersection(chain.from_iterable(self.by_role.values()))
 
     def added_to(self, document: Document) -> Document:
         links = {role: found for role, found in self.by_role.items() if found}
@@ -65,6 +70,8 @@ class Links:
             url = without_noise(written, self._reading.ignored_parameters)
             if url != written:
                 self._as_written[url] = written
+            if role & Role.PAGE and "?" in url:
+                self.pages_with_a_query.append(url)
             resolved.append((url, fragment if fragment and urls.is_web(url) else ""))
         return resolved
 

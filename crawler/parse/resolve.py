@@ -13,8 +13,9 @@ _is_plain_fragment = re.compile(_FRAGMENT).fullmatch
 # Most hrefs are plain: a path with nothing to escape, and no dot segments but leading ones.
 # Such an href resolves by joining strings. Each href stands after a NUL, which none can hold.
 _SEGMENT = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*+"
+_MOST_UPS = 8
 _PLAIN_HREF = re.compile(
-    rf"\0(?:(/|(?:\.\./)*+)({_SEGMENT}(?:/{_SEGMENT})*+/?)(?:#({_FRAGMENT}))?+(?![^\0])|([^\0]*))"
+    rf"\0(?:(/|(?:\.\./){{0,{_MOST_UPS}}}+)({_SEGMENT}(?:/{_SEGMENT})*+/?)(?:#({_FRAGMENT}))?+(?![^\0])|([^\0]*))"
 )
 
 
@@ -61,10 +62,16 @@ class Resolver:
         if not hrefs or not urls.is_web(self.base):
             return [], list(hrefs)
         parts = _PLAIN_HREF.findall("\0" + "\0".join(hrefs))
-        starts = {up: _join(self._folder, up or "./") for up in {part[0] for part in parts}}
-        starts["/"] = self._root or self._origin
-        plain = [(f"{starts[up]}{path}", fragment) for up, path, fragment, _ in parts if path]
+        starts = _starts(self._folder, self._root or self._origin)
+        plain = [(starts[up] + path, fragment) for up, path, fragment, _ in parts if path]
         return plain, [href for _, path, _, href in parts if not path]
+
+
+@lru_cache(maxsize=256)
+def _starts(folder: str, root: str) -> dict[str, str]:
+    """The URL that each beginning of a plain href stands for."""
+    ups = ("../" * count for count in range(1, _MOST_UPS + 1))
+    return {"": folder, "/": root} | {up: _join(folder, up) or root for up in ups}
 
 
 @lru_cache(maxsize=1 << 14)

@@ -68,7 +68,9 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
         {
             "subject": printable(cause.subject),
             "summary": printable(reword(cause.summary)),
-            "findings": sorted(map(finding_data, cause.findings), key=lambda f: bool(f["known"])),
+            "findings": [
+                finding_data(f) for f in sorted(cause.findings, key=lambda f: bool(f.known))
+            ],
         }
         for cause in sorted(
             causes_of(report.findings, report), key=lambda c: all(f.known for f in c.findings)

@@ -21,7 +21,7 @@ class FileTree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.unreadable: list[str] = []  # folders
-        self._root = str(root)
+        self._prefix = os.path.join(os.path.normpath(root), "").removeprefix(f".{os.sep}")
         self._listings: dict[Parts, dict[str, Entry]] = {}
         self._names: dict[str, Parts] = {os.path.realpath(root): ()}  # by real path
 
@@ -37,7 +37,7 @@ class FileTree:
     def path_of(self, parts: Parts) -> str:
         name = os.sep.join(parts)
         name = name if name.isascii() else os.fsdecode(name.encode(errors="surrogateescape"))
-        return os.path.normpath(os.path.join(self._root, name))
+        return self._prefix + name if name else os.path.normpath(self.root)
 
     def _walk(self, folder: Parts, entered: set[Parts]) -> Iterator[Parts]:
         for name, (parts, is_folder) in self._listing(folder).items():

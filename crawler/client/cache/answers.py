@@ -107,7 +107,7 @@ class Cache:
         self._file.put(
             Row(job.url, audit, now, need, has_failed(seen), validators, packed, reading)
         )
-        if document and document.occurrences is not None:
+        if document and document.occurrences:
             self.keep_occurrences(job.url, document.occurrences)
 
     def occurrences(self, page: str) -> list[Occurrence]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
@@ -12,6 +12,7 @@ from crawler.parse.html import marks
 from crawler.parse.html.elements import href_of
 from crawler.parse.html.tree import (
     LINKING,
+    Element,
     Reference,
     decode_html,
     drop_ignored,
@@ -33,6 +34,12 @@ _SNIPPET_LENGTH = 4000
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
     encoding, text = decode_html(body)
+    return locate_in(text, encoding, body, reading, wanted)
+
+
+def locate_in(
+    text: str, encoding: str, body: Body, reading: Reading, wanted: Set[str] | None
+) -> list[Occurrence]:
     found = Locator(text, body.url, encoding, reading, wanted).locate()
     return [o._replace(line=None, span=None) for o in found] if body.rendered else found
 
@@ -60,7 +67,7 @@ class Locator:
             offsets = sorted(offset for word in words for offset in self._offsets_of(word))
             tags = set(marks.tags_around(self._html, offsets))
             # The scan saw these links, so a word that occurs once is in no comment or script.
-            if len(offsets) == len(words) and self._has_all(found := self._in_snippets(tags)):
+            if len(offsets) == len(words) and self._has_all(found := list(self._in_snippets(tags))):
                 return found
             marked = marks.mark(self._html, tags)
             if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
@@ -85,16 +92,19 @@ class Locator:
         keys = {key for occurrence in found for key in link_keys(occurrence.url, ignored)}
         return keys.issuperset(self._wanted or ())
 
-    def _in_snippets(self, tags: set[int]) -> list[Occurrence]:
+    def _in_snippets(self, tags: set[int]) -> Iterator[Occurrence]:
         """Parse only the hyperlinks that begin at `tags`."""
-        html, snippets = self._html, []
+        html = self._html
+        resolver = self._resolver or Resolver(self._url, self._encoding, self._reading.root)
         for at in sorted(tags):
             end = _LINK_END.search(html, at, at + _SNIPPET_LENGTH)
-            if end and html[at - 2 : at].lower() == "<a":
-                snippets.append(f"<a {marks.MARK}={at} {html[at : end.end()]}")
-        nodes = parse_tree("".join(snippets)).css(f"[{marks.MARK}]")
-        resolver = self._resolver or Resolver(self._url, self._encoding, self._reading.root)
-        return list(self._occurrences(nodes, resolver))
+            is_link = html[at - 2 : at].lower() == "<a"
+            if end and is_link and (link := _read_hyperlink(html[at - 2 : end.end()])):
+                href, text = link
+                if url := wanted_url(resolver, self._reading, self._wanted, href, Role.HYPERLINK):
+                    line = self._lines.line_at(at)
+                    span = self._span("a", at, href, line)
+                    yield Occurrence(url, href, "a", line, text, Role.HYPERLINK, span)
 
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
         tree = parse_tree(marked)
@@ -107,8 +117,9 @@ class Locator:
         url_of = cache(partial(wanted_url, resolver, self._reading, self._wanted))
         page = self._url.partition("#")[0]
         seen = set()
-        for tag, node in with_nested(nodes):
-            for marked_href, role, lines_below in _references(tag, node):
+        for element in with_nested(nodes):
+            tag, node, _ = element
+            for marked_href, role, lines_below in _references(element):
                 href = marks.unmarked(marked_href)
                 is_local = role & Role.FRAGMENT and href[:1] == "#"
                 if is_local and self._wanted is None:
@@ -135,11 +146,18 @@ class Locator:
         return None
 
 
-def _references(tag: str, node: LexborNode) -> list[Reference]:
-    if tag == "a" and "style" not in (attributes := node.attributes):
-        href = href_of(attributes)
+def _references(element: Element) -> list[Reference]:
+    if element.tag == "a" and "style" not in element.attributes:
+        href = href_of(element.attributes)
         return [] if href is None else [Reference(href, Role.HYPERLINK)]
-    return references(tag, node)
+    return references(element)
+
+
+@lru_cache(maxsize=256)  # a link in a template is the same on every page
+def _read_hyperlink(markup: str) -> tuple[str, str] | None:
+    """The href and the text of one `<a>` element."""
+    node = parse_tree(markup).css_first("a[href]:not([style])")
+    return (node.attributes["href"] or "", _text_of(node)) if node else None
 
 
 def _text_of(node: LexborNode) -> str:

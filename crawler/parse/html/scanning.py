@@ -1,8 +1,7 @@
 """The quick reading that every page gets: its distinct links, its anchors and what it is."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,9 +9,9 @@ from crawler import urls
 from crawler.parse.document import Body, Document, PageKind, Reading, Role
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
+from crawler.parse.html.locating import locate_in
 from crawler.parse.html.tree import (
     LINKING,
-    NAVIGATION,
     Elements,
     decode_html,
     drop_ignored,
@@ -31,6 +30,7 @@ from crawler.rules.refresh import AT_ONCE_SECONDS
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
+_IN_MENU = Role.HYPERLINK ^ Role.IN_BODY
 
 
 def scan(body: Body, reading: Reading) -> Document:
@@ -46,15 +46,16 @@ def scan(body: Body, reading: Reading) -> Document:
         return Document(kind=PageKind.NOT_FOUND)
 
     elements = Elements(tree)
-    resolver = resolver_for(body.url, encoding, reading, elements.named("base"))
+    resolver = resolver_for(body.url, encoding, reading, [e.node for e in elements.named("base")])
     links = Links(body.url, resolver, reading)
     page = _described(tree, text, elements, resolver, links)
     if page.forwards_to.partition("#")[0] not in ("", body.url.partition("#")[0]):
         return Document(forwards_to=page.forwards_to)
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, reading)
     anchors.update([node.id or "" for node in tree.css("[id]")])
-    for node in elements.named("script"):
-        anchors |= fragments_named(node.text())
+    for _, node, attributes in elements.named("script"):
+        if "src" not in attributes:
+            anchors |= fragments_named(node.text())
     words = words if reading.with_words else ()
     page = page._replace(anchors="\0".join(anchors), words=words, forwards_to="")
     if not reading.with_links:
@@ -67,17 +68,18 @@ def scan(body: Body, reading: Reading) -> Document:
         elements = Elements(tree)
         hrefs = _read_hyperlinks(tree.tags("a"), elements, reading)[0]
     is_own_base = resolver.base == urls.without_fragment(body.url)
+    # A link to an anchor that is here needs no more checking.
+    here = {f"#{name}" for name in anchors} if is_own_base else set()
     for role, group in hrefs.items():
-        # A link to an anchor that is here needs no more checking.
-        links.add(
-            [h for h in group if not (h[:1] == "#" and is_own_base and h[1:] in anchors)], role
-        )
+        links.add(list(filterfalse(here.__contains__, group)), role)
     _add_other_links(body.url, tree, elements, anchors, links)
     if Role.ROUTE in links.by_role:
         _drop_anchors_of_this_route(body.url, anchors, links)
+    failing = links.among(reading.failing)
     return links.added_to(page)._replace(
         integrity=_integrity(elements, links),
         phrases=content.phrases_of(tree, body.url) if _may_have_variants(body.url, links) else b"",
+        occurrences=locate_in(text, encoding, body, reading, failing) if failing else (),
     )
 
 
@@ -86,8 +88,7 @@ def _described(
 ) -> Document:
     """What the page says of itself."""
     robots, refreshes = "", []
-    for node in elements.named("meta"):
-        attributes = node.attributes
+    for _, node, attributes in elements.named("meta"):
         if (attributes.get("name") or "").lower() == "robots":
             robots += f",{attributes.get('content')}".lower()
         elif (refresh := refresh_of(attributes)) and not _is_in_noscript(node):
@@ -96,18 +97,18 @@ def _described(
     kind = PageKind.SCRIPTED if refreshes or shell is not None else PageKind.ORDINARY
     if shell is not None and not refreshes and not content.leads_anywhere(shell):
         kind = PageKind.EMPTY_SHELL
-    heads = [node.attributes for node in elements.named("link")]
+    heads = [link.attributes for link in elements.named("link")]
     canonicals = (a.get("href") for a in heads if (a.get("rel") or "").lower() == "canonical")
-    titles = (node.text() for node in elements.named("title"))
+    titles = (title.node.text() for title in elements.named("title"))
     targets = (resolver.resolve(href) for delay, href in refreshes if delay <= AT_ONCE_SECONDS)
-    directives = set(re.split(r"[\s,]+", robots))
+    directives = set(robots.replace(",", " ").split())
     return Document(
         kind=kind,
         title=" ".join(next(titles, "").split())[:_TITLE_LENGTH],
         canonical=next((links.url_of(href) or "" for href in canonicals if href), ""),
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
-        asks_password=any("src" not in node.attributes for node in elements.named("input")),
+        asks_password=any("src" not in field.attributes for field in elements.named("input")),
         forwards_to=next((url for url in targets if url and urls.is_web(url)), ""),
     )
 
@@ -116,35 +117,36 @@ def _read_hyperlinks(
     nodes: list[LexborNode], elements: Elements, reading: Reading
 ) -> tuple[dict[int, dict[str, None]], set[str]]:
     """The distinct hrefs of `<a>` elements by role, and their names. They are most links."""
-    in_navigation = {
-        link.mem_id for tag in NAVIGATION for part in elements.named(tag) for link in part.css("a")
-    }
+    in_menus = {link.mem_id: link for part in elements.navigation for link in part.css("a")}
+    in_body = [node for node in nodes if node.mem_id not in in_menus] if in_menus else nodes
     hrefs: defaultdict[int, dict[str, None]] = defaultdict(dict)
     names = set()
-    for node in nodes:
-        attributes = node.attributes
-        if "name" in attributes:
-            names.add(attributes["name"] or "")
-        href = attributes.get("href") or href_of(attributes)
-        if href is None:
-            continue
-        role = Role.HYPERLINK
-        if node.mem_id in in_navigation:
-            role ^= Role.IN_BODY
-        if "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower():
-            role ^= Role.FOLLOW
-        if reading.signed_in and href[:1] != "#" and element_acts(attributes, node.text()):
-            role = Role.ACTS
-        hrefs[role][href] = None
+    for group, usual in (in_body, Role.HYPERLINK), (in_menus.values(), _IN_MENU):
+        plain = hrefs[usual]
+        for node in group:
+            attributes = node.attributes
+            if "name" in attributes:
+                names.add(attributes["name"] or "")
+            if (href := attributes.get("href")) and not ("rel" in attributes or reading.signed_in):
+                plain[href] = None
+            elif (href := href_of(attributes)) is not None:
+                hrefs[_role_of(node, href, usual, reading)][href] = None
     return hrefs, names
+
+
+def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
+    attributes = link.attributes
+    if reading.signed_in and href[:1] != "#" and element_acts(attributes, link.text()):
+        return Role.ACTS
+    return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 
 
 def _add_other_links(
     page: str, tree: LexborHTMLParser, elements: Elements, anchors: set[str], links: Links
 ) -> None:
     others, local = list[tuple[str, int]](), list[tuple[str, int]]()
-    for tag, node in elements.all:
-        for href, role, _ in references(tag, node):
+    for element in elements.all:
+        for href, role, _ in references(element):
             (local if role & Role.FRAGMENT and href[:1] == "#" else others).append((href, role))
     links.add_all(others)
     if local:  # `<use>` and `usemap` name a part of this page, whatever its `<base>` says
@@ -171,25 +173,22 @@ def _may_have_variants(page: str, links: Links) -> bool:
     if is_variant(page):
         return True
     origin = urls.origin_of(page) + "/"
-    groups = (found for role, found in links.by_role.items() if role & (Role.PAGE | Role.ROUTE))
-    return any(
-        "?" in "".join(found) and any("?" in url and url.startswith(origin) for url in found)
-        for found in groups
-    )
+    routes = (url for url in links.by_role[Role.ROUTE] if "?" in url)
+    return any(url.startswith(origin) for url in (*links.pages_with_a_query, *routes))
 
 
 def _integrity(elements: Elements, links: Links) -> dict[str, list[str]]:
     hashes = defaultdict(list)
     for tag, name in (("script", "src"), ("link", "href")):
-        for attributes in (node.attributes for node in elements.named(tag)):
+        for _, _, attributes in elements.named(tag):
             if (value := attributes.get("integrity")) and (href := attributes.get(name)):
                 hashes[links.url_of(href) or href].append(value)
     return dict(hashes)
 
 
 def _every_href(tree: LexborHTMLParser) -> dict[str, None]:
-    nodes: Iterable[tuple[str, LexborNode]] = with_nested(tree.css(LINKING))
-    return {found.href: None for tag, node in nodes for found in references(tag, node)}
+    elements = with_nested(tree.css(LINKING))
+    return {found.href: None for element in elements for found in references(element)}
 
 
 def _is_in_noscript(node: LexborNode) -> bool:

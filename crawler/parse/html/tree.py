@@ -13,18 +13,20 @@ from crawler import urls
 from crawler.parse.css import css_references
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Reading
-from crawler.parse.html.elements import TAGS, element_references, href_of
+from crawler.parse.html.elements import TAGS, Attributes, element_references, href_of
 from crawler.parse.resolve import Resolver
 
-NAVIGATION = ("nav", "header", "footer", "aside")
+_NAVIGATION = ("nav", "header", "footer", "aside")
 # The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
 # ruling those out first halves the time of the search.
-_PLAIN_TAGS = "div,a,span,code,li,p,td,dd,dt,section,h3,ul,dl,b,tr"
+_PLAIN_TAGS = (
+    "div,a,span,code,li,p,td,dd,dt,path,section,h3,ul,dl,b,tr,text,br,i,em,strong,pre,h2,th"
+)
 _NEEDED = {
     "input": ":is([src],[type=password i])",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
 }
-_TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *NAVIGATION, "base", "template", "title"))
+_TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *_NAVIGATION, "base", "template", "title"))
 _STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
 _UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS}),{_STYLED},[background],[role=navigation]"
 LINKING = f":is(a,{_UNCOMMON})"
@@ -37,18 +39,29 @@ class Reference(NamedTuple):
     lines_below: int = 0  # its start tag
 
 
+class Element(NamedTuple):
+    """A node with what is read of it again and again, since each reading copies."""
+
+    tag: str
+    node: LexborNode
+    attributes: Attributes
+
+
 class Elements:
     """The few elements of a page, other than `<a>`, that can matter. One search finds them."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        nodes = tree.css(_UNCOMMON)
-        self.all = list(with_nested(nodes))
-        self._by_tag: defaultdict[str, list[LexborNode]] = defaultdict(list)
-        for node in nodes:
-            is_menu = node.attrs.get("role") == "navigation"
-            self._by_tag["nav" if is_menu else node.tag or ""].append(node)
+        self.all = _elements(tree.css(_UNCOMMON))
+        self.navigation: list[LexborNode] = []
+        self._by_tag: defaultdict[str, list[Element]] = defaultdict(list)
+        for element in self.all:
+            if element.tag in _NAVIGATION or element.attributes.get("role") == "navigation":
+                self.navigation.append(element.node)
+            self._by_tag[element.tag].append(element)
+        for holder in (*self.named("template"), *self.named("iframe")):
+            self.all += _nested_in(holder)
 
-    def named(self, tag: str) -> list[LexborNode]:
+    def named(self, tag: str) -> list[Element]:
         """Those in the page itself, and not in a document that it holds."""
         return self._by_tag[tag]
 
@@ -88,23 +101,31 @@ def drop_ignored(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> None:
             inner.decompose(recursive=False)
 
 
-def with_nested(nodes: list[LexborNode]) -> Iterator[tuple[str, LexborNode]]:
-    """Each node with its tag, and those in the documents that it holds and a search passes by."""
-    for node in nodes:
-        tag = node.tag or ""
-        yield tag, node
-        # Other templates are inert, and often hold placeholders.
-        if tag == "template" and "shadowrootmode" in node.attributes:
-            for content in node.template_fragments()[:1]:
-                yield from with_nested(content.css(LINKING))
-        elif tag == "iframe" and (inline := node.attributes.get("srcdoc")):
-            yield from with_nested(_inline_document(inline).css(LINKING))
+def with_nested(nodes: list[LexborNode]) -> Iterator[Element]:
+    """Each element, and those in the documents that it holds, which a search passes by."""
+    for element in _elements(nodes):
+        yield element
+        if element.tag in ("template", "iframe"):
+            yield from _nested_in(element)
 
 
-def references(tag: str, node: LexborNode) -> list[Reference]:
-    if tag == "style":
-        return _in_style_block(node.text())
-    return _in_attributes(tag, *node.attributes.items())
+def references(element: Element) -> list[Reference]:
+    if element.tag == "style":
+        return _in_style_block(element.node.text())
+    return _in_attributes(element.tag, *element.attributes.items())
+
+
+def _elements(nodes: list[LexborNode]) -> list[Element]:
+    return [Element(node.tag or "", node, node.attributes) for node in nodes]
+
+
+def _nested_in(holder: Element) -> Iterator[Element]:
+    # Other templates are inert, and often hold placeholders.
+    if holder.tag == "template" and "shadowrootmode" in holder.attributes:
+        for content in holder.node.template_fragments()[:1]:
+            yield from with_nested(content.css(LINKING))
+    elif holder.tag == "iframe" and (inline := holder.attributes.get("srcdoc")):
+        yield from with_nested(_inline_document(inline).css(LINKING))
 
 
 def _inline_document(html: str) -> LexborHTMLParser:
