@@ -123,9 +123,9 @@ class Site:
     def asked(self, path, method=None):
         return [v for v in self.visits if v.path == path and method in (None, v.method)]
 
-    async def until_asked(self, path):
+    async def until_asked(self, path, method=None):
         async with self._visited:
-            await self._visited.wait_for(lambda: self.asked(path))
+            await self._visited.wait_for(lambda: self.asked(path, method))
 
     async def _handle(self, request):
         path = request.raw_path

@@ -21,6 +21,8 @@ from crawler.graph import LinkGraph, Node
 from crawler.graph.graph import Edge
 from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
 from crawler.parse.document import InFile, Role
+from crawler.parse.reading import reading_of
+from crawler.rules.actions import without_tokens
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, RedirectKind, media_of
 from crawler.rules.written import names_a_source, split_written
@@ -137,6 +139,10 @@ class _Findings:
         sources = finding.sources
         if finding.reason is Reason.TRAP:
             sources = tuple(replace(source, page=present(source.page)) for source in sources)
+        elif finding.reason is Reason.ACTION:
+            redirects = tuple(map(without_tokens, finding.redirects))
+            finding = replace(finding, url=without_tokens(finding.url), redirects=redirects)
+            sources = tuple(replace(s, href=s.href and without_tokens(s.href)) for s in sources)
         return replace(
             finding,
             url=present(finding.url),
@@ -216,10 +222,11 @@ class _Findings:
         )
         if not suggestion or link is None or similar.with_missing_scheme(link.href):
             return None
-        folder, is_markdown = self._site.folder_of(page.url), media_of(page.seen) is Media.MARKDOWN
-        root = folder.base if folder and is_markdown else urls.origin_of(link.url) + "/"
+        media, scope = media_of(page.seen) or Media.HTML, self._site.scope
+        root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
+        root = root or urls.origin_of(link.url) + "/"
         source = None
-        if not is_markdown and names_a_source(split_written(written.span.written).path):
+        if media is not Media.MARKDOWN and names_a_source(split_written(written.span.written).path):
             made = self.origins.sources.file_that_made(suggestion)
             source = (
                 made

@@ -46,7 +46,10 @@ class Rulings:
         hops = self.hops(node)
         if hops and self._lands_on_the_error_page(hops):
             hops[-1] = hops[-1]._replace(seen=Failure(Fault.SOFT_404, hops[-1].seen.status))
-        return judge(hops, self._accepted) if hops else None
+        ruling = judge(hops, self._accepted) if hops else None
+        # A redirect stub that lies in the folder, and that no page links to, is doing its job.
+        is_only_a_file = node.roles & Role.LISTED and node.referrer is None
+        return WORKS if is_only_a_file and ruling and ruling.reason in _LANDS else ruling
 
     def on_missing_anchor(self, fragment: Node, link: Node, page: Node) -> Ruling:
         graph, scope = self._graph, self._scope

@@ -14,6 +14,8 @@ def reading_of(url: str, media: Media, scope: Scope) -> Reading:
         reading = reading._replace(has_templates=True)
     if mount and media is Media.MARKDOWN:
         return reading._replace(root=mount.url, above_root_is_unknown=not mount.is_repository)
+    if mount and (root := next(filter(url.startswith, mount.site_roots), None)):
+        return reading._replace(root=root)
     if scope.owns(url) and (base := scope.base_of(url)):
         return reading._replace(base=base, root=scope.root)
     return reading

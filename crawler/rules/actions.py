@@ -66,6 +66,7 @@ is_token = re.compile(
     r".*(?:nonce|[cx]srf|token|sesskey|sectok|form_?key).*|[0-9a-f]{32}", re.IGNORECASE
 ).fullmatch
 _is_search = re.compile(r"s|search|query|keywords?").fullmatch
+_PARAMETER = re.compile(r"(?<=[?&;])([^=&;#]+)=[^&;#]+")
 _ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")
 
 
@@ -109,6 +110,11 @@ def url_acts(url: str) -> bool:
     values = (value for name, value in parameters_of(url) if not _is_search(name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", "/".join([path, *values]))
     return bool(_acts_on_a_thing(path)) or any(map(_names_an_action, re.split("[/:]", spaced)))
+
+
+def without_tokens(url: str) -> str:
+    """Whoever reads a session's nonce or CSRF token can forge a request with it."""
+    return _PARAMETER.sub(lambda m: f"{m[1]}=***" if is_token(unquote(m[1])) else m[0], url)
 
 
 def is_sign_out(url: str) -> bool:

@@ -36,6 +36,7 @@ class Mount(NamedTuple):
     label: str = ""  # stands for the origin in reports, if that is of our making
     inferred: bool = False
     is_repository: bool = False
+    site_roots: tuple[str, ...] = ()  # of sites kept inside it, for whose pages "/" means their own
 
 
 class Alias(NamedTuple):

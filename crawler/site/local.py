@@ -158,7 +158,7 @@ def _with_one_page(site: Site, file: Path) -> Site:
 def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -> Site:
     listed = list(map(folder.url_of, pages))
     if folder.has_markdown:
-        mount = mount._replace(searched=frozenset(listed))
+        mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
         site = replace(site, generator_sources=site.generator_sources | built)
     mounts = sorted((*site.scope.mounts, mount), key=lambda mount: -len(mount.url))
@@ -172,6 +172,14 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
             *(f"could not read the folder {f}" for f in folder.tree.unreadable),
         ],
     )
+
+
+def _site_roots(folder: Folder) -> tuple[str, ...]:
+    """The folders that have an index page, outermost first."""
+    indexes = [parts for parts in folder.files if parts[-1] in INDEXES]
+    if any(len(parts) == 1 for parts in indexes):
+        return ()  # the whole folder is one site
+    return tuple(sorted(map(folder.url_of, indexes), key=len))
 
 
 async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:

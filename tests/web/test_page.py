@@ -1,3 +1,5 @@
+import asyncio
+import re
 from pathlib import Path
 
 import aiohttp
@@ -6,7 +8,7 @@ from playwright.async_api import expect
 
 from crawler import read_report
 from crawler.web import runs, web_page
-from tests.sites import SILENCE, links
+from tests.sites import SILENCE, after, links, plain
 
 expect.set_options(timeout=15_000)
 
@@ -128,3 +130,100 @@ async def test_the_command_serves_until_it_is_interrupted(command):
     assert (await command("serve", "--port", url.split(":")[2][:-1])).status == 2
     process.send_signal(2)
     assert (await command.finish(process)).status == 130
+
+
+def report_of(tab):
+    return tab.frame_locator("iframe")
+
+
+async def test_each_audit_has_its_address_and_no_mishap_throws_it_off_the_page(
+    tab, page_url, serve
+):
+    first, second = [await serve({"/": links(name)}) for name in ("first", "second")]
+    await tab.goto(page_url)
+    for site, name in (first, "/first"), (second, "/second"):
+        await enter(tab, site.url, "Audit site")
+        await expect(report_of(tab).locator("summary")).to_contain_text(name)
+    for typed, message in ("", "Enter an address"), (first / "typo", "404"):
+        await enter(tab, typed, "Audit site")
+        await expect(tab.get_by_role("alert")).to_contain_text(message)
+        await expect(report_of(tab).locator("summary")).to_contain_text("/second")
+    await expect(tab.get_by_label("Audits").get_by_role("link")).to_have_count(2)
+
+    await tab.go_back()
+    await expect(report_of(tab).locator("summary")).to_contain_text("/first")
+    async with tab.expect_download() as download:
+        await tab.get_by_role("link", name="JSON").click()
+    saved = await download.value
+    assert read_report(await saved.path()).start == (first.url,)
+    assert re.fullmatch(rf"127.0.0.1-{first.port}-\d+-\d+-\d+.json", saved.suggested_filename)
+    await tab.route("**/report.csv", lambda route: route.abort())
+    await tab.get_by_role("link", name="CSV").click()
+    await expect(tab.get_by_role("alert")).to_contain_text("The download failed")
+
+
+async def test_an_audit_whose_tab_was_closed_can_be_ended(tab, page_url, serve, client):
+    site = await serve({"/": links("late"), "/late": SILENCE})
+    await client.post("/audits", json={"url": site.url})
+    await tab.goto(page_url)
+    await tab.get_by_role("button", name="End the audit").click()
+    await expect(tab.get_by_label("Audits")).to_contain_text("stopped")
+
+
+async def test_a_lost_poll_loses_nothing_and_the_end_is_announced(tab, page_url, serve):
+    go_on = asyncio.Event()
+    site = await serve(
+        {"/": links("late", *(f"gone-{n}" for n in range(210))), "/late": after(go_on, "At last")}
+    )
+    await tab.goto(page_url)
+    await enter(tab, site.url, "Audit site")
+    await expect(tab.get_by_text("10 more will be in the report")).to_be_visible()
+    async with tab.expect_event("requestfailed"):
+        await tab.route("**/since/*", lambda route: route.abort(), times=1)
+    go_on.set()
+    await expect(tab.locator("[aria-live]")).to_contain_text("has ended. Failed: 210 broken links")
+
+
+async def test_a_reload_keeps_the_form_and_a_folder_offers_the_whole_site(tab, page_url, serve):
+    site = await serve({"/": links("gone"), "/docs/": links("caf%C3%A9%20menu")})
+    await tab.goto(page_url)
+    await tab.get_by_text("Options").click()
+    await tab.get_by_label("Skip addresses").fill("café menu")
+    await enter(tab, site / "docs/", "Audit site")
+    await expect(report_of(tab).get_by_text("No broken links under /docs/")).to_be_visible()
+    await tab.reload()
+    await expect(tab.get_by_label("Web address")).to_have_value(site / "docs/")
+    await expect(tab.get_by_label("Skip addresses")).to_have_value("café menu")
+    await tab.get_by_role("button", name="Audit the whole site").click()
+    await expect(report_of(tab).locator("summary")).to_contain_text("/gone")
+
+
+async def test_the_link_filter_takes_spaces_and_accents_and_listing_can_be_stopped(
+    tab, page_url, serve
+):
+    site = await serve({"/": links("caf%C3%A9%20menu", "tea"), "/hangs": SILENCE})
+    await tab.goto(page_url)
+    await enter(tab, site.url, "List links")
+    await tab.get_by_role("searchbox").fill("café menu")
+    await enter(tab, site / "hangs", "List links")
+    await tab.get_by_role("button", name="Stop").click()
+    await expect(tab.get_by_text("Reading the page")).to_be_hidden()
+    await expect(tab.get_by_role("status")).to_have_text("1 link")
+
+
+async def test_messages_name_the_pages_own_controls(tab, page_url, serve):
+    site = await serve({"/": "Home", "/robots.txt": plain("User-agent: *\nDisallow: /")})
+    await tab.goto(page_url)
+    await enter(tab, site.url, "Audit site")
+    await expect(tab.get_by_role("alert")).to_contain_text("robots.txt")
+    assert "--" not in await tab.get_by_role("alert").inner_text()
+    await expect(tab.locator("[aria-invalid=true]")).to_have_attribute("name", "robots")
+
+
+async def test_an_audit_that_runs_the_sites_scripts(tab, page_url, serve):
+    site = await serve({"/": "<body><script>document.write('<a href=gone>A</a>')</script>"})
+    await tab.goto(page_url)
+    await tab.get_by_text("Options").click()
+    await tab.get_by_label("JavaScript").check()
+    await enter(tab, site.url, "Audit site")
+    await expect(report_of(tab).locator("summary")).to_contain_text("/gone")

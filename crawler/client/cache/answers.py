@@ -22,7 +22,8 @@ from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.client.retry import is_cacheable
 from crawler.config import Config
 from crawler.config.options import dashed, options_of
-from crawler.parse.document import Occurrence
+from crawler.parse.document import Document, Occurrence, Role
+from crawler.rules.actions import without_tokens
 from crawler.rules.credentials import Credentials
 from crawler.rules.observations import Redirect, Reply, Via, has_failed
 from crawler.rules.parameters import is_variant
@@ -49,7 +50,7 @@ class Cache:
         self.uses: Counter[str] = Counter(resumed=0, trusted=0, unchanged=0)
         self._file = file
         self._config = config
-        self._redact = credentials.redact
+        self._redact, self._is_signed_in = credentials.redact, credentials.signed_in
 
     def recall(self, job: Job, scope: Scope) -> CachedAnswer | None:
         if job.purpose not in (Purpose.LINK, Purpose.START) or self._file.began_empty:
@@ -97,6 +98,8 @@ class Cache:
             return
         headers = {ask: answer.headers.get(name, "") for name, ask in _VALIDATORS.items()}
         validators = json.dumps({k: v for k, v in headers.items() if v and v.isascii()})
+        if document and scope.actions:
+            document = _without_held_tokens(document, scope)
         text = rows.encode_answer(seen, document)
         if self._holds_a_secret(job.url, text, validators):
             return
@@ -116,6 +119,8 @@ class Cache:
         return rows.decode_occurrences(packed) if packed else []
 
     def keep_occurrences(self, page: str, occurrences: Sequence[Occurrence]) -> None:
+        if self._is_signed_in:
+            occurrences = [each for each in occurrences if without_tokens(each.url) == each.url]
         text = rows.encode_occurrences(occurrences)
         if not self._holds_a_secret(page, text):
             self._file.put_occurrences(page, pack(text.encode(errors="replace")))
@@ -158,6 +163,18 @@ def _settings(config: Config, start: Sequence[str]) -> dict[str, Any]:
         for name, option in options_of(Config).items()
         if option.affects_crawl and getattr(config, name) != getattr(Config, name)
     }
+
+
+def _without_held_tokens(document: Document, scope: Scope) -> Document:
+    """A link that is held back for its token is held back just as well without it."""
+
+    def stored(url: str, role: int) -> str:
+        is_clicked = not role & Role.EMBEDDED and urls.is_web(url) and scope.owns(url)
+        return without_tokens(url) if is_clicked else url
+
+    links = {role: [stored(url, role) for url in found] for role, found in document.links.items()}
+    written = {url: s for url, s in document.as_written.items() if without_tokens(s) == s}
+    return document._replace(links=links, as_written=written)
 
 
 def _reading(url: str, scope: Scope) -> str:

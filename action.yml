@@ -1,0 +1,63 @@
+name: Check links with crawler
+description: Find the broken links of a site, a built folder or a repository's Markdown.
+inputs:
+  target:
+    description: >-
+      URLs, folders or files to audit, one on each line. If this is empty, the settings file's
+      `target` is audited, or else the whole repository.
+    default: ""
+  args:
+    description: Further options, quoted as for a shell. No shell sees them.
+    default: ""
+  extras:
+    description: The extras to install, such as `render` or `render,pdf`.
+    default: ""
+  cache:
+    description: Whether to keep the answers of other sites from one run to the next.
+    default: "true"
+outputs:
+  reports:
+    description: The folder that holds links.html, links.json and links.md.
+    value: ${{ steps.install.outputs.reports }}
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - id: install
+      name: Install crawler
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        EXTRAS: ${{ inputs.extras }}
+      run: |
+        home="$RUNNER_TEMP/crawler"
+        "${PYTHON:-python3}" -m venv "$home/venv"
+        PATH="$home/venv/bin:$home/venv/Scripts:$PATH"
+        python -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+        echo "reports=$home/reports" >> "$GITHUB_OUTPUT"
+    - if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/crawler/links.db
+        key: crawler-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: crawler-${{ github.job }}-
+    - id: audit
+      name: Audit
+      shell: bash
+      env:
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_CACHE: ${{ inputs.cache }}
+      run: |
+        PATH="$RUNNER_TEMP/crawler/venv/bin:$RUNNER_TEMP/crawler/venv/Scripts:$PATH"
+        python -P -m crawler.cli.action "$RUNNER_TEMP/crawler"
+    # The plain cache action saves only when the job succeeds, and a failing audit needs it most.
+    - if: always() && inputs.cache == 'true' && steps.audit.outcome != 'skipped'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/crawler/links.db
+        key: crawler-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}

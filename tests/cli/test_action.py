@@ -1,0 +1,103 @@
+"""The GitHub Action and the commit hook."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+STEPS = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+
+
+def check_schema(schema, path):
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", f"vendor.{schema}"]
+    done = subprocess.run([*command, path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def recipes(language):
+    blocks = (ROOT / "docs/ci.md").read_text().split("```")[1::2]
+    return [block.removeprefix(language) for block in blocks if block.startswith(language)]
+
+
+def test_the_action_and_the_recipes_fit_their_schemas():
+    check_schema("github-actions", ROOT / "action.yml")
+    for schema, mark in ("github-workflows", "runs-on"), ("gitlab-ci", "script:"):
+        Path("recipe.yml").write_text(next(r for r in recipes("yaml") if mark in r))
+        check_schema(schema, "recipe.yml")
+
+
+def test_no_input_is_pasted_into_a_script():
+    scripts = [step["run"] for step in STEPS if "run" in step]
+    assert len(scripts) == 2 and "${{" not in "".join(scripts)
+
+
+@pytest.fixture
+def run_step(tmp_path):
+    def run(name, **env):
+        (script,) = (step["run"] for step in STEPS if step.get("id") == name)
+        runner = {
+            "RUNNER_TEMP": tmp_path / ".git/runner",
+            "GITHUB_ACTION_PATH": ROOT,
+            "GITHUB_OUTPUT": tmp_path / ".git/output",
+            "GITHUB_STEP_SUMMARY": tmp_path / ".git/summary",
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        }
+        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
+        return subprocess.run(command, env=runner | env, capture_output=True, text=True)
+
+    return run
+
+
+def test_it_installs_from_its_own_checkout(run_step, repository, files):
+    """A stand-in for Python records what it is asked, since a test may not download."""
+    repository({"a.md": ""})
+    recorder = '#!/bin/sh\nprintf "%s\\n" "$*" >> calls\n'
+    files({"bin/python": recorder}, folder=".git/runner/crawler/venv")
+    python = Path(".git/runner/crawler/venv/bin/python").absolute()
+    python.chmod(0o755)
+    assert run_step("install", PYTHON=python, EXTRAS="pdf").returncode == 0
+    assert Path("calls").read_text().splitlines()[1] == f"-m pip install --quiet {ROOT}[pdf]"
+    assert Path(".git/output").read_text().endswith("crawler/reports\n")
+
+
+def test_it_annotates_writes_the_summary_and_keeps_its_inputs_as_text(run_step, repository):
+    name = "-a $(touch ran) b.md"
+    repository({name: "[a](gone.md) [b](skip%20me.md)", "unread.md": "[a](lost.md)"})
+    options = "--exclude 'skip%20me' --user-agent '`touch ran`'"
+    done = run_step("audit", INPUT_TARGET=f"{name}\n", INPUT_ARGS=options, INPUT_CACHE="true")
+    assert done.returncode == 1 and done.stdout.startswith(f"::error file={name},line=1,col=5")
+    assert done.stdout.count("::error") == 1 and "gone.md" in Path(".git/summary").read_text()
+    assert Path(".git/runner/crawler/links.db").exists() and not Path("ran").exists()
+
+
+def test_with_no_inputs_it_audits_the_repository(run_step, repository):
+    repository({"a.md": "[a](a.md)"})
+    assert run_step("audit").returncode == 0 and "Passed" in Path(".git/summary").read_text()
+    assert run_step("audit", INPUT_ARGS="--exclude 'unclosed").returncode == 2
+
+
+async def test_the_hook_checks_files_that_did_not_change(repository, command):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    repository({"a.md": "[a](b.md#setup) [b](https://nowhere.test/)", "b.md": "# Install"})
+    outcome = await command(*hook["entry"].split()[1:])
+    assert hook["pass_filenames"] is False and outcome.status == 1
+    assert "b.md#setup" in outcome.out and "nowhere" not in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("built", "passes"),
+    [
+        ({"index.html": "Home"}, True),
+        ({"index.html": "<img src=a>"}, False),
+        ({"a.txt": ""}, False),
+    ],
+)
+def test_the_pytest_recipe_cannot_pass_on_an_empty_build(files, built, passes):
+    files(built, folder="public")
+    Path("test_links.py").write_text(recipes("python")[0])
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True)
+    assert (done.returncode == 0) == passes, done.stdout

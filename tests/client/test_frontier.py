@@ -1,0 +1,87 @@
+"""The frontier and the outage detector, with no sockets."""
+
+import asyncio
+
+import pytest
+
+from crawler.client.frontier import Frontier
+from crawler.client.hosts import Host
+from crawler.client.jobs import Attempt, Isolation, Job, Need, Retry
+from crawler.client.outage import OutageDetector
+from crawler.client.pace import Pace
+from crawler.rules.observations import Fault, Reply
+
+
+@pytest.fixture
+def frontier():
+    """A job's host is the first letter of its name. Each host takes two at once."""
+    hosts = {letter: Host(Pace(2, 2)) for letter in "ab"}
+    return Frontier(lambda job: hosts[job.url[0]])
+
+
+def jobs(*names):
+    return [Job(name, Need.STATUS) for name in names]
+
+
+async def is_blocked(awaitable):
+    task = asyncio.ensure_future(awaitable)
+    for _ in range(5):
+        await asyncio.sleep(0)
+    return task.cancel()
+
+
+async def test_hosts_take_turns_and_a_full_one_holds_up_no_other(frontier):
+    frontier.add(jobs("a1", "a2", "a3", "b1"))
+    taken = [await frontier.take() for _ in range(3)]
+    assert [job.url for job, _ in taken] == ["a1", "b1", "a2"]
+    assert await is_blocked(frontier.take())
+    frontier.finish(taken[0][1])
+    assert (await frontier.take())[0].url == "a3"
+
+
+async def test_a_job_that_runs_alone_waits_for_the_others_and_they_for_it(frontier):
+    frontier.add(jobs("a1", "a2"))
+    _, host = await frontier.take()
+    frontier.retry(Retry(Job("a0", Need.STATUS, attempt=Attempt(isolation=Isolation.ALONE))))
+    assert await is_blocked(frontier.take())
+    frontier.finish(host)
+    assert (await frontier.take())[0].url == "a0" and await is_blocked(frontier.take())
+
+
+async def test_it_is_not_empty_while_a_retry_waits(frontier):
+    frontier.add(jobs("a1"))
+    job, host = await frontier.take()
+    frontier.retry(Retry(job, delay=0.01))
+    frontier.finish(host)
+    assert await is_blocked(frontier.join())
+    await frontier.take()
+    frontier.finish(host)
+    assert not await is_blocked(frontier.join())
+
+
+@pytest.mark.parametrize(
+    ("status", "fault"), [(200, None), (403, Fault.SHUT_OUT), (500, Fault.SITE_DOWN)]
+)
+async def test_the_start_page_says_whether_there_is_an_outage(status, fault):
+    async def start_page():
+        return Reply(status)
+
+    outage = await OutageDetector().outage(start_page)
+    assert (outage and outage.fault) == fault
+
+
+async def test_failures_share_a_check_but_not_one_that_began_before_them():
+    answers, begun, go_on = [Reply(200), Reply(500)], asyncio.Event(), asyncio.Event()
+
+    async def start_page():
+        begun.set()
+        await go_on.wait()
+        return answers.pop(0)
+
+    detector = OutageDetector()
+    early = asyncio.create_task(detector.outage(start_page))
+    await begun.wait()
+    late = asyncio.gather(*(detector.outage(start_page) for _ in range(5)))
+    await asyncio.sleep(0)
+    go_on.set()
+    assert await early is None and {outage.fault for outage in await late} == {Fault.SITE_DOWN}

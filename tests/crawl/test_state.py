@@ -1,0 +1,93 @@
+"""The seen-set and the plan, with no sockets: answers go in, and jobs come out."""
+
+import contextlib
+
+import pytest
+
+from crawler import Config, Reason
+from crawler.client.jobs import Answer, Need, Purpose
+from crawler.crawl import CrawlState, plan
+from crawler.graph import Mark, Node
+from crawler.graph.store import PageStore
+from crawler.parse.document import Document, Role
+from crawler.rules.media import Media
+from crawler.rules.observations import Failure, Fault, Reply, Skipped, Via, redirect
+from crawler.rules.scope import Scope
+from crawler.site.site import Site
+
+HOME, OTHER = "http://site.test/", "http://other.test/"
+SCOPE = Scope(Config(exclude=["private"])).with_site(HOME, "/")
+
+
+def page(*hyperlinks, anchored=(), anchors=""):
+    links = {Role.HYPERLINK: list(hyperlinks), Role.FRAGMENT: list(anchored)}
+    return Answer(Reply(200, Media.HTML), Document(links, anchors))
+
+
+def asked(jobs):
+    return {job.url: (job.attempt.method, job.need) for job in jobs}
+
+
+@pytest.fixture
+def crawl_from():
+    with contextlib.closing(PageStore()) as store:
+        yield lambda answer: CrawlState(Site(SCOPE, start_pages={HOME: answer}), store)
+
+
+def test_each_url_is_asked_for_once(crawl_from):
+    state = crawl_from(page(HOME + "a", HOME + "a", OTHER, HOME + "private"))
+    own, other = state.next_round()
+    assert asked([own, other]) == {HOME + "a": ("GET", Need.LINKS), OTHER: ("HEAD", Need.STATUS)}
+    assert state.record(own, page(HOME, OTHER)) == []
+    assert state.record(other, Answer(Reply(200, via=Via.HEAD))) == state.next_round() == []
+
+
+def test_a_later_link_can_need_more_of_a_url(crawl_from):
+    state = crawl_from(page(HOME + "a", OTHER))
+    own, other = state.next_round()
+    state.record(other, Answer(Reply(200, Media.HTML, Via.HEAD)))
+    following = state.record(own, page(OTHER, anchored=[OTHER + "#x"]))
+    assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
+
+
+def test_a_failure_behind_a_redirect_that_only_head_saw_is_held_back_and_asked_again(crawl_from):
+    state = crawl_from(page(OTHER))
+    (first,) = state.next_round()
+    (second,) = state.record(first, Answer(redirect(302, OTHER + "no-head", Via.HEAD)))
+    state.record(second, Answer(Reply(404)))
+    assert state.newly_settled() == []
+    (again,) = state.next_round()
+    assert (again.url, again.attempt.method, again.purpose) == (OTHER, "GET", Purpose.RECHECK)
+    state.record(again, Answer(redirect(302, OTHER + "no-head")))
+    assert [node.url for node in state.newly_settled()] == [OTHER] and state.next_round() == []
+
+
+@pytest.mark.parametrize(
+    ("url", "roles", "need"),
+    [
+        (HOME + "a", Role.HYPERLINK | Mark.ADMITTED, Need.LINKS),
+        (HOME + "a.css", Role.STYLESHEET, Need.LINKS),
+        (HOME + "a.png", Role.IMAGE, Need.STATUS),
+        (OTHER + "a.css", Role.STYLESHEET, Need.STATUS),
+        (OTHER + "a.js", Role.IMAGE | Role.INTEGRITY, Need.DIGEST),
+        (OTHER + "a", Role.HYPERLINK | Mark.ANCHORED, Need.ANCHORS),
+        (OTHER + "a.zip", Role.HYPERLINK | Mark.ANCHORED, Need.STATUS),
+    ],
+)
+def test_what_a_url_needs(url, roles, need):
+    assert plan.need_of(Node(0, url, 1, roles=roles), SCOPE) is need
+
+
+@pytest.mark.parametrize(
+    ("url", "roles", "answer"),
+    [
+        (HOME + "a", Role.HYPERLINK, None),
+        (HOME + "a", Role.ACTS, Skipped(Reason.ACTION)),
+        (HOME + "a", Role.ACTS | Role.HYPERLINK, None),
+        (HOME + "private", Role.HYPERLINK, Skipped(Reason.EXCLUDED)),
+        ("zoommtg://join", Role.HYPERLINK, Skipped(Reason.SCHEME)),
+        ("mailto:nobody", Role.HYPERLINK, Failure(Fault.INVALID_CONTACT)),
+    ],
+)
+def test_what_needs_no_request(url, roles, answer):
+    assert plan.answer_without_request(Node(0, url, 1, roles=roles), SCOPE) == answer

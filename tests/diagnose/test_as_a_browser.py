@@ -1,0 +1,231 @@
+"""Answers that are not what their status says, and faults that a visitor would never meet."""
+
+import asyncio
+import base64
+import gzip
+import hashlib
+import random
+
+import pytest
+
+from crawler import Audit, Config, audit
+from tests.sites import (
+    PICTURE,
+    Reply,
+    after,
+    broken,
+    css,
+    first_then,
+    found,
+    links,
+    plain,
+    prose,
+    redirect,
+    script,
+    status,
+    urlset,
+)
+
+ANUBIS = """<title>Making sure you're not a bot!</title>
+<script id="anubis_challenge" type="application/json">{}</script>"""
+APP = "<!doctype html><title>Lamps</title><h1>Welcome</h1>"
+
+
+async def test_a_challenge_with_status_200_is_no_page(serve):
+    other = await serve(otherwise=ANUBIS)
+    assert (await audit(other.url)).exit_status == 3
+    site = await serve({"/": links(other / "a#b")})
+    assert found(await audit(site.url)) == {other / "a": "unverified blocked"}
+
+
+async def test_a_catch_all_page_is_no_script_sheet_or_image(serve):
+    assets = "<script src=a.js></script><link rel=stylesheet href=a.css><img src=a.png>"
+    mislabelled = Reply(b"GIF89a", type="text/html")
+    site = await serve({"/": APP + assets + "<img src=b.gif>", "/b.gif": mislabelled}, APP)
+    report = await audit(site.url)
+    assert broken(report) == {"/a.js", "/a.css", "/a.png"}
+
+
+async def test_integrity(serve):
+    digest = base64.b64encode(hashlib.sha384(b"go()").digest()).decode()
+    tags = "".join(f'<script src={n}.js integrity="sha384-{digest}"></script>' for n in "ab")
+    site = await serve({"/": APP + tags, "/a.js": script("go()"), "/b.js": script("stop()")})
+    assert found(await audit(site.url)) == {"/b.js": "broken wrong-content"}
+
+
+async def test_a_redirect_to_the_error_page_is_broken_and_one_to_the_home_page_is_not(serve):
+    pages = {"/": links("gone"), "/oops": "Sorry, that is not here"}
+    site = await serve(pages, otherwise=redirect("/oops"))
+    assert found(await audit(site.url))["/gone"] == "broken soft-404"
+    assert not (await audit((await serve(pages, otherwise=redirect("/"))).url)).broken
+
+
+async def test_a_body_that_cannot_be_decoded_in_full_is_no_empty_page(serve):
+    cut = gzip.compress((prose(1) + links("gone")).encode())[:-20]
+    site = await serve({"/": links("a"), "/a": Reply(cut, headers={"Content-Encoding": "gzip"})})
+    report = await audit(site.url)
+    assert found(report) == {"/a": "unverified network"} and report.exit_status == 3
+
+
+async def test_a_refresh_at_once_is_a_redirect(serve):
+    stub = '<meta http-equiv=refresh content="0; url=new">'
+    site = await serve(
+        {
+            "/": Reply(headers={"Refresh": "0; url=/home"}),
+            "/home": links("old#here", "old#not-here"),
+            "/old": stub,
+            "/new": "<p id=here>",
+        }
+    )
+    assert broken(await audit(site.url)) == {"/old#not-here"}
+
+
+async def test_links_that_are_easy_to_miss(serve):
+    page = links("hhtp://a.test/", "file:///C:/a.doc", "slack://open")
+    page += '<img src=""><img src=d.svg usemap="#no-map"><svg><use href="#no-icon"/></svg>'
+    drawing = Reply('<svg><image href="gone.png"/></svg>', type="image/svg+xml")
+    site = await serve({"/": page, "/d.svg": drawing})
+    assert broken(await audit(site.url)) == {
+        *("hhtp://a.test/", "file:///C:/a.doc", ""),
+        *("/#no-map", "/#no-icon", "/gone.png"),
+    }
+
+
+async def test_fragments_that_scripts_handle(serve):
+    source = "<p id=12><p id=20>Code<script>if (location.hash == '#print') print()</script>"
+    site = await serve({"/": links("a#12-20", "a#12-99", "a#print"), "/a": source})
+    assert found(await audit(site.url)) == {
+        "/a#12-99": "broken missing-anchor",
+        "/a#print": "warning missing-anchor",
+    }
+
+
+async def test_what_no_browser_requests_is_at_most_a_warning(serve):
+    sheet = css("@font-face{src:url(a.eot)} :root{--x:url(b.png)} p{background:url(c.png)}")
+    site = await serve({"/": "<link rel=stylesheet href=s.css>Hello", "/s.css": sheet})
+    assert broken(await audit(site.url)) == {"/c.png"}
+
+
+async def test_an_image_gets_the_pages_origin_as_referer_and_a_link_gets_none(serve):
+    other = await serve(otherwise=lambda r: PICTURE if "Referer" in r.headers else status(404))
+    site = await serve({"/a/b": f"<img src={other / 'i.png'}>" + links(other / "page")})
+    assert broken(await audit(site / "a/b")) == {other / "page"}
+    assert other.asked("/i.png")[0].headers["Referer"] == site.url
+
+
+async def test_language_cookies_are_no_loop(serve):
+    def in_language(code):
+        cookie = {"Set-Cookie": f"lang={code}"}
+        again = redirect(f"/{code}", headers=cookie)
+        return lambda request: "Hello" if request.cookies.get("lang") == code else again
+
+    other = await serve({f"/{code}": in_language(code) for code in ("de", "fr", "it")})
+    site = await serve({"/": links(other / "de", other / "fr", other / "it")})
+    assert found(await audit(site.url)) == {}
+
+
+async def test_a_gate_that_several_links_share_does_not_answer_for_them(serve):
+
+    def guarded(page):
+        return lambda request: page if request.cookies.get("ok") else redirect("/gate")
+
+    async def gate(request):
+        await asyncio.gather(other.until_asked("/a"), other.until_asked("/gone"))
+        return redirect("/welcome", headers={"Set-Cookie": "ok=1; Path=/"})
+
+    pages = {"/a": guarded("fine"), "/gone": guarded(status(404))}
+    other = await serve(pages | {"/gate": gate, "/welcome": "Welcome"})
+    site = await serve({"/": links(other / "a", other / "gone")})
+    assert found(await audit(site.url)) == {other / "gone": "broken not-found"}
+
+
+async def test_a_finding_that_is_in_doubt_is_not_streamed(serve):
+    def wrong_to_head(request):
+        return redirect("/no-head") if request.method == "HEAD" else "Fine"
+
+    other, go_on = await serve({"/a": wrong_to_head}), asyncio.Event()
+    last = after(go_on, "The end")
+    site = await serve({"/": links(other / "a", "first", "last"), "/last": last})
+
+    async def first(request):
+        await other.until_asked("/no-head", "GET")
+        return links("gone")
+
+    site.pages["/first"] = first
+    streamed = []
+    async with Audit(site.url) as run:
+        async for finding in run:
+            streamed.append(finding.url)
+            go_on.set()
+    assert streamed == [site / "gone"]
+
+
+async def test_a_firewall_that_refuses_everything_breaks_nothing(serve):
+    site = await serve({"/": first_then(links("a", "b"), status(406))}, otherwise=status(406))
+    report = await audit(site.url)
+    assert set(found(report).values()) == {"unverified blocked"} and report.exit_status == 3
+
+
+async def test_random_500s_break_nothing(serve):
+    rng = random.Random(1)
+    answers = {f"/{n}": first_then(*[status(500)] * (n % 5), "Fine") for n in range(1, 40)}
+    site = await serve({"/": links("1", *rng.sample(sorted(answers), 39)), **answers})
+    assert found(await audit(site.url)) == {}
+
+
+@pytest.mark.parametrize("step", ["/robots.txt", "/sitemap.xml", "the made-up path"])
+async def test_a_supporting_step_is_retried_and_is_no_pass_if_it_still_fails(serve, step):
+    async def audit_with(answer):
+        pages = {"/": "Home", "/robots.txt": status(404), "/sitemap.xml": status(404)}
+        site = await serve(pages | {step: answer}, status(404) if step in pages else answer)
+        return await audit(site.url)
+
+    assert (await audit_with(first_then(status(503), status(404)))).exit_status == 0
+    assert (await audit_with(status(503))).exit_status == 3
+
+
+async def test_what_was_judged_without_the_made_up_path_is_not_trusted_later(serve):
+    sorry = Reply("Sorry, that page is not here", headers={"ETag": '"1"'})
+
+    def unchanged(request):
+        return status(304) if "If-None-Match" in request.headers else sorry
+
+    pages = {"/": links("gone"), "/gone": unchanged, "/robots.txt": status(404)}
+    site = await serve(pages | {"/sitemap.xml": status(404)}, otherwise=status(503))
+    assert (await audit(site.url, Config(cache="c.db"))).exit_status == 3
+    site.otherwise = sorry
+    assert found(await audit(site.url, Config(cache="c.db"))) == {"/gone": "broken soft-404"}
+
+
+async def test_feeds_are_sitemaps_and_what_is_left_out_is_counted(serve):
+    site = await serve({"/docs/": "<nav>" + links("a", "b") + "</nav>Home"})
+    items = "".join(f"<item><link>{site / path}</link></item>" for path in ("docs/gone", "blog/"))
+    site.pages["/sitemap.xml"] = plain(f"<rss><channel>{items}</channel></rss>")
+    report = await audit(site / "docs/", Config(ignore_selector=["nav"]))
+    assert broken(report) == {"/docs/gone"}
+    assert report.not_checked == {"out-of-scope": 1, "selector": 2}
+
+
+async def test_orphans_are_not_judged_when_pages_were_excluded(serve):
+    site = await serve({"/": links("menu"), "/menu": links("a"), "/a": "A"})
+    site.pages["/sitemap.xml"] = urlset(site / "a")
+    assert found(await audit(site.url, Config(exclude=["menu"]))) == {}
+
+
+async def test_resuming_asks_again_for_a_failed_start_page(serve):
+    site, config = await serve({"/": status(502)}), Config(cache="c.db", resume=True)
+    assert (await audit(site.url, config)).exit_status == 3
+    site.pages["/"] = links("gone")
+    assert broken(await audit(site.url, config)) == {"/gone"}
+
+
+@pytest.mark.parametrize(("age", "is_trusted"), [("1d", True), (0, False)])
+async def test_resuming_trusts_no_answer_that_is_too_old(serve, age, is_trusted):
+    site = await serve({"/": links("a"), "/a": links("late"), "/late": after(asyncio.Event(), "")})
+    async with Audit(site.url, Config(cache="c.db")) as run:
+        await site.until_asked("/late")
+        run.stop()
+        await run.report()
+    site.pages |= {"/a": links("gone"), "/late": "At last"}
+    report = await audit(site.url, Config(cache="c.db", resume=True, cache_age=age))
+    assert broken(report) == (set() if is_trusted else {"/gone"})

@@ -1,0 +1,96 @@
+"""A fix changes the link and no other byte."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, apply_fixes, audit, format_patch
+
+TARGET = {"install.md": "# Install\n\n## First steps\n"}
+MENDED = {
+    "instal.md": "install.md",
+    "./Install.md?plain=1": "./install.md?plain=1",
+    "/instal.md#first-steps": "/install.md#first-steps",
+    "install.md#first_steps": "install.md#first-steps",
+}
+LINKS = ["[é]({})", '[a](<{}> "instal.md")', "[b][r]\n\n[r]: {}\n", '<a href="{}">c</a>']
+FILLERS = ["`[a](instal.md)`", "日本語 🙂", "<!-- instal.md -->", "> instal.md\t ", "# instal.md"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+async def test_a_fix_changes_only_links_and_a_second_changes_nothing(repository, seed):
+    rng = random.Random(seed)
+    encoding, line_end = rng.choice(["utf-8", "utf-8-sig", "utf-16"]), rng.choice(["\n", "\r\n"])
+    before, expected = [], []
+    for n in range(15):
+        link, wrong = rng.choice(LINKS).replace("[r]", f"[r{n}]"), rng.choice(list(MENDED))
+        filler = rng.choice(FILLERS)
+        before += filler, link.format(wrong)
+        expected += filler, link.format(MENDED[wrong])
+
+    def saved(parts):
+        return "\n\n".join(parts).replace("\n", line_end).encode(encoding)
+
+    repository(TARGET | {"a.md": saved(before)})
+    Path("a.md").chmod(0o750)
+    remaining = apply_fixes(await audit("."))
+    assert (remaining.exit_status, len(remaining.changes)) == (0, 15)
+    assert Path("a.md").read_bytes() == saved(expected)
+    assert Path("a.md").stat().st_mode & 0o777 == 0o750
+    assert not apply_fixes(await audit(".")).changes
+
+
+async def test_the_patch_is_the_fix(repository, git, command):
+    repository(TARGET | {"a b.md": "[a](instal.md)\r\n[b](gone.md)"})
+    patch = format_patch(await audit("."))
+    shown = await command(".", "--diff")
+    assert (shown.status, shown.out.encode()) == (1, patch) and not git("status", "--short")
+    git("apply", given=patch)
+    assert Path("a b.md").read_bytes() == b"[a](install.md)\r\n[b](gone.md)"
+
+
+async def test_the_command_says_what_changed_and_what_remains(repository, command):
+    repository(TARGET | {"a.md": "[a](instal.md) [b](gone.md)"})
+    outcome = await command(".", "--fix")
+    assert outcome.status == 1 and "a.md:1:5  instal.md → install.md" in outcome.out
+    assert "gone.md" in outcome.out and "1 broken" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("mishap", "cause"),
+    [
+        (lambda path: path.write_text("[a](instal.md) and more"), "changed during the audit"),
+        (lambda path: path.chmod(0o444), "read-only"),
+        (lambda path: path.write_bytes(b"[a](instal.md) caf\xe9"), "not valid text"),
+    ],
+)
+async def test_a_file_that_is_unsafe_to_write_is_named_and_left(repository, mishap, cause):
+    repository(TARGET | dict.fromkeys(("a.md", "b.md"), "[a](instal.md)"))
+    if "during" not in cause:
+        mishap(Path("a.md"))
+    report = await audit(".")
+    if "during" in cause:
+        mishap(Path("a.md"))
+    before, report = Path("a.md").read_bytes(), apply_fixes(report)
+    assert Path("a.md").read_bytes() == before and Path("b.md").read_text() == "[a](install.md)"
+    assert report.exit_status == 1 and "a.md" in report.notes[-1] and cause in report.notes[-1]
+
+
+async def test_nothing_is_written_into_built_output_or_outside_the_sources(repository, files):
+    page = '<a href="instal.html">Install</a>'
+    repository({".gitignore": "site/"})
+    folder = files({"index.html": page, "install.html": "Install"})
+    assert not apply_fixes(await audit(folder)).changes
+
+    files(TARGET | {"a.md": "[a](instal.md)"}, folder="elsewhere")
+    files(TARGET, folder="docs")
+    os.symlink("../elsewhere/a.md", "docs/a.md")
+    report = apply_fixes(await audit("docs"))
+    assert report.broken[0].suggestion and not report.changes
+
+
+async def test_only_failing_findings_are_fixed(repository):
+    repository(TARGET | {"a.md": "[a](instal.md)"})
+    assert not apply_fixes(await audit(".", Config(fail_on="never"))).changes
