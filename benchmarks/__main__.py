@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from benchmarks import servers
+from benchmarks import files, servers
 from benchmarks.generated import LATENCY, LINKS_A_HOST
 from benchmarks.measure import Cost, Tool, compare
 
@@ -49,15 +49,15 @@ def reports(pattern: str, least: int) -> Callable[[str], str]:
 
 def over_http(name: str, rounds: int, rivals: bool) -> None:
     package, root = DOCS[name]
-    files = html_files(root)
+    names = html_files(root)
     with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
         scratch = Path(folder)
-        (scratch / "urls").write_text("\n".join(url + quote(file) for file in files))
+        (scratch / "urls").write_text("\n".join(url + quote(name) for name in names))
         (scratch / "linkcheckerrc").write_text(LINKCHECKER_SETTINGS)
 
         def shortfall(_: str) -> str:
             read = len(servers.pages_served(scratch))
-            return "" if read >= REACHABLE_SHARE * len(files) else f"read {read:,} pages"
+            return "" if read >= REACHABLE_SHARE * len(names) else f"read {read:,} pages"
 
         commands = {
             "bare loop": [sys.executable, "benchmarks/bare_loop.py", f"{scratch}/urls"],
@@ -70,7 +70,47 @@ def over_http(name: str, rounds: int, rivals: bool) -> None:
             # LinkChecker requests outside links only with --check-extern.
             commands["LinkChecker"] = ["linkchecker", "-f", f"{scratch}/linkcheckerrc", url]
         tools = [Tool(tool, command, shortfall) for tool, command in commands.items()]
-        compare(f"{package} over HTTP, {len(files):,} pages", tools, rounds)
+        compare(f"{package} over HTTP, {len(names):,} pages", tools, rounds)
+
+
+def with_a_cache(rounds: int) -> None:
+    package, root = DOCS["openjdk"]
+    pages = len(html_files(root))
+    with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
+        cache = Path(folder, "cache.db")
+        plain = ["crawler", url, "--no-external"]
+        cached, read_all = [*plain, "--cache", str(cache)], reports(r"([\d,]+) pages", pages)
+        tools = [
+            Tool("no cache", plain, read_all),
+            Tool("new cache", cached, read_all, prepare=lambda: cache.unlink(missing_ok=True)),
+            Tool("nothing changed", cached, reports(r"([\d,]+) unchanged", pages)),
+        ]
+        compare(f"{package} over HTTP, with --cache", tools, rounds)
+
+
+def rate_limited(rounds: int) -> None:
+    limit = files.PAGES / servers.RATE
+    with tempfile.TemporaryDirectory() as folder:
+        root = files.write_site(Path(folder, "site"))
+        with servers.nginx(root, Path(folder), limited=True) as url:
+            command = ["crawler", url, "--no-external", "-f", "json"]
+            tool = Tool("crawler", command, reports(r'"pages": (\d+)', files.PAGES))
+            title = f"{files.PAGES} pages at {servers.RATE} a second, against a limit of {limit} s"
+            compare(title, [tool], rounds, unit=limit)
+
+
+def markdown(rounds: int) -> None:
+    count, links = files.DOCUMENTS, files.DOCUMENTS * files.LINKS_A_DOCUMENT
+    with tempfile.TemporaryDirectory() as folder:
+        files.write_markdown(Path(folder))
+        lychee = ["lychee", "--offline", "--include-fragments", "--no-progress", folder]
+        tools = [
+            Tool("lychee", lychee, reports(r"(\d+) OK", links)),
+            Tool(
+                "crawler", ["crawler", folder, "--no-external"], reports(r"([\d,]+) pages", count)
+            ),
+        ]
+        compare(f"{count:,} Markdown files with {links:,} anchored links", tools, rounds)
 
 
 def as_folder(rounds: int) -> None:
@@ -111,7 +151,8 @@ def scaling(rounds: int) -> None:
 
 def start_up() -> None:
     print("\n### Start-up\n")
-    for arguments in (["-m", "crawler", "--version"], ["-c", "import crawler"]):
+    readme = ["-m", "crawler", "README.md", "--no-external"]
+    for arguments in (["-m", "crawler", "--version"], readme, ["-c", "import crawler"]):
         command = [sys.executable, "-X", "importtime", *arguments]
         imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         print(f"- `python {' '.join(arguments)}` imports aiohttp: {'aiohttp' in imports}")
@@ -120,6 +161,9 @@ def start_up() -> None:
 def main() -> None:
     suites: dict[str, Callable[[], object]] = {
         **{name: lambda name=name: over_http(name, given.rounds, given.rivals) for name in DOCS},
+        "cache": lambda: with_a_cache(given.rounds),
+        "rate-limit": lambda: rate_limited(given.rounds),
+        "markdown": lambda: markdown(given.rounds),
         "folder": lambda: as_folder(given.rounds),
         "hosts": lambda: slow_hosts(given.rounds),
         "scaling": lambda: scaling(given.rounds),

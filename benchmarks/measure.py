@@ -22,6 +22,7 @@ class Tool(NamedTuple):
     command: list[str]
     shortfall: Callable[[str], str]  # given its output, what it left undone; empty if nothing
     time_limit: float = 300
+    prepare: Callable[[], object] = lambda: None  # before each run, and not timed
 
 
 class Cost(NamedTuple):
@@ -58,6 +59,7 @@ def compare(title: str, tools: list[Tool], rounds: int, unit: float | None = Non
 def _run(tool: Tool) -> Cost:
     environment = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
     peak, ended, stopped = 0, threading.Event(), False
+    tool.prepare()
 
     def watch(root: psutil.Process) -> None:
         nonlocal peak, stopped

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+RATE = 20  # requests a second, for a server that is limited
 _NGINX = """
 daemon off; master_process off; pid {scratch}/nginx.pid; error_log /dev/null;
 worker_rlimit_nofile 19000; events {{ worker_connections 16000; }}
@@ -19,8 +20,9 @@ http {{
   uwsgi_temp_path {scratch}; scgi_temp_path {scratch};
   log_format brief '$request_method $status $uri';
   access_log {scratch}/access.log brief buffer=256k flush=100ms;
+  limit_req_zone $binary_remote_addr zone=visitors:1m rate={rate}r/s;
   # LinkChecker lifts its rate limit only for a server that sends this header.
-  server {{ listen 127.0.0.1:{port}; root {root}; add_header LinkChecker allow; }}
+  server {{ listen 127.0.0.1:{port}; root {root}; add_header LinkChecker allow; {limit} }}
 }}
 """
 
@@ -34,10 +36,13 @@ def free_ports(count: int) -> list[int]:
 
 
 @contextlib.contextmanager
-def nginx(root: Path, scratch: Path) -> Iterator[str]:
+def nginx(root: Path, scratch: Path, *, limited: bool = False) -> Iterator[str]:
     (port,) = free_ports(1)
     settings = scratch / "nginx.conf"
-    settings.write_text(_NGINX.format(root=root, scratch=scratch, port=port))
+    limit = "limit_req zone=visitors burst=5 nodelay;" * limited  # it refuses with 503
+    settings.write_text(
+        _NGINX.format(root=root, scratch=scratch, port=port, rate=RATE, limit=limit)
+    )
     with _serving(["nginx", "-e", os.devnull, "-c", str(settings)], port) as url:
         yield url
 
