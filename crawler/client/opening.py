@@ -51,7 +51,7 @@ async def open_client(
             from crawler.client.browser.render import open_browser
 
             browser = await stack.enter_async_context(open_browser(config))
-        reader = Reader(parsers, browser, locates_early=answers is not None)
+        reader = Reader(parsers, browser, has_cache=answers is not None)
         yield Client(scope, credentials, reader, http, answers, min(config.concurrency, sockets))
 
 

@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import hashlib
-import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -29,18 +28,19 @@ if TYPE_CHECKING:
     from crawler.client.client import Client
 
 _FAULTS = {PageKind.NOT_FOUND: Fault.SOFT_404, PageKind.CHALLENGE: Fault.CHALLENGE}
-_LOCATED_EARLY = limits.MB  # at the start, and again for each second that passes
+# A cache keeps no pages, so it must fetch one again if it lacks a finding's place. Locating every
+# link spares it that, but is so slow that only this much of a site gets it.
+_LOCATED_IN_FULL = 2 * limits.MB
 # A bad link in a template is on every page, and so among the first that fail. Later scans locate
 # those as they go, which spares each page a second reading.
 _FAILING_LINKS = 8
 
 
 class Reader:
-    def __init__(self, parsers: ParserPool, browser: "Browser | None", locates_early: bool) -> None:
+    def __init__(self, parsers: ParserPool, browser: "Browser | None", has_cache: bool) -> None:
         self.parsers = parsers
         self._browser = browser
-        self._locates_early = locates_early
-        self._began, self._located_bytes = time.monotonic(), 0
+        self._bytes_to_locate = _LOCATED_IN_FULL if has_cache else 0
         self._failing: frozenset[str] = frozenset()
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
 
@@ -98,22 +98,12 @@ class Reader:
         document = await self.parsers.scan(body, reading)
         if not document.links:
             return document
-        if size and self._has_time_to_locate(size):
+        if 0 < size <= self._bytes_to_locate:
+            self._bytes_to_locate -= size
             with contextlib.suppress(TooComplexError):
                 everything = await self.parsers.locate(body, reading, None)
                 return document._replace(body=body, occurrences=everything)
         return document._replace(body=body)
-
-    def _has_time_to_locate(self, size: int) -> bool:
-        """A cache keeps no pages, so it must fetch one again if it lacks a finding's place.
-
-        That is cheap only if the site is fast. A slower one leaves time to find every place now.
-        """
-        allowed = _LOCATED_EARLY * (1 + time.monotonic() - self._began)
-        if not self._locates_early or self._located_bytes + size > allowed:
-            return False
-        self._located_bytes += size
-        return True
 
     async def _not_found_view(self, body: Body, client: "Client") -> NotFoundPage | None:
         """What an app shows for a made-up route, unless that is its first view."""

@@ -19,9 +19,7 @@ from crawler.parse.resolve import Resolver
 _NAVIGATION = ("nav", "header", "footer", "aside")
 # The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
 # ruling those out first halves the time of the search.
-_PLAIN_TAGS = (
-    "div,a,span,code,li,p,td,dd,dt,path,section,h3,ul,dl,b,tr,text,br,i,em,strong,pre,h2,th"
-)
+_PLAIN_TAGS = "div,a,code,span,li,p,dd,dt,td,path,section,ul,h3,dl,br,b,tr"
 _NEEDED = {
     "input": ":is([src],[type=password i])",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
