@@ -1,5 +1,6 @@
 """What a parser is given, and what it makes of it. These values cross process boundaries."""
 
+import io
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -76,7 +77,7 @@ class InFile(NamedTuple):
     path: str
 
     def read(self) -> bytes:
-        with open(self.path, "rb", buffering=0) as file:
+        with io.FileIO(self.path) as file:
             return file.readall()
 
 

@@ -13,6 +13,7 @@ from crawler.rules.parameters import without_noise
 
 _is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
 _has_template = re.compile(r"\{[{%]|\$\{|<[%?]").search
+_MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 
 
 class Links:
@@ -21,7 +22,8 @@ class Links:
     def __init__(self, page: str, resolver: Resolver, reading: Reading) -> None:
         self.by_role: defaultdict[int, list[str]] = defaultdict(list)
         self.pages_with_a_query: list[str] = []
-        self._as_written: dict[str, str] = {}
+        self.as_written: dict[str, str] = {}
+        self.base = resolver.base
         self._page = page
         self._resolver = resolver
         self._reading = reading
@@ -53,13 +55,15 @@ class Links:
     def among(self, wanted: frozenset[str]) -> frozenset[str]:
         return wanted and wanted.intersection(chain.from_iterable(self.by_role.values()))
 
-    def added_to(self, document: Document) -> Document:
-        links = {role: found for role, found in self.by_role.items() if found}
-        return document._replace(links=links, as_written=self._as_written)
+    def grouped(self) -> dict[int, list[str]]:
+        return {role: found for role, found in self.by_role.items() if found}
 
-    def _resolved(self, hrefs: Collection[str], role: int) -> list[tuple[str, str]]:
-        """The URL and fragment of each href. Those that are malformed are filed as such."""
-        resolved, others = self._resolver.split_plain(hrefs)
+    def added_to(self, document: Document) -> Document:
+        return document._replace(links=self.grouped(), as_written=self.as_written)
+
+    def _resolved(self, hrefs: Collection[str], role: int) -> list[str]:
+        """The URLs, each with the anchor that it names. What has another role is filed as such."""
+        resolved, others = self._resolver.resolve_plain(hrefs)
         for href in others:
             if is_self_contained(href, role):
                 continue
@@ -69,31 +73,39 @@ class Links:
                 continue
             url = without_noise(written, self._reading.ignored_parameters)
             if url != written:
-                self._as_written[url] = written
+                self.as_written[url] = written
             if role & Role.PAGE and "?" in url:
                 self.pages_with_a_query.append(url)
-            resolved.append((url, fragment if fragment and urls.is_web(url) else ""))
+                if self._reading.signed_in and not role & Role.FOLLOW and self._is_own(url):
+                    self.by_role[Role.ACTS].append(url)
+                    continue
+            if not (fragment and role & _MAY_NAME_A_PART and urls.is_web(url)):
+                resolved.append(url)
+            elif name := anchor_named(fragment):
+                resolved.append(f"{url}#{name}")
+            else:
+                resolved.append(url)
+                self._add_route(url, fragment)
         return resolved
 
-    def _add_resolved(self, resolved: list[tuple[str, str]], role: int) -> None:
-        links = self.by_role
-        if self._reading.signed_in and role & Role.PAGE and not role & Role.FOLLOW:
-            links[Role.ACTS] += [url for url, _ in resolved if self._has_own_query(url)]
-            resolved = [pair for pair in resolved if not self._has_own_query(pair[0])]
-        if not role & Role.FRAGMENT:
-            links[role] += dict(resolved)
-        if role & (Role.PAGE | Role.FRAGMENT):
-            anchors = links[Role.FRAGMENT | role & Role.OPTIONAL]
-            for url, fragment in resolved:
-                if fragment and (name := anchor_named(fragment)):
-                    anchors.append(f"{url}#{name}")
-                elif fragment and is_route(fragment):
-                    links[Role.ROUTE].append(f"{url}#{fragment}")
-        if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):
-            links[role | Role.INSECURE] += [url for url, _ in resolved if url.startswith("http://")]
+    def _add_route(self, url: str, fragment: str) -> None:
+        if is_route(fragment):
+            self.by_role[Role.ROUTE].append(f"{url}#{fragment}")
+            self.pages_with_a_query += [url] * ("?" in fragment)
 
-    def _has_own_query(self, url: str) -> bool:
-        return "?" in url and urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
+    def _add_resolved(self, resolved: list[str], role: int) -> None:
+        links, anchored = self.by_role, [url for url in resolved if "#" in url]
+        if anchored:
+            resolved = [url.partition("#")[0] for url in resolved]
+            if role & _MAY_NAME_A_PART:
+                links[Role.FRAGMENT | role & Role.OPTIONAL] += anchored
+        if not role & Role.FRAGMENT:
+            links[role] += dict.fromkeys(resolved)
+        if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):
+            links[role | Role.INSECURE] += [url for url in resolved if url.startswith("http://")]
+
+    def _is_own(self, url: str) -> bool:
+        return urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
 
     def _leaves_base(self, href: str) -> bool:
         url = None if _is_absolute(href) else self._resolver.split(href)[0]

@@ -10,13 +10,13 @@ from crawler import urls
 _BLANKS = "".join(map(chr, range(0x21)))
 _FRAGMENT = r"[!#-;=?-_a-~]*+"  # nothing that gets escaped
 _is_plain_fragment = re.compile(_FRAGMENT).fullmatch
-# Most hrefs are plain: a path with nothing to escape, and no dot segments but leading ones.
-# Such an href resolves by joining strings. Each href stands after a NUL, which none can hold.
+# Most hrefs are plain: a path with nothing to escape and no dot segments but a few leading ones,
+# and perhaps an ordinary anchor. Each href stands after a NUL, which none can hold.
 _SEGMENT = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*+"
+_ANCHOR = r"#(?![/!]|(?i:top)(?![^\0]))(?:[!#-9;?-_a-~]++|:(?!~))++"
 _MOST_UPS = 8
-_PLAIN_HREF = re.compile(
-    rf"\0(?:(/|(?:\.\./){{0,{_MOST_UPS}}}+)({_SEGMENT}(?:/{_SEGMENT})*+/?)(?:#({_FRAGMENT}))?+(?![^\0])|([^\0]*))"
-)
+_PLAIN = rf"(/|(?:\.\./){{0,{_MOST_UPS}}}+)({_SEGMENT}(?:/{_SEGMENT})*+/?(?:{_ANCHOR})?+)"
+_PLAIN_OR_NOT = re.compile(rf"\0(?:{_PLAIN}(?![^\0])|([^\0]*))")
 
 
 class Resolver:
@@ -57,14 +57,14 @@ class Resolver:
             fragment = (urls.normalise(f"http://h/#{fragment}") or "").partition("#")[2]
         return url, fragment
 
-    def split_plain(self, hrefs: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
-        """The URL and fragment of each plain href, all at once, and the hrefs that need `split`."""
+    def resolve_plain(self, hrefs: Collection[str]) -> tuple[list[str], list[str]]:
+        """The URLs of the plain hrefs, all at once, and the other hrefs, which need `split`."""
         if not hrefs or not urls.is_web(self.base):
             return [], list(hrefs)
-        parts = _PLAIN_HREF.findall("\0" + "\0".join(hrefs))
+        parts = _PLAIN_OR_NOT.findall("\0" + "\0".join(hrefs))
         starts = _starts(self._folder, self._root or self._origin)
-        plain = [(starts[up] + path, fragment) for up, path, fragment, _ in parts if path]
-        return plain, [href for _, path, _, href in parts if not path]
+        plain = [starts[up] + rest for up, rest, _ in parts if rest]
+        return plain, [href for _, rest, href in parts if not rest]
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import traceback
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -24,7 +25,7 @@ def main() -> None:
 
 def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> tuple[str, Any]:
     try:
-        return "done", getattr(import_module(f"crawler.parse.{module}"), function)(*arguments)
+        return "done", _function(module, function)(*arguments)
     except OSError as error:
         return "raise", error
     except Exception as error:
@@ -32,6 +33,11 @@ def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> tuple[str
         if isinstance(error, MemoryError | RecursionError) or "Selectolax" in type(error).__name__:
             return "overwhelmed", None
         return "raise", RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
+
+
+@cache
+def _function(module: str, name: str) -> Any:
+    return getattr(import_module(f"crawler.parse.{module}"), name)
 
 
 def _set_limits() -> None:

@@ -7,8 +7,8 @@ __all__ = ["Locator", "anchors_in", "references_in"]
 
 
 def references_in(html: str) -> list[tuple[str, int]]:
-    elements = with_nested(parse_tree(html).css(LINKING))
-    return [(href, role) for element in elements for href, role, _ in references(element)]
+    nodes = with_nested(parse_tree(html).css(LINKING))
+    return [(href, role) for node in nodes for href, role, _ in references(node)]
 
 
 def anchors_in(html: str) -> set[str]:

@@ -12,7 +12,6 @@ from crawler.parse.html import marks
 from crawler.parse.html.elements import href_of
 from crawler.parse.html.tree import (
     LINKING,
-    Element,
     Reference,
     decode_html,
     drop_ignored,
@@ -67,7 +66,8 @@ class Locator:
             offsets = sorted(offset for word in words for offset in self._offsets_of(word))
             tags = set(marks.tags_around(self._html, offsets))
             # The scan saw these links, so a word that occurs once is in no comment or script.
-            if len(offsets) == len(words) and self._has_all(found := list(self._in_snippets(tags))):
+            found = list(self._in_snippets(tags)) if len(offsets) == len(words) else []
+            if {each.url for each in found} == self._wanted or (found and self._has_all(found)):
                 return found
             marked = marks.mark(self._html, tags)
             if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
@@ -100,10 +100,10 @@ class Locator:
             end = _LINK_END.search(html, at, at + _SNIPPET_LENGTH)
             is_link = html[at - 2 : at].lower() == "<a"
             if end and is_link and (link := _read_hyperlink(html[at - 2 : end.end()])):
-                href, text = link
+                href, text, ends = link
                 if url := wanted_url(resolver, self._reading, self._wanted, href, Role.HYPERLINK):
                     line = self._lines.line_at(at)
-                    span = self._span("a", at, href, line)
+                    span = ends and self._lines.span(at - 2 + ends[0], at - 2 + ends[1])
                     yield Occurrence(url, href, "a", line, text, Role.HYPERLINK, span)
 
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
@@ -117,9 +117,9 @@ class Locator:
         url_of = cache(partial(wanted_url, resolver, self._reading, self._wanted))
         page = self._url.partition("#")[0]
         seen = set()
-        for element in with_nested(nodes):
-            tag, node, _ = element
-            for marked_href, role, lines_below in _references(element):
+        for node in with_nested(nodes):
+            tag = node.tag or ""
+            for marked_href, role, lines_below in _references(tag, node):
                 href = marks.unmarked(marked_href)
                 is_local = role & Role.FRAGMENT and href[:1] == "#"
                 if is_local and self._wanted is None:
@@ -146,18 +146,21 @@ class Locator:
         return None
 
 
-def _references(element: Element) -> list[Reference]:
-    if element.tag == "a" and "style" not in element.attributes:
-        href = href_of(element.attributes)
+def _references(tag: str, node: LexborNode) -> list[Reference]:
+    if tag == "a" and "style" not in (attributes := node.attributes):
+        href = href_of(attributes)
         return [] if href is None else [Reference(href, Role.HYPERLINK)]
-    return references(element)
+    return references(node)
 
 
 @lru_cache(maxsize=256)  # a link in a template is the same on every page
-def _read_hyperlink(markup: str) -> tuple[str, str] | None:
-    """The href and the text of one `<a>` element."""
+def _read_hyperlink(markup: str) -> tuple[str, str, tuple[int, int] | None] | None:
+    """The href and the text of one `<a>` element, and where in it the href is written."""
     node = parse_tree(markup).css_first("a[href]:not([style])")
-    return (node.attributes["href"] or "", _text_of(node)) if node else None
+    if node is None:
+        return None
+    href = node.attributes["href"] or ""
+    return href, _text_of(node), marks.find_href(markup, len("<a"), href)
 
 
 def _text_of(node: LexborNode) -> str:

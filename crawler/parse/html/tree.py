@@ -1,7 +1,6 @@
 """From markup to a tree, and from a tree to the references in it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,10 +12,10 @@ from crawler import urls
 from crawler.parse.css import css_references
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Reading
-from crawler.parse.html.elements import TAGS, Attributes, element_references, href_of
+from crawler.parse.html.elements import TAGS, element_references, href_of
 from crawler.parse.resolve import Resolver
 
-_NAVIGATION = ("nav", "header", "footer", "aside")
+MENUS = ("nav", "header", "footer", "aside")
 # The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
 # ruling those out first halves the time of the search.
 _PLAIN_TAGS = "div,a,code,span,li,p,dd,dt,td,path,section,ul,h3,dl,br,b,tr"
@@ -24,10 +23,10 @@ _NEEDED = {
     "input": ":is([src],[type=password i])",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
 }
-_TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *_NAVIGATION, "base", "template", "title"))
+_TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *MENUS, "base", "template", "title"))
 _STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
-_UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS}),{_STYLED},[background],[role=navigation]"
-LINKING = f":is(a,{_UNCOMMON})"
+UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS}),{_STYLED},[background],[role=navigation]"
+LINKING = f":is(a,{UNCOMMON})"
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 
 
@@ -35,33 +34,6 @@ class Reference(NamedTuple):
     href: str
     role: int
     lines_below: int = 0  # its start tag
-
-
-class Element(NamedTuple):
-    """A node with what is read of it again and again, since each reading copies."""
-
-    tag: str
-    node: LexborNode
-    attributes: Attributes
-
-
-class Elements:
-    """The few elements of a page, other than `<a>`, that can matter. One search finds them."""
-
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self.all = _elements(tree.css(_UNCOMMON))
-        self.navigation: list[LexborNode] = []
-        self._by_tag: defaultdict[str, list[Element]] = defaultdict(list)
-        for element in self.all:
-            if element.tag in _NAVIGATION or element.attributes.get("role") == "navigation":
-                self.navigation.append(element.node)
-            self._by_tag[element.tag].append(element)
-        for holder in (*self.named("template"), *self.named("iframe")):
-            self.all += _nested_in(holder)
-
-    def named(self, tag: str) -> list[Element]:
-        """Those in the page itself, and not in a document that it holds."""
-        return self._by_tag[tag]
 
 
 def decode_html(body: Body) -> tuple[str, str]:
@@ -99,31 +71,28 @@ def drop_ignored(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> None:
             inner.decompose(recursive=False)
 
 
-def with_nested(nodes: list[LexborNode]) -> Iterator[Element]:
-    """Each element, and those in the documents that it holds, which a search passes by."""
-    for element in _elements(nodes):
-        yield element
-        if element.tag in ("template", "iframe"):
-            yield from _nested_in(element)
+def with_nested(nodes: list[LexborNode]) -> Iterator[LexborNode]:
+    """Each node, and those in the documents that it holds, which a search passes by."""
+    for node in nodes:
+        yield node
+        # Other templates are inert, and often hold placeholders.
+        if (tag := node.tag) == "template" and "shadowrootmode" in node.attributes:
+            for content in node.template_fragments()[:1]:
+                yield from with_nested(content.css(LINKING))
+        elif tag == "iframe" and (inline := node.attributes.get("srcdoc")):
+            yield from with_nested(_inline_document(inline).css(LINKING))
 
 
-def references(element: Element) -> list[Reference]:
-    if element.tag == "style":
-        return _in_style_block(element.node.text())
-    return _in_attributes(element.tag, *element.attributes.items())
+def references(node: LexborNode) -> list[Reference]:
+    if (tag := node.tag or "") == "style":
+        return _in_style_block(node.text())
+    return in_attributes(tag, tuple(node.attributes.items()))
 
 
-def _elements(nodes: list[LexborNode]) -> list[Element]:
-    return [Element(node.tag or "", node, node.attributes) for node in nodes]
-
-
-def _nested_in(holder: Element) -> Iterator[Element]:
-    # Other templates are inert, and often hold placeholders.
-    if holder.tag == "template" and "shadowrootmode" in holder.attributes:
-        for content in holder.node.template_fragments()[:1]:
-            yield from with_nested(content.css(LINKING))
-    elif holder.tag == "iframe" and (inline := holder.attributes.get("srcdoc")):
-        yield from with_nested(_inline_document(inline).css(LINKING))
+def inside(node: LexborNode) -> list[Reference]:
+    """The references in a style block, or in the document that a node holds."""
+    held = [node] if node.tag == "style" else list(with_nested([node]))[1:]
+    return [found for each in held for found in references(each)]
 
 
 def _inline_document(html: str) -> LexborHTMLParser:
@@ -142,7 +111,7 @@ def _inline_document(html: str) -> LexborHTMLParser:
 
 
 @lru_cache(maxsize=512)  # a site's template repeats its elements on every page
-def _in_attributes(tag: str, *items: tuple[str, str | None]) -> list[Reference]:
+def in_attributes(tag: str, items: tuple[tuple[str, str | None], ...]) -> list[Reference]:
     attributes = dict(items)
     found = [Reference(*pair) for pair in element_references(tag.lower(), attributes)]
     if style := attributes.get("style"):

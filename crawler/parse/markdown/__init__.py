@@ -33,9 +33,9 @@ class _Resolver(Resolver):
             return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
         return self._reading.root + above, None
 
-    def split_plain(self, hrefs: Collection[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    def resolve_plain(self, hrefs: Collection[str]) -> tuple[list[str], list[str]]:
         above = [href for href in hrefs if self._above_root(href)]
-        plain, others = super().split_plain(
+        plain, others = super().resolve_plain(
             [h for h in hrefs if h not in above] if above else hrefs
         )
         return plain, others + above
