@@ -27,7 +27,7 @@ from crawler.rules.anchors import link_keys
 _TEXT_LENGTH = 2000  # reports cut it shorter, once secrets are hidden
 _FEW_LINKS = 16
 _last_word = re.compile(r"(?:%[0-9A-Fa-f]{2})*+([\w.-]{4,})$", re.ASCII).search
-_LINK_END = re.compile(r"</a\s*>", re.IGNORECASE)
+_SNIPPET = re.compile(r"<a\s.*?</a\s*>|<(?:link|img|script)\s[^>]*>", re.IGNORECASE | re.DOTALL)
 _SNIPPET_LENGTH = 4000
 
 
@@ -93,18 +93,16 @@ class Locator:
         return keys.issuperset(self._wanted or ())
 
     def _in_snippets(self, tags: set[int]) -> Iterator[Occurrence]:
-        """Parse only the hyperlinks that begin at `tags`."""
-        html = self._html
+        """Parse only the elements whose names end at `tags`."""
+        html, lines = self._html, self._lines
         resolver = self._resolver or Resolver(self._url, self._encoding, self._reading.root)
-        for at in sorted(tags):
-            end = _LINK_END.search(html, at, at + _SNIPPET_LENGTH)
-            is_link = html[at - 2 : at].lower() == "<a"
-            if end and is_link and (link := _read_hyperlink(html[at - 2 : end.end()])):
-                href, text, ends = link
-                if url := wanted_url(resolver, self._reading, self._wanted, href, Role.HYPERLINK):
-                    line = self._lines.line_at(at)
-                    span = ends and self._lines.span(at - 2 + ends[0], at - 2 + ends[1])
-                    yield Occurrence(url, href, "a", line, text, Role.HYPERLINK, span)
+        for name_end in sorted(tags):
+            at = html.rfind("<", 0, name_end)
+            snippet = _SNIPPET.match(html, at, at + _SNIPPET_LENGTH)
+            for tag, href, role, text, ends in _read_snippet(snippet[0]) if snippet else ():
+                if url := wanted_url(resolver, self._reading, self._wanted, href, role):
+                    line, span = lines.line_at(at), ends and lines.span(at + ends[0], at + ends[1])
+                    yield Occurrence(url, href, tag, line, text, role, span)
 
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
         tree = parse_tree(marked)
@@ -154,13 +152,15 @@ def _references(tag: str, node: LexborNode) -> list[Reference]:
 
 
 @lru_cache(maxsize=256)  # a link in a template is the same on every page
-def _read_hyperlink(markup: str) -> tuple[str, str, tuple[int, int] | None] | None:
-    """The href and the text of one `<a>` element, and where in it the href is written."""
-    node = parse_tree(markup).css_first("a[href]:not([style])")
-    if node is None:
-        return None
-    href = node.attributes["href"] or ""
-    return href, _text_of(node), marks.find_href(markup, len("<a"), href)
+def _read_snippet(markup: str) -> list[tuple[str, str, int, str, tuple[int, int] | None]]:
+    """The tag, href, role and text of each link of one element, and where its href is written."""
+    node = parse_tree(markup).css_first("a,link,img,script")
+    if node is None or not (tag := node.tag):
+        return []
+    return [
+        (tag, href, role, _text_of(node), marks.find_href(markup, len(tag) + 1, href))
+        for href, role, _ in _references(tag, node)
+    ]
 
 
 def _text_of(node: LexborNode) -> str:

@@ -17,7 +17,8 @@ _STRAY_MARK = re.compile(rf" {MARK}=\d+ ")
 _ANY_TAG = re.compile(r"<[A-Za-z][^\s/<>]*+")
 # Marking every tag would be simpler, but unclosed `<b>` tags that all differ cost quadratic time.
 _LINKING_TAG = re.compile(rf"<(?:a|{'|'.join(TAGS)})(?=[\s/>])", re.IGNORECASE | re.ASCII)
-_IN_ANY_TAG = re.compile(r"url\(|image-set\(|background=", re.IGNORECASE | re.ASCII)
+# It looks behind, because searching for a sign is far quicker than for words in either case.
+_IN_ANY_TAG = re.compile(r"[(=](?i:(?<=url\()|(?<=image-set\()|(?<=background=))", re.ASCII)
 _ATTRIBUTE = re.compile(
     r"""[\s/]*+([^\s/>][^\s/>=]*+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?"""
 )
