@@ -69,6 +69,8 @@ class Reader:
             return Answer(Failure(_FAULTS[document.kind], seen.status))
         if document.forwards_to:
             return Answer(Redirect(seen.status, document.forwards_to, RedirectKind.REFRESH))
+        if "noindex" in headers.get("X-Robots-Tag", "").lower():
+            document = document._replace(noindex=True)
         return Answer(seen, document, headers=headers)
 
     async def _document(self, job: Job, body: Body, client: "Client") -> Document | Failure:

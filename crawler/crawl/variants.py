@@ -18,7 +18,7 @@ from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.variants import (
     family_of,
-    names_a_revision,
+    is_never_content,
     names_a_view,
     names_content,
     names_of,
@@ -148,7 +148,7 @@ class Variants:
         has_new_text, has_new_title = self._learn(node, document)
         path = without_parameters(url)
         self._without_new_text[path] = 0 if has_new_text else self._without_new_text[path] + 1
-        if names_a_revision(url):
+        if is_never_content(url):
             return False
         is_plain_link = node.roles & Role.FOLLOW and not self._is_endless(node)
         if has_new_text or not is_plain_link:

@@ -144,14 +144,14 @@ class Rulings:
         return self._graph.is_view(end) or family_of(end.url) in self._families_of_views
 
     def _is_for_the_build(self, node: Node, edge: Edge) -> bool:
+        if media_of(edge.page.seen) is not Media.MARKDOWN:
+            return True  # a template is only a part of some page
         if node.roles & Role.FRAGMENT:  # generators spell slugs in their own ways
             page = self._graph.end_of(self._graph.page_of(node))
             anchors = self._graph.store.anchors(page.number) or set()
             name = _letters(unquote(node.url.partition("#")[2]))
             return MADE_BY_BUILD in anchors or name in map(_letters, anchors)
         name = unquote(urls.name_of(node.url))
-        if media_of(edge.page.seen) is not Media.MARKDOWN:
-            return True
         if media_of_name(name) is Media.MARKDOWN:
             # Some generators find a page by its name alone, or take "/" for their own folder.
             return any(path.endswith(urls.path_of(node.url)) for path in self._paths_named(name))

@@ -12,7 +12,7 @@ from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
 _is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
-_has_template = re.compile(r"\{[{%]|\$\{|<[%?]").search
+_has_template = re.compile(r"\{[{%]|\$\{|<[%?]|(?<![^\0])\{").search
 _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 
 
@@ -39,7 +39,7 @@ class Links:
         if not hrefs or role & Role.MALFORMED:
             self.by_role[role] += hrefs
             return
-        if self._reading.has_templates and _has_template("".join(hrefs)):
+        if self._reading.has_templates and _has_template("\0".join(hrefs)):
             self.by_role[Role.TEMPLATE] += filter(_has_template, hrefs)
             hrefs = [href for href in hrefs if not _has_template(href)]
         if self._reading.base:

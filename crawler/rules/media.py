@@ -30,7 +30,7 @@ class Media(StrEnum):
 # The content types and the file extensions of each. Served Markdown is plain text to a browser.
 _READABLE = {
     Media.HTML: ("text/html application/xhtml+xml", ".html .htm .xhtml"),
-    Media.MARKDOWN: ("", ".md .markdown .mdown .mkd"),
+    Media.MARKDOWN: ("", ".md .markdown .mdown .mkd .mdx"),
     Media.CSS: ("text/css", ".css"),
     Media.SVG: ("image/svg+xml", ".svg"),
     Media.PDF: ("application/pdf", ".pdf"),

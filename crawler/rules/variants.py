@@ -18,6 +18,10 @@ _names_a_part = re.compile(
 ).fullmatch
 _names_a_component = re.compile(r"option|view|itemid|route|controller", re.IGNORECASE).fullmatch
 _names_a_revision = re.compile(r"oldid|diff|rev|revision(?:_?id)?", re.IGNORECASE).fullmatch
+_shows_a_tool = re.compile(
+    r"(?:action|do)=(?:diff|history|revisions|annotate|blame|edit|source|raw|export\w*)",
+    re.IGNORECASE,
+).fullmatch
 _names_a_view = re.compile(
     r".*(?:sort|order|filter|facet|print|reply).*|dir|format|tmpl|layout|action|do|s|search|query"
     r"|year|month|week|day|date|limit|per_?page",
@@ -44,8 +48,10 @@ def names_content(url: str) -> bool:
     )
 
 
-def names_a_revision(url: str) -> bool:
-    return any(map(_names_a_revision, names_of(url)))
+def is_never_content(url: str) -> bool:
+    """Whether it shows a page's history or source, whose text may well be new."""
+    pairs = parameters_of(url)
+    return any(_names_a_revision(name) or _shows_a_tool(f"{name}={value}") for name, value in pairs)
 
 
 def names_a_view(url: str) -> bool:

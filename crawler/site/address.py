@@ -62,6 +62,7 @@ def _address(folder: Folder, sample: dict[str, Document], entries: list[str]) ->
     for evidence, public in (
         ("its sitemap", _by_sitemap(folder, entries)),
         ("its canonical links", _by_canonicals(folder, sample)),
+        ("its links to itself", _by_absolute_links(folder, sample)),
     ):
         # A copy of the site may be built for one path and name another as the original.
         is_contradicted = public and asset_path and prefixes[asset_path] > 1
@@ -97,6 +98,17 @@ def _by_canonicals(folder: Folder, sample: dict[str, Document]) -> str | None:
     )
     winner = _majority(votes, len(set(named.values())))
     return winner if winner and (votes[winner] > 1 or folder.base in named) else None
+
+
+def _by_absolute_links(folder: Folder, sample: dict[str, Document]) -> str | None:
+    """Some generators write every link in full. A few such links may only name another copy."""
+    links = _links(sample, Role.PAGE | Role.EMBEDDED)
+    relative = {url for url in links if url.startswith((_ELSEWHERE, folder.base))}
+    votes = Counter(
+        prefix for url in links - relative for prefix in _prefixes(folder, url) if prefix != url
+    )
+    winner = _majority(votes, votes.total() + len(relative))
+    return winner if winner and votes[winner] > 2 else None
 
 
 def _has_clean_urls(

@@ -79,6 +79,14 @@ async def test_a_link_that_stands_only_on_an_old_revision_is_no_finding(serve):
     assert not report.broken and report.summary.pages == 2
 
 
+async def test_a_diff_and_a_copy_that_echoes_its_query_are_views(serve):
+    text = prose("bread") + links("/gone")
+    pages = {"/a?action=diff": prose("source") + links("/a?version=0"), "/a?skin=brass": text}
+    site = await serve({"/": links("a"), "/a": text + links(*pages), **pages})
+    report = await audit(site.url)
+    assert broken(report) == {"/gone"} and pages_of(report, "/gone") == ["/a"]
+
+
 async def test_tools_are_not_the_owners_to_mend_but_content_and_menus_are(serve):
     tool = '<meta name=robots content="noindex,nofollow">A list'
     menu = f"<nav>{links('/Special:Links/A', '/Special:Links/B', '/contact')}</nav>"

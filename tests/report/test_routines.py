@@ -29,7 +29,7 @@ async def test_pages_and_redirects(serve):
             "/": '<title>A "home"</title>' + links("a?x=1&y=2", "old", "i.png"),
             "/old": redirect("/b", 301),
             "/a?x=1&y=2": "<title>=A</title>" + links("b"),
-            "/b": "<meta name=robots content=noindex>" + links("/"),
+            "/b": Reply(links("/"), headers={"X-Robots-Tag": "noindex"}),
         }
     )
     pages = await site_pages(site.url)

@@ -61,6 +61,16 @@ async def test_the_public_address_is_inferred_and_said(files, evidence):
     assert [f.url for f in report.findings] == [f"{PUBLIC}gone.html"] and PUBLIC in report.notes[0]
 
 
+async def test_links_that_are_written_in_full_as_a_rule_give_the_address(files):
+    pages = {f"{name}.html": "A page" for name in "abcd"}
+    full = links(*(PUBLIC + name for name in (*pages, "gone.html")))
+    assert broken(await audit(files({"index.html": full} | pages), OFFLINE)) == {
+        "/project/gone.html"
+    }
+    mirrored = files({"index.html": full + links(*pages)})
+    assert found(await audit(mirrored, OFFLINE)) == {}
+
+
 async def test_assets_give_the_path_and_a_link_that_forgets_it_is_broken(files):
     head = "<link rel=stylesheet href=/project/s.css><script src=/project/s.js></script>"
     home = head + links("/project/a.html", "/a.html", "/")

@@ -85,6 +85,16 @@ async def test_what_only_a_generator_can_judge_is_counted(repository):
     assert broken(report) == {"/docs/instal.md"} and report.not_checked == {"build": 1}
 
 
+async def test_mdx_and_templates(repository):
+    page = (
+        "## Set up {/* #setup */}\n\n<img src={logo} /> [a]({filename}b.md) [c](#setup) [d](e.mdx)"
+    )
+    part = '<svg><use href="#icon-in-another-part"/></svg>'
+    repository({"a.mdx": page, "templates/part.html": part})
+    report = await audit(".")
+    assert broken(report) == {"/e.mdx"} and report.not_checked == {"template": 2, "build": 1}
+
+
 async def test_a_site_kept_in_a_repository_has_its_own_root(repository):
     page = '<a href="/guide/">Guide</a> <a href="/guides/">Typo</a>'
     docs = {f"{n}.md": "Text" for n in range(3)}

@@ -41,13 +41,14 @@ def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
 
 
 def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
-    """A hash of each run of five words, leaving out numbers and the words of the URL's query."""
+    """A hash of each run of five words, leaving out numbers and any run that echoes the query."""
     echoes = set(_WORD.findall(unquote_plus(url.partition("?")[2]).lower()))
     hashes = set()
     for text in _texts(tree):
-        words = [word for word in _WORD.findall(text.lower()) if word not in echoes]
+        words = _WORD.findall(text.lower())
         for start in range(len(words) - _PHRASE_WORDS + 1):
-            hashes.add(zlib.crc32(" ".join(words[start : start + _PHRASE_WORDS]).encode()))
+            if echoes.isdisjoint(run := words[start : start + _PHRASE_WORDS]):
+                hashes.add(zlib.crc32(" ".join(run).encode()))
     return array("I", sorted(hashes)).tobytes()
 
 

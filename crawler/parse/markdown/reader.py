@@ -25,9 +25,9 @@ _TITLE = re.compile(rb"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
 # GitHub finds these in plain text once the rest is parsed, and so do we.
 _BARE_URL = re.compile(rb"(?<![A-Za-z0-9])(?:https?://|(?<![^\s*_~(])www\.)[\w\[-][^\s<]*")
 _TEMPLATE_LINK = re.compile(rb"\]\((\{[{%][^\n]{0,200}?[}%]\}[^\s)]*)\)")
-_OWN_ID = re.compile(r"\s*\{:?\s*#([^\s{}]+)[^{}]*\}\s*$")
+_OWN_ID = re.compile(r"\s*\{(?::|/\*?)?\s*#([^\s{}]+)[^{}]*\}\s*$")
 _has_directives = re.compile(
-    rb"(?m)^\s*(?::::|--8<--|```\{|\{[{%]|\(\S+\)=|<!--\s*@include)"
+    rb"(?m)^\s*(?::::|--8<--|```\{|\{[{%]|\(\S+\)=|<!--\s*@include|import .* from )"
 ).search
 _DESTINATION = re.compile(rb"[\s>]*(?:<((?:\\.|[^\\>\n])*)>|((?:\\.|\S)*))")
 _SHOWN_AS_TEXT = re.compile(
