@@ -170,7 +170,7 @@ async def tab(chromium):
         browser = await driver.chromium.launch(executable_path=chromium, args=[only_loopback])
         page = await browser.new_page(permissions=["clipboard-read", "clipboard-write"])
         errors = []
-        page.on("pageerror", errors.append)
+        page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda m: "Content Security Policy" in m.text and errors.append(m.text))
         yield page
         await browser.close()
