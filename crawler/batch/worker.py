@@ -5,7 +5,7 @@ import os
 import threading
 
 from crawler.batch.site import audit_site
-from crawler.system.processes import Parent
+from crawler.system.parent import Parent
 from crawler.system.tuning import tune_memory
 
 

@@ -79,8 +79,7 @@ class Client:
             outcome = await self._confirm(job, host, outcome)
         if isinstance(outcome, Answer) and self._session and self.scope.owns(job.url):
             outcome = await self._session.review(job, outcome, sign_ins, self)
-        if isinstance(outcome, Answer) and self.cache and not _is_unchanged(cached, outcome):
-            self.cache.put(job, outcome, self.scope)
+        self._keep(job, cached, outcome)
         return outcome
 
     async def fetch(self, job: Job) -> Answer:
@@ -96,12 +95,7 @@ class Client:
                 async with host.side_turn():
                     response = await self._send(job, host, cached)
                 outcome = await self._conclude(job, host, cached, response)
-                if (
-                    isinstance(outcome, Answer)
-                    and self.cache
-                    and not _is_unchanged(cached, outcome)
-                ):
-                    self.cache.put(job, outcome, self.scope)
+                self._keep(job, cached, outcome)
             if isinstance(outcome, Answer):
                 return outcome
             await asyncio.sleep(outcome.delay)
@@ -167,6 +161,10 @@ class Client:
         own = self.scope.owns(job.url)
         retry = next_try(job, seen, own=own, retries=retries, retries_help=host.retries_help)
         return retry or await self._read(job, response)
+
+    def _keep(self, job: Job, cached: "CachedAnswer | None", outcome: Answer | Retry) -> None:
+        if self.cache and isinstance(outcome, Answer) and not _is_unchanged(cached, outcome):
+            self.cache.put(job, outcome, self.scope)
 
     async def _read(self, job: Job, response: Response) -> Answer:
         return await self._reader.read(job, response, self)

@@ -103,7 +103,7 @@ class _Findings:
         self.origins = Origins(graph, site)
         self._graph, self._site, self._client, self._judged = graph, site, client, judged
         self._rulings = Rulings(graph, site)
-        self._suggestions = Suggestions(graph, site, client.parsers)
+        self._suggestions = Suggestions(graph, site, client.parsers, self.origins.sources)
         self._located: Located = {}
         self._page_source = cache(self._source_without_a_link)
 

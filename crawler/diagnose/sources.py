@@ -56,6 +56,19 @@ class SourceFiles:
         made = [p for p in self._paths if names_a_source(p) and self.page_made_by(p) == page]
         return made[0] if len(made) == 1 else None
 
+    def page_renamed_from(self, missing: str) -> str | None:
+        """The page whose source file git saw renamed from what would have made this URL."""
+        names = self._segments(missing)
+        if names_a_source(urls.path_of(missing)):
+            names = names[-1:]  # the generator left the link as it was, so its folder is unsure
+        made = {
+            self.page_made_by(new)
+            for old, new in (self._renames.get(names[-1], ()) if names else ())
+            if old[-len(names) :] == names
+        }
+        page = made.pop() if len(made) == 1 else None
+        return self._pages[page] if page else None
+
     def is_source_of(self, path: str, page: Node) -> bool:
         return self.page_made_by(path) == self._segments(page.url)
 
@@ -93,8 +106,20 @@ class SourceFiles:
         yield batch
 
     @cached_property
-    def _pages(self) -> set[tuple[str, ...]]:
-        return {self._segments(n.url) for n in self._graph.nodes if n.roles & Mark.SEARCHED}
+    def _pages(self) -> dict[tuple[str, ...], str]:
+        searched = sorted(node.url for node in self._graph.nodes if node.roles & Mark.SEARCHED)
+        return {self._segments(url): url for url in reversed(searched)}
+
+    @cached_property
+    def _renames(self) -> dict[str, list[tuple[tuple[str, ...], str]]]:
+        """By a source file's old name: the segments of its old path, and its new path."""
+        found, paths = defaultdict(list), set(self._paths)
+        for root in set(filter(None, map(git.root_of, self._folders))) if paths else ():
+            for old, new in git.renames(root).items():
+                path, names = os.path.relpath(root / new), segments_of(old)
+                if names and names_a_source(old) and path in paths:
+                    found[names[-1]].append((names, path))
+        return found
 
     @cached_property
     def _paths(self) -> list[str]:

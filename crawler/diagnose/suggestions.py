@@ -11,6 +11,7 @@ from crawler import limits, urls
 from crawler.diagnose import similar
 from crawler.diagnose.occurrences import Place
 from crawler.diagnose.rulings import Rulings
+from crawler.diagnose.sources import SourceFiles
 from crawler.diagnose.verdicts import Judged
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason
@@ -25,7 +26,10 @@ _PART_OF_TITLE = re.compile(r"\s+[-–—|·»:/]\s+")
 
 
 class Suggestions:
-    def __init__(self, graph: LinkGraph, site: Site, parsers: ParserPool) -> None:
+    def __init__(
+        self, graph: LinkGraph, site: Site, parsers: ParserPool, sources: SourceFiles
+    ) -> None:
+        self._sources = sources
         self.by_node: dict[Node, str] = {}
         self.missing_folders: dict[Node, str] = {}
         self._graph, self._site, self._parsers = graph, site, parsers
@@ -117,7 +121,7 @@ class Suggestions:
     def _renamed(self, node: Node) -> str | None:
         folder = self._site.folder_of(node.url)
         if folder is None or folder.base not in self._renames:
-            return None
+            return self._sources.page_renamed_from(node.url)
         old = unquote(urls.path_of(node.url)[len(urls.path_of(folder.base)) :])
         prefix, renames = self._renames[folder.base]
         new = renames.get(prefix + old, "")

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from crawler import limits
-from crawler.system.processes import Parent
+from crawler.system.parent import Parent
 from crawler.system.tuning import tune_memory
 
 

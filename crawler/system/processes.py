@@ -8,12 +8,13 @@ import asyncio
 import contextlib
 import os
 import pickle
-import signal
 import socket
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, NamedTuple
+
+from crawler.system.parent import framed
 
 _BUFFER_BYTES = 1 << 20
 
@@ -25,7 +26,7 @@ class Child(NamedTuple):
 
     def send(self, message: object) -> None:
         if not self.writer.is_closing():
-            self.writer.write(_framed(message))
+            self.writer.write(framed(message))
 
     async def receive(self) -> Any:
         """The next message. Raises `EOFError` once the process has ended."""
@@ -57,34 +58,6 @@ async def child(module: str, shared_files: Sequence[int] = ()) -> AsyncIterator[
             writer.transport.abort()
             with contextlib.suppress(OSError):
                 await writer.wait_closed()
-
-
-class Parent:
-    """The child's end of the socket."""
-
-    def __init__(self) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-        if sys.platform == "win32":
-            self._socket = socket.fromshare(sys.stdin.buffer.read())
-        else:
-            self._socket = socket.socket(fileno=0)
-        self._socket.setblocking(True)
-        self._input = self._socket.makefile("rb", buffering=1 << 16)
-
-    def send(self, message: object) -> None:
-        self._socket.sendall(_framed(message))
-
-    def receive(self) -> Any:
-        """The next message. Raises `EOFError` once the parent has gone."""
-        try:
-            return pickle.loads(self._input.read(int.from_bytes(self._input.read(4))))
-        except (OSError, pickle.UnpicklingError):
-            raise EOFError from None
-
-
-def _framed(message: object) -> bytes:
-    data = pickle.dumps(message)
-    return len(data).to_bytes(4) + data
 
 
 def _start(module: str, end: socket.socket, files: Sequence[int]) -> subprocess.Popen[bytes]:

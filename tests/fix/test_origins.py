@@ -78,3 +78,17 @@ async def test_a_file_that_git_saw_renamed(repository, git):
     git("commit", "-qm", "Rename")
     (source,) = (await audit(".")).broken[0].sources
     assert source.replacement == "getting%20started.md#first"
+
+
+@pytest.mark.parametrize(
+    ("written", "replacement"), [("setup.md", "start/begin.md"), ("/setup/", "/start/begin/")]
+)
+async def test_a_page_whose_source_git_saw_renamed(build, git, written, replacement):
+    link = f'<a href="{written}">How</a>'
+    site = build(
+        {"docs/a.md": f"[How]({written})", "docs/setup.md": "# Long enough", "docs/start/x": ""},
+        {"index.html": links("a/"), "a/index.html": link, "start/begin/index.html": "Begin"},
+    )
+    git("mv", "docs/setup.md", "docs/start/begin.md")
+    (source,) = (await audit(site)).broken[0].sources
+    assert source.replacement == replacement
