@@ -76,13 +76,14 @@ class Reader:
     async def _document(self, job: Job, body: Body, client: "Client") -> Document | Failure:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
+        is_own_html = body.media is Media.HTML and scope.owns(job.url)
         reading = reading_of(job.url, body.media, scope)._replace(
-            with_links=job.need >= Need.LINKS, with_words=not is_link, failing=self._failing
+            with_links=job.need >= Need.LINKS,
+            with_words=not is_link,
+            failing=self._failing,
+            not_found=scope.not_found.get(urls.site_of(job.url)) if is_own_html else None,
         )
-        if body.media is not Media.HTML or not scope.owns(job.url):
-            return await self._parse(body, reading)
-        reading = reading._replace(not_found=scope.not_found.get(urls.site_of(job.url)))
-        if self._browser is None:
+        if self._browser is None or not is_own_html:
             return await self._parse(body, reading)
         if "#" in job.url:
             reading = reading._replace(not_found=await self._not_found_view(body, client))

@@ -54,11 +54,11 @@ async def occurrences_on(
 ) -> Sequence[Occurrence]:
     """At least those that are `wanted`. None wants them all."""
     cache = None if client.scope.is_local(page.url) else client.cache
-    known = graph.store.occurrences(page.number) or (cache.occurrences(page.url) if cache else ())
+    body, known = graph.store.text(page.number)
+    known = known or (cache.occurrences(page.url) if cache else ())
     ignored = tuple(client.config.ignore_param)
     if wanted and wanted <= {key for each in known for key in link_keys(each.url, ignored)}:
         return known
-    body = graph.store.body(page.number)
     if body is None and cache:  # its answer came from there
         body, wanted = await client.download(page.url), None  # all, so that once is enough
     elif wanted and cache:  # what it keeps of a URL's places must be all of them

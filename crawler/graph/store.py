@@ -7,7 +7,7 @@ import pickle
 import sqlite3
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from crawler.parse.document import Body, Document, Occurrence
 
@@ -16,8 +16,7 @@ PRAGMA page_size = 16384;
 PRAGMA cache_size = -8000;
 PRAGMA journal_mode = OFF;
 CREATE TABLE anchors (page INTEGER PRIMARY KEY, names TEXT);
-CREATE TABLE pages (page INTEGER PRIMARY KEY, targets BLOB, groups BLOB);
-CREATE TABLE about (page INTEGER PRIMARY KEY, title, canonical, noindex, body, occurrences);
+CREATE TABLE pages (page INTEGER PRIMARY KEY, title, canonical, noindex, targets, groups, text);
 CREATE TABLE waiting (page INTEGER PRIMARY KEY, document BLOB);
 BEGIN;
 """
@@ -61,10 +60,10 @@ class PageStore:
         for role, group in targets.items():
             numbers.fromlist(group)
             groups.extend((role, len(group)))
-        self._db.execute("REPLACE INTO pages VALUES (?, ?, ?)", (page, numbers, groups))
-        said = document.title, document.canonical, document.noindex
-        kept = pickle.dumps(document.body), pickle.dumps(document.occurrences)
-        self._db.execute("REPLACE INTO about VALUES (?, ?, ?, ?, ?, ?)", (page, *said, *kept))
+        about = document.title, document.canonical, document.noindex
+        text = pickle.dumps((document.body, document.occurrences))
+        row = page, *about, numbers, groups, text
+        self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def set_aside(self, page: int, document: Document) -> None:
         self._db.execute("REPLACE INTO waiting VALUES (?, ?)", (page, pickle.dumps(document)))
@@ -85,8 +84,7 @@ class PageStore:
 
     def links(self, page: int) -> PageLinks | None:
         """None if the page was not searched."""
-        query = "SELECT targets, groups FROM pages WHERE page = ?"
-        row = self._db.execute(query, (page,)).fetchone()
+        row = self._select("targets, groups", page)
         return PageLinks(array("I", row[0]), row[1]) if row else None
 
     def all_links(self) -> Iterator[tuple[int, PageLinks]]:
@@ -94,18 +92,13 @@ class PageStore:
             yield page, PageLinks(array("I", targets), groups)
 
     def about(self, page: int) -> About:
-        row = self._about("title, canonical, noindex", page)
+        row = self._select("title, canonical, noindex", page)
         return About(row[0], row[1], bool(row[2])) if row else About()
 
-    def body(self, page: int) -> Body | None:
-        """Where a searched page's text is kept, if it is."""
-        row = self._about("body", page)
-        return cast("Body | None", row and pickle.loads(row[0]))
+    def text(self, page: int) -> tuple[Body | None, Sequence[Occurrence]]:
+        """Where a searched page's text is kept, and the links that are located in it already."""
+        row = self._select("text", page)
+        return pickle.loads(row[0]) if row else (None, ())
 
-    def occurrences(self, page: int) -> Sequence[Occurrence]:
-        """Those that were located while the page was read."""
-        row = self._about("occurrences", page)
-        return cast("Sequence[Occurrence]", pickle.loads(row[0]) if row else ())
-
-    def _about(self, columns: str, page: int) -> Any:
-        return self._db.execute(f"SELECT {columns} FROM about WHERE page = ?", (page,)).fetchone()
+    def _select(self, columns: str, page: int) -> Any:
+        return self._db.execute(f"SELECT {columns} FROM pages WHERE page = ?", (page,)).fetchone()

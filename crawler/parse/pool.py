@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -19,6 +19,8 @@ _CHECKS = 20  # on a busy process, over the time that one call may take
 _CALLS_AHEAD = 16  # a process has its next calls in hand, so that it never waits for us
 _FAILED_STARTS = 8  # in a row, after which no process will start
 
+_Request = tuple[str, str, tuple[Any, ...]]  # a module, a function and its arguments
+
 
 class TooComplexError(Exception):
     """The input took more time or memory to parse than the limits allow."""
@@ -26,7 +28,7 @@ class TooComplexError(Exception):
 
 @dataclass(slots=True)
 class _Call:
-    request: tuple[str, str, tuple[Any, ...]]
+    request: _Request
     result: asyncio.Future[Any]
     lost_a_process: bool = False
 
@@ -71,8 +73,9 @@ class ParserPool:
     def call(self, module: str, function: str, *arguments: Any) -> asyncio.Future[Any]:
         """Call a function of a module in `crawler.parse`. The result may be `TooComplexError`."""
         call = _Call((module, function, arguments), asyncio.get_running_loop().create_future())
+        if not self._backlog:  # the calls of this turn of the loop go out together
+            asyncio.get_running_loop().call_soon(self._hand_out)
         self._backlog.append(call)
-        self._hand_out()
         return call.result
 
     async def warm_up(self, media: Media, count: int) -> None:
@@ -89,6 +92,7 @@ class ParserPool:
         self._hand_out()  # which drops the calls that were cancelled
 
     async def aclose(self) -> None:
+        self._backlog.clear()
         await self._stop_all()
         self.spool.close()
 
@@ -100,7 +104,7 @@ class ParserPool:
             await asyncio.wait(self._tasks)
 
     def _hand_out(self) -> None:
-        parsers = self._parsers
+        parsers, batches = self._parsers, defaultdict[Child, list[_Request]](list)
         while self._backlog:
             if self._backlog[0].result.done():
                 self._backlog.popleft()
@@ -110,9 +114,11 @@ class ParserPool:
             ready = filter(_Parser.has_room, parsers)
             idlest = min(ready, key=lambda parser: len(parser.calls), default=None)
             if idlest is None or idlest.child is None:
-                return
+                break
             idlest.calls.append(call := self._backlog.popleft())
-            idlest.child.send(call.request)
+            batches[idlest.child].append(call.request)
+        for process, requests in batches.items():
+            process.send(requests)
 
     def _start_parser(self) -> None:
         parser = _Parser()
@@ -162,7 +168,8 @@ class ParserPool:
         timer = loop.call_soon(check)
         try:
             while True:
-                self._hand_out()
+                if self._backlog and len(parser.calls) <= _CALLS_AHEAD // 2:
+                    self._hand_out()
                 outcome, value = await process.receive()
                 call, busy_checks = parser.calls.popleft(), 0
                 if outcome != "done":

@@ -20,7 +20,8 @@ def main() -> None:
     tune_memory()
     parent.send("ready")
     while True:
-        parent.send(_answer(*parent.receive()))
+        for request in parent.receive():
+            parent.send(_answer(*request))
 
 
 def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> tuple[str, Any]:

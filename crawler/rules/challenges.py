@@ -29,7 +29,7 @@ _is_challenge = re.compile(b"|".join(_MARKUP)).search
 
 
 def has_challenge_header(headers: Mapping[str, str]) -> bool:
-    return any(name in headers for name in _HEADERS)
+    return any(map(headers.__contains__, _HEADERS))
 
 
 def is_challenge_page(markup: bytes) -> bool:

@@ -100,6 +100,8 @@ class Scope:
 
     def base_of(self, url: str) -> str:
         """Where the site of `url` is published, if that is under a path."""
+        if not (self.mounts or self.base):
+            return ""
         site = urls.site_of(url)
         audited = (m.url for m in self.mounts if m.searched != frozenset())
         base = next((base for base in audited if urls.site_of(base) == site), self.base)
