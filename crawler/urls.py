@@ -36,6 +36,10 @@ def is_secure(url: str) -> bool:
     return url.startswith("https://")
 
 
+def is_less_secure(url: str, than: str) -> bool:
+    return is_secure(than) and not is_secure(url)
+
+
 def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 

@@ -1,12 +1,13 @@
 """The links of a text that the caller already has."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from crawler import limits, urls
 from crawler.errors import UsageError
 from crawler.model import Link
-from crawler.parse.document import Body, Reading
+from crawler.parse.document import Body, Occurrence, Reading
 from crawler.rules.kinds import kind_of
 from crawler.rules.media import Media
 
@@ -30,7 +31,11 @@ def extract_links(
         found = import_module(f"crawler.parse.{media}").locate(body, Reading(), None)
     except OSError as error:
         raise UsageError(f"cannot list the links: {error.strerror}") from None
-    return [
-        Link(url, href, text[: limits.LINK_TEXT_LENGTH], kind_of(url, href, base), element, line)
-        for url, href, element, line, text, *_ in found
-    ]
+    return [as_link(occurrence, base) for occurrence in found]
+
+
+def as_link(occurrence: Occurrence, page: str, present: Callable[[str], str] = str) -> Link:
+    """`present` hides secrets, so it comes before the text is cut."""
+    url, href, element, line, text, *_ = occurrence
+    text = present(text)[: limits.LINK_TEXT_LENGTH]
+    return Link(present(url), present(href), text, kind_of(url, href, page), element, line)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from crawler import limits
+from crawler.api.extract import as_link
 from crawler.api.phases import crawl_without_checks, resources
 from crawler.client.jobs import Job, Need, Purpose
 from crawler.client.login import SignInError
@@ -13,11 +13,9 @@ from crawler.diagnose.occurrences import occurrences_on
 from crawler.errors import UnreadableError
 from crawler.graph import Mark
 from crawler.model import Link, Page
-from crawler.parse.document import Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.addresses import web_address
-from crawler.rules.kinds import kind_of
 from crawler.rules.scope import Use
 from crawler.site.live import sign_in, typed_scope, why_unreadable
 from crawler.site.site import Start
@@ -25,7 +23,6 @@ from crawler.site.start import Targets, read_start
 from crawler.system.tasks import uninterrupted_cleanup
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
 
     from yarl import URL
 
@@ -68,7 +65,7 @@ async def _page_links(start: Start, config: Config) -> list[Link]:
             occurrences = await client.parsers.locate(page.body, reading, None)
         except TooComplexError:
             raise UnreadableError(f"could not read {typed}: it is too complex") from None
-    return [_as_link(occurrence, chain.url, redact) for occurrence in occurrences]
+    return [as_link(occurrence, chain.url, redact) for occurrence in occurrences]
 
 
 async def _site_links(start: Start, config: Config) -> list[Link]:
@@ -79,7 +76,9 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
         for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
             for occurrence in await occurrences_on(page, None, graph, client):
                 if occurrence.url not in links:
-                    links[occurrence.url] = _as_link(occurrence, site.origin + "/", crawled.present)
+                    links[occurrence.url] = as_link(
+                        occurrence, site.origin + "/", crawled.client.present
+                    )
         problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, list(links.values()))
@@ -88,7 +87,10 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
 
 async def _site_pages(start: Start, config: Config) -> list[Page]:
     async with crawl_without_checks(start, config) as crawled:
-        pages, problems = pages_of(crawled.graph, crawled.site, crawled.present), crawled.problems()
+        pages, problems = (
+            pages_of(crawled.graph, crawled.site, crawled.client.present),
+            crawled.problems(),
+        )
     if problems:
         raise UnreadableError(problems, pages=pages)
     return pages
@@ -97,9 +99,3 @@ async def _site_pages(start: Start, config: Config) -> list[Page]:
 def _for_listing(config: Config | None) -> Config:
     plain = replace(config or Config(), baseline=None, update_baseline=False)
     return replace(plain, all=False, cache=None, resume=False)
-
-
-def _as_link(occurrence: Occurrence, page: str, present: "Callable[[str], str]") -> Link:
-    url, href, element, line, text, *_ = occurrence
-    text = present(text)[: limits.LINK_TEXT_LENGTH]
-    return Link(present(url), present(href), text, kind_of(url, href, page), element, line)

@@ -45,12 +45,9 @@ class Crawled(NamedTuple):
     site: Site
     client: Client
 
-    def present(self, text: str) -> str:
-        return self.client.credentials.redact(self.site.scope.shown(text))
-
     def problems(self) -> str:
         verdicts = judge_links(self.graph, self.site, interrupted=False)
-        return self.present("; ".join(verdicts.problems))
+        return self.client.present("; ".join(verdicts.problems))
 
 
 @contextlib.asynccontextmanager

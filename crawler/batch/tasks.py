@@ -11,14 +11,13 @@ from crawler.batch.site import SiteTask
 from crawler.batch.site_list import ListedSite
 from crawler.config import Config
 from crawler.errors import UsageError
-from crawler.rules.addresses import web_address
 from crawler.rules.credentials import Credentials, has_secret
 
 
 def tasks_for(sites: Iterable[str | ListedSite], shared: Config) -> list[SiteTask]:
     distinct: dict[str, ListedSite] = {}
     for given in sites:
-        site = given if isinstance(given, ListedSite) else ListedSite(web_address(str(given)))
+        site = given if isinstance(given, ListedSite) else ListedSite(str(given))
         distinct.setdefault(repr((site.url, site.settings)), site)
     if has_secret(shared) and len({urls.site_of(site.url) for site in distinct.values()}) > 1:
         raise UsageError(

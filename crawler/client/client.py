@@ -59,6 +59,10 @@ class Client:
         client._session = session or self._session
         return client
 
+    def present(self, text: str) -> str:
+        """Text as a report may show it."""
+        return self.credentials.redact(self.scope.shown(text))
+
     def host_of(self, job: Job) -> Host:
         is_cached = self.cache and self.cache.answers_alone(job, self.scope)
         if is_cached or self.scope.is_local(job.url):
@@ -88,10 +92,10 @@ class Client:
             host = self.host_of(job)
             if host.refusal:
                 return Answer(host.refusal)
-            cached = self.cache.recall(job, self.scope) if self.cache else None
             if host is self.hosts.local:
                 outcome = await self._answer_locally(job)
             else:
+                cached = self.cache.recall(job, self.scope) if self.cache else None
                 async with host.side_turn():
                     response = await self._send(job, host, cached)
                 outcome = await self._conclude(job, host, cached, response)
@@ -110,12 +114,9 @@ class Client:
             return None
         seen, _, content, headers = await self.fetch(Job(url, Need.BODY, Purpose.SUPPORT))
         media = media_of(seen)
-        is_readable = media is not None and media.is_readable
-        return (
-            Body(url, media, content, headers.get("Content-Type", ""))
-            if media and is_readable
-            else None
-        )
+        if media is None or not media.is_readable:
+            return None
+        return Body(url, media, content, headers.get("Content-Type", ""))
 
     async def _answer_locally(self, job: Job) -> Answer | Retry:
         if location := self.scope.alias_of(job.url):

@@ -117,7 +117,7 @@ class Session:
     async def _follow(self, client: "Client", job: Job) -> Chain:
         def refusal(url: str) -> Reason | None:
             # A redirect with status 307 would carry the password along.
-            if not client.scope.owns(url) or _is_less_secure(url, job.url):
+            if not client.scope.owns(url) or urls.is_less_secure(url, job.url):
                 return Reason.EXTERNAL
             return None if self._is_login_page(url) else client.scope.refusal(url, Use.START)
 
@@ -160,7 +160,7 @@ def _filled_in(form: "SignInForm", page: str, client: "Client") -> Job:
     if not (urls.is_web(action) and client.scope.owns(action) and client.scope.owns(page)):
         where = urls.origin_of(action) if urls.is_web(action) else "no web address"
         raise SignInError(f"the login form posts to another site ({where}), so it was not sent")
-    if _is_less_secure(action, page) or client.credentials.headers_for(action) is None:
+    if urls.is_less_secure(action, page) or client.credentials.headers_for(action) is None:
         raise SignInError("the login form posts over http from https, so it was not sent")
     if form.method != "POST":
         raise SignInError("the login form is sent by a script or in a URL; use --cookie instead")
@@ -175,10 +175,6 @@ def _filled_in(form: "SignInForm", page: str, client: "Client") -> Job:
         "Referer": page,
     }
     return Job(action, Need.BODY, Purpose.SIGN_IN, Attempt("POST"), headers, data.encode())
-
-
-def _is_less_secure(url: str, than: str) -> bool:
-    return urls.is_secure(than) and not urls.is_secure(url)
 
 
 def _offers_sign_out(page: Document) -> bool:

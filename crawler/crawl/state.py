@@ -330,7 +330,7 @@ class CrawlState:
 def _referer(node: Node) -> dict[str, str]:
     """The origin of a page that embeds it, which is all that a browser would send."""
     page = node.referrer.url if node.referrer else ""
-    if not page or urls.is_made_up(page) or urls.is_secure(page) > urls.is_secure(node.url):
+    if not page or urls.is_made_up(page) or urls.is_less_secure(node.url, page):
         return {}
     return {"Referer": urls.origin_of(urls.split_login(page)[0]) + "/"}
 

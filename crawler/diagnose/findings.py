@@ -24,7 +24,7 @@ from crawler.parse.document import InFile, Role
 from crawler.parse.reading import reading_of
 from crawler.rules.actions import without_tokens
 from crawler.rules.media import Media
-from crawler.rules.observations import Redirect, RedirectKind, media_of
+from crawler.rules.observations import is_real_redirect, media_of
 from crawler.rules.written import names_a_source, split_written
 from crawler.site.site import Site
 from crawler.system.tasks import until
@@ -52,7 +52,7 @@ async def diagnose(
     if site.folders and not graph.page_count and not problems:
         problems.append("no page was read")
     notes = [*client.notes, *site.notes, *verdicts.notes, *findings.notes()]
-    present = findings.present
+    present = client.present
     report = Report(
         start=(),
         site=present(site.origin),
@@ -130,12 +130,8 @@ class _Findings:
         ):
             yield f"a link's line and text are given on its first {most:,} pages only"
 
-    def present(self, text: str) -> str:
-        """Text as a report may show it."""
-        return self._client.credentials.redact(self._site.scope.shown(text))
-
     def presented(self, finding: Finding) -> Finding:
-        present = self.present
+        present = self._client.present
         sources = finding.sources
         if finding.reason is Reason.TRAP:
             sources = tuple(replace(source, page=present(source.page)) for source in sources)
@@ -166,11 +162,7 @@ class _Findings:
             message=judged.ruling.message,
             status=(hops[-1].seen.status or None) if hops and node.is_web else None,
             internal=node.is_web and self._is_internal(node, judged),
-            redirects=tuple(
-                seen.location
-                for _, seen, _ in hops
-                if isinstance(seen, Redirect) and seen.kind is not RedirectKind.ALIAS
-            ),
+            redirects=tuple(seen.location for _, seen, _ in hops if is_real_redirect(seen)),
             missing_folder=self._suggestions.missing_folders.get(node),
             sources=tuple(sources),
         )
@@ -242,7 +234,9 @@ class _Findings:
         file = _printable(body.content.path) if body and isinstance(body.content, InFile) else None
         title = self._client.credentials.redact(self._graph.store.about(page.number).title)
         return Source(
-            self.present(page.url), file=file, title=title[: limits.LINK_TEXT_LENGTH] or None
+            self._client.present(page.url),
+            file=file,
+            title=title[: limits.LINK_TEXT_LENGTH] or None,
         )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from crawler.graph import LinkGraph, Mark, Node
 from crawler.model import Page
 from crawler.parse.document import Role
-from crawler.rules.observations import Redirect, RedirectKind, media_of
+from crawler.rules.observations import Redirect, RedirectKind, is_real_redirect, media_of
 from crawler.site.site import Site
 
 
@@ -44,18 +44,11 @@ def _is_page(node: Node) -> bool:
 
 
 def _is_redirect(node: Node, site: Site) -> bool:
-    is_real = isinstance(node.seen, Redirect) and node.seen.kind is not RedirectKind.ALIAS
-    return is_real and site.scope.contains(node.url)
+    return is_real_redirect(node.seen) and site.scope.contains(node.url)
 
 
 def _linked_from(page: Node, graph: LinkGraph) -> list[Node]:
-    links = graph.store.links(page.number)
-    groups = (
-        (targets for role, targets in links.by_role() if role & (Role.PAGE | Role.ROUTE))
-        if links
-        else ()
-    )
-    return [_past_aliases(graph.nodes[number], graph) for targets in groups for number in targets]
+    return [_past_aliases(node, graph) for node in graph.targets_of(page, Role.PAGE | Role.ROUTE)]
 
 
 def _past_aliases(node: Node, graph: LinkGraph) -> Node:

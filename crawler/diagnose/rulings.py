@@ -1,7 +1,6 @@
 """What the answers say of a URL, and what that means for each link to it."""
 
 import re
-from collections import Counter
 from functools import cached_property
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -13,7 +12,7 @@ from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.anchors import MADE_BY_BUILD, NAMED_BY_SCRIPT
 from crawler.rules.media import Media, media_of_name
-from crawler.rules.observations import Failure, Fault, Redirect, RedirectKind, Reply, media_of
+from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, media_of
 from crawler.rules.variants import family_of
 from crawler.rules.verdict import WORKS, Hop, Ruling, broken, judge, skipped, warning
 from crawler.site.site import Site
@@ -38,6 +37,7 @@ class Rulings:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._scope = graph, site, site.scope
         self._accepted = site.scope.config.accepted_statuses
+        self._script_names: dict[Node, set[str]] = {}
 
     def on_url(self, node: Node) -> Ruling | None:
         """None while an answer is awaited."""
@@ -98,12 +98,9 @@ class Rulings:
         page = self._scope.not_found.get(urls.site_of(last.url)) if last.own else None
         if not (page and last.seen.works and last.url.partition("?")[0] == page.redirects_to):
             return False
-        is_sent = any(
-            isinstance(h.seen, Redirect) and h.seen.kind is not RedirectKind.ALIAS for h in hops
-        )
-        return is_sent and urls.path_of(hops[0].url).rstrip("/") != urls.path_of(last.url).rstrip(
-            "/"
-        )
+        if not any(is_real_redirect(hop.seen) for hop in hops):
+            return False
+        return urls.path_of(hops[0].url).rstrip("/") != urls.path_of(last.url).rstrip("/")
 
     def _on_content(self, node: Node, edge: Edge) -> Ruling | None:
         seen = self._graph.end_of(node).seen
@@ -177,10 +174,6 @@ class Rulings:
         return self._files_by_name.get(name, [])
 
     @cached_property
-    def _script_names(self) -> dict[Node, set[str]]:
-        return {}
-
-    @cached_property
     def _files_by_name(self) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
         for folder in self._site.folders.values():
@@ -191,9 +184,9 @@ class Rulings:
     @cached_property
     def _families_of_views(self) -> set[str]:
         """Those of which some page is a view and none is content."""
-        views = Counter(family_of(n.url) for n in self._graph.unsearched if self._graph.is_view(n))
+        views = {family_of(n.url) for n in self._graph.unsearched if self._graph.is_view(n)}
         content = (node for node in self._graph.nodes if node.roles & Mark.SEARCHED)
-        return views.keys() - {family_of(node.url) for node in content} if views else set()
+        return views - {family_of(node.url) for node in content} if views else set()
 
 
 def _fits(integrity: str, digests: tuple[str, ...]) -> bool:

@@ -96,13 +96,16 @@ class LinkGraph:
     def is_view(self, node: Node) -> bool:
         return self.unsearched.get(node) is Unsearched.VIEW
 
+    def targets_of(self, page: Node, roles: int) -> Iterator[Node]:
+        """What a page links to in any of these roles."""
+        links = self.store.links(page.number)
+        for role, targets in links.by_role() if links else ():
+            if role & roles:
+                yield from (self.nodes[number] for number in targets)
+
     def scripts_of(self, page: Node) -> list[Node]:
         """Those that work, each at the end of its redirects."""
-        links = self.store.links(page.number)
-        groups = (
-            (targets for role, targets in links.by_role() if role & Role.SCRIPT) if links else ()
-        )
-        ends = (self.end_of(self.nodes[number]) for targets in groups for number in targets)
+        ends = map(self.end_of, self.targets_of(page, Role.SCRIPT))
         return [end for end in ends if end.seen and end.seen.works]
 
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:

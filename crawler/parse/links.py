@@ -12,6 +12,7 @@ from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
 _is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
+# Jinja and its kin, or an href that begins with a brace. It also searches hrefs joined by NUL.
 _has_template = re.compile(r"\{[{%]|\$\{|<[%?]|(?<![^\0])\{").search
 _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 

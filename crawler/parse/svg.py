@@ -8,5 +8,5 @@ __all__ = ["locate", "scan"]
 
 
 def scan(body: Body, reading: Reading) -> Document:
-    page = html.scan(body, reading._replace(not_found=None))
+    page = html.scan(body, reading)
     return Document(page.links, page.anchors, as_written=page.as_written)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import ClassVar
+from typing import ClassVar, TypeGuard
 
 from crawler.model import Reason
 from crawler.rules.media import Media
@@ -106,6 +106,11 @@ def has_failed(seen: Observation) -> bool:
 
 def is_throttled(seen: Observation) -> bool:
     return isinstance(seen, Reply) and seen.status in (429, 503)
+
+
+def is_real_redirect(seen: Observation | None) -> TypeGuard[Redirect]:
+    """Whether a server would send it, unlike an alias between two spellings of one file."""
+    return isinstance(seen, Redirect) and seen.kind is not RedirectKind.ALIAS
 
 
 def fault_of(seen: Observation | None) -> Fault | None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.parse.html.elements import Attributes
+from crawler.parse.html.elements import Attributes, refresh_of
 from crawler.parse.html.tree import MENUS, UNCOMMON, Reference, in_attributes, inside
 
 _StartTag = tuple[str, tuple[tuple[str, str | None], ...]]
@@ -68,6 +68,6 @@ def _kind_of(tag: str, attributes: Attributes) -> str:
         return "menu"
     if tag in ("style", "template") or "srcdoc" in attributes:
         return "holder"  # of links that are not in its attributes
-    if tag == "meta" and (attributes.get("http-equiv") or "").strip().lower() == "refresh":
+    if tag == "meta" and refresh_of(attributes):
         return "refresh"
     return "inline script" if tag == "script" and "src" not in attributes else tag
