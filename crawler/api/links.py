@@ -23,7 +23,6 @@ from crawler.site.start import Targets, read_start
 from crawler.system.tasks import uninterrupted_cleanup
 
 if TYPE_CHECKING:
-
     from yarl import URL
 
 

@@ -55,7 +55,7 @@ class Origins:
 
     async def search(self, places: Mapping[Node, list[Place]], parsers: ParserPool) -> None:
         """Look in the sources for the links of pages that are not their own origin."""
-        if not self._source_folders():
+        if not self.sources.folders:
             return
         built = [
             [place for place in group if place.occurrence and not self._own_file(place.page)]

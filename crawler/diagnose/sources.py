@@ -31,7 +31,7 @@ class SourceFiles:
     def __init__(self, folders: Sequence[Path], graph: LinkGraph, site: Site) -> None:
         self.notes: list[str] = []
         self.too_large = 0
-        self._folders, self._graph, self._site = folders, graph, site
+        self.folders, self._graph, self._site = folders, graph, site
         self.page_made_by = cache(self._page_made_by)
 
     async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list["Mention"]]:
@@ -52,8 +52,7 @@ class SourceFiles:
         return found
 
     def file_that_made(self, url: str) -> str | None:
-        page = self._segments(url)
-        made = [p for p in self._paths if names_a_source(p) and self.page_made_by(p) == page]
+        made = self._files_by_page.get(self._segments(url), ())
         return made[0] if len(made) == 1 else None
 
     def page_renamed_from(self, missing: str) -> str | None:
@@ -111,10 +110,17 @@ class SourceFiles:
         return {self._segments(url): url for url in reversed(searched)}
 
     @cached_property
+    def _files_by_page(self) -> dict[tuple[str, ...] | None, list[str]]:
+        files = defaultdict(list)
+        for path in filter(names_a_source, self._paths):
+            files[self.page_made_by(path)].append(path)
+        return files
+
+    @cached_property
     def _renames(self) -> dict[str, list[tuple[tuple[str, ...], str]]]:
         """By a source file's old name: the segments of its old path, and its new path."""
         found, paths = defaultdict(list), set(self._paths)
-        for root in set(filter(None, map(git.root_of, self._folders))) if paths else ():
+        for root in set(filter(None, map(git.root_of, self.folders))) if paths else ():
             for old, new in git.renames(root).items():
                 path, names = os.path.relpath(root / new), segments_of(old)
                 if names and names_a_source(old) and path in paths:
@@ -126,7 +132,7 @@ class SourceFiles:
         """Relative to the current folder. What is being audited is nobody's source."""
         built = tuple(os.path.realpath(f.tree.root) + os.sep for f in self._site.folders.values())
         paths = set()
-        for folder in self._folders:
+        for folder in self.folders:
             names = None if git.is_ignored(folder) else git.kept_files(folder)
             tree = FileTree(folder)
             found = (

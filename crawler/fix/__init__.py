@@ -60,6 +60,7 @@ def _without(applied: Container[Edit], finding: Finding) -> Finding | None:
         return finding
     if not left:
         return None
-    new_pages = tuple(page for page in finding.new_pages if page in {s.page for s in left})
+    pages = {source.page for source in left}
+    new_pages = tuple(page for page in finding.new_pages if page in pages)
     known = None if finding.known is None else not new_pages
     return replace(finding, sources=left, new_pages=new_pages, known=known)

@@ -44,7 +44,8 @@ async def infer_address(
     """`folder` is mounted at the root of its origin."""
     if config.base_url and config.clean_urls is not None:
         return Address(config.base_url, clean_urls=config.clean_urls)
-    lenient = replace(folder, clean_urls=True, has_markdown=False)
+    # Only a few URLs are looked up, so it does without an index of all the files.
+    lenient = replace(folder, files=(), clean_urls=True, has_markdown=False)
     sample, entries = await asyncio.gather(
         _read_sample(lenient, pages, parsers), _sitemap_entries(folder, parsers)
     )

@@ -37,11 +37,11 @@ class HttpFetcher:
         if written_login:
             user, _, password = map(unquote, written_login.partition(":"))
             headers["Authorization"] = basic_authorization(f"{user}:{password}")
-        host = urls.host_of(url)
         try:
             try:
                 return await self._request(job, url, headers, scope, proxy, None)
             except REQUEST_ERRORS as error:
+                host = urls.host_of(url)
                 if not ("_" in host.partition(".")[0] and is_wrong_host(error)):
                     raise
             # OpenSSL lets no wildcard stand for a label with an underscore, but browsers do.
