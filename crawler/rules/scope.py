@@ -133,7 +133,7 @@ class Scope:
 
     def is_downgrade(self, url: str) -> bool:
         """Whether this is http, on a site that is known to speak https."""
-        return not urls.is_secure(url) and urls.is_secure(self.homes.get(urls.site_of(url), ""))
+        return urls.is_less_secure(url, self.homes.get(urls.site_of(url), ""))
 
     def refusal(self, url: str, use: Use) -> Reason | None:
         """Why a web URL is not requested, if it is not. Every request and every hop asks this."""
