@@ -1,7 +1,6 @@
 """What every use of the crawl shares: its resources, and its first two phases."""
 
 import contextlib
-import sqlite3
 from collections.abc import AsyncIterator
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from crawler.client import Client, open_client
 from crawler.config import Config
 from crawler.crawl import CrawlState, crawl
 from crawler.diagnose.verdicts import judge_links
-from crawler.errors import CrawlerError, StorageError, UsageError
+from crawler.errors import CrawlerError, UsageError
 from crawler.graph import LinkGraph
 from crawler.graph.store import PageStore
 from crawler.parse.pool import ParserPool
@@ -36,8 +35,6 @@ async def resources(
             yield client, stack.enter_context(contextlib.closing(PageStore()))
     except* CrawlerError as errors:
         raise first_error(errors) from None
-    except* sqlite3.OperationalError as errors:
-        raise StorageError(f"cannot write a temporary file: {first_error(errors)}") from None
 
 
 class Crawled(NamedTuple):

@@ -89,10 +89,9 @@ class CrawlState:
     def _take_seeds(self, seeds: Seeds) -> None:
         seed_list = self._node(seeds.url, _FAR) if seeds.url else None
         depth = 1 if self._config.max_depth is None else _FAR
-        targets = self._link(seed_list, seeds.document, depth)
+        self._link(seed_list, seeds.document, depth)
         if seed_list:
             self.graph.seed_lists.add(seed_list)
-            self.graph.store.put_page(seed_list.number, targets, seeds.document)
 
     def _record(self, node: Node, answer: Answer) -> None:
         graph, seen, document = self.graph, _shared(answer.observation), answer.document
@@ -129,15 +128,22 @@ class CrawlState:
         self._as_written.update(document.as_written)
         for url, values in document.integrity.items():
             self.graph.integrity[node, url] = values
-        targets = self._link(node, document, node.depth + 1)
-        self.graph.store.put_page(node.number, targets, document)
+        self._link(node, document, node.depth + 1)
 
-    def _link(self, page: Node | None, document: Document, depth: int) -> dict[int, list[int]]:
-        """Take in a document's links, and return their numbers by role. This is the hot path."""
+    def _link(self, page: Node | None, document: Document, depth: int) -> None:
+        """Take in a document's links, and store their numbers by role. This is the hot path."""
         targets: dict[int, list[int]] = {}
-        changed, known = [], self.graph.by_url.get
+        changed, names, known = list[Node](), list[str](), self.graph.by_url.get
         for role, links in document.links.items():
             numbers = targets[role] = []
+            if role & Role.FRAGMENT:
+                for link in links:
+                    url, _, fragments = link.partition("#")
+                    node = known(url) or self._node(url, depth)
+                    changed += self._add_fragments(node, fragments.split(" "))
+                    numbers.append(node.number)
+                    names.append(fragments)
+                continue
             role |= 0 if role & _ONLY_NAMED else Mark.LINKED
             for url in links:
                 node = known(url)
@@ -149,23 +155,27 @@ class CrawlState:
         # Only now, so that a URL with several roles on this page is asked for once.
         for node in dict.fromkeys(changed):
             self._advance(node)
-        return targets
+        if page:
+            self.graph.store.put_links(page.number, targets, names)
+            self.graph.store.put_text(page.number, document)
 
     def _add_role(self, node: Node, role: int) -> list[Node]:
         """Returns the nodes of which more may be needed now."""
-        is_new_fragment = role & ~node.roles & Role.FRAGMENT
         if role & Role.ROUTE and self._config.render and self._scope.contains(node.url):
             role |= Role.HYPERLINK | Mark.LINKED
         node.roles |= role
         node.hops = 0
-        if not role & Role.FRAGMENT:
-            return [node, *self._meant_by(node, role)] if role & Mark.LINKED else []
-        page = self._node(urls.without_fragment(node.url), node.depth)
-        if is_new_fragment:
-            self.graph.fragments.setdefault(page, []).append(node)
-            page.roles &= ~Mark.ANCHORS_FOUND
-        if self._config.fragments and not self._scope.is_excluded(node.url):
-            page.roles |= Mark.ANCHORED
+        return [node, *self._meant_by(node, role)] if role & Mark.LINKED else []
+
+    def _add_fragments(self, page: Node, names: list[str]) -> list[Node]:
+        """Returns the page if its anchors are needed from now on."""
+        self.graph.fragments[page].update(names)
+        page.roles &= ~Mark.ANCHORS_FOUND
+        if page.roles & Mark.ANCHORED or not self._config.fragments:
+            return []
+        if all(self._scope.is_excluded(f"{page.url}#{name}") for name in names):
+            return []
+        page.roles |= Mark.ANCHORED
         return [page] if page.roles & plan.WANTED else []
 
     def _meant_by(self, node: Node, role: int) -> list[Node]:
@@ -279,7 +289,7 @@ class CrawlState:
         ]
         # They are stored only to show what can be reached from where.
         targets = {Role.PAGE: [node.number for node, _ in links]}
-        self.graph.store.put_page(view.number, targets, Document())
+        self.graph.store.put_links(view.number, targets, names=[])
         self._variants.take_links_of_view(view, document, links)
 
     def _sample_views(self) -> bool:

@@ -180,8 +180,14 @@ class Variants:
     def _new_links_on(self, document: Document) -> dict[str, int]:
         """The role of each URL that is met here first, and has no parameters."""
         links = ((url, role) for role, found in document.links.items() for url in found)
-        known = self._graph.by_url
-        return {url: role for url, role in links if url not in known and not is_variant(url)}
+        return {url: role for url, role in links if self._is_new(url, role) and not is_variant(url)}
+
+    def _is_new(self, link: str, role: int) -> bool:
+        if not role & Role.FRAGMENT:
+            return link not in self._graph.by_url
+        url, _, names = link.partition("#")
+        page = self._graph.by_url.get(url)
+        return not (page and self._graph.fragments.get(page, set()).issuperset(names.split(" ")))
 
     def _is_read(self, url: str) -> bool:
         """Whether a URL is a content page, or redirects to one."""

@@ -9,7 +9,7 @@ from crawler.diagnose.verdicts import Verdicts
 from crawler.graph import LinkGraph, Mark, Node
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.verdict import WORKS
+from crawler.rules.verdict import Ruling
 from crawler.site.site import Site
 
 
@@ -38,8 +38,14 @@ class Coverage:
         links = self._graph.store.links(node.number)
         if links is None:
             return None
-        targets = (self._graph.nodes[number] for number in links.targets)
-        return {self._present(target.url): self._verdict_on(target) for target in targets}
+        nodes, verdicts = self._graph.nodes, {}
+        for role, targets in links.by_role():
+            for number in () if role & Role.FRAGMENT else targets:
+                verdicts[nodes[number].url] = self._verdict_on(nodes[number])
+        for _, number, names in links.fragments():
+            for anchor in map(nodes[number].fragment, names):
+                verdicts[anchor.url] = self._verdict_on_anchor(anchor)
+        return {self._present(url): verdict for url, verdict in verdicts.items()}
 
     def has_left_the_site(self, page: str) -> bool:
         """Whether a page is no content of the site any more, by an audit that would know."""
@@ -61,18 +67,19 @@ class Coverage:
 
     def _verdict_on(self, node: Node) -> Verdict:
         """One that was not checked is skipped."""
-        verdicts = self._verdicts
-        judged = verdicts.reported.get(node)
-        ruling = (
-            judged.ruling if judged else verdicts.unreported.get(node) or self._rulings.on_url(node)
-        )
-        if ruling is None and node.roles & Role.FRAGMENT:
-            was_judged = self._graph.page_of(node) in verdicts.anchors_judged
-            ruling = WORKS if was_judged and not self._site.scope.is_excluded(node.url) else None
-        if (
-            ruling is None
-            or ruling.reason is Reason.PRIVATE_ADDRESS
-            or not node.roles & Mark.LINKED
-        ):
+        ruling = self._final_rulings.get(node.url) or self._rulings.on_url(node)
+        if not ruling or ruling.reason is Reason.PRIVATE_ADDRESS or not node.roles & Mark.LINKED:
             return Verdict.SKIPPED
         return ruling.verdict
+
+    def _verdict_on_anchor(self, anchor: Node) -> Verdict:
+        if ruling := self._final_rulings.get(anchor.url):
+            return ruling.verdict
+        was_judged = self._graph.page_of(anchor) in self._verdicts.anchors_judged
+        is_there = was_judged and not self._site.scope.is_excluded(anchor.url)
+        return Verdict.OK if is_there else Verdict.SKIPPED
+
+    @cached_property
+    def _final_rulings(self) -> dict[str, Ruling]:
+        reported = {node.url: judged.ruling for node, judged in self._verdicts.reported.items()}
+        return self._verdicts.unreported | reported

@@ -33,7 +33,7 @@ class Verdicts:
     not_checked: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    unreported: dict[Node, Ruling] = field(default_factory=dict)  # where it is not the URL's own
+    unreported: dict[str, Ruling] = field(default_factory=dict)  # where it is not the URL's own
     anchors_judged: set[Node] = field(default_factory=set)  # links whose fragments were looked for
     saw_every_page: bool = False
 
@@ -82,7 +82,7 @@ def _enter(node: Node, judged: Judged, site: Site, verdicts: Verdicts) -> None:
     if ruling.reason in config.ignore:
         verdicts.not_checked["ignored"] += 1
         verdicts.counts[Verdict.SKIPPED] += 1
-        verdicts.unreported[node] = ruling._replace(verdict=Verdict.SKIPPED)
+        verdicts.unreported[node.url] = ruling._replace(verdict=Verdict.SKIPPED)
         return
     verdicts.counts[ruling.verdict] += 1
     if ruling.reason and (
@@ -92,7 +92,7 @@ def _enter(node: Node, judged: Judged, site: Site, verdicts: Verdicts) -> None:
     if config.all or ruling.verdict.needs_attention:
         verdicts.reported[node] = judged
     elif judged.edges:
-        verdicts.unreported[node] = ruling
+        verdicts.unreported[node.url] = ruling
 
 
 def _on_urls(
@@ -124,7 +124,8 @@ def _on_anchors(
         ruling = rulings.on_url(link)
         if ruling and ruling.verdict not in (Verdict.BROKEN, Verdict.UNVERIFIED):
             verdicts.anchors_judged.add(link)
-            found.update({node: rulings.on_missing_anchor(node, link, page) for node in missing})
+            for node in map(link.fragment, missing):
+                found[node] = rulings.on_missing_anchor(node, link, page)
     return found
 
 

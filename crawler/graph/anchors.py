@@ -16,7 +16,7 @@ _WITH_ANCHORS = (Media.HTML, Media.MARKDOWN, Media.SVG, Media.TEXT)
 class AnchorCheck(NamedTuple):
     link: Node
     page: Node  # where the link's redirects end
-    missing: list[Node]  # of the link's fragments
+    missing: list[str]  # of the link's fragments
 
 
 def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
@@ -32,16 +32,14 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
             continue
         if any(isinstance(hop.seen, Redirect) and "#" in hop.seen.location for hop in redirects):
             continue  # the redirect's own fragment replaces the link's
-        start = len(link.url) + 1
         missing = [
-            fragment
-            for fragment in fragments
-            if (name := fragment.url[start:]) not in anchors
-            and _can_have(media, name)
+            name
+            for name in fragments - anchors
+            if _can_have(media, name)
             and not (media is Media.MARKDOWN and _as_github_finds(name) in anchors)
             and not has_anchor(anchors, name, own=scope.owns(page.url) or scope.owns(link.url))
         ]
-        yield AnchorCheck(link, page, missing)
+        yield AnchorCheck(link, page, sorted(missing))
 
 
 def _as_github_finds(name: str) -> str:

@@ -1,5 +1,6 @@
 """Every distinct URL, what was seen there, and the links between them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -34,7 +35,7 @@ class Unsearched(Enum):
 
 @dataclass(eq=False, slots=True)
 class Node:
-    number: int
+    number: int  # for an anchor, that of its page
     url: str
     depth: int  # never less than the true depth, which a later link may lower
     referrer: "Node | None" = None  # the first page that linked to it
@@ -48,6 +49,10 @@ class Node:
     @property
     def is_web(self) -> bool:
         return urls.is_web(self.url) and not self.roles & (Role.MALFORMED | Role.TEMPLATE)
+
+    def fragment(self, name: str) -> "Node":
+        """A node for a missing anchor of this page. It is not part of the graph."""
+        return Node(self.number, f"{self.url}#{name}", self.depth, roles=Role.FRAGMENT)
 
 
 class Edge(NamedTuple):
@@ -64,7 +69,8 @@ class LinkGraph:
     by_url: dict[str, Node] = field(default_factory=dict)
     starts: list[Node] = field(default_factory=list)
     redirects: dict[Node, Node] = field(default_factory=dict)
-    fragments: dict[Node, list[Node]] = field(default_factory=dict)  # by their page
+    # By page, the anchors that links name. They are too many to be nodes.
+    fragments: defaultdict[Node, set[str]] = field(default_factory=lambda: defaultdict(set))
     seed_lists: set[Node] = field(default_factory=set)  # sitemaps, which list but do not link
     unsearched: dict[Node, Unsearched] = field(default_factory=dict)
     scripted: set[Node] = field(default_factory=set)  # a missing anchor there proves nothing
@@ -73,13 +79,12 @@ class LinkGraph:
     page_count: int = 0
 
     def linked(self) -> Iterator[Node]:
-        """The URLs that get a verdict. Anchors get one only if they are missing."""
-        mask = Mark.LINKED | Role.FRAGMENT
-        return (node for node in self.nodes if node.roles & mask == Mark.LINKED)
+        """The URLs that get a verdict."""
+        return (node for node in self.nodes if node.roles & Mark.LINKED)
 
     def page_of(self, node: Node) -> Node:
         """What is requested for a link, which for an anchor is its page."""
-        return self.by_url[urls.without_fragment(node.url)] if node.roles & Role.FRAGMENT else node
+        return self.nodes[node.number]
 
     def chain(self, node: Node) -> list[Node]:
         """The node and each hop of its redirects, up to the end, a repeat or the limit."""
@@ -110,15 +115,28 @@ class LinkGraph:
 
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
         """The links to each node from all but views, in the order of their pages' URLs."""
-        wanted = {node.number for node in nodes}
+        whole = {node.number for node in nodes if not node.roles & Role.FRAGMENT}
+        anchors: defaultdict[int, dict[str, Node]] = defaultdict(dict)  # by page and name
+        for node in nodes:
+            if node.roles & Role.FRAGMENT:
+                anchors[node.number][node.url.partition("#")[2]] = node
+        wanted = whole.union(anchors)
         edges: dict[Node, list[Edge]] = {node: [] for node in nodes}
         for number, links in self.store.all_links() if wanted else ():
-            if not wanted.isdisjoint(links.targets) and not self.is_view(self.nodes[number]):
-                for role, targets in links.by_role():
-                    for target in wanted.intersection(targets) if role != Role.IGNORED else ():
-                        edges[self.nodes[target]].append(Edge(self.nodes[number], role))
-        for found in edges.values():
-            found.sort(key=lambda edge: edge.page.url)
+            page, found = self.nodes[number], wanted.intersection(links.targets)
+            if not found or self.is_view(page):
+                continue
+            for role, targets in links.by_role():
+                if role != Role.IGNORED and not role & Role.FRAGMENT:
+                    for target in whole.intersection(targets):
+                        edges[self.nodes[target]].append(Edge(page, role))
+            if anchors.keys().isdisjoint(found):
+                continue
+            for role, target, names in links.fragments():
+                for name in anchors[target].keys() & names if target in anchors else ():
+                    edges[anchors[target][name]].append(Edge(page, role))
+        for found_edges in edges.values():
+            found_edges.sort(key=lambda edge: edge.page.url)
         return edges
 
     def by_depth(self) -> Iterator[tuple[Node, int]]:

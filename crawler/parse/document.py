@@ -23,7 +23,7 @@ class Role:
     INSECURE = 1 << 4  # embedded over http in an https page
     ACTS = 1 << 5  # in place of PAGE: the element says that following it changes something
     MALFORMED = 1 << 6  # not a URL but an href as written
-    FRAGMENT = 1 << 7  # a URL with a fragment that needs an anchor
+    FRAGMENT = 1 << 7  # not a URL but a page and the anchors that it needs: `page#one two`
     FORWARDS = 1 << 8  # the target of a meta refresh
     FOLLOW = 1 << 9  # it is not `rel=nofollow`
     IN_BODY = 1 << 10  # it is not in a menu, header or footer

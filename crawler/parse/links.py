@@ -7,7 +7,7 @@ from itertools import chain
 
 from crawler import urls
 from crawler.parse.document import Document, Reading, Role
-from crawler.parse.resolve import Resolver
+from crawler.parse.resolve import Anchors, Resolver
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
@@ -62,10 +62,10 @@ class Links:
     def added_to(self, document: Document) -> Document:
         return document._replace(links=self.grouped(), as_written=self.as_written)
 
-    def _resolved(self, hrefs: Collection[str], role: int) -> list[str]:
-        """The URLs, each with the anchor that it names. What has another role is filed as such."""
-        resolved, others = self._resolver.resolve_plain(hrefs)
-        for href in others:
+    def _resolved(self, hrefs: Collection[str], role: int) -> Anchors:
+        """The URLs, each with its anchors. What has another role is filed as such."""
+        resolved: Anchors = defaultdict(list)
+        for href in self._resolver.resolve_plain(hrefs, resolved):
             if is_self_contained(href, role):
                 continue
             written, fragment = self._resolver.split(href)
@@ -80,13 +80,12 @@ class Links:
                 if self._reading.signed_in and not role & Role.FOLLOW and self._is_own(url):
                     self.by_role[Role.ACTS].append(url)
                     continue
-            if not (fragment and role & _MAY_NAME_A_PART and urls.is_web(url)):
-                resolved.append(url)
-            elif name := anchor_named(fragment):
-                resolved.append(f"{url}#{name}")
-            else:
-                resolved.append(url)
-                self._add_route(url, fragment)
+            names = resolved[url]
+            if fragment and role & _MAY_NAME_A_PART and urls.is_web(url):
+                if name := anchor_named(fragment):
+                    names.append(name)
+                else:
+                    self._add_route(url, fragment)
         return resolved
 
     def _add_route(self, url: str, fragment: str) -> None:
@@ -94,14 +93,13 @@ class Links:
             self.by_role[Role.ROUTE].append(f"{url}#{fragment}")
             self.pages_with_a_query += [url] * ("?" in fragment)
 
-    def _add_resolved(self, resolved: list[str], role: int) -> None:
-        links, anchored = self.by_role, [url for url in resolved if "#" in url]
-        if anchored:
-            resolved = [url.partition("#")[0] for url in resolved]
-            if role & _MAY_NAME_A_PART:
-                links[Role.FRAGMENT | role & Role.OPTIONAL] += anchored
+    def _add_resolved(self, resolved: Anchors, role: int) -> None:
+        links = self.by_role
+        if role & _MAY_NAME_A_PART:
+            anchored = [f"{url}#{' '.join(names)}" for url, names in resolved.items() if names]
+            links[Role.FRAGMENT | role & Role.OPTIONAL] += anchored
         if not role & Role.FRAGMENT:
-            links[role] += dict.fromkeys(resolved)
+            links[role] += resolved
         if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):
             links[role | Role.INSECURE] += [url for url in resolved if url.startswith("http://")]
 

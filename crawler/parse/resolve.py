@@ -1,6 +1,7 @@
 """Turning an href into a URL, exactly as a browser does."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from functools import lru_cache
 from urllib.parse import quote
@@ -10,13 +11,16 @@ from crawler import urls
 _BLANKS = "".join(map(chr, range(0x21)))
 _FRAGMENT = r"[!#-;=?-_a-~]*+"  # nothing that gets escaped
 _is_plain_fragment = re.compile(_FRAGMENT).fullmatch
-# Most hrefs are plain: a path with nothing to escape and no dot segments but a few leading ones,
-# and perhaps an ordinary anchor. Each href stands after a NUL, which none can hold.
-_SEGMENT = r"[A-Za-z0-9_-][A-Za-z0-9_.-]*+"
-_ANCHOR = r"#(?![/!]|(?i:top)(?![^\0]))(?:[!#-9;?-_a-~]++|:(?!~))++"
+# Most hrefs are plain: a path with nothing to escape, after a few "../" or an ordinary host, and
+# perhaps an ordinary anchor. Each href stands after a NUL, which none can hold.
 _MOST_UPS = 8
-_PLAIN = rf"(/|(?:\.\./){{0,{_MOST_UPS}}}+)({_SEGMENT}(?:/{_SEGMENT})*+/?(?:{_ANCHOR})?+)"
+_HOST = r"https?://(?:(?!xn--)[a-z][a-z0-9-]*+\.)++(?!xn--)[a-z]++/"
+_PATH = r"[A-Za-z0-9_-][A-Za-z0-9_./-]*+"
+_ANCHOR = r"(?![/!]|(?i:top)(?![^\0]))[!#-9;?-_a-~]++"
+_PLAIN = rf"(/|{_HOST}|(?:\.\./){{0,{_MOST_UPS}}}+)({_PATH})(?:#({_ANCHOR}))?+"
 _PLAIN_OR_NOT = re.compile(rf"\0(?:{_PLAIN}(?![^\0])|([^\0]*))")
+
+Anchors = defaultdict[str, list[str]]  # by URL, those that its links name
 
 
 class Resolver:
@@ -57,14 +61,19 @@ class Resolver:
             fragment = (urls.normalise(f"http://h/#{fragment}") or "").partition("#")[2]
         return url, fragment
 
-    def resolve_plain(self, hrefs: Collection[str]) -> tuple[list[str], list[str]]:
-        """The URLs of the plain hrefs, all at once, and the other hrefs, which need `split`."""
+    def resolve_plain(self, hrefs: Collection[str], found: Anchors) -> list[str]:
+        """Add the plain hrefs to `found`, all at once. Returns the others, which need `split`."""
         if not hrefs or not urls.is_web(self.base):
-            return [], list(hrefs)
-        parts = _PLAIN_OR_NOT.findall("\0" + "\0".join(hrefs))
-        starts = _starts(self._folder, self._root or self._origin)
-        plain = [starts[up] + rest for up, rest, _ in parts if rest]
-        return plain, [href for _, rest, href in parts if not rest]
+            return list(hrefs)
+        starts, others = _starts(self._folder, self._root or self._origin), []
+        for start, path, anchor, other in _PLAIN_OR_NOT.findall("\0" + "\0".join(hrefs)):
+            if not path or "/." in path:
+                others.append(other or start + path + (anchor and f"#{anchor}"))
+            else:
+                names = found[starts.get(start, start) + path]
+                if anchor:
+                    names.append(anchor)
+        return others
 
 
 @lru_cache(maxsize=256)

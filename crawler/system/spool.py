@@ -7,7 +7,7 @@ turns out to hold a finding.
 import os
 import sys
 from functools import cache
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from crawler import limits
 from crawler.errors import StorageError
@@ -33,13 +33,7 @@ class InSpool(NamedTuple):
 
 class Spool:
     def __init__(self) -> None:
-        import tempfile  # the parsers do without it
-
-        try:
-            # The system removes it once it is closed, so not even a kill leaves it behind.
-            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        except OSError:
-            raise StorageError("there is no writable temporary folder; set TMPDIR to one") from None
+        self._file = temporary_file(buffer_bytes=0)
         self.descriptor = self._file.fileno()
         self._end = 0
 
@@ -53,11 +47,25 @@ class Spool:
                 if self._end - start == len(data):
                     break
         except OSError as error:
-            raise StorageError(f"cannot write a temporary file: {error.strerror}") from None
+            raise unwritable(error) from None
         return InSpool(self._file.name, start, len(data), packed)
 
     def close(self) -> None:
         self._file.close()
+
+
+def temporary_file(buffer_bytes: int) -> IO[bytes]:
+    """The system removes it once it is closed, so not even a kill leaves it behind."""
+    import tempfile  # the parsers do without it
+
+    try:
+        return tempfile.TemporaryFile(buffering=buffer_bytes)
+    except OSError:
+        raise StorageError("there is no writable temporary folder; set TMPDIR to one") from None
+
+
+def unwritable(error: OSError) -> StorageError:
+    return StorageError(f"cannot write a temporary file: {error.strerror}")
 
 
 if sys.platform == "win32":

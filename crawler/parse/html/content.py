@@ -21,7 +21,7 @@ _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9
 
 def shell_of(tree: LexborHTMLParser, html: str) -> LexborHTMLParser | None:
     """If a page with scripts has no text outside `<noscript>`, its tree without those."""
-    texts = list(islice(filter(None, _texts(tree)), _FEW_TEXTS))
+    texts = list(islice(_texts(tree), _FEW_TEXTS))
     # The parser runs no scripts, so it moves the text of a `<noscript>` in the head to the body.
     if len(texts) == _FEW_TEXTS or (texts and not tree.tags("noscript")):
         return None
@@ -53,12 +53,13 @@ def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:
-    levels = [tree.body.iter(include_text=True)] if tree.body else []
+    levels = [tree.body.iter(include_text=True, skip_empty=True)] if tree.body else []
     while levels:
         node = next(levels[-1], None)
         if node is None:
             levels.pop()
         elif node.is_text_node:
-            yield (node.text_content or "").strip()
+            if text := (node.text_content or "").strip():
+                yield text
         elif node.tag not in _UNSEEN:
-            levels.append(node.iter(include_text=True))
+            levels.append(node.iter(include_text=True, skip_empty=True))

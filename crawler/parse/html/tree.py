@@ -18,14 +18,14 @@ from crawler.parse.resolve import Resolver
 MENUS = ("nav", "header", "footer", "aside")
 # The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
 # ruling those out first halves the time of the search.
-_PLAIN_TAGS = "div,a,code,span,li,p,dd,dt,td,path,section,ul,h3,dl,br,b,tr"
+_PLAIN_TAGS = "a,div,code,span,li,p,dd,dt,td:not([background]),path,section,ul,h3,dl,br,wbr,b"
 _NEEDED = {
     "input": ":is([src],[type=password i])",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
 }
 _TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *MENUS, "base", "template", "title"))
 _STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
-UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS}),{_STYLED},[background],[role=navigation]"
+UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS},[background]),{_STYLED},[role=navigation]"
 LINKING = f":is(a,{UNCOMMON})"
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 

@@ -9,7 +9,7 @@ from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, Document, Occurrence, Reading
 from crawler.parse.links import Links, wanted_url
 from crawler.parse.markdown.reader import Markdown
-from crawler.parse.resolve import Resolver
+from crawler.parse.resolve import Anchors, Resolver
 
 if TYPE_CHECKING:
     from types import ModuleType
@@ -33,12 +33,9 @@ class _Resolver(Resolver):
             return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
         return self._reading.root + above, None
 
-    def resolve_plain(self, hrefs: Collection[str]) -> tuple[list[str], list[str]]:
-        above = [href for href in hrefs if self._above_root(href)]
-        plain, others = super().resolve_plain(
-            [h for h in hrefs if h not in above] if above else hrefs
-        )
-        return plain, others + above
+    def resolve_plain(self, hrefs: Collection[str], found: Anchors) -> list[str]:
+        above = dict.fromkeys(filter(self._above_root, hrefs))
+        return [*super().resolve_plain([h for h in hrefs if h not in above], found), *above]
 
     def _above_root(self, href: str) -> str:
         if self._path is None or href[:1] != "." or href.count("..") <= self._path.count("/"):
