@@ -83,6 +83,7 @@ def port_of(url: str) -> int | None:
     return int(port) if port else None
 
 
+@lru_cache(maxsize=1024)  # each step of a URL's way asks again
 def site_of(url: str) -> str:
     """Host and port, the same for `www.` and the bare domain, and for http and https."""
     return _site(url[: url.index("/", 8)])

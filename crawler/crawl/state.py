@@ -157,7 +157,7 @@ class CrawlState:
             self._advance(node)
         if page:
             self.graph.store.put_links(page.number, targets, names)
-            self.graph.store.put_text(page.number, document)
+            self.graph.store.put_about(page.number, document)
 
     def _add_role(self, node: Node, role: int) -> list[Node]:
         """Returns the nodes of which more may be needed now."""

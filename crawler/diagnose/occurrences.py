@@ -54,8 +54,8 @@ async def occurrences_on(
 ) -> Sequence[Occurrence]:
     """At least those that are `wanted`. None wants them all."""
     cache = None if client.scope.is_local(page.url) else client.cache
-    body, known = graph.store.text(page.number)
-    known = known or (cache.occurrences(page.url) if cache else ())
+    about = graph.store.about(page.number)
+    body, known = about.body, about.occurrences or (cache.occurrences(page.url) if cache else ())
     ignored = tuple(client.config.ignore_param)
     if wanted and wanted <= {key for each in known for key in link_keys(each.url, ignored)}:
         return known

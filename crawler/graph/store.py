@@ -1,30 +1,32 @@
-"""The links and anchors of every page that was read, in temporary files.
+"""The links and anchors of every page that was read.
 
-A site has far more occurrences of links than distinct URLs, so occurrences stay out of memory.
+A site has far more occurrences of links than distinct URLs, so on a large site they are kept in
+temporary files.
 """
 
-import pickle
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from crawler.parse.document import Body, Document, Occurrence, Role
-from crawler.system.table import Table
+from crawler.system.table import MEMORY_BYTES, Table
+
+_ROW_BYTES = 500  # about what a row's objects take, beside their contents
 
 
 class PageLinks(NamedTuple):
     targets: Sequence[int]
-    groups: Sequence[tuple[int, int]]  # each role, and how many of the targets in turn have it
-    names: str  # the fragments of each target that has `Role.FRAGMENT`, a line for each
+    groups: Sequence[int]  # each role, and how many of the targets in turn have it
+    names: str  # the anchors of each target that has `Role.FRAGMENT`, a line for each
 
     def by_role(self) -> Iterator[tuple[int, Sequence[int]]]:
         start = 0
-        for role, count in self.groups:
+        for role, count in zip(self.groups[::2], self.groups[1::2], strict=True):
             yield role, self.targets[start : start + count]
             start += count
 
     def fragments(self) -> Iterator[tuple[int, int, list[str]]]:
-        """The role, the target and the names of the links to anchors."""
+        """The role, the target and the anchors of the links that name any."""
         lines = iter(self.names.split("\n"))
         for role, targets in self.by_role():
             for target in targets if role & Role.FRAGMENT else ():
@@ -32,45 +34,46 @@ class PageLinks(NamedTuple):
 
 
 class About(NamedTuple):
-    """What a searched page says of itself."""
+    """What a searched page says of itself, and where its text is kept."""
 
     title: str = ""
     canonical: str = ""
     noindex: bool = False
+    body: Body | None = None
+    occurrences: Sequence[Occurrence] = ()  # those that are located already
 
 
 class PageStore:
-    """Pages and their links' targets are known by their nodes' numbers.
-
-    Rows are plain tuples, which are stored several times faster than named ones.
-    """
+    """Pages and their links' targets are known by their nodes' numbers."""
 
     def __init__(self) -> None:
         self._anchors = Table[str]()
-        self._links = Table[tuple[bytes, list[tuple[int, int]], str]]()
-        self._texts = Table[tuple[tuple[str, str, bool], bytes]]()
+        self._links = Table[PageLinks]()
+        self._about = Table[About]()
         self._set_aside = Table[Document]()
 
     def close(self) -> None:
-        for table in (self._anchors, self._links, self._texts, self._set_aside):
+        for table in (self._anchors, self._links, self._about, self._set_aside):
             table.close()
 
     def put_anchors(self, page: int, anchors: str) -> None:
-        self._anchors.put(page, anchors)
+        self._anchors.put(page, anchors, _ROW_BYTES + len(anchors))
 
     def put_links(self, page: int, targets: Mapping[int, list[int]], names: list[str]) -> None:
-        numbers, groups = array("I"), []
+        numbers, groups = array("I"), array("I")
         for role, group in targets.items():
             numbers.fromlist(group)
-            groups.append((role, len(group)))
-        self._links.put(page, (numbers.tobytes(), groups, "\n".join(names)))
+            groups.extend((role, len(group)))
+        links = PageLinks(numbers, groups, "\n".join(names))
+        self._links.put(page, links, _ROW_BYTES + 4 * len(numbers) + len(links.names))
 
-    def put_text(self, page: int, document: Document) -> None:
-        about = document.title, document.canonical, document.noindex
-        self._texts.put(page, (about, pickle.dumps((document.body, document.occurrences))))
+    def put_about(self, page: int, document: Document) -> None:
+        title, occurrences = document.title, document.occurrences
+        about = About(title, document.canonical, document.noindex, document.body, occurrences)
+        self._about.put(page, about, _ROW_BYTES * (1 + len(occurrences)) + len(title))
 
     def set_aside(self, page: int, document: Document) -> None:
-        self._set_aside.put(page, document)
+        self._set_aside.put(page, document, MEMORY_BYTES)  # whole documents go to the file
 
     def document_set_aside(self, page: int) -> Document:
         document = self._set_aside.get(page)
@@ -87,18 +90,10 @@ class PageStore:
 
     def links(self, page: int) -> PageLinks | None:
         """None if the page was not searched."""
-        row = self._links.get(page)
-        return PageLinks(array("I", row[0]), row[1], row[2]) if row else None
+        return self._links.get(page)
 
     def all_links(self) -> Iterator[tuple[int, PageLinks]]:
-        for page, (targets, groups, names) in self._links.items():
-            yield page, PageLinks(array("I", targets), groups, names)
+        return self._links.items()
 
     def about(self, page: int) -> About:
-        row = self._texts.get(page)
-        return About(*row[0]) if row else About()
-
-    def text(self, page: int) -> tuple[Body | None, Sequence[Occurrence]]:
-        """Where a searched page's text is kept, and the links that are located in it already."""
-        row = self._texts.get(page)
-        return pickle.loads(row[1]) if row else (None, ())
+        return self._about.get(page) or About()

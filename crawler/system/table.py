@@ -1,4 +1,4 @@
-"""Values by number, kept in a temporary file so that they take no memory."""
+"""Values by number: in memory while they are few, and then in a temporary file."""
 
 import contextlib
 import pickle
@@ -6,22 +6,49 @@ from array import array
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from crawler import limits
 from crawler.system.spool import temporary_file, unwritable
 
 T = TypeVar("T")
 
+MEMORY_BYTES = 16 * limits.MB
 _BUFFER_BYTES = 1 << 14
 _ABSENT = -1
 
 
 class Table(Generic[T]):
     def __init__(self) -> None:
+        self._values: dict[int, T] | _FileTable[T] = {}
+        self._size = 0
+
+    def put(self, number: int, value: T, size: int) -> None:
+        """`size` is about how many bytes of memory the value takes."""
+        self._size += size
+        if self._size > MEMORY_BYTES and isinstance(self._values, dict):
+            in_memory, self._values = self._values, _FileTable()
+            for earlier, kept in in_memory.items():
+                self._values[earlier] = kept
+        self._values[number] = value
+
+    def get(self, number: int) -> T | None:
+        return self._values.get(number)
+
+    def items(self) -> Iterator[tuple[int, T]]:
+        return iter(self._values.items())
+
+    def close(self) -> None:
+        if isinstance(self._values, _FileTable):
+            self._values.close()
+
+
+class _FileTable(Generic[T]):
+    def __init__(self) -> None:
         self._file = temporary_file(_BUFFER_BYTES)
         self._starts = array("q")  # by number
         self._end = 0
         self._is_at_end = True  # asking the file would cost a system call
 
-    def put(self, number: int, value: T) -> None:
+    def __setitem__(self, number: int, value: T) -> None:
         if (more := number + 1 - len(self._starts)) > 0:
             self._starts.extend([_ABSENT] * more)
         self._starts[number], data = self._end, pickle.dumps(value)
