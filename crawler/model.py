@@ -20,11 +20,14 @@ class Verdict(StrEnum):
     @property
     def rank(self) -> int:
         """0 for the gravest."""
-        return list(Verdict).index(self)
+        return _RANKS[self]
 
     @property
     def needs_attention(self) -> bool:
         return self is not Verdict.OK and self is not Verdict.SKIPPED
+
+
+_RANKS = {verdict: rank for rank, verdict in enumerate(Verdict)}
 
 
 class Reason(StrEnum):

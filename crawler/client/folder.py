@@ -81,9 +81,13 @@ class Folder:
     def urls(self) -> Iterator[str]:
         return iter(self._entries)
 
-    def body_of(self, url: str) -> Body | None:
+    def file_of(self, url: str) -> Parts | None:
         entry = self.find(url)
-        return self._body(url, entry.parts) if entry and not entry.is_folder else None
+        return entry.parts if entry and not entry.is_folder else None
+
+    def body_of(self, url: str) -> Body | None:
+        parts = self.file_of(url)
+        return self._body(url, parts) if parts else None
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:

@@ -133,7 +133,8 @@ class CrawlState:
     def _link(self, page: Node | None, document: Document, depth: int) -> None:
         """Take in a document's links, and store their numbers by role. This is the hot path."""
         targets: dict[int, list[int]] = {}
-        changed, names, known = list[Node](), list[str](), self.graph.by_url.get
+        changed: list[Node] = []
+        names, known = [], self.graph.by_url.get
         for role, links in document.links.items():
             numbers = targets[role] = []
             if role & Role.FRAGMENT:
@@ -176,7 +177,7 @@ class CrawlState:
         if all(self._scope.is_excluded(f"{page.url}#{name}") for name in names):
             return []
         page.roles |= Mark.ANCHORED
-        return [page] if page.roles & plan.WANTED else []
+        return [page] if page.roles & plan.WANTED and page.asked < Need.ANCHORS else []
 
     def _meant_by(self, node: Node, role: int) -> list[Node]:
         """For a link that forgets the site's path, the URL that has it."""

@@ -20,7 +20,7 @@ from crawler.diagnose.verdicts import Judged, judge_links
 from crawler.graph import LinkGraph, Node
 from crawler.graph.graph import Edge
 from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
-from crawler.parse.document import InFile, Role
+from crawler.parse.document import Role
 from crawler.parse.reading import reading_of
 from crawler.rules.actions import without_tokens
 from crawler.rules.media import Media
@@ -105,7 +105,7 @@ class _Findings:
         self._rulings = Rulings(graph, site)
         self._suggestions = Suggestions(graph, site, client.parsers, self.origins.sources)
         self._located: Located = {}
-        self._page_source = cache(self._source_without_a_link)
+        self._shown = cache(self._as_shown)
 
     async def locate(self) -> None:
         await locate(self._judged, self._graph, self._client, self._located)
@@ -154,7 +154,7 @@ class _Findings:
         places = places_of(node, judged, self._located)
         sources = [self._source(node, place) for place in places]
         if not places and node.is_web:  # a file that nothing links to
-            sources = [self._page_source(node)]
+            sources = [self._source(node, Place(node))]
         finding = Finding(
             url=node.url,
             verdict=judged.ruling.verdict,
@@ -182,25 +182,23 @@ class _Findings:
         return for_links.pop() if len(for_links) == 1 else self._suggestions.by_node[node]
 
     def _source(self, node: Node, place: Place) -> Source:
-        page, link, redact = (
-            self._page_source(place.page),
-            place.occurrence,
-            self._client.credentials.redact,
-        )
+        (page, file, title), link = self._shown(place.page), place.occurrence
         if link is None:
-            return page
+            return Source(page, file=file, title=title)
+        redact = self._client.credentials.redact
         written, origin, replacement = self.origins.of(place), None, None
         if written:
             origin = Origin(_printable(written.path), written.span.line, written.span.column)
-            replacement = self._replacement(node, place, written) if written.may_be_edited else None
+            if written.may_be_edited and node in self._suggestions.by_node:
+                replacement = self._replacement(node, place, written)
         return Source(
-            page.page,
+            page,
             link.line,
             link.element,
             redact(link.href),
             redact(link.text)[: limits.LINK_TEXT_LENGTH],
-            page.file,
-            page.title,
+            file,
+            title,
             origin,
             redact(written.span.written) if written else None,
             replacement if replacement and redact(replacement) == replacement else None,
@@ -228,16 +226,13 @@ class _Findings:
             written.span.written, link, suggestion, Setting(page.url, root, source)
         )
 
-    def _source_without_a_link(self, page: Node) -> Source:
+    def _as_shown(self, page: Node) -> tuple[str, str | None, str | None]:
+        """A page's URL, file and title."""
         folder = self._site.folder_of(page.url)
-        body = folder.body_of(page.url) if folder else None
-        file = _printable(body.content.path) if body and isinstance(body.content, InFile) else None
+        parts = folder.file_of(page.url) if folder else None
+        file = _printable(folder.tree.path_of(parts)) if folder and parts else None
         title = self._client.credentials.redact(self._graph.store.about(page.number).title)
-        return Source(
-            self._client.present(page.url),
-            file=file,
-            title=title[: limits.LINK_TEXT_LENGTH] or None,
-        )
+        return self._client.present(page.url), file, title[: limits.LINK_TEXT_LENGTH] or None
 
 
 def _printable(path: str) -> str:

@@ -18,7 +18,7 @@ from crawler.rules.observations import media_of
 from crawler.rules.written import key_of, names_a_source, plain, segments_of, split_written
 from crawler.site.site import Site
 from crawler.system import git
-from crawler.system.tree import utf8_name
+from crawler.system.tree import FileTree, utf8_name
 
 if TYPE_CHECKING:
     from crawler.parse.mentions import Mention
@@ -109,14 +109,13 @@ class Origins:
     def _own_file_of(self, page: Node) -> tuple[str, bool] | None:
         """A page's file if that is what a person edits, and whether a fix may be written there."""
         folder = self._site.folder_of(page.url)
-        entry = folder.find(page.url) if folder else None
-        if not folder or not entry or entry.is_folder:
+        parts = folder.file_of(page.url) if folder else None
+        if not folder or not parts:
             return None
-        kept = self._kept_files(folder.tree.root)
-        is_kept = kept is None or "/".join(entry.parts) in kept
-        parent, name = os.path.split(path := folder.tree.path_of(entry.parts))
-        if os.path.islink(path):
-            parent, name = os.path.split(os.path.realpath(path))
+        tree, kept = folder.tree, self._kept_files(folder.tree)
+        is_kept = kept is None or "/".join(parts) in kept
+        path = tree.path_of(parts)
+        parent, name = os.path.split(os.path.realpath(path) if parts in tree.links else path)
         real, relative = self._spellings(parent)
         in_sources = (real + name + os.sep).startswith(self._sources)
         is_built = not is_kept or (self._sources and kept is None)
@@ -155,8 +154,8 @@ def _fitting(
     return found
 
 
-def _kept_files(root: Path) -> set[str] | None:
-    names = git.kept_files(root)
+def _kept_files(tree: FileTree) -> set[str] | None:
+    names = git.kept_files(tree.root)
     return None if names is None else set(map(utf8_name, names))
 
 

@@ -8,6 +8,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -18,6 +19,7 @@ _PAGE_EXTENSIONS = {"html", "htm", "xhtml", "md"}
 _LONGEST_NAME = 100  # in which a slip is looked for
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_.: ]+(?=\d)")
 _NO_PUNCTUATION = str.maketrans("", "", "-_.: ")
+_NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _is_address = re.compile(r"[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}(?:\?.*)?", re.IGNORECASE).fullmatch
 _is_host_and_path = re.compile(
@@ -127,6 +129,7 @@ def _spelling(text: str) -> str:
     return _BETWEEN_DIGITS.sub("·", text.casefold()).translate(_NO_PUNCTUATION)
 
 
+@lru_cache(maxsize=1024)
 def _bare_path(url: str) -> str:
     path = unquote(urls.path_of(url))
     rest, dot, extension = path.rpartition(".")
@@ -140,7 +143,7 @@ def _stem(url: str) -> str:
 
 
 def _digits(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\d+", text))
+    return tuple(_NUMBER.findall(text))
 
 
 def _outline(url: str) -> tuple[str, str]:

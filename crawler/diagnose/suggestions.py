@@ -103,8 +103,8 @@ class Suggestions:
 
         owners: defaultdict[str, list[Node]] = defaultdict(list)
         for number, anchor_names in graph.store.all_anchors() if elsewhere else ():
-            if self._is_own_content(page := graph.nodes[number]):
-                for name in elsewhere.keys() & anchor_names:
+            for name in elsewhere.keys() & anchor_names:
+                if self._is_own_content(page := graph.nodes[number]):
                     owners[name].append(page)
         for name, pages in owners.items():
             for node in elsewhere[name] if len(pages) == 1 and "#" not in pages[0].url else ():
@@ -155,12 +155,9 @@ class Suggestions:
 
     @cached_property
     def _working(self) -> set[str]:
-        nodes = (node for node in self._graph.nodes if node.seen and node.seen.works)
-        files = (url for folder in self._site.folders.values() for url in folder.urls())
-        return {
-            *(node.url for node in nodes if self._is_own_content(node) and "#" not in node.url),
-            *files,
-        }
+        files = {url for folder in self._site.folders.values() for url in folder.urls()}
+        nodes = (n for n in self._graph.nodes if n.url not in files and n.seen and n.seen.works)
+        return files | {n.url for n in nodes if self._is_own_content(n) and "#" not in n.url}
 
     @cached_property
     def _renames(self) -> dict[str, tuple[str, dict[str, str]]]:

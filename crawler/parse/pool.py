@@ -3,9 +3,9 @@
 import asyncio
 import contextlib
 from collections import defaultdict, deque
-from collections.abc import Set
+from collections.abc import Awaitable, Set
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from crawler import limits
 from crawler.errors import CrawlerError
@@ -60,15 +60,13 @@ class ParserPool:
         self._backlog: deque[_Call] = deque()
         self._failed_starts = 0
 
-    async def scan(self, body: Body, reading: Reading) -> Document:
-        return cast("Document", await self.call(body.media, "scan", body, reading))
+    def scan(self, body: Body, reading: Reading) -> Awaitable[Document]:
+        return self.call(body.media, "scan", body, reading)
 
-    async def locate(
+    def locate(
         self, body: Body, reading: Reading, wanted: Set[str] | None
-    ) -> list[Occurrence]:
-        return cast(
-            "list[Occurrence]", await self.call(body.media, "locate", body, reading, wanted)
-        )
+    ) -> Awaitable[list[Occurrence]]:
+        return self.call(body.media, "locate", body, reading, wanted)
 
     def call(self, module: str, function: str, *arguments: Any) -> asyncio.Future[Any]:
         """Call a function of a module in `crawler.parse`. The result may be `TooComplexError`."""
@@ -104,7 +102,8 @@ class ParserPool:
             await asyncio.wait(self._tasks)
 
     def _hand_out(self) -> None:
-        parsers, batches = self._parsers, defaultdict[Child, list[_Request]](list)
+        parsers = self._parsers
+        batches: defaultdict[Child, list[_Request]] = defaultdict(list)
         while self._backlog:
             if self._backlog[0].result.done():
                 self._backlog.popleft()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -30,9 +30,11 @@ class Resolver:
         self.base = self._origin = self._folder = urls.without_fragment(base)
         self._encoding = None if encoding.lower().startswith("utf") else encoding
         self._root = root
+        self._starts: Mapping[str, str] = {}
         if urls.is_web(base):
             self._origin = urls.origin_of(base) + "/"
-            self._folder = urls.origin_of(base) + urls.folder_of(urls.path_of(base))
+            self._folder = urls.folder_of(self.base.partition("?")[0])
+            self._starts = _starts(self._folder, root or self._origin)
 
     def resolve(self, href: str) -> str | None:
         """The absolute URL, or None if the href is malformed."""
@@ -63,9 +65,9 @@ class Resolver:
 
     def resolve_plain(self, hrefs: Collection[str], found: Anchors) -> list[str]:
         """Add the plain hrefs to `found`, all at once. Returns the others, which need `split`."""
-        if not hrefs or not urls.is_web(self.base):
+        starts, others = self._starts, []
+        if not hrefs or not starts:
             return list(hrefs)
-        starts, others = _starts(self._folder, self._root or self._origin), []
         for start, path, anchor, other in _PLAIN_OR_NOT.findall("\0" + "\0".join(hrefs)):
             if not path or "/." in path:
                 others.append(other or start + path + (anchor and f"#{anchor}"))
@@ -76,7 +78,7 @@ class Resolver:
         return others
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _starts(folder: str, root: str) -> dict[str, str]:
     """The URL that each beginning of a plain href stands for."""
     ups = ("../" * count for count in range(1, _MOST_UPS + 1))

@@ -100,12 +100,7 @@ class Scope:
 
     def base_of(self, url: str) -> str:
         """Where the site of `url` is published, if that is under a path."""
-        if not (self.mounts or self.base):
-            return ""
-        site = urls.site_of(url)
-        audited = (m.url for m in self.mounts if m.searched != frozenset())
-        base = next((base for base in audited if urls.site_of(base) == site), self.base)
-        return base if base and urls.path_of(base) != "/" else ""
+        return self._bases.get(urls.site_of(url), self.base)
 
     def inside_base(self, url: str) -> str:
         """What a link that forgets the site's path was meant to be."""
@@ -170,6 +165,12 @@ class Scope:
             url[len(m.url) - 1 :] for m in self.mounts if m.inferred and url.startswith(m.url)
         ]
         return any(rule.search(spelling) for rule in rules for spelling in spellings)
+
+    @cached_property
+    def _bases(self) -> dict[str, str]:
+        """By site. The first of a site's mounts counts."""
+        audited = (m.url for m in reversed(self.mounts) if m.searched != frozenset())
+        return {urls.site_of(url): url if urls.path_of(url) != "/" else "" for url in audited}
 
     @cached_property
     def _exclude(self) -> list[re.Pattern[str]]:

@@ -17,9 +17,7 @@ from tests.sites import broken, links
 @pytest.fixture
 async def scan():
     async with contextlib.aclosing(ParserPool(size=1)) as pool:
-        yield lambda html: asyncio.create_task(
-            pool.scan(Body("http://s.test/", Media.HTML, html), Reading())
-        )
+        yield lambda html: pool.scan(Body("http://s.test/", Media.HTML, html), Reading())
 
 
 async def test_a_blocked_event_loop_is_not_blamed_on_the_page(scan, monkeypatch):

@@ -26,7 +26,7 @@ from crawler.rules.anchors import link_keys
 
 _TEXT_LENGTH = 2000  # reports cut it shorter, once secrets are hidden
 _FEW_LINKS = 16
-_last_word = re.compile(r"(?:%[0-9A-Fa-f]{2})*+([\w.-]{4,})$", re.ASCII).search
+_LAST_WORD = re.compile(r"(?:%[0-9A-Fa-f]{2})*+([\w.-]{4,})$", re.ASCII)
 _SNIPPET = re.compile(r"<a\s.*?</a\s*>|<(?:link|img|script)\s[^>]*>", re.IGNORECASE | re.DOTALL)
 _SNIPPET_LENGTH = 4000
 
@@ -37,9 +37,14 @@ def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurr
 
 
 def locate_in(
-    text: str, encoding: str, body: Body, reading: Reading, wanted: Set[str] | None
+    text: str,
+    encoding: str,
+    body: Body,
+    reading: Reading,
+    wanted: Set[str] | None,
+    resolver: Resolver | None = None,
 ) -> list[Occurrence]:
-    found = Locator(text, body.url, encoding, reading, wanted).locate()
+    found = Locator(text, body.url, encoding, reading, wanted, resolver).locate()
     return [o._replace(line=None, span=None) for o in found] if body.rendered else found
 
 
@@ -55,7 +60,7 @@ class Locator:
         wanted: Set[str] | None,
         resolver: Resolver | None = None,
     ) -> None:
-        self._resolver = resolver  # of the document that holds this HTML, if any
+        self._resolver = resolver  # if a scan or a document around this HTML has made one
         self._html, self._url, self._encoding = html, url, encoding
         self._reading, self._wanted = reading, wanted
         self._lines = Lines(html)
@@ -78,9 +83,8 @@ class Locator:
         """For each wanted link, a word that every way of writing it holds; or none at all."""
         if not self._wanted or len(self._wanted) > _FEW_LINKS:
             return []
-        words = [match[1] for link in self._wanted if (match := _last_word(link[-60:]))]
-        is_usable = len(words) == len(self._wanted) and not any(w in self._url for w in words)
-        return words if is_usable else []
+        words = list(map(_last_word, self._wanted))
+        return [] if any(map(self._url.__contains__, words)) else words
 
     def _offsets_of(self, word: str) -> Iterator[int]:
         offset = -1
@@ -142,6 +146,12 @@ class Locator:
             if (span := self._lines.span(start, start + len(href))).line >= (line or 0):
                 return span if span.line == line else None
         return None
+
+
+@lru_cache(maxsize=64)
+def _last_word(link: str) -> str:
+    match = _LAST_WORD.search(link[-60:])
+    return match[1] if match else ""
 
 
 def _references(tag: str, node: LexborNode) -> list[Reference]:

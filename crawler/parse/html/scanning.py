@@ -81,7 +81,7 @@ def scan(body: Body, reading: Reading) -> Document:
         as_written=links.as_written,
         words=words if reading.with_words else (),
         phrases=content.phrases_of(tree, body.url) if has_variants else b"",
-        occurrences=locate_in(text, encoding, body, reading, failing) if failing else (),
+        occurrences=locate_in(text, encoding, body, reading, failing, resolver) if failing else (),
     )
 
 
@@ -154,7 +154,8 @@ def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: Links) -
 def _add_other_links(
     page: str, tree: LexborHTMLParser, elements: Elements, anchors: set[str], links: Links
 ) -> None:
-    others, local = list[tuple[str, int]](), list[tuple[str, int]]()
+    others: list[tuple[str, int]] = []
+    local: list[tuple[str, int]] = []
     for href, role, _ in elements.references():
         (local if role & Role.FRAGMENT and href[:1] == "#" else others).append((href, role))
     links.add_all(others)
