@@ -1,8 +1,10 @@
 """What the library raises. A fault of the web is never an exception: it is a finding."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from crawler.model import Link, Page
+if TYPE_CHECKING:  # the parsers start sooner without the model
+    from crawler.model import Link, Page
 
 
 class CrawlerError(Exception):
@@ -21,7 +23,7 @@ class UnreadableError(CrawlerError):
     """The page or site whose links or pages were asked for could not be read, or not all of it."""
 
     def __init__(
-        self, message: str, links: Sequence[Link] = (), pages: Sequence[Page] = ()
+        self, message: str, links: "Sequence[Link]" = (), pages: "Sequence[Page]" = ()
     ) -> None:
         super().__init__(message)
         self.links, self.pages = links, pages  # those that were found

@@ -19,7 +19,7 @@ class Lines:
         self._offset, self._line, self._line_start = 0, 1, 0
 
     def line_at(self, offset: int) -> int:
-        low, high = sorted((offset, self._offset))
+        low, high = (self._offset, offset) if offset > self._offset else (offset, self._offset)
         if crossed := self._breaks.count("\n", low, high):
             self._line += crossed if offset > self._offset else -crossed
             self._line_start = self._breaks.rfind("\n", 0, offset) + 1

@@ -78,11 +78,13 @@ class Resolver:
         return others
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _starts(folder: str, root: str) -> dict[str, str]:
     """The URL that each beginning of a plain href stands for."""
-    ups = ("../" * count for count in range(1, _MOST_UPS + 1))
-    return {"": folder, "/": root} | {up: _join(folder, up) or root for up in ups}
+    starts, top = {"": folder, "/": root}, len(urls.origin_of(folder))
+    for ups in range(1, _MOST_UPS + 1):
+        folder = starts["../" * ups] = folder[: max(folder.rfind("/", 0, -1), top) + 1]
+    return starts
 
 
 @lru_cache(maxsize=1 << 14)

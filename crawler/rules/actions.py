@@ -33,18 +33,16 @@ _WEAK_VERB = (
     r"|refund|reopen|reset|restore|retry|send|spam|star|start|stop|vote|watch)"
 )
 _ID = r"[^/]*\d[^/]*"
-_says_it_acts = re.compile(
-    rf"\W*(?:{_VERB}(?: \w+){{0,2}}|{_WEAK_VERB})\W*", re.IGNORECASE
-).fullmatch
+# These long patterns are compiled on first use, since most audits never sign in.
+_SAYS_IT_ACTS = rf"(?i)\W*(?:{_VERB}(?: \w+){{0,2}}|{_WEAK_VERB})\W*"
 # `delete`, `delete-account` and `user_logout.php` act; `how-to-delete-files` is an article.
-_names_an_action = re.compile(
-    rf"(?:[a-z0-9]+[-_.])?{_VERB}(?:[-_.][a-z0-9]+){{0,2}}|(?:{_LEAVING}).*", re.IGNORECASE
-).fullmatch
-_acts_on_a_thing = re.compile(
-    rf"/{_WEAK_VERB}/{_ID}/?$|/[^/]+/[^/]+/{_WEAK_VERB}/?$|/\d+/(?:{_WEAK_VERB}|archive|copy)/?$"
-    r"|/(?:cart|basket)/(?:add|clear|empty)\b",
-    re.IGNORECASE,
-).search
+_NAMES_AN_ACTION = rf"(?i)(?:[a-z0-9]+[-_.])?{_VERB}(?:[-_.][a-z0-9]+){{0,2}}|(?:{_LEAVING}).*"
+_ACTS_ON_A_THING = (
+    rf"(?i)/{_WEAK_VERB}/{_ID}/?$|/[^/]+/[^/]+/{_WEAK_VERB}/?$"
+    rf"|/\d+/(?:{_WEAK_VERB}|archive|copy)/?$|/(?:cart|basket)/(?:add|clear|empty)\b"
+)
+_HAS_A_VERB = rf"(?i)(?:^|_)(?:{_VERB}|{_WEAK_VERB}|del|rm|add)_id$"  # as `delete_id` has
+
 _ADMINISTRATION = re.compile(
     r"/(?:(?:wp|site|php(?:my|pg))?[-_]?admin(?:istrator|istration|cp)?|adm|backend|backoffice)"
     r"(?=\.\w+$|/|$)",
@@ -60,8 +58,6 @@ _is_reading = re.compile(
 _is_reading_command = re.compile(
     r"(?:action|do|mode|op|task)=(?:view|show|read|list|display)", re.IGNORECASE
 ).fullmatch
-# `delete_id=3` is no `post_id=3`.
-_has_a_verb = re.compile(rf"(?:^|_)(?:{_VERB}|{_WEAK_VERB}|del|rm|add)_id$", re.IGNORECASE).search
 is_token = re.compile(
     r".*(?:nonce|[cx]srf|token|sesskey|sectok|form_?key).*|[0-9a-f]{32}", re.IGNORECASE
 ).fullmatch
@@ -101,7 +97,7 @@ class ActionRule:
         if is_tracking(name) or matches_any(name, self.safe_names):
             return True
         known = _is_reading(name) or _is_reading_command(f"{name}={value}")
-        return bool(known) and not _has_a_verb(name)
+        return bool(known) and not re.search(_HAS_A_VERB, name)
 
 
 def url_acts(url: str) -> bool:
@@ -109,7 +105,8 @@ def url_acts(url: str) -> bool:
     path = unquote(urls.rest_of(without_parameters(url))).replace("#", "/")  # with its route
     values = (value for name, value in parameters_of(url) if not _is_search(name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", "/".join([path, *values]))
-    return bool(_acts_on_a_thing(path)) or any(map(_names_an_action, re.split("[/:]", spaced)))
+    names_an_action = (re.fullmatch(_NAMES_AN_ACTION, part) for part in re.split("[/:]", spaced))
+    return bool(re.search(_ACTS_ON_A_THING, path)) or any(names_an_action)
 
 
 def without_tokens(url: str) -> str:
@@ -128,7 +125,7 @@ def element_acts(attributes: Mapping[str, str | None], text: str) -> bool:
         if _ACTING_ATTRIBUTES.fullmatch(name) or (name == "onclick" and "confirm" in (value or "")):
             return True
     labels = (text, attributes.get("title") or "", attributes.get("aria-label") or "")
-    return any(_says_it_acts(" ".join(label.split())) for label in labels)
+    return any(re.fullmatch(_SAYS_IT_ACTS, " ".join(label.split())) for label in labels)
 
 
 def _area_of(url: str) -> str:

@@ -1,7 +1,5 @@
 """What the elements of a page other than `<a>` say, as far as their attributes tell."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -12,15 +10,34 @@ from crawler.parse.html.tree import MENUS, UNCOMMON, Reference, in_attributes, i
 _StartTag = tuple[str, tuple[tuple[str, str | None], ...]]
 
 
-@dataclass
 class Summary:
-    references: list[Reference] = field(default_factory=list)
-    robots: set[str] = field(default_factory=set)  # the directives
-    canonical: str = ""
-    asks_password: bool = False
-    integrity: list[tuple[str, str]] = field(default_factory=list)  # hrefs and their hashes
-    # Where the elements of each kind stand among all, for what only their nodes can tell.
-    positions: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    def __init__(self, start_tags: tuple[_StartTag, ...]) -> None:
+        self.references: list[Reference] = []
+        self.robots: set[str] = set()  # the directives
+        self.canonical = ""
+        self.asks_password = False
+        self.integrity: list[tuple[str, str]] = []  # hrefs and their hashes
+        # Where the elements of each kind stand among all, for what only their nodes can tell.
+        self.positions: dict[str, list[int]] = {}
+        for position, (tag, items) in enumerate(start_tags):
+            attributes = dict(items)
+            self.positions.setdefault(_kind_of(tag, attributes), []).append(position)
+            self.references += in_attributes(tag, items)
+            self._note(tag, attributes)
+
+    def _note(self, tag: str, attributes: Attributes) -> None:
+        href = attributes.get("src" if tag == "script" else "href")
+        if tag == "meta" and (attributes.get("name") or "").lower() == "robots":
+            self.robots.update((attributes.get("content") or "").lower().replace(",", " ").split())
+        elif tag == "input" and "src" not in attributes:
+            self.asks_password |= (attributes.get("type") or "").lower() == "password"
+        elif tag == "link" and (attributes.get("rel") or "").lower() == "canonical":
+            self.canonical = self.canonical or href or ""
+        elif tag in ("script", "link") and href and (hashes := attributes.get("integrity")):
+            self.integrity.append((href, hashes))
+
+
+_summarise = lru_cache(maxsize=16)(Summary)  # a template repeats these elements on every page
 
 
 class Elements:
@@ -35,32 +52,12 @@ class Elements:
 
     def of_kind(self, kind: str) -> list[LexborNode]:
         """A kind is a tag, or one of those that `_kind_of` names."""
-        return [self._nodes[at] for at in self.summary.positions[kind]] if kind in self else []
+        positions = self.summary.positions.get(kind)
+        return [self._nodes[at] for at in positions] if positions else []
 
     def references(self) -> list[Reference]:
         held = [found for node in self.of_kind("holder") for found in inside(node)]
         return self.summary.references + held
-
-
-@lru_cache(maxsize=16)  # a site's template repeats these elements on page after page
-def _summarise(start_tags: tuple[_StartTag, ...]) -> Summary:
-    summary = Summary()
-    for position, (tag, items) in enumerate(start_tags):
-        attributes = dict(items)
-        summary.positions[_kind_of(tag, attributes)].append(position)
-        summary.references += in_attributes(tag, items)
-        href = attributes.get("src" if tag == "script" else "href")
-        if tag == "meta" and (attributes.get("name") or "").lower() == "robots":
-            summary.robots.update(
-                (attributes.get("content") or "").lower().replace(",", " ").split()
-            )
-        elif tag == "input" and "src" not in attributes:
-            summary.asks_password |= (attributes.get("type") or "").lower() == "password"
-        elif tag == "link" and (attributes.get("rel") or "").lower() == "canonical":
-            summary.canonical = summary.canonical or href or ""
-        elif tag in ("script", "link") and href and (hashes := attributes.get("integrity")):
-            summary.integrity.append((href, hashes))
-    return summary
 
 
 def _kind_of(tag: str, attributes: Attributes) -> str:
