@@ -131,20 +131,22 @@ class CrawlState:
         self._link(node, document, node.depth + 1)
 
     def _link(self, page: Node | None, document: Document, depth: int) -> None:
-        """Take in a document's links, and store their numbers by role. This is the hot path."""
-        targets: dict[int, list[int]] = {}
+        """Take in a document's links, and store their numbers. This is the hot path."""
+        targets: list[int] = []
+        roles: list[int] = []
         changed: list[Node] = []
         names, known = [], self.graph.by_url.get
         for role, links in document.links.items():
-            numbers = targets[role] = []
+            roles += [role] * len(links)
             if role & Role.FRAGMENT:
                 for link in links:
                     url, _, fragments = link.partition("#")
                     node = known(url) or self._node(url, depth)
                     changed += self._add_fragments(node, fragments.split(" "))
-                    numbers.append(node.number)
                     names.append(fragments)
+                    targets.append(node.number)
                 continue
+            names += [""] * len(links)
             role |= 0 if role & _ONLY_NAMED else Mark.LINKED
             for url in links:
                 node = known(url)
@@ -152,12 +154,12 @@ class CrawlState:
                     node = self._node(url, depth)
                     node.referrer = node.referrer or page
                     changed += self._add_role(node, role)
-                numbers.append(node.number)
+                targets.append(node.number)
         # Only now, so that a URL with several roles on this page is asked for once.
         for node in dict.fromkeys(changed):
             self._advance(node)
         if page:
-            self.graph.store.put_links(page.number, targets, names)
+            self.graph.store.put_links(page.number, targets, roles, names)
             self.graph.store.put_about(page.number, document)
 
     def _add_role(self, node: Node, role: int) -> list[Node]:
@@ -289,8 +291,8 @@ class CrawlState:
             for url in found
         ]
         # They are stored only to show what can be reached from where.
-        targets = {Role.PAGE: [node.number for node, _ in links]}
-        self.graph.store.put_links(view.number, targets, names=[])
+        targets = [node.number for node, _ in links]
+        self.graph.store.put_links(view.number, targets, [Role.PAGE] * len(targets), names=[])
         self._variants.take_links_of_view(view, document, links)
 
     def _sample_views(self) -> bool:

@@ -38,12 +38,13 @@ class Coverage:
         links = self._graph.store.links(node.number)
         if links is None:
             return None
-        nodes, verdicts = self._graph.nodes, {}
-        for role, targets in links.by_role():
-            for number in () if role & Role.FRAGMENT else targets:
-                verdicts[nodes[number].url] = self._verdict_on(nodes[number])
-        for _, number, names in links.fragments():
-            for anchor in map(nodes[number].fragment, names):
+        verdicts = {}
+        for number, _, name in links.to(set(links.targets)):
+            target = self._graph.nodes[number]
+            if name is None:
+                verdicts[target.url] = self._verdict_on(target)
+            else:
+                anchor = target.fragment(name)
                 verdicts[anchor.url] = self._verdict_on_anchor(anchor)
         return {self._present(url): verdict for url, verdict in verdicts.items()}
 

@@ -105,6 +105,7 @@ class _Findings:
         self._rulings = Rulings(graph, site)
         self._suggestions = Suggestions(graph, site, client.parsers, self.origins.sources)
         self._located: Located = {}
+        self._places = cache(lambda node: places_of(node, judged[node], self._located))
         self._shown = cache(self._as_shown)
 
     async def locate(self) -> None:
@@ -113,7 +114,7 @@ class _Findings:
     async def look_into(self) -> None:
         await self.locate()
         judged = {n: j for n, j in self._judged.items() if j.ruling.verdict.needs_attention}
-        places = {node: places_of(node, judged[node], self._located) for node in judged}
+        places = {node: self._places(node) for node in judged}
         await self._suggestions.work_out(judged, places)
         await self.origins.search(places, self._client.parsers)
 
@@ -151,7 +152,7 @@ class _Findings:
 
     def _finding(self, node: Node, judged: Judged) -> Finding:
         hops = self._rulings.hops(self._graph.page_of(node))
-        places = places_of(node, judged, self._located)
+        places = self._places(node)
         sources = [self._source(node, place) for place in places]
         if not places and node.is_web:  # a file that nothing links to
             sources = [self._source(node, Place(node))]

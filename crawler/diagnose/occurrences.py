@@ -76,8 +76,10 @@ def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
     for page in _pages_of(judged):
         found = located.get((page, node.url), ())
         if len(found) > 1:
-            found = [o for o in found if o.role & _KIND_OF_LINK in kinds] or found
-        places += [Place(page, occurrence) for occurrence in dict.fromkeys(found)] or [Place(page)]
+            alike = [o for o in found if o.role & _KIND_OF_LINK in kinds]
+            found = list(dict.fromkeys(alike or found))
+        for occurrence in found or [None]:
+            places.append(Place(page, occurrence))
     return places
 
 

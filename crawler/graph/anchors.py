@@ -32,14 +32,17 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
             continue
         if any(isinstance(hop.seen, Redirect) and "#" in hop.seen.location for hop in redirects):
             continue  # the redirect's own fragment replaces the link's
-        missing = [
-            name
-            for name in fragments - anchors
-            if _can_have(media, name)
-            and not (media is Media.MARKDOWN and _as_github_finds(name) in anchors)
-            and not has_anchor(anchors, name, own=scope.owns(page.url) or scope.owns(link.url))
-        ]
-        yield AnchorCheck(link, page, sorted(missing))
+        missing = sorted(fragments - anchors)
+        if missing:  # as they are spelt
+            own = scope.owns(page.url) or scope.owns(link.url)
+            missing = [name for name in missing if _is_missing(name, anchors, media, own=own)]
+        yield AnchorCheck(link, page, missing)
+
+
+def _is_missing(name: str, anchors: set[str], media: Media | None, *, own: bool) -> bool:
+    if media is Media.MARKDOWN and _as_github_finds(name) in anchors:
+        return False
+    return _can_have(media, name) and not has_anchor(anchors, name, own=own)
 
 
 def _as_github_finds(name: str) -> str:

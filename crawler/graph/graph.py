@@ -104,9 +104,9 @@ class LinkGraph:
     def targets_of(self, page: Node, roles: int) -> Iterator[Node]:
         """What a page links to in any of these roles."""
         links = self.store.links(page.number)
-        for role, targets in links.by_role() if links else ():
+        for target, role in links.with_roles() if links else ():
             if role & roles:
-                yield from (self.nodes[number] for number in targets)
+                yield self.nodes[target]
 
     def scripts_of(self, page: Node) -> list[Node]:
         """Those that work, each at the end of its redirects."""
@@ -115,28 +115,19 @@ class LinkGraph:
 
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
         """The links to each node from all but views, in the order of their pages' URLs."""
-        whole = {node.number for node in nodes if not node.roles & Role.FRAGMENT}
-        anchors: defaultdict[int, dict[str, Node]] = defaultdict(dict)  # by page and name
+        # By number, and then by the name of the anchor, which is None for the URL itself.
+        wanted: defaultdict[int, dict[str | None, Node]] = defaultdict(dict)
         for node in nodes:
-            if node.roles & Role.FRAGMENT:
-                anchors[node.number][node.url.partition("#")[2]] = node
-        wanted = whole.union(anchors)
+            name = node.url.partition("#")[2] if node.roles & Role.FRAGMENT else None
+            wanted[node.number][name] = node
         edges: dict[Node, list[Edge]] = {node: [] for node in nodes}
         for number, links in self.store.all_links() if wanted else ():
-            page, found = self.nodes[number], wanted.intersection(links.targets)
-            if not found or self.is_view(page):
-                continue
-            for role, targets in links.by_role():
-                if role != Role.IGNORED and not role & Role.FRAGMENT:
-                    for target in whole.intersection(targets):
-                        edges[self.nodes[target]].append(Edge(page, role))
-            if anchors.keys().isdisjoint(found):
-                continue
-            for role, target, names in links.fragments():
-                for name in anchors[target].keys() & names if target in anchors else ():
-                    edges[anchors[target][name]].append(Edge(page, role))
-        for found_edges in edges.values():
-            found_edges.sort(key=lambda edge: edge.page.url)
+            if not self.is_view(page := self.nodes[number]):
+                for target, role, name in links.to(wanted):
+                    if role != Role.IGNORED and name in wanted[target]:
+                        edges[wanted[target][name]].append(Edge(page, role))
+        for found in edges.values():
+            found.sort(key=lambda edge: edge.page.url)
         return edges
 
     def by_depth(self) -> Iterator[tuple[Node, int]]:

@@ -5,32 +5,33 @@ temporary files.
 """
 
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from crawler.parse.document import Body, Document, Occurrence, Role
 from crawler.system.table import MEMORY_BYTES, Table
 
-_ROW_BYTES = 500  # about what a row's objects take, beside their contents
+_ROW_BYTES = 400  # about what a row's objects take, beside their contents
 
 
 class PageLinks(NamedTuple):
     targets: Sequence[int]
-    groups: Sequence[int]  # each role, and how many of the targets in turn have it
-    names: str  # the anchors of each target that has `Role.FRAGMENT`, a line for each
+    roles: Sequence[int]  # of each target in turn
+    names: str  # a line for each: its anchors, if it has `Role.FRAGMENT`
 
-    def by_role(self) -> Iterator[tuple[int, Sequence[int]]]:
-        start = 0
-        for role, count in zip(self.groups[::2], self.groups[1::2], strict=True):
-            yield role, self.targets[start : start + count]
-            start += count
+    def with_roles(self) -> Iterator[tuple[int, int]]:
+        return zip(self.targets, self.roles, strict=True)
 
-    def fragments(self) -> Iterator[tuple[int, int, list[str]]]:
-        """The role, the target and the anchors of the links that name any."""
-        lines = iter(self.names.split("\n"))
-        for role, targets in self.by_role():
-            for target in targets if role & Role.FRAGMENT else ():
-                yield role, target, next(lines).split(" ")
+    def to(self, wanted: Container[int]) -> Iterator[tuple[int, int, str | None]]:
+        """The target, role and anchor of each link to one of `wanted`."""
+        lines: list[str] = []
+        for at in [at for at, target in enumerate(self.targets) if target in wanted]:
+            target, role = self.targets[at], self.roles[at]
+            if role & Role.FRAGMENT:
+                lines = lines or self.names.split("\n")
+                yield from ((target, role, name) for name in lines[at].split(" "))
+            else:
+                yield target, role, None
 
 
 class About(NamedTuple):
@@ -59,13 +60,9 @@ class PageStore:
     def put_anchors(self, page: int, anchors: str) -> None:
         self._anchors.put(page, anchors, _ROW_BYTES + len(anchors))
 
-    def put_links(self, page: int, targets: Mapping[int, list[int]], names: list[str]) -> None:
-        numbers, groups = array("I"), array("I")
-        for role, group in targets.items():
-            numbers.fromlist(group)
-            groups.extend((role, len(group)))
-        links = PageLinks(numbers, groups, "\n".join(names))
-        self._links.put(page, links, _ROW_BYTES + 4 * len(numbers) + len(links.names))
+    def put_links(self, page: int, targets: list[int], roles: list[int], names: list[str]) -> None:
+        links = PageLinks(array("I", targets), array("I", roles), "\n".join(names))
+        self._links.put(page, links, _ROW_BYTES + 8 * len(targets) + len(links.names))
 
     def put_about(self, page: int, document: Document) -> None:
         title, occurrences = document.title, document.occurrences

@@ -11,7 +11,7 @@ from crawler.system.spool import temporary_file, unwritable
 
 T = TypeVar("T")
 
-MEMORY_BYTES = 16 * limits.MB
+MEMORY_BYTES = 24 * limits.MB
 _BUFFER_BYTES = 1 << 14
 _ABSENT = -1
 
