@@ -141,10 +141,10 @@ class CrawlState:
             if role & Role.FRAGMENT:
                 for link in links:
                     url, _, fragments = link.partition("#")
-                    node = known(url) or self._node(url, depth)
-                    changed += self._add_fragments(node, fragments.split(" "))
+                    target = known(url) or self._node(url, depth)
+                    changed += self._add_fragments(target, fragments.split(" "))
                     names.append(fragments)
-                    targets.append(node.number)
+                    targets.append(target.number)
                 continue
             names += [""] * len(links)
             role |= 0 if role & _ONLY_NAMED else Mark.LINKED
@@ -179,7 +179,7 @@ class CrawlState:
         if all(self._scope.is_excluded(f"{page.url}#{name}") for name in names):
             return []
         page.roles |= Mark.ANCHORED
-        return [page] if page.roles & plan.WANTED and page.asked < Need.ANCHORS else []
+        return [page] if page.roles & plan.WANTED else []
 
     def _meant_by(self, node: Node, role: int) -> list[Node]:
         """For a link that forgets the site's path, the URL that has it."""

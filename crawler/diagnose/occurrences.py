@@ -78,8 +78,7 @@ def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
         if len(found) > 1:
             alike = [o for o in found if o.role & _KIND_OF_LINK in kinds]
             found = list(dict.fromkeys(alike or found))
-        for occurrence in found or [None]:
-            places.append(Place(page, occurrence))
+        places += [Place(page, occurrence) for occurrence in found] or [Place(page)]
     return places
 
 

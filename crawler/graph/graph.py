@@ -51,7 +51,7 @@ class Node:
         return urls.is_web(self.url) and not self.roles & (Role.MALFORMED | Role.TEMPLATE)
 
     def fragment(self, name: str) -> "Node":
-        """A node for a missing anchor of this page. It is not part of the graph."""
+        """A node that stands for an anchor of this page. It is not part of the graph."""
         return Node(self.number, f"{self.url}#{name}", self.depth, roles=Role.FRAGMENT)
 
 

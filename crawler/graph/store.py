@@ -6,12 +6,18 @@ temporary files.
 
 from array import array
 from collections.abc import Container, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from crawler import limits
 from crawler.parse.document import Body, Document, Occurrence, Role
-from crawler.system.table import MEMORY_BYTES, Table
+from crawler.system.table import FileTable
 
-_ROW_BYTES = 400  # about what a row's objects take, beside their contents
+T = TypeVar("T")
+
+# Past either of these a site is large, and needs its memory for its URLs.
+MEMORY_BYTES = 40 * limits.MB
+_MOST_URLS = 30_000
+_ROW_BYTES = 500  # about what the objects of a row take, beside their contents
 
 
 class PageLinks(NamedTuple):
@@ -48,29 +54,35 @@ class PageStore:
     """Pages and their links' targets are known by their nodes' numbers."""
 
     def __init__(self) -> None:
-        self._anchors = Table[str]()
-        self._links = Table[PageLinks]()
-        self._about = Table[About]()
-        self._set_aside = Table[Document]()
+        self._anchors: dict[int, str] | FileTable[str] = {}
+        self._links: dict[int, PageLinks] | FileTable[PageLinks] = {}
+        self._about: dict[int, About] | FileTable[About] = {}
+        self._size = 0
+        self._files: list[FileTable[Any]] = []
+        self._set_aside: FileTable[Document] = self._in_file({})
 
     def close(self) -> None:
-        for table in (self._anchors, self._links, self._about, self._set_aside):
+        for table in self._files:
             table.close()
 
     def put_anchors(self, page: int, anchors: str) -> None:
-        self._anchors.put(page, anchors, _ROW_BYTES + len(anchors))
+        self._anchors[page] = anchors
+        self._grow(len(anchors))
 
     def put_links(self, page: int, targets: list[int], roles: list[int], names: list[str]) -> None:
         links = PageLinks(array("I", targets), array("I", roles), "\n".join(names))
-        self._links.put(page, links, _ROW_BYTES + 8 * len(targets) + len(links.names))
+        self._links[page] = links
+        self._grow(8 * len(targets) + len(links.names))
+        if max(targets, default=page) > _MOST_URLS:
+            self._move_to_files()
 
     def put_about(self, page: int, document: Document) -> None:
-        title, occurrences = document.title, document.occurrences
-        about = About(title, document.canonical, document.noindex, document.body, occurrences)
-        self._about.put(page, about, _ROW_BYTES * (1 + len(occurrences)) + len(title))
+        title, found = document.title, document.occurrences
+        self._about[page] = About(title, document.canonical, document.noindex, document.body, found)
+        self._grow(len(title) + _ROW_BYTES * len(found))
 
     def set_aside(self, page: int, document: Document) -> None:
-        self._set_aside.put(page, document, MEMORY_BYTES)  # whole documents go to the file
+        self._set_aside[page] = document
 
     def document_set_aside(self, page: int) -> Document:
         document = self._set_aside.get(page)
@@ -90,7 +102,24 @@ class PageStore:
         return self._links.get(page)
 
     def all_links(self) -> Iterator[tuple[int, PageLinks]]:
-        return self._links.items()
+        return iter(self._links.items())
 
     def about(self, page: int) -> About:
         return self._about.get(page) or About()
+
+    def _grow(self, size: int) -> None:
+        self._size += _ROW_BYTES + size
+        if self._size > MEMORY_BYTES:
+            self._move_to_files()
+
+    def _move_to_files(self) -> None:
+        if isinstance(self._links, dict):
+            self._anchors = self._in_file(self._anchors)
+            self._links = self._in_file(self._links)
+            self._about = self._in_file(self._about)
+
+    def _in_file(self, rows: dict[int, T] | FileTable[T]) -> FileTable[T]:
+        self._files.append(table := FileTable[T]())
+        for page, row in rows.items():
+            table[page] = row
+        return table

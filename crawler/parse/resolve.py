@@ -16,7 +16,7 @@ _is_plain_fragment = re.compile(_FRAGMENT).fullmatch
 _MOST_UPS = 8
 _HOST = r"https?://(?:(?!xn--)[a-z][a-z0-9-]*+\.)++(?!xn--)[a-z]++/"
 _PATH = r"[A-Za-z0-9_-][A-Za-z0-9_./-]*+"
-_ANCHOR = r"(?![/!]|(?i:top)(?![^\0]))[!#-9;?-_a-~]++"
+_ANCHOR = r"(?![/!]|(?i:top)(?![^\0]))(?:[!#-9;?-_a-~]++|:(?!~))++"
 _PLAIN = rf"(/|{_HOST}|(?:\.\./){{0,{_MOST_UPS}}}+)({_PATH})(?:#({_ANCHOR}))?+"
 _PLAIN_OR_NOT = re.compile(rf"\0(?:{_PLAIN}(?![^\0])|([^\0]*))")
 

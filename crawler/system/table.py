@@ -1,4 +1,4 @@
-"""Values by number: in memory while they are few, and then in a temporary file."""
+"""Values by number, kept in a temporary file so that they take no memory."""
 
 import contextlib
 import pickle
@@ -6,42 +6,17 @@ from array import array
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from crawler import limits
 from crawler.system.spool import temporary_file, unwritable
 
 T = TypeVar("T")
 
-MEMORY_BYTES = 24 * limits.MB
 _BUFFER_BYTES = 1 << 14
 _ABSENT = -1
 
 
-class Table(Generic[T]):
-    def __init__(self) -> None:
-        self._values: dict[int, T] | _FileTable[T] = {}
-        self._size = 0
+class FileTable(Generic[T]):
+    """It stands in for a `dict[int, T]`."""
 
-    def put(self, number: int, value: T, size: int) -> None:
-        """`size` is about how many bytes of memory the value takes."""
-        self._size += size
-        if self._size > MEMORY_BYTES and isinstance(self._values, dict):
-            in_memory, self._values = self._values, _FileTable()
-            for earlier, kept in in_memory.items():
-                self._values[earlier] = kept
-        self._values[number] = value
-
-    def get(self, number: int) -> T | None:
-        return self._values.get(number)
-
-    def items(self) -> Iterator[tuple[int, T]]:
-        return iter(self._values.items())
-
-    def close(self) -> None:
-        if isinstance(self._values, _FileTable):
-            self._values.close()
-
-
-class _FileTable(Generic[T]):
     def __init__(self) -> None:
         self._file = temporary_file(_BUFFER_BYTES)
         self._starts = array("q")  # by number

@@ -50,6 +50,15 @@ def test_a_later_link_can_need_more_of_a_url(crawl_from):
     assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
 
 
+def test_a_later_anchor_is_looked_for_where_a_redirect_has_led(crawl_from):
+    state = crawl_from(page(HOME + "a", HOME + "out"))
+    own, out = state.next_round()
+    (other,) = state.record(out, Answer(redirect(302, OTHER)))
+    state.record(other, Answer(Reply(200, Media.HTML, Via.HEAD)))
+    following = state.record(own, page(HOME + "out", anchored=[HOME + "out#x y"]))
+    assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
+
+
 def test_a_failure_behind_a_redirect_that_only_head_saw_is_held_back_and_asked_again(crawl_from):
     state = crawl_from(page(OTHER))
     (first,) = state.next_round()

@@ -163,8 +163,13 @@ def test_every_short_cut_agrees_with_the_url_standard(seed):
         "%2e",
         "http:",
         "https://h",
+        "https://a.test/",
+        "http://xn--a.test/",
+        "http://127.1/",
+        "top",
+        ":~:",
     ]
-    for _ in range(600):
+    for _ in range(1500):
         href = "".join(rng.choices(pieces, k=rng.randint(0, 6)))
         try:
             expected = URL(href, BASE).href
