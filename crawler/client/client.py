@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -167,8 +167,8 @@ class Client:
         if self.cache and isinstance(outcome, Answer) and not _is_unchanged(cached, outcome):
             self.cache.put(job, outcome, self.scope)
 
-    async def _read(self, job: Job, response: Response) -> Answer:
-        return await self._reader.read(job, response, self)
+    def _read(self, job: Job, response: Response) -> Awaitable[Answer]:
+        return self._reader.read(job, response, self)
 
     async def _confirm(self, job: Job, host: Host, answer: Answer) -> Answer:
         """Before a failure is blamed on one URL, see whether the start page shares it."""

@@ -133,7 +133,7 @@ class SourceFiles:
         built = tuple(os.path.realpath(f.tree.root) + os.sep for f in self._site.folders.values())
         paths = set()
         for folder in self.folders:
-            names = None if git.is_ignored(folder) else git.kept_files(folder)
+            names = git.kept_files_unless_ignored(folder)
             tree = FileTree(folder)
             found = (
                 map(tree.path_of, tree.files()) if names is None else (folder / n for n in names)

@@ -24,7 +24,7 @@ class Role:
     ACTS = 1 << 5  # in place of PAGE: the element says that following it changes something
     MALFORMED = 1 << 6  # not a URL but an href as written
     FRAGMENT = 1 << 7  # not a URL but a page and the anchors that it needs: `page#one two`
-    FORWARDS = 1 << 8  # the target of a meta refresh
+    # 1 << 8 means nothing, but migrated cache files have it
     FOLLOW = 1 << 9  # it is not `rel=nofollow`
     IN_BODY = 1 << 10  # it is not in a menu, header or footer
     NO_PAGE = 1 << 11  # a script, sheet or image, for which a page is no answer

@@ -63,6 +63,10 @@ class Scope:
         site = urls.site_of(url)
         return replace(self, folders={**self.folders, site: self.folders.get(site, ()) + folders})
 
+    def with_mount(self, mount: Mount) -> Self:
+        """The longest URL answers first, and of equal ones the latest."""
+        return replace(self, mounts=tuple(sorted((mount, *self.mounts), key=lambda m: -len(m.url))))
+
     def without_site(self, url: str) -> Self:
         """Forget a site that has moved, unless some other start URL is on it."""
         moved = urls.site_of(url)

@@ -44,6 +44,5 @@ async def _with_remap(site: Site, source: str, target: str, client: Client) -> S
     tree = FileTree(Path(target))
     clean_urls = client.config.clean_urls or any(f.clean_urls for f in site.folders.values())
     folder = Folder(tree, source, tree.files(), clean_urls)
-    mounts = sorted((Mount(source, frozenset()), *scope.mounts), key=lambda m: -len(m.url))
-    scope = replace(scope, mounts=tuple(mounts))
+    scope = scope.with_mount(Mount(source, frozenset()))
     return replace(site, scope=scope, folders={**site.folders, source: folder})

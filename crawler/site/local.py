@@ -87,7 +87,7 @@ def _contents_of(path: Path) -> _Contents:
 def _kept_files(tree: FileTree, folder: Path) -> list[Parts]:
     """The files under a folder of the tree, without those that git ignores, unless it is too."""
     prefix = _parts_of(folder, tree)
-    names = None if git.is_ignored(folder) else git.kept_files(folder)
+    names = git.kept_files_unless_ignored(folder)
     if names is None:
         return tree.files(prefix)
     entries = (tree.find((*prefix, *utf8_name(name).split("/"))) for name in sorted(names))
@@ -161,10 +161,9 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
         site = replace(site, generator_sources=site.generator_sources | built)
-    mounts = sorted((*site.scope.mounts, mount), key=lambda mount: -len(mount.url))
     return replace(
         site,
-        scope=replace(site.scope, mounts=tuple(mounts)),
+        scope=site.scope.with_mount(mount),
         folders={**site.folders, folder.base: folder},
         seeds=[*site.seeds, Seeds(None, Document({Role.LISTED: listed}))],
         problems=[

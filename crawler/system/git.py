@@ -30,6 +30,11 @@ def kept_files(folder: Path) -> list[str] | None:
     return _git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
+def kept_files_unless_ignored(folder: Path) -> list[str] | None:
+    """None for a folder that is ignored itself: whoever names one wants all of its files."""
+    return None if is_ignored(folder) else kept_files(folder)
+
+
 def renames(root: Path) -> dict[str, str]:
     """For each path that a renamed file once had, its latest one."""
     only_renames = ("-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff")

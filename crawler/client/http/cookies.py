@@ -22,6 +22,8 @@ class Cookies:
 
     def header_for(self, url: str, *given: str, signed_in: bool) -> str:
         """The given cookies as they were typed, but for those that the site has set anew."""
+        if not self._jars and not any(given):
+            return ""
         pairs = self._set_by_site(url, signed_in)
         for header in filter(None, given):
             names = {name for name, _ in pairs}

@@ -50,7 +50,8 @@ class HttpFetcher:
             return Response(observe_error(error, proxy, self.connections.tls))
 
     def given_headers(self, url: str, scope: Scope) -> Mapping[str, str] | None:
-        return None if scope.is_downgrade(url) else self._credentials.headers_for(url)
+        given = self._credentials.headers_for(url)
+        return None if given is None or scope.is_downgrade(url) else given
 
     async def _request(
         self,

@@ -110,7 +110,7 @@ def _candidates(tag: str, attributes: Attributes) -> Iterator[tuple[str, str | N
             yield "imagesrcset", attributes.get("imagesrcset"), Role.IMAGE
     elif tag == "meta":
         if refresh := refresh_of(attributes):
-            yield "content", refresh[1], Role.HYPERLINK | Role.FORWARDS
+            yield "content", refresh[1], Role.HYPERLINK
         if any(
             (attributes.get(key) or "").lower() in _SHARED_IMAGES for key in ("property", "name")
         ):

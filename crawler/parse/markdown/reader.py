@@ -186,18 +186,17 @@ class Markdown:
     def _note_text(self, kind: str, where: Any) -> None:
         if kind == "Code":
             self._code.append((where["start"], where["end"]))
-        elif (
-            kind == "Text"
-            and self._prose
-            and 0
-            <= where["start"] - self._prose[-1][1]
-            <= (
-                self._source[where["start"] - 1] == 0x5C  # the parser passes over a backslash
-            )
-        ):
+        elif kind == "Text" and self._continues_prose(where["start"]):
             self._prose[-1][1] = where["end"]
         elif kind == "Text":
             self._prose.append([where["start"], where["end"]])
+
+    def _continues_prose(self, start: int) -> bool:
+        """Whether nothing lies between, or only the backslash that the parser passes over."""
+        if not self._prose:
+            return False
+        gap = start - self._prose[-1][1]
+        return gap == 0 or (gap == 1 and self._source[start - 1] == ord("\\"))
 
     def _bare_links(self) -> Iterator[MarkdownLink]:
         taken = [(link.start, link.end) for link in self.links] + list(self._html_links())
