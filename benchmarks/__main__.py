@@ -145,8 +145,9 @@ def generated_site(pages: int, rounds: int, unit: float | None = None) -> Cost:
 
 def scaling(rounds: int) -> None:
     small = generated_site(10_000, rounds)
-    large = generated_site(100_000, rounds, unit=small.wall)
-    print(f"\nMemory for each further URL: {(large.megabytes - small.megabytes) / 0.09:.0f} bytes")
+    # A small site's pages stay in memory, so growth is measured between two large ones.
+    large, huge = (generated_site(pages, rounds, small.wall) for pages in (100_000, 1_000_000))
+    print(f"\nMemory for each further URL: {(huge.megabytes - large.megabytes) / 0.9:.0f} bytes")
 
 
 def start_up() -> None:
@@ -168,7 +169,6 @@ def main() -> None:
         "hosts": lambda: slow_hosts(given.rounds),
         "scaling": lambda: scaling(given.rounds),
         "start-up": start_up,
-        "million": lambda: generated_site(1_000_000, 1),
     }
     parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(suites)} (default: all)")
