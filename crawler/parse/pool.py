@@ -1,8 +1,12 @@
-"""Parsing in other processes: it is most of the CPU time, and only a process can be stopped."""
+"""Parsing in other processes: it is most of the CPU time, and only a process can be stopped.
+
+Calls travel in batches, since waking a process is costly. If a batch stalls or kills its process,
+its calls are sent again one by one, to find the one to blame.
+"""
 
 import asyncio
 import contextlib
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Awaitable, Set
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,11 +19,11 @@ from crawler.system.processes import Child, child, usable_cores
 from crawler.system.spool import Spool
 
 MOST_PROCESSES = 8  # more than one event loop can feed
+_BATCH_CALLS = 16
+_BATCHES_AHEAD = 2  # a process has its next calls in hand, so that it never waits for us
 _CHECKS = 20  # on a busy process, over the time that one call may take
-_CALLS_AHEAD = 16  # a process has its next calls in hand, so that it never waits for us
+_CHECKS_OF_A_BATCH = 4  # fewer, since a call that stalls will get its full time alone
 _FAILED_STARTS = 8  # in a row, after which no process will start
-
-_Request = tuple[str, str, tuple[Any, ...]]  # a module, a function and its arguments
 
 
 class TooComplexError(Exception):
@@ -28,24 +32,43 @@ class TooComplexError(Exception):
 
 @dataclass(slots=True)
 class _Call:
-    request: _Request
+    request: tuple[str, str, tuple[Any, ...]]  # a module, a function and its arguments
     result: asyncio.Future[Any]
     lost_a_process: bool = False
 
-    def fail(self, error: BaseException) -> None:
-        if not self.result.done():  # or its caller was cancelled
-            self.result.set_exception(error)
+    def settle(self, answer: Any) -> None:
+        if self.result.done():
+            return  # its caller was cancelled
+        if isinstance(answer, Exception):
+            self.result.set_exception(answer)
+        else:
+            self.result.set_result(answer)
 
 
 @dataclass(eq=False)
 class _Parser:
     child: Child | None = None  # None while it starts
-    calls: deque[_Call] = field(default_factory=deque)  # sent, and answered in this order
+    batches: deque[list[_Call]] = field(default_factory=deque)  # sent, and answered in this order
 
     def has_room(self) -> bool:
-        if self.child is None or len(self.calls) >= _CALLS_AHEAD:
+        if self.child is None or len(self.batches) >= _BATCHES_AHEAD:
             return False
         return self.child.writer.transport.get_write_buffer_size() < limits.MB
+
+    def send(self, batch: list[_Call]) -> None:
+        if self.child and batch:
+            self.batches.append(batch)
+            self.child.send([call.request for call in batch])
+
+    def unanswered(self) -> list[_Call]:
+        return [call for batch in self.batches for call in batch]
+
+    def settle(self, answers: list[Any]) -> None:
+        """They are those of the first calls of its current batch, or of all."""
+        for answer in answers:
+            self.batches[0].pop(0).settle(answer)
+        if not self.batches[0]:
+            self.batches.popleft()
 
 
 class ParserPool:
@@ -85,9 +108,9 @@ class ParserPool:
 
     async def restart(self) -> None:
         """Kill every process, since one may be stalled on a call whose caller has gone."""
-        self._backlog.extend(call for parser in self._parsers for call in parser.calls)
+        self._backlog.extend(call for parser in self._parsers for call in parser.unanswered())
         await self._stop_all()
-        self._hand_out()  # which drops the calls that were cancelled
+        self._hand_out()
 
     async def aclose(self) -> None:
         self._backlog.clear()
@@ -103,21 +126,27 @@ class ParserPool:
 
     def _hand_out(self) -> None:
         parsers = self._parsers
-        batches: defaultdict[Child, list[_Request]] = defaultdict(list)
         while self._backlog:
-            if self._backlog[0].result.done():
-                self._backlog.popleft()
-                continue
-            if len(parsers) < self._size and all(parser.calls for parser in parsers):
+            if len(parsers) < self._size and all(parser.batches for parser in parsers):
                 self._start_parser()
-            ready = filter(_Parser.has_room, parsers)
-            idlest = min(ready, key=lambda parser: len(parser.calls), default=None)
-            if idlest is None or idlest.child is None:
+            if not (ready := [parser for parser in parsers if parser.has_room()]):
                 break
-            idlest.calls.append(call := self._backlog.popleft())
-            batches[idlest.child].append(call.request)
-        for process, requests in batches.items():
-            process.send(requests)
+            least = min(len(parser.batches) for parser in ready)
+            idlest = [parser for parser in ready if len(parser.batches) == least]
+            calls = self._take(_BATCH_CALLS * len(idlest))
+            for turn, parser in enumerate(idlest):
+                parser.send(calls[turn :: len(idlest)])
+
+    def _take(self, most: int) -> list[_Call]:
+        """The next calls that are still awaited. One that lost a process goes alone."""
+        calls: list[_Call] = []
+        while self._backlog and len(calls) < most:
+            call = self._backlog[0]
+            if calls and (call.lost_a_process or calls[0].lost_a_process):
+                break
+            if not self._backlog.popleft().result.done():
+                calls.append(call)
+        return calls
 
     def _start_parser(self) -> None:
         parser = _Parser()
@@ -139,15 +168,15 @@ class ParserPool:
                 finally:
                     parser.child = None
         self._parsers.remove(parser)
-        if parser.calls:
+        for call in parser.batches[0] if parser.batches else ():
             # Something else may have killed it, so a call is blamed only the second time.
-            if (current := parser.calls[0]).lost_a_process:
-                current.fail(TooComplexError())
-            current.lost_a_process = True
-        self._backlog.extendleft(reversed(parser.calls))
+            if call.lost_a_process:
+                call.settle(TooComplexError())
+            call.lost_a_process = True
+        self._backlog.extendleft(reversed(parser.unanswered()))
         if self._failed_starts >= _FAILED_STARTS + self._size:
-            for call in self._backlog:
-                call.fail(CrawlerError("no parser process could be started"))
+            while self._backlog:
+                self._backlog.pop().settle(CrawlerError("no parser process could be started"))
         self._hand_out()
 
     async def _collect(self, parser: _Parser, process: Child) -> None:
@@ -159,23 +188,20 @@ class ParserPool:
         def check() -> None:
             nonlocal timer, busy_checks
             timer = loop.call_later(limits.PARSE_SECONDS / _CHECKS, check)
-            busy_checks += bool(parser.calls)
-            if busy_checks > _CHECKS and parser.calls:
-                parser.calls[0].fail(TooComplexError())
+            if not parser.batches:
+                return
+            busy_checks += 1
+            first, *others = parser.batches[0]
+            if busy_checks > (_CHECKS_OF_A_BATCH if others else _CHECKS):
+                if not others:
+                    first.settle(TooComplexError())
                 process.process.kill()
 
         timer = loop.call_soon(check)
         try:
             while True:
-                if self._backlog and len(parser.calls) <= _CALLS_AHEAD // 2:
-                    self._hand_out()
-                outcome, value = await process.receive()
-                call, busy_checks = parser.calls.popleft(), 0
-                if outcome != "done":
-                    call.fail(value or TooComplexError())
-                elif not call.result.done():
-                    call.result.set_result(value)
-                if outcome == "overwhelmed":
-                    return  # its memory may be in a bad state
+                self._hand_out()
+                parser.settle(await process.receive())
+                busy_checks = 0
         finally:
             timer.cancel()

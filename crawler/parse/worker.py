@@ -1,8 +1,9 @@
-"""A parser process: it answers the calls that come over its socket, in order."""
+"""A parser process: it answers the batches of calls that come over its socket, in order."""
 
 import contextlib
 import os
 import sys
+import time
 import traceback
 from functools import cache
 from importlib import import_module
@@ -12,6 +13,8 @@ from crawler import limits
 from crawler.system.parent import Parent
 from crawler.system.tuning import tune_memory
 
+_HELD_SECONDS = 0.02  # answers wait for the rest of their batch no longer than this
+
 
 def main() -> None:
     parent = Parent()
@@ -20,20 +23,25 @@ def main() -> None:
     tune_memory()
     parent.send("ready")
     while True:
-        for request in parent.receive():
-            parent.send(_answer(*request))
+        batch, answers, began = parent.receive(), [], time.monotonic()
+        for count, request in enumerate(batch, 1):
+            answers.append(_answer(*request))
+            if count == len(batch) or time.monotonic() - began > _HELD_SECONDS:
+                parent.send(answers)
+                answers, began = [], time.monotonic()
 
 
-def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> tuple[str, Any]:
+def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
+    """The result, or an exception for the caller. Exhaustion ends the process instead."""
     try:
-        return "done", _function(module, function)(*arguments)
+        return _function(module, function)(*arguments)
     except OSError as error:
-        return "raise", error
+        return error
     except Exception as error:
         # selectolax has its own error for running out of memory.
         if isinstance(error, MemoryError | RecursionError) or "Selectolax" in type(error).__name__:
-            return "overwhelmed", None
-        return "raise", RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
+            raise MemoryError from None
+        return RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
 
 
 @cache

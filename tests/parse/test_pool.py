@@ -9,7 +9,7 @@ import pytest
 
 from crawler import CrawlerError, audit, limits
 from crawler.parse.document import Body, Reading
-from crawler.parse.pool import ParserPool
+from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.media import Media
 from tests.sites import broken, links
 
@@ -28,6 +28,20 @@ async def test_a_blocked_event_loop_is_not_blamed_on_the_page(scan, monkeypatch)
     await asyncio.sleep(0)
     time.sleep(1.2)
     assert (await scanning).anchors == "end"
+
+
+@pytest.mark.parametrize(
+    "hard",
+    [b"<div>" * 300_000, b"<p>" + b"".join(b"<b id=%d>" % n for n in range(4000)) + b"<p>x" * 4000],
+    ids=["time", "memory"],
+)
+async def test_in_a_batch_only_the_page_that_is_too_hard_is_blamed(scan, monkeypatch, hard):
+    monkeypatch.setattr(limits, "PARSE_SECONDS", 1.5)
+    await scan(b"")
+    before, blamed, after = scan(b"<p id=before>"), scan(hard), scan(b"<p id=after>")
+    assert [(await page).anchors for page in (before, after)] == ["before", "after"]
+    with pytest.raises(TooComplexError):
+        await blamed
 
 
 async def test_a_process_that_something_else_kills_blames_no_page(scan):
