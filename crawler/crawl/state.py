@@ -155,6 +155,8 @@ class CrawlState:
                     node.referrer = node.referrer or page
                     changed += self._add_role(node, role)
                 targets.append(node.number)
+            if page and role & Role.OUTSIDE and role & Mark.LINKED:
+                changed += [self._meant_by(url, page) for url in links]
         # Only now, so that a URL with several roles on this page is asked for once.
         for node in dict.fromkeys(changed):
             self._advance(node)
@@ -168,7 +170,7 @@ class CrawlState:
             role |= Role.HYPERLINK | Mark.LINKED
         node.roles |= role
         node.hops = 0
-        return [node, *self._meant_by(node, role)] if role & Mark.LINKED else []
+        return [node] if role & Mark.LINKED else []
 
     def _add_fragments(self, page: Node, names: list[str]) -> list[Node]:
         """Returns the page if its anchors are needed from now on."""
@@ -181,13 +183,11 @@ class CrawlState:
         page.roles |= Mark.ANCHORED
         return [page] if page.roles & plan.WANTED else []
 
-    def _meant_by(self, node: Node, role: int) -> list[Node]:
+    def _meant_by(self, url: str, page: Node) -> Node:
         """For a link that forgets the site's path, the URL that has it."""
-        if not role & Role.OUTSIDE:
-            return []
-        meant = self._node(self._scope.inside_base(node.url), node.depth)
+        meant = self._node(self._scope.inside_base(url, page.url), page.depth + 1)
         meant.roles, meant.hops = meant.roles | Role.ASSET | Role.NO_PAGE | Mark.ANCHORED, 0
-        return [meant]
+        return meant
 
     def _node(self, url: str, depth: int) -> Node:
         node = self.graph.by_url.get(url)

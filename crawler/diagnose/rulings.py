@@ -74,8 +74,8 @@ class Rulings:
             return ruling
         if ruling.reason in _LANDS:
             ruling = self._on_content(node, edge) or ruling
-        elif edge.role & Role.OUTSIDE and self._works_inside_base(node):
-            path = urls.path_of(self._scope.base_of(node.url))
+        elif edge.role & Role.OUTSIDE and self._works_inside_base(node, edge.page):
+            path = urls.path_of(self._scope.base_of(edge.page.url))
             return broken(Reason.OUTSIDE_BASE, f"leaves out the site's path, {path}")
         if ruling.verdict is Verdict.BROKEN:
             return self._excuse(node, ruling, edge) or ruling
@@ -155,8 +155,8 @@ class Rulings:
         is_a_file = "." in name and media_of_name(name) is not Media.HTML
         return not (is_a_file and edge.role & Role.EMBEDDED) or bool(self._paths_named(name))
 
-    def _works_inside_base(self, node: Node) -> bool:
-        meant = self._graph.by_url.get(self._scope.inside_base(node.url))
+    def _works_inside_base(self, node: Node, page: Node) -> bool:
+        meant = self._graph.by_url.get(self._scope.inside_base(node.url, page.url))
         ruling = self.on_url(meant) if meant else None
         return ruling is not None and ruling.reason in _LANDS
 

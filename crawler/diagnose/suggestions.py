@@ -46,7 +46,7 @@ class Suggestions:
         for node in by_reason[Reason.MOVED]:
             self.by_node[node] = new_address(rulings.hops(node)) or ""
         for node in by_reason[Reason.OUTSIDE_BASE]:
-            self.by_node[node] = scope.inside_base(node.url)
+            self.by_node[node] = scope.inside_base(node.url, places[node][0].page.url)
         self.by_node.update(self._for_anchors(by_reason[Reason.MISSING_ANCHOR]))
         dead = (*by_reason[Reason.NOT_FOUND], *by_reason[Reason.SOFT_404])
         if missing := [node for node in dead if scope.owns(node.url) and "#" not in node.url]:

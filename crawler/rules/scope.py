@@ -102,13 +102,16 @@ class Scope:
                 return target + rest
         return None
 
-    def base_of(self, url: str) -> str:
-        """Where the site of `url` is published, if that is under a path."""
-        return self._bases.get(urls.site_of(url), self.base)
+    def base_of(self, page: str) -> str:
+        """Where the site of a page is published, if that is under a path."""
+        mount = self.mount_of(page)
+        if mount is None:
+            return self.base
+        return mount.url if mount.searched != frozenset() and urls.path_of(mount.url) != "/" else ""
 
-    def inside_base(self, url: str) -> str:
-        """What a link that forgets the site's path was meant to be."""
-        return urls.origin_of(url) + urls.path_of(self.base_of(url)) + urls.rest_of(url)[1:]
+    def inside_base(self, url: str, page: str) -> str:
+        """What a page's link that forgets the site's path was meant to be."""
+        return urls.origin_of(url) + urls.path_of(self.base_of(page)) + urls.rest_of(url)[1:]
 
     def shown(self, url: str) -> str:
         """The URL as reports give it: a path, in a folder that has no public address."""
@@ -169,12 +172,6 @@ class Scope:
             url[len(m.url) - 1 :] for m in self.mounts if m.inferred and url.startswith(m.url)
         ]
         return any(rule.search(spelling) for rule in rules for spelling in spellings)
-
-    @cached_property
-    def _bases(self) -> dict[str, str]:
-        """By site. The first of a site's mounts counts."""
-        audited = (m.url for m in reversed(self.mounts) if m.searched != frozenset())
-        return {urls.site_of(url): url if urls.path_of(url) != "/" else "" for url in audited}
 
     @cached_property
     def _exclude(self) -> list[re.Pattern[str]]:

@@ -79,6 +79,19 @@ async def test_assets_give_the_path_and_a_link_that_forgets_it_is_broken(files):
     assert (finding.reason, finding.suggestion) == ("outside-base", "/project/a.html")
 
 
+async def test_each_of_two_folders_on_one_host_has_its_own_path(files):
+    def published_at(path, name):
+        base = f"https://owner.test/{path}/"
+        pages = {"index.html": links(f"/{name}", name), name: "A page"}
+        return files(pages | {"sitemap.xml": sitemap("", name, base=base)}, folder=path)
+
+    report = await audit([published_at("en", "a.html"), published_at("de", "b.html")], OFFLINE)
+    assert {f.url: (f.reason, f.suggestion) for f in report.findings} == {
+        "https://owner.test/a.html": ("outside-base", "https://owner.test/en/a.html"),
+        "https://owner.test/b.html": ("outside-base", "https://owner.test/de/b.html"),
+    }
+
+
 async def test_a_stale_sitemap_and_one_slip_hide_no_fault(files):
     home = links("a.html", "b.html", "/project/a.html", "b")
     stale = sitemap("x.html", "y.html", "z.html", "a.html")
