@@ -37,6 +37,7 @@ class CrawlState:
         self._pages_left = self._config.max_pages or _FAR
         self._variants = Variants(self.graph, site)
         self._jobs: list[Job] = []
+        self._changed: list[Node] = []  # by the links of one page, so more may be needed of them
         self._unsuccessful: list[Node] = []  # in the order of their answers
         self._not_yet_streamed: list[Node] = []
         self._as_written: dict[str, str] = {}
@@ -131,57 +132,59 @@ class CrawlState:
         self._link(node, document, node.depth + 1)
 
     def _link(self, page: Node | None, document: Document, depth: int) -> None:
-        """Take in a document's links, and store their numbers. This is the hot path."""
-        targets: list[int] = []
-        roles: list[int] = []
-        changed: list[Node] = []
-        names, known = [], self.graph.by_url.get
+        """Take in a document's links, and store their numbers."""
+        targets, roles, names = [], [], []
         for role, links in document.links.items():
-            roles += [role] * len(links)
             if role & Role.FRAGMENT:
-                for link in links:
-                    url, _, fragments = link.partition("#")
-                    target = known(url) or self._node(url, depth)
-                    changed += self._add_fragments(target, fragments.split(" "))
-                    names.append(fragments)
-                    targets.append(target.number)
-                continue
-            names += [""] * len(links)
-            role |= 0 if role & _ONLY_NAMED else Mark.LINKED
-            for url in links:
-                node = known(url)
-                if node is None or node.roles & role != role:
-                    node = self._node(url, depth)
-                    node.referrer = node.referrer or page
-                    changed += self._add_role(node, role)
-                targets.append(node.number)
-            if page and role & Role.OUTSIDE and role & Mark.LINKED:
-                changed += [self._meant_by(url, page) for url in links]
+                targets += [self._take_fragments(link, depth).number for link in links]
+                names += [link.partition("#")[2] for link in links]
+            else:
+                targets += self._take_urls(links, role, page, depth)
+                names += [""] * len(links)
+            roles += [role] * len(links)
         # Only now, so that a URL with several roles on this page is asked for once.
+        changed, self._changed = self._changed, []
         for node in dict.fromkeys(changed):
             self._advance(node)
         if page:
             self.graph.store.put_links(page.number, targets, roles, names)
             self.graph.store.put_about(page.number, document)
 
-    def _add_role(self, node: Node, role: int) -> list[Node]:
-        """Returns the nodes of which more may be needed now."""
+    def _take_urls(self, links: list[str], role: int, page: Node | None, depth: int) -> list[int]:
+        """Their numbers. This is the hot path, where most URLs are known in this role already."""
+        role |= 0 if role & _ONLY_NAMED else Mark.LINKED
+        numbers, known = [], self.graph.by_url.get
+        for url in links:
+            node = known(url)
+            if node is None or node.roles & role != role:
+                node = self._node(url, depth)
+                node.referrer = node.referrer or page
+                self._add_role(node, role)
+            numbers.append(node.number)
+        if page and role & Role.OUTSIDE and role & Mark.LINKED:
+            self._changed += [self._meant_by(url, page) for url in links]
+        return numbers
+
+    def _add_role(self, node: Node, role: int) -> None:
         if role & Role.ROUTE and self._config.render and self._scope.contains(node.url):
             role |= Role.HYPERLINK | Mark.LINKED
         node.roles |= role
         node.hops = 0
-        return [node] if role & Mark.LINKED else []
+        if role & Mark.LINKED:
+            self._changed.append(node)
 
-    def _add_fragments(self, page: Node, names: list[str]) -> list[Node]:
-        """Returns the page if its anchors are needed from now on."""
+    def _take_fragments(self, link: str, depth: int) -> Node:
+        """The page whose anchors a link of `Role.FRAGMENT` names."""
+        url, _, fragments = link.partition("#")
+        page, names = self.graph.by_url.get(url) or self._node(url, depth), fragments.split(" ")
         self.graph.fragments[page].update(names)
         page.roles &= ~Mark.ANCHORS_FOUND
-        if page.roles & Mark.ANCHORED or not self._config.fragments:
-            return []
-        if all(self._scope.is_excluded(f"{page.url}#{name}") for name in names):
-            return []
-        page.roles |= Mark.ANCHORED
-        return [page] if page.roles & plan.WANTED else []
+        is_first = self._config.fragments and not page.roles & Mark.ANCHORED
+        if is_first and not all(self._scope.is_excluded(f"{url}#{name}") for name in names):
+            page.roles |= Mark.ANCHORED
+            if page.roles & plan.WANTED:
+                self._changed.append(page)
+        return page
 
     def _meant_by(self, url: str, page: Node) -> Node:
         """For a link that forgets the site's path, the URL that has it."""
