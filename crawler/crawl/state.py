@@ -136,8 +136,10 @@ class CrawlState:
         targets, roles, names = [], [], []
         for role, links in document.links.items():
             if role & Role.FRAGMENT:
-                targets += [self._take_fragments(link, depth).number for link in links]
-                names += [link.partition("#")[2] for link in links]
+                for link in links:
+                    url, _, fragments = link.partition("#")
+                    targets.append(self._take_fragments(url, fragments.split(" "), depth))
+                    names.append(fragments)
             else:
                 targets += self._take_urls(links, role, page, depth)
                 names += [""] * len(links)
@@ -173,10 +175,9 @@ class CrawlState:
         if role & Mark.LINKED:
             self._changed.append(node)
 
-    def _take_fragments(self, link: str, depth: int) -> Node:
-        """The page whose anchors a link of `Role.FRAGMENT` names."""
-        url, _, fragments = link.partition("#")
-        page, names = self.graph.by_url.get(url) or self._node(url, depth), fragments.split(" ")
+    def _take_fragments(self, url: str, names: list[str], depth: int) -> int:
+        """Note the anchors that links name in a page, and return its number."""
+        page = self.graph.by_url.get(url) or self._node(url, depth)
         self.graph.fragments[page].update(names)
         page.roles &= ~Mark.ANCHORS_FOUND
         is_first = self._config.fragments and not page.roles & Mark.ANCHORED
@@ -184,7 +185,7 @@ class CrawlState:
             page.roles |= Mark.ANCHORED
             if page.roles & plan.WANTED:
                 self._changed.append(page)
-        return page
+        return page.number
 
     def _meant_by(self, url: str, page: Node) -> Node:
         """For a link that forgets the site's path, the URL that has it."""

@@ -190,8 +190,7 @@ class _Findings:
         written, origin, replacement = self.origins.of(place), None, None
         if written:
             origin = Origin(_printable(written.path), written.span.line, written.span.column)
-            if written.may_be_edited and node in self._suggestions.by_node:
-                replacement = self._replacement(node, place, written)
+            replacement = self._replacement(node, place, written) if written.may_be_edited else None
         return Source(
             page,
             link.line,

@@ -115,7 +115,7 @@ class Origins:
         tree, kept = folder.tree, self._kept_files(folder.tree)
         is_kept = kept is None or "/".join(parts) in kept
         path = tree.path_of(parts)
-        parent, name = os.path.split(os.path.realpath(path) if parts in tree.links else path)
+        parent, name = os.path.split(os.path.realpath(path) if parts in tree.symlinks else path)
         real, relative = self._spellings(parent)
         in_sources = (real + name + os.sep).startswith(self._sources)
         is_built = not is_kept or (self._sources and kept is None)

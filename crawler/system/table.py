@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from crawler.system.parent import framed
 from crawler.system.spool import temporary_file, unwritable
 
 T = TypeVar("T")
@@ -26,12 +27,12 @@ class FileTable(Generic[T]):
     def __setitem__(self, number: int, value: T) -> None:
         if (more := number + 1 - len(self._starts)) > 0:
             self._starts.extend([_ABSENT] * more)
-        self._starts[number], data = self._end, pickle.dumps(value)
+        self._starts[number] = self._end
         try:
             if not self._is_at_end:
                 self._file.seek(self._end)
                 self._is_at_end = True
-            self._end += self._file.write(len(data).to_bytes(4) + data)
+            self._end += self._file.write(framed(value))
         except OSError as error:
             raise unwritable(error) from None
 

@@ -21,7 +21,7 @@ class FileTree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.unreadable: list[str] = []  # folders
-        self.links: set[Parts] = set()  # the symlinks that have been listed
+        self.symlinks: set[Parts] = set()  # those that have been listed
         self._prefix = os.path.join(os.path.normpath(root), "").removeprefix(f".{os.sep}")
         self._listings: dict[Parts, dict[str, Entry]] = {}
         self._names: dict[str, Parts] = {os.path.realpath(root): ()}  # by real path
@@ -64,7 +64,7 @@ class FileTree:
                 if (not is_link or os.path.exists(entry)) and (entry.is_dir() or entry.is_file()):
                     parts = (*folder, name := utf8_name(entry.name))
                     if is_link:
-                        self.links.add(parts)
+                        self.symlinks.add(parts)
                     if is_link or (entry.is_dir() and len(self._names) > 1):
                         parts = self._first_name(os.path.realpath(entry), parts)
                     listing[name] = Entry(parts, entry.is_dir())
