@@ -6,7 +6,7 @@ import threading
 
 from crawler.batch.site import audit_site
 from crawler.system.parent import Parent
-from crawler.system.tuning import tune_memory
+from crawler.system.tuning import tune_process
 
 
 def _exit_with(parent: Parent) -> None:
@@ -16,7 +16,7 @@ def _exit_with(parent: Parent) -> None:
 
 
 if __name__ == "__main__":
-    tune_memory()
+    tune_process()
     parent = Parent()
     with contextlib.suppress(EOFError, ConnectionError):
         task = parent.receive()

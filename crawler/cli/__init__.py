@@ -10,11 +10,11 @@ import click
 from crawler.cli.commands import crawler
 from crawler.cli.console import say
 from crawler.errors import CrawlerError, UsageError
-from crawler.system.tuning import tune_memory
+from crawler.system.tuning import tune_process
 
 
 def main() -> NoReturn:
-    tune_memory()
+    tune_process()
     try:
         # On Windows, click would expand the `$`, `~` and `*` in passwords and patterns.
         status = crawler.main(prog_name="crawler", standalone_mode=False, windows_expand_args=False)

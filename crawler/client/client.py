@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from crawler import urls
+from crawler import limits, urls
 from crawler.client.folder import Folder
 from crawler.client.hosts import Host, Hosts
 from crawler.client.jobs import GET, Answer, Job, Need, Purpose, Response, Retry
@@ -78,8 +78,14 @@ class Client:
             return await self._follow_back(job._replace(purpose=Purpose.RECHECK, attempt=GET))
         sign_ins = self._session.sign_ins if self._session else 0
         cached = self.cache.recall(job, self.scope) if self.cache else None
-        outcome = await self._conclude(job, host, cached, await self._send(job, host, cached))
-        if isinstance(outcome, Answer):
+        response = await self._send(job, host, cached)
+        is_light = self._is_light(response)
+        host.parsing += is_light
+        try:
+            outcome = await self._conclude(job, host, cached, response)
+        finally:
+            host.parsing -= is_light
+        if isinstance(outcome, Answer) and not outcome.observation.works:
             outcome = await self._confirm(job, host, outcome)
         if isinstance(outcome, Answer) and self._session and self.scope.owns(job.url):
             outcome = await self._session.review(job, outcome, sign_ins, self)
@@ -142,6 +148,11 @@ class Client:
         if seen.status not in self.config.accepted_statuses:
             host.pace.record(started, seen, is_retry=job.attempt.number > 0)
         return response
+
+    def _is_light(self, response: Response) -> bool:
+        """Whether it may wait for a parser without its host's slot, which bounds the memory."""
+        content = response.content
+        return isinstance(content, bytes) and len(content) < limits.MB and not self.config.render
 
     async def _conclude(
         self, job: Job, host: Host, cached: "CachedAnswer | None", response: Response

@@ -23,6 +23,7 @@ class Host:
     refusal: Observation | None = None  # once we give up: the answer to all of its jobs
     answers_head: bool = True
     retries_help: bool = False
+    parsing: int = 0  # jobs that it has answered, and that no longer count as its requests
     _side_requests: asyncio.Semaphore = field(init=False)
 
     def __post_init__(self) -> None:

@@ -45,14 +45,13 @@ def next_try(
         return None
     if retries and retries_help and (fault is not Fault.TIMEOUT or own):
         retries += _EXTRA_TRIES
-    delay = FIRST_BACKOFF * 2 ** min(number, _MOST_DOUBLINGS) * _jitter()
     if isinstance(seen, Reply) and is_throttled(seen):
         # Being told to slow down is not the link's fault, so it gets more tries.
         tries = retries and retries + (2 if seen.status == 429 else 1)
         if number >= tries or (seen.retry_after or 0) > limits.RETRY_AFTER_SECONDS:
             return None
         again = Attempt("GET" if method == "HEAD" else method, number + 1)
-        return Retry(job._replace(attempt=again), 2 * delay, first=False)
+        return Retry(job._replace(attempt=again), 2 * _backoff(number), first=False)
     if method == "HEAD":
         isolation = Isolation.NEW_CONNECTION if fault else Isolation.NONE
         return Retry(job._replace(attempt=Attempt("GET", number, isolation)))
@@ -62,7 +61,7 @@ def next_try(
     # Before a link is called broken, rule out that our own load was the cause.
     alone = number + 1 == retries and own and fault is not Fault.TIMEOUT
     again = Attempt(method, number + 1, Isolation.ALONE if alone else Isolation.NEW_CONNECTION)
-    return Retry(job._replace(attempt=again), delay, first=fault is not Fault.TIMEOUT)
+    return Retry(job._replace(attempt=again), _backoff(number), first=fault is not Fault.TIMEOUT)
 
 
 def may_pass(seen: Observation) -> bool:
@@ -94,5 +93,6 @@ def _is_worth_a_retry(seen: Observation, is_own_link: bool) -> bool:
     return may_pass(seen) or (is_own_link and seen.status not in (401, 404, 410))
 
 
-def _jitter() -> float:
-    return random.SystemRandom().uniform(0.75, 1.5)  # the user's seeded generator is left alone
+def _backoff(number: int) -> float:
+    jitter = random.SystemRandom().uniform(0.75, 1.5)  # the user's seeded generator is left alone
+    return float(FIRST_BACKOFF * 2 ** min(number, _MOST_DOUBLINGS) * jitter)

@@ -39,5 +39,4 @@ async def _work(frontier: Frontier, client: Client, state: CrawlState) -> None:
             frontier.retry(outcome)
         else:
             frontier.add(state.record(job, outcome))
-        # The host's slot is held through parsing, which bounds the bodies in memory.
         frontier.finish(host)

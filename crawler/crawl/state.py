@@ -8,7 +8,7 @@ from crawler.crawl import plan, recheck
 from crawler.crawl.variants import Variants
 from crawler.graph import LinkGraph, Mark, Node, Unsearched
 from crawler.graph.anchors import anchor_checks
-from crawler.graph.store import PageStore
+from crawler.graph.store import PageLinks, PageStore
 from crawler.model import Progress, Reason
 from crawler.parse.document import Document, PageKind, Role
 from crawler.rules.anchors import is_route
@@ -133,23 +133,18 @@ class CrawlState:
 
     def _link(self, page: Node | None, document: Document, depth: int) -> None:
         """Take in a document's links, and store their numbers."""
-        targets, roles, names = [], [], []
+        stored = PageLinks({}, {})
         for role, links in document.links.items():
             if role & Role.FRAGMENT:
-                for link in links:
-                    url, _, fragments = link.partition("#")
-                    targets.append(self._take_fragments(url, fragments.split(" "), depth))
-                    names.append(fragments)
+                stored.targets[role], stored.names[role] = self._take_fragments(links, depth)
             else:
-                targets += self._take_urls(links, role, page, depth)
-                names += [""] * len(links)
-            roles += [role] * len(links)
+                stored.targets[role] = self._take_urls(links, role, page, depth)
         # Only now, so that a URL with several roles on this page is asked for once.
         changed, self._changed = self._changed, []
         for node in dict.fromkeys(changed):
             self._advance(node)
         if page:
-            self.graph.store.put_links(page.number, targets, roles, names)
+            self.graph.store.put_links(page.number, stored, len(self.graph.nodes))
             self.graph.store.put_about(page.number, document)
 
     def _take_urls(self, links: list[str], role: int, page: Node | None, depth: int) -> list[int]:
@@ -175,17 +170,26 @@ class CrawlState:
         if role & Mark.LINKED:
             self._changed.append(node)
 
-    def _take_fragments(self, url: str, names: list[str], depth: int) -> int:
-        """Note the anchors that links name in a page, and return its number."""
-        page = self.graph.by_url.get(url) or self._node(url, depth)
-        self.graph.fragments[page].update(names)
+    def _take_fragments(self, links: list[str], depth: int) -> tuple[list[int], str]:
+        """Note the anchors that links name. Returns the pages' numbers, and a line for each."""
+        numbers, lines, known, named = [], [], self.graph.by_url.get, self.graph.fragments
+        for link in links:
+            url, _, line = link.partition("#")
+            page = known(url) or self._node(url, depth)
+            named[page].update(names := line.split(" "))
+            if page.roles & (Mark.ANCHORED | Mark.ANCHORS_FOUND) != Mark.ANCHORED:
+                self._need_anchors(page, names)
+            numbers.append(page.number)
+            lines.append(line)
+        return numbers, "\n".join(lines)
+
+    def _need_anchors(self, page: Node, names: list[str]) -> None:
         page.roles &= ~Mark.ANCHORS_FOUND
         is_first = self._config.fragments and not page.roles & Mark.ANCHORED
-        if is_first and not all(self._scope.is_excluded(f"{url}#{name}") for name in names):
+        if is_first and not all(self._scope.is_excluded(f"{page.url}#{name}") for name in names):
             page.roles |= Mark.ANCHORED
             if page.roles & plan.WANTED:
                 self._changed.append(page)
-        return page.number
 
     def _meant_by(self, url: str, page: Node) -> Node:
         """For a link that forgets the site's path, the URL that has it."""
@@ -295,8 +299,8 @@ class CrawlState:
             for url in found
         ]
         # They are stored only to show what can be reached from where.
-        targets = [node.number for node, _ in links]
-        self.graph.store.put_links(view.number, targets, [Role.PAGE] * len(targets), names=[])
+        stored = PageLinks({Role.PAGE: [node.number for node, _ in links]}, {})
+        self.graph.store.put_links(view.number, stored, len(self.graph.nodes))
         self._variants.take_links_of_view(view, document, links)
 
     def _sample_views(self) -> bool:

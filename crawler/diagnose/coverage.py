@@ -39,7 +39,7 @@ class Coverage:
         if links is None:
             return None
         verdicts = {}
-        for number, _, name in links.to(set(links.targets)):
+        for number, _, name in links.to(set(links.all_targets())):
             target = self._graph.nodes[number]
             if name is None:
                 verdicts[target.url] = self._verdict_on(target)

@@ -11,7 +11,7 @@ from crawler import limits, urls
 from crawler.client import Client
 from crawler.diagnose import similar, unchecked
 from crawler.diagnose.coverage import Coverage
-from crawler.diagnose.occurrences import Located, Place, locate, places_of
+from crawler.diagnose.occurrences import Located, Place, locating, places_of
 from crawler.diagnose.origins import Origins, Written
 from crawler.diagnose.replacement import Setting, replacement_for
 from crawler.diagnose.rulings import Rulings
@@ -109,13 +109,15 @@ class _Findings:
         self._shown = cache(self._as_shown)
 
     async def locate(self) -> None:
-        await locate(self._judged, self._graph, self._client, self._located)
+        async with locating(self._judged, self._graph, self._client, self._located):
+            pass
 
     async def look_into(self) -> None:
-        await self.locate()
         judged = {n: j for n, j in self._judged.items() if j.ruling.verdict.needs_attention}
+        async with locating(self._judged, self._graph, self._client, self._located):
+            self._suggestions.compare_names(judged)
         places = {node: self._places(node) for node in judged}
-        await self._suggestions.work_out(judged, places)
+        await self._suggestions.weigh_places(places)
         await self.origins.search(places, self._client.parsers)
 
     def __iter__(self) -> Iterator[Finding]:

@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
-from typing import NamedTuple
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import limits
 from crawler.client import Client
@@ -15,10 +15,13 @@ from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.anchors import link_keys
 
-_AT_ONCE = 32
+if TYPE_CHECKING:
+    from crawler.client.cache import Cache
+
+_AT_ONCE = 64
 _KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL
 
-Located = dict[tuple[Node, str], list[Occurrence]]  # by page and the finding's URL
+Located = dict[Node, dict[str, list[Occurrence]]]  # by page, and then by the finding's URL
 
 
 class Place(NamedTuple):
@@ -26,39 +29,44 @@ class Place(NamedTuple):
     occurrence: Occurrence | None = None  # None if only the page is known
 
 
-async def locate(
+@contextlib.asynccontextmanager
+async def locating(
     findings: Mapping[Node, Judged], graph: LinkGraph, client: Client, located: Located
-) -> None:
-    """Fill `located`. What it holds is of use even if this is cancelled."""
+) -> AsyncIterator[None]:
+    """Fill `located` while the block runs. What it holds is of use even if this is cancelled."""
     wanted: defaultdict[Node, set[str]] = defaultdict(set)
     for node, judged in findings.items():
         for page in _pages_of(judged)[: limits.LOCATED_PAGES]:
             wanted[page].add(node.url)
     ignored = tuple(client.config.ignore_param)
 
+    def keep(page: Node, occurrences: Sequence[Occurrence]) -> None:
+        found = located[page] = {}
+        for occurrence in occurrences:
+            for url in link_keys(occurrence.url, ignored) & wanted[page]:
+                found.setdefault(url, []).append(occurrence)
+
     async def work(pages: Iterator[Node]) -> None:
         for page in pages:
-            for occurrence in await occurrences_on(page, wanted[page], graph, client):
-                for url in link_keys(occurrence.url, ignored) & wanted[page]:
-                    located.setdefault((page, url), []).append(occurrence)
+            keep(page, await occurrences_on(page, wanted[page], graph, client))
 
+    for page in wanted:
+        keep(page, _known_on(page, graph, client))
+    lacking = [page for page in wanted if len(located[page]) < len(wanted[page])]
     # One iterator for all tasks, so each page goes to one. The longest jobs start first.
-    pages_left = iter(sorted(wanted, key=lambda page: -len(wanted[page])))
+    pages_left = iter(sorted(lacking, key=graph.link_count, reverse=True))
     async with asyncio.TaskGroup() as group:
-        for _ in range(min(_AT_ONCE, len(wanted))):
+        for _ in range(min(_AT_ONCE, len(lacking))):
             group.create_task(work(pages_left))
+        await client.parsers.send_calls()
+        yield
 
 
 async def occurrences_on(
     page: Node, wanted: Set[str] | None, graph: LinkGraph, client: Client
 ) -> Sequence[Occurrence]:
-    """At least those that are `wanted`. None wants them all."""
-    cache = None if client.scope.is_local(page.url) else client.cache
-    about = graph.store.about(page.number)
-    body, known = about.body, about.occurrences or (cache.occurrences(page.url) if cache else ())
-    ignored = tuple(client.config.ignore_param)
-    if wanted and wanted <= {key for each in known for key in link_keys(each.url, ignored)}:
-        return known
+    """Read a page again, for at least those that are `wanted`. None wants them all."""
+    body, cache = graph.store.about(page.number).body, _cache_for(page, client)
     if body is None and cache:  # its answer came from there
         body, wanted = await client.download(page.url), None  # all, so that once is enough
     elif wanted and cache:  # what it keeps of a URL's places must be all of them
@@ -66,7 +74,7 @@ async def occurrences_on(
     found = await _locate(body, wanted, client) if body else []
     if cache and found:
         cache.keep_occurrences(page.url, found)
-    return found or known
+    return found or _known_on(page, graph, client)
 
 
 def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
@@ -74,7 +82,7 @@ def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
     kinds = {edge.role & _KIND_OF_LINK for edge in judged.edges}
     places = []
     for page in _pages_of(judged):
-        found = located.get((page, node.url), ())
+        found = located[page].get(node.url, ()) if page in located else ()
         if len(found) > 1:
             alike = [o for o in found if o.role & _KIND_OF_LINK in kinds]
             found = list(dict.fromkeys(alike or found))
@@ -84,6 +92,15 @@ def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
 
 def _pages_of(judged: Judged) -> list[Node]:
     return list(dict.fromkeys(edge.page for edge in judged.edges))
+
+
+def _known_on(page: Node, graph: LinkGraph, client: Client) -> Sequence[Occurrence]:
+    known, cache = graph.store.about(page.number).occurrences, _cache_for(page, client)
+    return known or (cache.occurrences(page.url) if cache else ())
+
+
+def _cache_for(page: Node, client: Client) -> "Cache | None":
+    return None if client.scope.is_local(page.url) else client.cache
 
 
 async def _locate(body: Body, wanted: Set[str] | None, client: Client) -> list[Occurrence]:

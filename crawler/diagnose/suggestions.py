@@ -33,11 +33,11 @@ class Suggestions:
         self.by_node: dict[Node, str] = {}
         self.missing_folders: dict[Node, str] = {}
         self._graph, self._site, self._parsers = graph, site, parsers
+        self._candidates: dict[Node, similar.Candidates] = {}  # for each missing page
         self._suggested: dict[str, tuple[str, set[str] | None]] = {}  # their titles and anchors
 
-    async def work_out(
-        self, findings: Mapping[Node, Judged], places: Mapping[Node, list[Place]]
-    ) -> None:
+    def compare_names(self, findings: Mapping[Node, Judged]) -> None:
+        """Do all that needs no link's place, text or fragment."""
         by_reason = defaultdict(list)
         for node, (ruling, _) in findings.items():
             if len(node.url) <= limits.URL_LENGTH:
@@ -46,17 +46,19 @@ class Suggestions:
         for node in by_reason[Reason.MOVED]:
             self.by_node[node] = new_address(rulings.hops(node)) or ""
         for node in by_reason[Reason.OUTSIDE_BASE]:
-            self.by_node[node] = scope.inside_base(node.url, places[node][0].page.url)
+            self.by_node[node] = scope.inside_base(node.url, findings[node].edges[0].page.url)
         self.by_node.update(self._for_anchors(by_reason[Reason.MISSING_ANCHOR]))
         dead = (*by_reason[Reason.NOT_FOUND], *by_reason[Reason.SOFT_404])
         if missing := [node for node in dead if scope.owns(node.url) and "#" not in node.url]:
             self.missing_folders.update(self._missing_folders(missing))
             candidates = similar.similar_urls([node.url for node in missing], self._working)
-            for node in missing:
-                if url := self._renamed(node) or await self._for_page(
-                    candidates[node.url], places[node]
-                ):
-                    self.by_node[node] = self._spelt_like(node.url, url)
+            self._candidates = {node: candidates[node.url] for node in missing}
+
+    async def weigh_places(self, places: Mapping[Node, list[Place]]) -> None:
+        """Do the rest, after `compare_names`."""
+        for node, candidates in self._candidates.items():
+            if url := self._renamed(node) or await self._for_page(candidates, places[node]):
+                self.by_node[node] = self._spelt_like(node.url, url)
         for node, url in self.by_node.items():
             if "#" not in node.url and any(map(_fragment_of, places[node])):
                 await self._read(url)

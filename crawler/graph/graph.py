@@ -104,9 +104,13 @@ class LinkGraph:
     def targets_of(self, page: Node, roles: int) -> Iterator[Node]:
         """What a page links to in any of these roles."""
         links = self.store.links(page.number)
-        for target, role in links.with_roles() if links else ():
+        for role, targets in links.targets.items() if links else ():
             if role & roles:
-                yield self.nodes[target]
+                yield from (self.nodes[target] for target in targets)
+
+    def link_count(self, page: Node) -> int:
+        links = self.store.links(page.number)
+        return sum(map(len, links.targets.values())) if links else 0
 
     def scripts_of(self, page: Node) -> list[Node]:
         """Those that work, each at the end of its redirects."""
@@ -121,9 +125,10 @@ class LinkGraph:
             name = node.url.partition("#")[2] if node.roles & Role.FRAGMENT else None
             wanted[node.number][name] = node
         edges: dict[Node, list[Edge]] = {node: [] for node in nodes}
+        numbers = set(wanted)
         for number, links in self.store.all_links() if wanted else ():
             if not self.is_view(page := self.nodes[number]):
-                for target, role, name in links.to(wanted):
+                for target, role, name in links.to(numbers):
                     if role != Role.IGNORED and name in wanted[target]:
                         edges[wanted[target][name]].append(Edge(page, role))
         for found in edges.values():
@@ -146,7 +151,7 @@ class LinkGraph:
                         waiting.append(end.number)
                 elif node.seen and node not in self.seed_lists:
                     links = self.store.links(node.number)
-                    following.update(links.targets if links else ())
+                    following.update(links.all_targets() if links else ())
             level = following - reached
             reached |= level
             depth += 1

@@ -4,8 +4,8 @@ A site has far more occurrences of links than distinct URLs, so on a large site 
 temporary files.
 """
 
-from array import array
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from crawler import limits
@@ -15,29 +15,30 @@ from crawler.system.table import FileTable
 T = TypeVar("T")
 
 # Past either of these a site is large, and needs its memory for its URLs.
-MEMORY_BYTES = 40 * limits.MB
+MEMORY_BYTES = 48 * limits.MB
 _MOST_URLS = 30_000
 _ROW_BYTES = 500  # about what the objects of a row take, beside their contents
 
 
 class PageLinks(NamedTuple):
-    targets: Sequence[int]
-    roles: Sequence[int]  # of each target in turn
-    names: str  # a line for each: its anchors, if it has `Role.FRAGMENT`
+    targets: dict[int, list[int]]  # by role
+    names: dict[int, str]  # by each role with `Role.FRAGMENT`, a line of anchors for each target
 
-    def with_roles(self) -> Iterator[tuple[int, int]]:
-        return zip(self.targets, self.roles, strict=True)
+    def all_targets(self) -> Iterator[int]:
+        return chain.from_iterable(self.targets.values())
 
-    def to(self, wanted: Container[int]) -> Iterator[tuple[int, int, str | None]]:
+    def to(self, wanted: set[int]) -> Iterator[tuple[int, int, str | None]]:
         """The target, role and anchor of each link to one of `wanted`."""
-        lines: list[str] = []
-        for at in [at for at, target in enumerate(self.targets) if target in wanted]:
-            target, role = self.targets[at], self.roles[at]
+        for role, targets in self.targets.items():
+            if wanted.isdisjoint(targets):
+                continue
             if role & Role.FRAGMENT:
-                lines = lines or self.names.split("\n")
-                yield from ((target, role, name) for name in lines[at].split(" "))
+                for target, line in zip(targets, self.names[role].split("\n"), strict=True):
+                    if target in wanted:
+                        yield from ((target, role, name) for name in line.split(" "))
             else:
-                yield target, role, None
+                for target in filter(wanted.__contains__, targets):
+                    yield target, role, None
 
 
 class About(NamedTuple):
@@ -69,11 +70,12 @@ class PageStore:
         self._anchors[page] = anchors
         self._grow(len(anchors))
 
-    def put_links(self, page: int, targets: list[int], roles: list[int], names: list[str]) -> None:
-        links = PageLinks(array("I", targets), array("I", roles), "\n".join(names))
+    def put_links(self, page: int, links: PageLinks, url_count: int) -> None:
+        """`url_count` is that of the whole site so far."""
         self._links[page] = links
-        self._grow(8 * len(targets) + len(links.names))
-        if max(targets, default=page) > _MOST_URLS:
+        count = sum(map(len, links.targets.values()))
+        self._grow(_ROW_BYTES + 8 * count + sum(map(len, links.names.values())))
+        if url_count > _MOST_URLS:
             self._move_to_files()
 
     def put_about(self, page: int, document: Document) -> None:

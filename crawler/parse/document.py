@@ -70,7 +70,8 @@ class Occurrence(NamedTuple):
     line: int | None
     text: str = ""
     role: int = 0
-    span: Span | None = None
+    span: Span | None = None  # in HTML, only if it is a file, which may be the link's origin
+    offset: int = 0  # in its element's start tag, which tells equal links on one line apart
 
 
 class InFile(NamedTuple):

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler import limits
-from crawler.errors import CrawlerError
+from crawler.errors import CrawlerError, StorageError
 from crawler.parse.document import Body, Document, Occurrence, Reading
 from crawler.rules.media import Media
 from crawler.system.processes import Child, child, usable_cores
@@ -99,6 +99,11 @@ class ParserPool:
         self._backlog.append(call)
         return call.result
 
+    async def send_calls(self) -> None:
+        """Let new tasks make their calls, and send those, before the caller blocks the loop."""
+        await asyncio.sleep(0)
+        self._hand_out()
+
     async def warm_up(self, media: Media, count: int) -> None:
         """Start the first processes now, so that they load while the caller does."""
         self._first_media = media
@@ -133,6 +138,10 @@ class ParserPool:
                 break
             least = min(len(parser.batches) for parser in ready)
             idlest = [parser for parser in ready if len(parser.batches) == least]
+            try:
+                self.spool.flush()
+            except StorageError as error:
+                self._fail_backlog(error)
             calls = self._take(_BATCH_CALLS * len(idlest))
             for turn, parser in enumerate(idlest):
                 parser.send(calls[turn :: len(idlest)])
@@ -147,6 +156,10 @@ class ParserPool:
             if not self._backlog.popleft().result.done():
                 calls.append(call)
         return calls
+
+    def _fail_backlog(self, error: CrawlerError) -> None:
+        while self._backlog:
+            self._backlog.pop().settle(error)
 
     def _start_parser(self) -> None:
         parser = _Parser()
@@ -175,8 +188,7 @@ class ParserPool:
             call.lost_a_process = True
         self._backlog.extendleft(reversed(parser.unanswered()))
         if self._failed_starts >= _FAILED_STARTS + self._size:
-            while self._backlog:
-                self._backlog.pop().settle(CrawlerError("no parser process could be started"))
+            self._fail_backlog(CrawlerError("no parser process could be started"))
         self._hand_out()
 
     async def _collect(self, parser: _Parser, process: Child) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from crawler import limits
 from crawler.system.parent import Parent
-from crawler.system.tuning import tune_memory
+from crawler.system.tuning import tune_process
 
 _HELD_SECONDS = 0.02  # answers wait for the rest of their batch no longer than this
 
@@ -20,7 +20,7 @@ def main() -> None:
     parent = Parent()
     _set_limits()
     import_module(f"crawler.parse.{parent.receive()}")  # while the first page is still on its way
-    tune_memory()
+    tune_process()
     parent.send("ready")
     while True:
         batch, answers, began = parent.receive(), [], time.monotonic()

@@ -4,6 +4,7 @@ A page is written here once. The parsers are told where it is, and find it there
 turns out to hold a finding.
 """
 
+import contextlib
 import os
 import sys
 from functools import cache
@@ -13,6 +14,7 @@ from crawler import limits
 from crawler.errors import StorageError
 from crawler.system.compression import pack, unpack
 
+_BUFFER_BYTES = 1 << 19  # the system takes a few large writes far better than many small ones
 _UNPACKED_BYTES = 300 * limits.MB  # up to here, disk is cheaper than the time to compress
 
 
@@ -33,25 +35,29 @@ class InSpool(NamedTuple):
 
 class Spool:
     def __init__(self) -> None:
-        self._file = temporary_file(buffer_bytes=0)
+        self._file = temporary_file(_BUFFER_BYTES)
         self.descriptor = self._file.fileno()
         self._end = 0
 
     def append(self, content: bytes) -> InSpool:
+        """It can be read after `flush`."""
         start = self._end
         packed = start > _UNPACKED_BYTES
-        data = memoryview(pack(content) if packed else content)
         try:
-            while written := self._file.write(data[self._end - start :]):
-                self._end += written
-                if self._end - start == len(data):
-                    break
+            self._end += self._file.write(pack(content) if packed else content)
         except OSError as error:
             raise unwritable(error) from None
-        return InSpool(self._file.name, start, len(data), packed)
+        return InSpool(self._file.name, start, self._end - start, packed)
+
+    def flush(self) -> None:
+        try:
+            self._file.flush()
+        except OSError as error:
+            raise unwritable(error) from None
 
     def close(self) -> None:
-        self._file.close()
+        with contextlib.suppress(OSError):  # what is still buffered is not needed
+            self._file.close()
 
 
 def temporary_file(buffer_bytes: int) -> IO[bytes]:

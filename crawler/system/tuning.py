@@ -1,10 +1,32 @@
 """Settings for a process that is all ours. The library leaves its user's process alone."""
 
+import contextlib
 import gc
+import os
+from collections.abc import Iterator
+
+_is_ours = False
 
 
-def tune_memory() -> None:
+def tune_process() -> None:
+    global _is_ours
+    _is_ours = True
     gc.freeze()
-    gc.set_threshold(100_000)  # we make many objects, and hardly any cycles
+    gc.set_threshold(500_000)  # we make many objects, and hardly any cycles
     # Having freed one large block, glibc stops returning each page's buffers to the system.
     bytes(4 << 20)
+
+
+@contextlib.contextmanager
+def importing_aiohttp() -> Iterator[None]:
+    """On import it loads the system's certificates twice, for defaults that we never use."""
+    given = os.environ.get("SSL_CERT_FILE")
+    if _is_ours:
+        os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        yield
+    finally:
+        if given is not None:
+            os.environ["SSL_CERT_FILE"] = given
+        elif _is_ours:
+            del os.environ["SSL_CERT_FILE"]

@@ -101,7 +101,7 @@ def test_on_windows_arguments_are_not_expanded(monkeypatch, capsys):
             return getattr(os, name)
 
     monkeypatch.setattr(click.core, "os", Windows())
-    monkeypatch.setattr(cli, "tune_memory", lambda: None)
+    monkeypatch.setattr(cli, "tune_process", lambda: None)
     monkeypatch.setattr(cli.gc, "freeze", lambda: None)
     monkeypatch.setenv("WORD", "expanded")
     monkeypatch.setattr(sys, "argv", ["crawler", "report", "pa$WORD.json"])

@@ -30,14 +30,16 @@ def decode_answer(packed: bytes) -> tuple[Observation, Document | None]:
 
 
 def encode_occurrences(occurrences: Sequence[Occurrence]) -> str:
-    rows = [[o.url, o.href, o.element, o.line, o.text, o.role, o.span] for o in occurrences]
+    rows = [
+        [o.url, o.href, o.element, o.line, o.text, o.role, o.span, o.offset] for o in occurrences
+    ]
     return json.dumps(rows, ensure_ascii=False)
 
 
 def decode_occurrences(packed: bytes) -> list[Occurrence]:
     return [
-        Occurrence(url, href, element, line, text, role, span and Span(*span))
-        for url, href, element, line, text, role, span in json.loads(unpack(packed))
+        Occurrence(url, href, element, line, text, role, span and Span(*span), *offset)
+        for url, href, element, line, text, role, span, *offset in json.loads(unpack(packed))
     ]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote_plus
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.parse.html.tree import parse_tree
 
@@ -53,13 +53,15 @@ def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:
-    levels = [tree.body.iter(include_text=True, skip_empty=True)] if tree.body else []
-    while levels:
-        node = next(levels[-1], None)
-        if node is None:
-            levels.pop()
-        elif node.is_text_node:
-            if text := (node.text_content or "").strip():
+    nodes = _from(tree.body) if tree.body else iter(())
+    for node in nodes:
+        if (text := node.text_content) is not None:
+            if text := text.strip():
                 yield text
-        elif node.tag not in _UNSEEN:
-            levels.append(node.iter(include_text=True, skip_empty=True))
+        elif node.tag in _UNSEEN:
+            for _ in islice(_from(node), 1, None):  # pass over all that it holds
+                next(nodes)
+
+
+def _from(node: LexborNode) -> Iterator[LexborNode]:
+    return node.traverse(include_text=True, skip_empty=True)

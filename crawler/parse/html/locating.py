@@ -1,18 +1,17 @@
 """The slow reading, for pages that hold a finding: where each link stands, and its text."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import cache, lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
 from crawler.parse.decode import Lines
-from crawler.parse.document import Body, Occurrence, Reading, Role, Span
+from crawler.parse.document import Body, InFile, Occurrence, Reading, Role, Span
 from crawler.parse.html import marks
-from crawler.parse.html.elements import href_of
+from crawler.parse.html.elements import Attributes, href_of
 from crawler.parse.html.tree import (
     LINKING,
-    Reference,
     decode_html,
     drop_ignored,
     parse_tree,
@@ -44,8 +43,8 @@ def locate_in(
     wanted: Set[str] | None,
     resolver: Resolver | None = None,
 ) -> list[Occurrence]:
-    found = Locator(text, body.url, encoding, reading, wanted, resolver).locate()
-    return [o._replace(line=None, span=None) for o in found] if body.rendered else found
+    found = Locator(text, body, encoding, reading, wanted, resolver).locate()
+    return [o._replace(line=None, offset=0) for o in found] if body.rendered else found
 
 
 class Locator:
@@ -54,27 +53,27 @@ class Locator:
     def __init__(
         self,
         html: str,
-        url: str,
+        body: Body,
         encoding: str,
         reading: Reading,
         wanted: Set[str] | None,
         resolver: Resolver | None = None,
     ) -> None:
         self._resolver = resolver  # if a scan or a document around this HTML has made one
-        self._html, self._url, self._encoding = html, url, encoding
+        self._html, self._url, self._encoding = html, body.url, encoding
+        self._with_spans = isinstance(body.content, InFile)
         self._reading, self._wanted = reading, wanted
         self._lines = Lines(html)
 
     def locate(self) -> list[Occurrence]:
         """Try the cheaper ways first. One is trusted if it finds every link that is wanted."""
         if words := self._telling_words():
-            offsets = sorted(offset for word in words for offset in self._offsets_of(word))
-            tags = set(marks.tags_around(self._html, offsets))
+            offsets = self._offsets_of(words)
             # The scan saw these links, so a word that occurs once is in no comment or script.
-            found = list(self._in_snippets(tags)) if len(offsets) == len(words) else []
+            found = self._in_snippets(offsets) if len(offsets) == len(words) else []
             if {each.url for each in found} == self._wanted or (found and self._has_all(found)):
                 return found
-            marked = marks.mark(self._html, tags)
+            marked = marks.mark(self._html, set(marks.tags_around(self._html, offsets)))
             if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
                 return found
         return self._in_tree(marks.mark_all(self._html), LINKING)
@@ -84,29 +83,35 @@ class Locator:
         if not self._wanted or len(self._wanted) > _FEW_LINKS:
             return []
         words = list(map(_last_word, self._wanted))
-        return words if all(word and word not in self._url for word in words) else []
+        return [] if any(map(self._url.__contains__, words)) else words  # which holds "" too
 
-    def _offsets_of(self, word: str) -> Iterator[int]:
-        offset = -1
-        while (offset := self._html.find(word, offset + 1)) >= 0:
-            yield offset
+    def _offsets_of(self, words: list[str]) -> list[int]:
+        offsets = []
+        for word in words:
+            offset = -1
+            while (offset := self._html.find(word, offset + 1)) >= 0:
+                offsets.append(offset)
+        return sorted(offsets)
 
     def _has_all(self, found: list[Occurrence]) -> bool:
         ignored = self._reading.ignored_parameters
         keys = {key for occurrence in found for key in link_keys(occurrence.url, ignored)}
         return keys.issuperset(self._wanted or ())
 
-    def _in_snippets(self, tags: set[int]) -> Iterator[Occurrence]:
-        """Parse only the elements whose names end at `tags`."""
-        html, lines = self._html, self._lines
+    def _in_snippets(self, offsets: list[int]) -> list[Occurrence]:
+        """Parse only the elements in whose start tags the offsets lie."""
+        html, lines, found, at = self._html, self._lines, [], -1
         resolver = self._resolver or Resolver(self._url, self._encoding, self._reading.root)
-        for name_end in sorted(tags):
-            at = html.rfind("<", 0, name_end)
-            snippet = _SNIPPET.match(html, at, at + _SNIPPET_LENGTH)
+        for offset in offsets:
+            before, at = at, html.rfind("<", 0, offset)
+            snippet = _SNIPPET.match(html, at, at + _SNIPPET_LENGTH) if at > before else None
             for tag, href, role, text, ends in _read_snippet(snippet[0]) if snippet else ():
                 if url := wanted_url(resolver, self._reading, self._wanted, href, role):
-                    line, span = lines.line_at(at), ends and lines.span(at + ends[0], at + ends[1])
-                    yield Occurrence(url, href, tag, line, text, role, span)
+                    line, span = lines.line_at(at), None
+                    if ends and self._with_spans:
+                        span = lines.span(at + ends[0], at + ends[1])
+                    found.append(Occurrence(url, href, tag, line, text, role, span, at))
+        return found
 
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
         tree = parse_tree(marked)
@@ -120,22 +125,22 @@ class Locator:
         page = self._url.partition("#")[0]
         seen = set()
         for node in with_nested(nodes):
-            tag = node.tag or ""
-            for marked_href, role, lines_below in _references(tag, node):
+            tag, attributes = node.tag or "", node.attributes
+            for marked_href, role, lines_below in _references(tag, attributes, node):
                 href = marks.unmarked(marked_href)
                 is_local = role & Role.FRAGMENT and href[:1] == "#"
                 if is_local and self._wanted is None:
                     continue  # it is no link to list
                 if (url := url_of(page + href if is_local else href, role)) is None:
                     continue
-                offset = marks.offset_of(node)
+                offset = marks.offset_in(attributes)
                 # The parser clones an `<a>` that is left open, though it was written once.
                 if (key := (offset or node.mem_id, href, lines_below)) in seen:
                     continue
                 seen.add(key)
                 line = self._lines.line_at(offset) + lines_below if offset else None
-                span = self._span(tag, offset, href, line) if offset else None
-                yield Occurrence(url, href, tag, line, _text_of(node), role, span)
+                span = self._span(tag, offset, href, line) if offset and self._with_spans else None
+                yield Occurrence(url, href, tag, line, _text_of(tag, node), role, span, offset)
 
     def _span(self, tag: str, offset: int, href: str, line: int | None) -> Span | None:
         if tag != "style":
@@ -154,10 +159,12 @@ def _last_word(link: str) -> str:
     return match[1] if match else ""
 
 
-def _references(tag: str, node: LexborNode) -> list[Reference]:
-    if tag == "a" and "style" not in (attributes := node.attributes):
+def _references(
+    tag: str, attributes: Attributes, node: LexborNode
+) -> Sequence[tuple[str, int, int]]:
+    if tag == "a" and "style" not in attributes:
         href = href_of(attributes)
-        return [] if href is None else [Reference(href, Role.HYPERLINK)]
+        return () if href is None else ((href, Role.HYPERLINK, 0),)
     return references(node)
 
 
@@ -168,15 +175,15 @@ def _read_snippet(markup: str) -> list[tuple[str, str, int, str, tuple[int, int]
     if node is None or not (tag := node.tag):
         return []
     return [
-        (tag, href, role, _text_of(node), marks.find_href(markup, len(tag) + 1, href))
-        for href, role, _ in _references(tag, node)
+        (tag, href, role, _text_of(tag, node), marks.find_href(markup, len(tag) + 1, href))
+        for href, role, _ in _references(tag, node.attributes, node)
     ]
 
 
-def _text_of(node: LexborNode) -> str:
-    text = node.text().strip() if node.tag == "a" else ""
+def _text_of(tag: str, node: LexborNode) -> str:
+    text = node.text().strip() if tag == "a" else ""
     if not text:
-        described = node.css_first("[alt]") if node.tag == "a" else None
+        described = node.css_first("[alt]") if tag == "a" else None
         attributes = (described or node).attributes
         text = (
             attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or ""

@@ -8,9 +8,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from selectolax.lexbor import LexborNode
-
-from crawler.parse.html.elements import TAGS
+from crawler.parse.html.elements import TAGS, Attributes
 
 MARK = "crawler-at"
 _STRAY_MARK = re.compile(rf" {MARK}=\d+ ")
@@ -40,10 +38,10 @@ def mark(source: str, name_ends: Iterable[int]) -> str:
     return "".join((*pieces, source[start:]))
 
 
-def offset_of(node: LexborNode) -> int | None:
-    """Where the name of a marked node's start tag ends."""
-    value = node.attrs.get(MARK) or ""
-    return int(value) if value.isascii() and value.isdigit() and len(value) < 10 else None
+def offset_in(attributes: Attributes) -> int:
+    """Where the name of a marked element's start tag ends, or 0 if it has no mark."""
+    value = attributes.get(MARK) or ""
+    return int(value) if value.isascii() and value.isdigit() and len(value) < 10 else 0
 
 
 def unmarked(text: str) -> str:
@@ -73,11 +71,11 @@ def find_href(source: str, name_end: int, href: str) -> tuple[int, int] | None:
     values, position = [], name_end
     while match := _ATTRIBUTE.match(source, position):
         position = match.end()
-        if match.lastindex and match.lastindex > 1:
-            values.append((match[1].lower(), match.start(match.lastindex), match[match.lastindex]))
-    for name, start, value in values:
-        if name in _HOLDS_ONE_URL and href in (value, html.unescape(value)):
-            return start + len(value) - len(value.lstrip()), start + len(value.rstrip())
+        if (group := match.lastindex) and group > 1:
+            name, start, value = match[1].lower(), match.start(group), match[group]
+            if name in _HOLDS_ONE_URL and (href == value or href == html.unescape(value)):
+                return start + len(value) - len(value.lstrip()), start + len(value.rstrip())
+            values.append((name, start, value))
     for name, start, value in values:
         if name.endswith(("srcset", "style", "content")) and value.count(href) == 1:
             return start + value.index(href), start + value.index(href) + len(href)

@@ -70,7 +70,7 @@ def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurr
             occurrence = Occurrence(url, link.href, link.element, line, link.text, link.role, span)
             found.append((start, occurrence))
     if html := markdown.html():
-        in_html = _html().Locator(html, body.url, "utf-8", reading, wanted, resolver).locate()
+        in_html = _html().Locator(html, body, "utf-8", reading, wanted, resolver).locate()
         found += [(o.span.start if o.span else len(text), o) for o in in_html]
     return [occurrence for _, occurrence in sorted(found, key=lambda pair: pair[0])]
 
