@@ -11,7 +11,7 @@ from crawler.client.jobs import Job, Need, Response
 from crawler.client.redirects_file import RedirectRules, Rule
 from crawler.parse.document import Body, InFile
 from crawler.rules.media import Media, media_of_name
-from crawler.rules.observations import Failure, Fault, Reply, alias, redirect, too_large
+from crawler.rules.observations import Failure, Fault, Reply, alias, redirect, reply, too_large
 from crawler.rules.scope import path_under
 from crawler.system.tree import Entry, FileTree, Parts
 
@@ -44,16 +44,16 @@ class Folder:
             readme = self._readme_of(entry.parts) if job.need is Need.ANCHORS else None
             return Response(alias(readme) if readme else Reply(200, Media.FOLDER))
         body = self._body(url, entry.parts)
-        reply = Reply(200, body.media, is_markup=body.media is Media.HTML)
+        seen = reply(200, body.media, is_markup=body.media is Media.HTML)
         if job.need < Need.DIGEST and not job.need.parses(body.media, pdf=pdf):
-            return Response(reply)
+            return Response(seen)
         assert isinstance(body.content, InFile)
         try:
             if os.stat(body.content.path).st_size > limits.PAGE_BYTES:
                 return Response(too_large(limits.PAGE_BYTES))
         except OSError:
             return Response(Failure(Fault.UNREADABLE_FILE))
-        return Response(reply, body.content, {"Content-Type": body.content_type})
+        return Response(seen, body.content, {"Content-Type": body.content_type})
 
     def find(self, url: str) -> Entry | None:
         """The file or folder that answers a URL."""

@@ -103,6 +103,7 @@ _is_sign_in_path = re.compile(
     r"[/:](?:wp-|user)?(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|sessions?/new)(?:\.\w+)?(?:/|$)",
     re.IGNORECASE,
 ).search
+_STATUS_NAMES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 # Paths that mean the home page anyway: /, /index.html, /home, /en/ and the like.
 is_home_path = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?|/(?:index|default|home)(?:\.\w+|/)?", re.IGNORECASE
@@ -171,9 +172,7 @@ def _judge_answer(hop: Hop, accepted: Set[int]) -> Ruling:
 
 def _judge_status(hop: Hop) -> Ruling:
     status = hop.seen.status
-    name = (
-        f"{status} {HTTPStatus(status).phrase}" if status in set(HTTPStatus) else f"status {status}"
-    )
+    name = _STATUS_NAMES.get(status) or f"status {status}"
     if status == 429:
         return unverified(Reason.RATE_LIMITED, name)
     if status == 401:

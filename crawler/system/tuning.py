@@ -8,13 +8,13 @@ from collections.abc import Iterator
 _is_ours = False
 
 
-def tune_process() -> None:
+def tune_process(spare_megabytes: int = 4) -> None:
     global _is_ours
     _is_ours = True
     gc.freeze()
     gc.set_threshold(500_000)  # we make many objects, and hardly any cycles
-    # Having freed one large block, glibc stops returning each page's buffers to the system.
-    bytes(4 << 20)
+    # Having freed one large block, glibc keeps as much for the next page instead of returning it.
+    bytes(spare_megabytes << 20)
 
 
 @contextlib.contextmanager

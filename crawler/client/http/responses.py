@@ -26,6 +26,7 @@ from crawler.rules.observations import (
     Reply,
     Via,
     redirect,
+    reply,
     too_large,
 )
 from crawler.rules.refresh import AT_ONCE_SECONDS, read_refresh
@@ -62,7 +63,7 @@ class ResponseReader:
                     start = await body.start(SEARCHED_BYTES)
             if is_challenge_page(start):
                 return Response(Failure(Fault.CHALLENGE, seen.status))
-            seen = replace(seen, is_markup=starts_like_html(start))
+            seen = _as_markup(seen) if starts_like_html(start) else seen
         return Response(seen)
 
     async def _read_whole(
@@ -82,7 +83,7 @@ class ResponseReader:
         if seen.media is Media.HTML and starts_like_html(content):
             if job.need is Need.BODY and is_challenge_page(content):
                 return Response(Failure(Fault.CHALLENGE, seen.status))
-            seen = Reply(seen.status, seen.media, retry_after=seen.retry_after, is_markup=True)
+            seen = _as_markup(seen)
         return Response(seen, content, response.headers)
 
 
@@ -110,6 +111,10 @@ class _Body:
         return encodings.decoded(data, names, most) if names else (data, True)
 
 
+def _as_markup(seen: Reply) -> Reply:
+    return reply(seen.status, seen.media, seen.via, seen.retry_after, True)
+
+
 def _observe(url: str, response: ClientResponse) -> Observation:
     status, headers = response.status, response.headers
     via = Via.HEAD if response.method == "HEAD" else Via.GET
@@ -126,7 +131,7 @@ def _observe(url: str, response: ClientResponse) -> Observation:
         if location and urls.without_fragment(location) != url:
             return Redirect(status, location, RedirectKind.REFRESH, via, "Set-Cookie" in headers)
     media = media_of_type(headers.get("Content-Type", ""))
-    return Reply(status, media, via, _retry_after(response) if status in (429, 503) else None)
+    return reply(status, media, via, _retry_after(response) if status in (429, 503) else None)
 
 
 def _raw_header(response: ClientResponse, wanted: bytes) -> str:

@@ -18,7 +18,10 @@ from crawler.parse.resolve import Resolver
 MENUS = ("nav", "header", "footer", "aside")
 # The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
 # ruling those out first halves the time of the search.
-_PLAIN_TAGS = "a,div,code,span,li,p,dd,dt,td:not([background]),path,section,ul,h3,dl,br,wbr,b"
+_PLAIN_TAGS = (
+    "a,div,code,span,li,p,dd,dt,path,td:not([background]),section,ul,h3,dl,br,wbr,b,h2,i,em,strong"
+    ",button,polygon,text"
+)
 _NEEDED = {
     "input": ":is([src],[type=password i])",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
