@@ -10,6 +10,8 @@ from yarl import URL
 
 import crawler
 from crawler import Audit, Config, audit, check
+from crawler.client.http.connections import Connections
+from crawler.parse.pool import ParserPool
 from tests.sites import SILENCE, Reply, broken, links
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -71,6 +73,22 @@ async def test_cancelling_at_any_moment_leaves_nothing_running(serve, seed, capf
         await asyncio.sleep(0.1)  # for the server to see its connections close
         assert leftovers() == before, moment
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(("owner", "method"), [(Connections, "close"), (ParserPool, "aclose")])
+async def test_cancelling_an_audit_that_is_closing_lets_it_close(serve, monkeypatch, owner, method):
+    close, closed = getattr(owner, method), []
+
+    async def cancelled_meanwhile(self):
+        task.cancel()
+        for _ in range(5):
+            await asyncio.sleep(0)
+        closed.append(await close(self))
+
+    monkeypatch.setattr(owner, method, cancelled_meanwhile)
+    task = asyncio.create_task(audit((await serve({"/": links("gone")})).url))
+    await asyncio.wait([task])
+    assert task.cancelled() and closed and not psutil.Process().children()
 
 
 async def test_two_audits_at_once(serve):

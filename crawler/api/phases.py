@@ -15,7 +15,7 @@ from crawler.graph.store import PageStore
 from crawler.parse.pool import ParserPool
 from crawler.rules.media import Media
 from crawler.site.site import Site, Start
-from crawler.system.tasks import first_error
+from crawler.system.tasks import ShieldedExitStack, first_error
 
 
 @contextlib.asynccontextmanager
@@ -25,7 +25,7 @@ async def resources(
     if config.pdf and not find_spec("pypdf"):
         raise UsageError("--pdf needs pypdf: install link-crawler's `pdf` extra")
     try:
-        async with contextlib.AsyncExitStack() as stack:
+        async with ShieldedExitStack() as stack:
             parsers = await stack.enter_async_context(contextlib.aclosing(ParserPool(processes)))
             if start.urls:
                 await parsers.warm_up(Media.HTML, count=2)

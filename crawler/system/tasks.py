@@ -2,14 +2,29 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import AsyncExitStack
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
+class ShieldedExitStack(AsyncExitStack):
+    """Its clean-up runs to the end, even if a cancellation arrives in the middle of it."""
+
+    async def __aexit__(self, *error: Any) -> bool | None:
+        closing = asyncio.create_task(super().__aexit__(*error))
+        await _wait_uninterrupted(closing)
+        return closing.result()
+
+
 async def cancel_and_wait(task: asyncio.Task[Any]) -> None:
     """Let `task` clean up in full, however often the caller is cancelled meanwhile."""
     task.cancel()
+    await _wait_uninterrupted(task)
+
+
+async def _wait_uninterrupted(task: asyncio.Task[Any]) -> None:
+    """If the caller is cancelled, that is raised only once `task` has ended."""
     cancelled = None
     while not task.done():
         try:
@@ -17,7 +32,7 @@ async def cancel_and_wait(task: asyncio.Task[Any]) -> None:
         except asyncio.CancelledError as error:
             cancelled = error
     if not task.cancelled():
-        task.exception()  # it was raised to whoever asked for the result
+        task.exception()  # it is raised to whoever asks for the result
     if cancelled:
         raise cancelled
 
