@@ -32,6 +32,13 @@ def long_chain(length, delay):
     }
 
 
+async def test_two_equal_links_on_one_line_are_two_places_with_or_without_it(serve):
+    site = await serve({"/": with_etag(2 * links("gone"))})
+    for config in Config(), CACHED, CACHED:
+        (finding,) = (await audit(site.url, config)).broken
+        assert [source.line for source in finding.sources] == [1, 1]
+
+
 async def test_a_killed_audit_resumes_to_the_same_report(serve, command):
     site = await serve(long_chain(120, delay=0.02))
     arguments = (site.url, "--cache", "c.db", "--resume", "--format", "json")

@@ -39,6 +39,15 @@ async def test_hosts_take_turns_and_a_full_one_holds_up_no_other(frontier):
     assert (await frontier.take())[0].url == "a3"
 
 
+async def test_a_page_that_waits_for_a_parser_is_no_longer_a_request_to_its_host(frontier):
+    frontier.add(jobs("a1", "a2"))
+    (_, host), _ = await frontier.take(), await frontier.take()
+    host.parsing = 1
+    frontier.add(jobs("a3", "a4"))
+    assert not await is_blocked(frontier.take())
+    assert await is_blocked(frontier.take())
+
+
 async def test_a_job_that_runs_alone_waits_for_the_others_and_they_for_it(frontier):
     frontier.add(jobs("a1", "a2"))
     _, host = await frontier.take()

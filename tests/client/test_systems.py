@@ -16,10 +16,11 @@ import pytest
 import trustme
 import truststore
 
-from crawler import Config, StorageError, audit, cli
+from crawler import Config, StorageError, audit, cli, limits
 from crawler.client.http import tls
 from crawler.client.http.connections import Connections
-from tests.sites import SILENCE, broken, found, links
+from crawler.parse.pool import ParserPool
+from tests.sites import SILENCE, Reply, after, broken, found, links
 
 
 def resolver(monkeypatch, answer_for_the_name):
@@ -143,3 +144,30 @@ async def test_cancelling_again_and_again_leaves_nothing_open(serve):
         await asyncio.sleep(0)
     ours = [c for c in psutil.Process().net_connections() if c.raddr and c.raddr[1] == site.port]
     assert not ours and not psutil.Process().children()
+
+
+@pytest.mark.parametrize(("size", "free_slots"), [(0, 2), (limits.MB, 1)])
+async def test_only_a_large_page_keeps_its_slot_while_parsed(serve, monkeypatch, size, free_slots):
+    scan, is_parsing, busiest = ParserPool.scan, asyncio.Event(), []
+
+    async def held_back(self, body, reading):
+        if body.url == site / "first":
+            is_parsing.set()
+            await site.until_asked("/2")
+            site.busiest = 0
+            await site.until_asked("/5")
+            busiest.append(site.busiest)
+        return await scan(self, body, reading)
+
+    monkeypatch.setattr(ParserPool, "scan", held_back)
+    pages = {"/first": "<p>First" + " " * size, "/1": after(is_parsing, "<p>Second")}
+    pages |= {f"/{n}": Reply(f"<p>Page {n}", delay=0.05) for n in range(2, 6)}
+    site = await serve({"/": links(*pages), **pages})
+    await audit(site.url, Config(host_concurrency=2))
+    assert busiest == [free_slots]
+
+
+async def test_the_command_trusts_the_authorities_of_its_environment(serve, authority, command):
+    site = await serve({"/": "<p>Home"}, certificate=authority.issue_cert("127.0.0.1"))
+    assert (await command(site.url, env={"SSL_CERT_FILE": "ca.pem"})).status == 0
+    assert (await command(site.url, "--retries", 0)).status == 3
