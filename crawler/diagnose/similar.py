@@ -17,8 +17,7 @@ from crawler import urls
 
 _PAGE_EXTENSIONS = {"html", "htm", "xhtml", "md"}
 _LONGEST_NAME = 100  # in which a slip is looked for
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_.: ]+(?=\d)")
-_NO_PUNCTUATION = str.maketrans("", "", "-_.: ")
+_BETWEEN_DIGITS = re.compile(r"[-_.: ](?<=\d.)[-_.: ]*(?=\d)")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _is_address = re.compile(r"[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}(?:\?.*)?", re.IGNORECASE).fullmatch
@@ -49,10 +48,12 @@ class AnchorIndex:
     """The anchors of one page."""
 
     def __init__(self, anchors: Iterable[str]) -> None:
-        self._anchors = [anchor for anchor in anchors if anchor[:1] >= " " and _spelling(anchor)]
+        self._anchors: list[str] = []
         self._by_spelling: defaultdict[str, list[str]] = defaultdict(list)
-        for anchor in self._anchors:
-            self._by_spelling[_spelling(anchor)].append(anchor)
+        for anchor in anchors:
+            if anchor[:1] >= " " and (spelling := _spelling(anchor)):
+                self._anchors.append(anchor)
+                self._by_spelling[spelling].append(anchor)
         self._spellings = sorted(self._by_spelling)
 
     def may_have_left(self, name: str) -> bool:
@@ -126,7 +127,13 @@ def _extension(url: str) -> str:
 
 def _spelling(text: str) -> str:
     """Without letter case and punctuation, but 1.23 stays apart from 12.3."""
-    return _BETWEEN_DIGITS.sub("·", text.casefold()).translate(_NO_PUNCTUATION)
+    return _without_punctuation(_BETWEEN_DIGITS.sub("·", text.casefold()))
+
+
+def _without_punctuation(text: str) -> str:
+    for sign in "-_.: ":  # `translate` takes several times as long
+        text = text.replace(sign, "")
+    return text
 
 
 @lru_cache(maxsize=1024)
@@ -148,7 +155,7 @@ def _digits(text: str) -> tuple[str, ...]:
 
 def _outline(url: str) -> tuple[str, str]:
     folder, _, name = _bare_path(url).rpartition("/")
-    return folder, name.casefold().translate(_NO_PUNCTUATION)
+    return folder, _without_punctuation(name.casefold())
 
 
 def _edition(url: str) -> object:

@@ -4,7 +4,6 @@ import contextlib
 import os
 import sys
 import time
-import traceback
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -19,8 +18,8 @@ _HELD_SECONDS = 0.02  # answers wait for the rest of their batch no longer than 
 def main() -> None:
     parent = Parent()
     _set_limits()
-    import_module(f"crawler.parse.{parent.receive()}")  # while the first page is still on its way
     tune_process(spare_megabytes=31)  # the most that glibc will keep
+    import_module(f"crawler.parse.{parent.receive()}")  # while the first page is still on its way
     parent.send("ready")
     while True:
         batch, answers, began = parent.receive(), [], time.monotonic()
@@ -41,6 +40,8 @@ def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
         # selectolax has its own error for running out of memory.
         if isinstance(error, MemoryError | RecursionError) or "Selectolax" in type(error).__name__:
             raise MemoryError from None
+        import traceback  # every parser would wait for it at its start
+
         return RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
 
 

@@ -6,8 +6,7 @@ treated so, since nearly all are harmless, and there the rule is a guess from th
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from crawler import urls
@@ -66,8 +65,7 @@ _PARAMETER = re.compile(r"(?<=[?&;])([^=&;#]+)=[^&;#]+")
 _ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")
 
 
-@dataclass(frozen=True)
-class ActionRule:
+class ActionRule(NamedTuple):
     """Which links to the audited site plainly read."""
 
     safe_names: tuple[str, ...]  # globs

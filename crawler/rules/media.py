@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 
 class Media(StrEnum):
@@ -48,6 +49,7 @@ _starts_like_html = re.compile(
 ).match
 
 
+@lru_cache(maxsize=64)
 def media_of_type(content_type: str) -> Media:
     name = content_type.partition(";")[0].partition(",")[0].strip().lower()
     return _BY_TYPE.get(name, Media.OTHER)

@@ -95,7 +95,4 @@ class HttpFetcher:
 
 def _verbatim(url: str) -> URL:
     """yarl would requote a plain string, and it drops the "?" of an empty query."""
-    exact = URL(url, encoded=True)
-    if url.endswith("?") and not exact.raw_query_string:
-        return exact.with_path(f"{exact.raw_path}?", encoded=True)
-    return exact
+    return URL(urls.origin_of(url), encoded=True).with_path(urls.rest_of(url), encoded=True)

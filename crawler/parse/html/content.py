@@ -16,7 +16,7 @@ _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re
 _UNSEEN = {"script", "style", "noscript", "template", "textarea"}
 _PHRASE_WORDS = 5
 # Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+")
+_WORD = r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+"
 
 
 def shell_of(tree: LexborHTMLParser, html: str) -> LexborHTMLParser | None:
@@ -42,10 +42,11 @@ def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
 
 def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
     """A hash of each run of five words, leaving out numbers and any run that echoes the query."""
-    echoes = set(_WORD.findall(unquote_plus(url.partition("?")[2]).lower()))
+    words_in = re.compile(_WORD).findall  # slow to compile, and most sites never need it
+    echoes = set(words_in(unquote_plus(url.partition("?")[2]).lower()))
     hashes = set()
     for text in _texts(tree):
-        words = _WORD.findall(text.lower())
+        words = words_in(text.lower())
         for start in range(len(words) - _PHRASE_WORDS + 1):
             if echoes.isdisjoint(run := words[start : start + _PHRASE_WORDS]):
                 hashes.add(zlib.crc32(" ".join(run).encode()))
