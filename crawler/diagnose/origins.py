@@ -115,8 +115,9 @@ class Origins:
         tree, kept = folder.tree, self._kept_files(folder.tree)
         is_kept = kept is None or "/".join(parts) in kept
         path = tree.path_of(parts)
-        parent, name = os.path.split(os.path.realpath(path) if parts in tree.symlinks else path)
-        real, relative = self._spellings(parent)
+        path = os.path.realpath(path) if parts in tree.symlinks else path
+        parent, separator, name = path.rpartition(os.sep)
+        real, relative = self._spellings(parent + separator)
         in_sources = (real + name + os.sep).startswith(self._sources)
         is_built = not is_kept or (self._sources and kept is None)
         if is_built and not in_sources and media_of(page.seen) is not Media.MARKDOWN:

@@ -23,18 +23,18 @@ _needs_no_link = re.compile(
 
 def find_orphans(graph: LinkGraph, site: Site) -> tuple[list[Node], str]:
     """The orphans, or a note in their place if they are too many to believe."""
-    sites = {urls.site_of(start.url) for start in graph.starts}
-    listed = {
-        node
-        for node in graph.nodes
-        if node.roles & Role.LISTED
-        and media_of(node.seen) is Media.HTML
-        and urls.site_of(node.url) in sites
-    }
+    listed = [node for node in graph.nodes if node.roles & Role.LISTED]
     if not listed or graph.empty_shells.intersection(graph.starts):
         return [], ""
-    reached = [node for node, _ in graph.by_depth()]
-    unreached = listed.difference(reached)
+    sites = {urls.site_of(start.url) for start in graph.starts}
+    reached = {node for node, _ in graph.by_depth()}
+    unreached = [
+        node
+        for node in listed
+        if node not in reached
+        and media_of(node.seen) is Media.HTML
+        and urls.site_of(node.url) in sites
+    ]
     names = {_name(n.url) for n in reached if unreached and media_of(n.seen) is Media.HTML}
     orphans = [n for n in unreached if _name(n.url) not in names and _is_content(n, graph)]
     if not site.scope.config.render and _may_have_scripted_menus(graph, orphans):

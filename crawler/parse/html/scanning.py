@@ -110,7 +110,7 @@ def _read_hyperlinks(
     nodes: list[LexborNode], elements: Elements, reading: Reading
 ) -> tuple[_Hrefs, set[str]]:
     """The distinct hrefs of `<a>` elements by role, and their names. They are most links."""
-    in_menus = {link.mem_id: link for part in elements.of_kind("menu") for link in part.css("a")}
+    in_menus = {link.mem_id: link for menu in _outer_menus(elements) for link in menu.css("a")}
     in_body = [node for node in nodes if node.mem_id not in in_menus] if in_menus else nodes
     hrefs: _Hrefs = defaultdict(dict)
     names, is_signed_in = set(), reading.signed_in
@@ -125,6 +125,12 @@ def _read_hyperlinks(
             elif (href := href_of(attributes)) is not None:
                 hrefs[_role_of(node, href, usual, reading)][href] = None
     return hrefs, names
+
+
+def _outer_menus(elements: Elements) -> list[LexborNode]:
+    """A `<nav>` often stands right in a `<header>`, and then needs no search of its own."""
+    menus = {menu.mem_id: menu for menu in elements.of_kind("menu")}
+    return [menu for menu in menus.values() if not (menu.parent and menu.parent.mem_id in menus)]
 
 
 def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
