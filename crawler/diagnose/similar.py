@@ -17,7 +17,7 @@ from crawler import urls
 
 _PAGE_EXTENSIONS = {"html", "htm", "xhtml", "md"}
 _LONGEST_NAME = 100  # in which a slip is looked for
-_BETWEEN_DIGITS = re.compile(r"[-_.: ](?<=\d.)[-_.: ]*(?=\d)")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_.: ]+(?=\d)")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _is_address = re.compile(r"[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}(?:\?.*)?", re.IGNORECASE).fullmatch

@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import time
+import traceback
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -40,8 +41,6 @@ def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
         # selectolax has its own error for running out of memory.
         if isinstance(error, MemoryError | RecursionError) or "Selectolax" in type(error).__name__:
             raise MemoryError from None
-        import traceback  # every parser would wait for it at its start
-
         return RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
 
 

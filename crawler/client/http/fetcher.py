@@ -94,5 +94,5 @@ class HttpFetcher:
 
 
 def _verbatim(url: str) -> URL:
-    """yarl would requote a plain string, and it drops the "?" of an empty query."""
+    """yarl would requote a plain string, and drop a bare "?" unless it is part of the path."""
     return URL(urls.origin_of(url), encoded=True).with_path(urls.rest_of(url), encoded=True)
