@@ -63,6 +63,10 @@ class Client:
         """Text as a report may show it."""
         return self.credentials.redact(self.scope.shown(text))
 
+    def cache_for(self, url: str) -> "Cache | None":
+        """Files are read afresh each time, so they have none."""
+        return None if self.scope.is_local(url) else self.cache
+
     def host_of(self, job: Job) -> Host:
         is_cached = self.cache and self.cache.answers_alone(job, self.scope)
         if is_cached or self.scope.is_local(job.url):

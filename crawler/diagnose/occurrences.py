@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from crawler import limits
 from crawler.client import Client
@@ -14,9 +14,6 @@ from crawler.parse.document import Body, Occurrence, Role
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.anchors import link_keys
-
-if TYPE_CHECKING:
-    from crawler.client.cache import Cache
 
 _AT_ONCE = 64
 _KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL
@@ -66,7 +63,7 @@ async def occurrences_on(
     page: Node, wanted: Set[str] | None, graph: LinkGraph, client: Client
 ) -> Sequence[Occurrence]:
     """Read a page again, for at least those that are `wanted`. None wants them all."""
-    body, cache = graph.store.about(page.number).body, _cache_for(page, client)
+    body, cache = graph.store.about(page.number).body, client.cache_for(page.url)
     if body is None and cache:  # its answer came from there
         body, wanted = await client.download(page.url), None  # all, so that once is enough
     elif wanted and cache:  # what it keeps of a URL's places must be all of them
@@ -95,12 +92,8 @@ def _pages_of(judged: Judged) -> list[Node]:
 
 
 def _known_on(page: Node, graph: LinkGraph, client: Client) -> Sequence[Occurrence]:
-    known, cache = graph.store.about(page.number).occurrences, _cache_for(page, client)
+    known, cache = graph.store.about(page.number).occurrences, client.cache_for(page.url)
     return known or (cache.occurrences(page.url) if cache else ())
-
-
-def _cache_for(page: Node, client: Client) -> "Cache | None":
-    return None if client.scope.is_local(page.url) else client.cache
 
 
 async def _locate(body: Body, wanted: Set[str] | None, client: Client) -> list[Occurrence]:
