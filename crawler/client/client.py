@@ -83,12 +83,12 @@ class Client:
         sign_ins = self._session.sign_ins if self._session else 0
         cached = self.cache.recall(job, self.scope) if self.cache else None
         response = await self._send(job, host, cached)
-        is_light = self._is_light(response)
-        host.parsing += is_light
+        frees_its_slot = self._frees_its_slot(response)
+        host.parsing += frees_its_slot
         try:
             outcome = await self._conclude(job, host, cached, response)
         finally:
-            host.parsing -= is_light
+            host.parsing -= frees_its_slot
         if isinstance(outcome, Answer) and not outcome.observation.works:
             outcome = await self._confirm(job, host, outcome)
         if isinstance(outcome, Answer) and self._session and self.scope.owns(job.url):
@@ -153,8 +153,8 @@ class Client:
             host.pace.record(started, seen, is_retry=job.attempt.number > 0)
         return response
 
-    def _is_light(self, response: Response) -> bool:
-        """Whether it may wait for a parser without its host's slot, which bounds the memory."""
+    def _frees_its_slot(self, response: Response) -> bool:
+        """A large or rendered page keeps its host's slot until it is parsed, to bound memory."""
         content = response.content
         return isinstance(content, bytes) and len(content) < limits.MB and not self.config.render
 

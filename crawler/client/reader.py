@@ -77,10 +77,7 @@ class Reader:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
         is_own_html = body.media is Media.HTML and scope.owns(job.url)
-        reading = reading_of(
-            job.url,
-            body.media,
-            scope,
+        reading = reading_of(job.url, body.media, scope)._replace(
             with_links=job.need >= Need.LINKS,
             with_words=not is_link,
             failing=self._failing,

@@ -110,7 +110,7 @@ class LinkGraph:
 
     def link_count(self, page: Node) -> int:
         links = self.store.links(page.number)
-        return sum(map(len, links.targets.values())) if links else 0
+        return links.link_count() if links else 0
 
     def scripts_of(self, page: Node) -> list[Node]:
         """Those that work, each at the end of its redirects."""

@@ -24,6 +24,9 @@ class PageLinks(NamedTuple):
     targets: dict[int, list[int]]  # by role
     names: dict[int, str]  # by each role with `Role.FRAGMENT`, a line of anchors for each target
 
+    def link_count(self) -> int:
+        return sum(map(len, self.targets.values()))
+
     def all_targets(self) -> Iterator[int]:
         return chain.from_iterable(self.targets.values())
 
@@ -73,8 +76,7 @@ class PageStore:
     def put_links(self, page: int, links: PageLinks, url_count: int) -> None:
         """`url_count` is that of the whole site so far."""
         self._links[page] = links
-        count = sum(map(len, links.targets.values()))
-        self._grow(_ROW_BYTES + 8 * count + sum(map(len, links.names.values())))
+        self._grow(_ROW_BYTES + 8 * links.link_count() + sum(map(len, links.names.values())))
         if url_count > _MOST_URLS:
             self._move_to_files()
 

@@ -128,8 +128,8 @@ def wanted_url(
     if is_self_contained(href, role):
         return None
     is_no_url = role & Role.MALFORMED or (reading.has_templates and _has_template(href))
-    page, fragment = (None, None) if is_no_url else resolver.split(href)
-    url = href if page is None else page if fragment is None else f"{page}#{fragment}"
-    if wanted is None or page in wanted:
+    url = None if is_no_url else resolver.resolve(href)
+    url = href if url is None else url
+    if wanted is None or urls.without_fragment(url) in wanted:  # the usual case, and quick to test
         return url
     return None if wanted.isdisjoint(link_keys(url, reading.ignored_parameters)) else url

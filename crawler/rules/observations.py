@@ -1,6 +1,6 @@
 """What was seen at one URL. These are stored, and verdicts are derived from them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import ClassVar, TypeGuard
@@ -65,10 +65,10 @@ class Reply:
     retry_after: float | None = None
     is_markup: bool = False  # the body was seen to begin as an HTML page does
     digests: tuple[str, ...] = ()  # of the body, as `integrity` attributes spell them
-    works: bool = field(init=False, compare=False, repr=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "works", 200 <= self.status <= 300)
+    @property
+    def works(self) -> bool:
+        return 200 <= self.status <= 300
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from crawler import limits, urls
 
 def trap_pattern(url: str) -> str | None:
     """What makes the URL a trap, in words that are the same for all URLs of that trap."""
-    if (part := _repeated(urls.path_of(url)[1:], "/")) is not None:
+    is_deep = url.count("/") > limits.URL_REPEATS + 2
+    if is_deep and (part := _repeated(urls.path_of(url)[1:], "/")) is not None:
         return f"the path segment {part[:40]!r} keeps repeating"
     if "&" in url and (part := _repeated(urls.query_of(url), "&")) is not None:
         return f"the query part {part[:40]!r} keeps repeating"

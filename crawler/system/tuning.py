@@ -20,13 +20,15 @@ def tune_process(spare_megabytes: int = 4) -> None:
 @contextlib.contextmanager
 def importing_aiohttp() -> Iterator[None]:
     """On import it loads the system's certificates twice, for defaults that we never use."""
+    if not _is_ours:
+        yield
+        return
     given = os.environ.get("SSL_CERT_FILE")
-    if _is_ours:
-        os.environ["SSL_CERT_FILE"] = os.devnull
+    os.environ["SSL_CERT_FILE"] = os.devnull
     try:
         yield
     finally:
-        if given is not None:
-            os.environ["SSL_CERT_FILE"] = given
-        elif _is_ours:
+        if given is None:
             del os.environ["SSL_CERT_FILE"]
+        else:
+            os.environ["SSL_CERT_FILE"] = given

@@ -54,15 +54,15 @@ def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:
-    nodes = _from(tree.body) if tree.body else iter(())
+    nodes = _with_descendants(tree.body) if tree.body else iter(())
     for node in nodes:
         if (text := node.text_content) is not None:
             if text := text.strip():
                 yield text
         elif node.tag in _UNSEEN:
-            for _ in islice(_from(node), 1, None):  # pass over all that it holds
+            for _ in islice(_with_descendants(node), 1, None):  # pass over all that it holds
                 next(nodes)
 
 
-def _from(node: LexborNode) -> Iterator[LexborNode]:
+def _with_descendants(node: LexborNode) -> Iterator[LexborNode]:
     return node.traverse(include_text=True, skip_empty=True)

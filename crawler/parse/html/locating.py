@@ -83,7 +83,7 @@ class Locator:
         if not self._wanted or len(self._wanted) > _FEW_LINKS:
             return []
         words = list(map(_last_word, self._wanted))
-        return [] if any(map(self._url.__contains__, words)) else words  # which holds "" too
+        return words if all(word and word not in self._url for word in words) else []
 
     def _offsets_of(self, words: list[str]) -> list[int]:
         offsets = []
