@@ -1,8 +1,6 @@
 """The quick reading that every page gets: its distinct links, its anchors and what it is."""
 
 from collections import defaultdict
-from collections.abc import Set
-from itertools import dropwhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -115,11 +113,10 @@ def _read_hyperlinks(
     nodes: list[LexborNode], elements: Elements, reading: Reading
 ) -> tuple[_Hrefs, set[str]]:
     """The distinct hrefs of `<a>` elements by role, and their names. They are most links."""
-    in_menus = {link.mem_id: link for menu in _outer_menus(elements) for link in menu.css("a")}
-    in_body = _outside_menus(nodes, in_menus.keys())
+    in_body, in_menus = _by_place(nodes, elements)
     hrefs: _Hrefs = defaultdict(dict)
     names, is_signed_in = set(), reading.signed_in
-    for group, usual in (in_body, Role.HYPERLINK), (in_menus.values(), _IN_MENU):
+    for group, usual in (in_body, Role.HYPERLINK), (in_menus, _IN_MENU):
         plain = hrefs[usual]
         for node in group:
             attributes = node.attributes
@@ -132,13 +129,27 @@ def _read_hyperlinks(
     return hrefs, names
 
 
-def _outside_menus(links: list[LexborNode], in_menus: Set[int]) -> list[LexborNode]:
-    """Menus tend to stand first and last, and then the many links between them need no test."""
-    rest = list(dropwhile(lambda link: link.mem_id in in_menus, links))
-    count = len(links) - len(in_menus)
-    if in_menus >= {link.mem_id for link in rest[count:]}:
-        return rest[:count]
-    return [link for link in rest if link.mem_id not in in_menus]
+def _by_place(
+    links: list[LexborNode], elements: Elements
+) -> tuple[list[LexborNode], list[LexborNode]]:
+    """The links outside menus, and those inside.
+
+    Menus tend to stand first and last, and then the many links between them need no test.
+    """
+    rest, in_menus, between = list(links), [], set[int]()
+    for menu in _outer_menus(elements):
+        if not (rest and (held := menu.css("a"))):
+            continue
+        if held[0].mem_id == rest[0].mem_id:
+            del rest[: len(held)]
+        elif held[-1].mem_id == rest[-1].mem_id:
+            del rest[-len(held) :]
+        elif held[0].mem_id not in between:
+            between.update([link.mem_id for link in held])
+        else:
+            continue  # it stands in another menu
+        in_menus += held
+    return [link for link in rest if link.mem_id not in between] if between else rest, in_menus
 
 
 def _outer_menus(elements: Elements) -> list[LexborNode]:
