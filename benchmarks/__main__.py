@@ -27,6 +27,7 @@ maxrequestspersecond=1000000
 maxfilesizedownload=104857600
 maxfilesizeparse=104857600
 """
+BARE_LOOP = Path(__file__).with_name("bare_loop.py")
 HOSTS, CONCURRENCY = 40, 128
 
 
@@ -60,7 +61,7 @@ def over_http(name: str, rounds: int, rivals: bool) -> None:
             return "" if read >= REACHABLE_SHARE * len(names) else f"read {read:,} pages"
 
         commands = {
-            "bare loop": [sys.executable, "benchmarks/bare_loop.py", f"{scratch}/urls"],
+            "bare loop": [sys.executable, str(BARE_LOOP), f"{scratch}/urls"],
             "crawler": ["crawler", url, "--no-external"],
         }
         if rivals:

@@ -71,12 +71,16 @@ def _run(tool: Tool) -> Cost:
                 os.killpg(root.pid, signal.SIGKILL)
                 return
 
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
+    with (
+        tempfile.TemporaryDirectory() as empty,  # where no tool finds settings
+        tempfile.TemporaryFile("w+", errors="replace") as output,
+    ):
         began = time.perf_counter()
         process = subprocess.Popen(
             tool.command,
             stdout=output,
             stderr=subprocess.DEVNULL,
+            cwd=empty,
             env=environment,
             start_new_session=True,
         )
