@@ -17,7 +17,7 @@ from crawler import urls
 
 _PAGE_EXTENSIONS = {"html", "htm", "xhtml", "md"}
 _LONGEST_NAME = 100  # in which a slip is looked for
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-_.: ]+(?=\d)")
+_BETWEEN_DIGITS = re.compile(r"[-_.: ](?<=\d.)[-_.: ]*(?=\d)")  # a sign first is quick to find
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _is_address = re.compile(r"[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}(?:\?.*)?", re.IGNORECASE).fullmatch
@@ -174,10 +174,11 @@ def _slips(typed: Collection[str], names: Iterable[str]) -> dict[str, list[str]]
         digits = _digits(name)
         for shorter in _one_dropped(name):
             index[digits, shorter].append(name)
-    shapes = {(_digits(name), len(name) + more) for name in typed for more in (-1, 0, 1)}
+    lengths = {len(name) + more for name in typed for more in (-1, 0, 1)}
+    numbers = set(map(_digits, typed))
     found: dict[str, list[str]] = {name: [] for name in typed}
     for meant in names:
-        if ((digits := _digits(meant)), len(meant)) in shapes:
+        if len(meant) in lengths and (digits := _digits(meant)) in numbers:
             near = {
                 name for short in _one_dropped(meant) for name in index.get((digits, short), ())
             }

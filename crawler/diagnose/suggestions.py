@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import accumulate
 from urllib.parse import unquote
 
 from crawler import limits, urls
@@ -114,8 +115,8 @@ class Suggestions:
 
     def _missing_folders(self, missing: list[Node]) -> Iterator[tuple[Node, str]]:
         inhabited = {"/"}
-        for folder in {urls.folder_of(urls.path_of(url)) for url in self._working}:
-            inhabited.update(_folders_of(folder))
+        for folder in set(map(urls.folder_of, self._working)):
+            inhabited.update(_folders_of(urls.path_of(folder)))
         for node in missing:
             if empty := [f for f in _folders_of(urls.path_of(node.url)) if f not in inhabited]:
                 yield node, urls.origin_of(node.url) + empty[0]
@@ -184,4 +185,4 @@ def _with_fragment(url: str, name: str) -> str:
 
 def _folders_of(path: str) -> Iterator[str]:
     """From the root down."""
-    return (path[: at + 1] for at, character in enumerate(path) if character == "/")
+    return accumulate(f"{name}/" for name in path.split("/")[:-1])
