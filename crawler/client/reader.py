@@ -35,6 +35,8 @@ _LOCATED_IN_FULL = 2 * limits.MB
 # A bad link in a template is on every page, and so among the first that fail. Later scans locate
 # those as they go, which spares each page a second reading.
 _FAILING_LINKS = 8
+# It gives one object for equal readings, which a batch of calls then carries only once.
+_varied = lru_cache(maxsize=16)(Reading._replace)
 
 
 class Reader:
@@ -78,7 +80,8 @@ class Reader:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
         is_own_html = body.media is Media.HTML and scope.owns(job.url)
-        reading = reading_of(job.url, body.media, scope)._replace(
+        reading = _varied(
+            reading_of(job.url, body.media, scope),
             with_links=job.need >= Need.LINKS,
             with_words=not is_link,
             failing=self._failing,
@@ -99,7 +102,7 @@ class Reader:
         if reading.with_links and isinstance(body.content, bytes):
             size = len(body.content)
             body = body._replace(content=self.parsers.spool.append(body.content))
-        document = await self.parsers.scan(body, _shared(reading))
+        document = await self.parsers.scan(body, reading)
         if not document.links:
             return document
         if 0 < size <= self._bytes_to_locate:
@@ -127,12 +130,6 @@ class Reader:
             raise OSError(0, 'the app\'s "not found" view could not be learnt')
         reading = Reading(with_links=False, with_words=True)
         return (await self.parsers.scan(rendered.body, reading)).words
-
-
-@lru_cache(maxsize=16)
-def _shared(reading: Reading) -> Reading:
-    """One object for equal ones, which a batch of calls then carries only once."""
-    return reading
 
 
 def _will_be_reported(job: Job, seen: Observation) -> bool:

@@ -1,10 +1,12 @@
 """The sockets of an audit, which are counted, and which send their requests together."""
 
 import asyncio
-import contextlib
 import socket
 import sys
 from typing import Any
+
+if sys.platform == "linux":
+    _MORE = socket.MSG_MORE.value  # as a plain int, since `IntFlag` is slow
 
 
 class Sockets:
@@ -23,7 +25,7 @@ class Sockets:
     def _flush(self) -> None:
         holding, self._holding = self._holding, []
         for holder in holding:
-            with contextlib.suppress(OSError):  # it was closed, which flushed it too
+            if holder.fileno() >= 0:  # or it was closed, which flushed it too
                 holder.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # see tcp(7)
 
 
@@ -46,4 +48,4 @@ class _Socket(socket.socket):
             far less once for all the requests of a turn than between each two of them.
             """
             self._sockets.flush_soon(self)
-            return super().send(data, flags | socket.MSG_MORE)
+            return super().send(data, flags | _MORE)
