@@ -41,6 +41,7 @@ async def diagnose(
     verdicts = judge_links(graph, site, interrupted=interrupted)
     findings = _Findings(graph, site, client, verdicts.reported)
     await until(stop, findings.look_into(), grace=_GRACE_SECONDS)
+    client.parsers.close()  # the rest needs none
 
     counts, not_checked, config = verdicts.counts, verdicts.not_checked, site.scope.config
     traps = [] if interrupted else unchecked.views_left_out(graph)

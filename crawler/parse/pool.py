@@ -114,18 +114,30 @@ class ParserPool:
     async def restart(self) -> None:
         """Kill every process, since one may be stalled on a call whose caller has gone."""
         self._backlog.extend(call for parser in self._parsers for call in parser.unanswered())
-        await self._stop_all()
+        self._kill_all()
+        await self._wait_for_all()
         self._hand_out()
 
-    async def aclose(self) -> None:
+    def close(self) -> None:
+        """Drop all calls, and let the processes end while the caller goes on."""
         self._backlog.clear()
-        await self._stop_all()
-        self.spool.close()
+        self.spool.close()  # first, so that the slow work of freeing it falls to them
+        self._kill_all()
 
-    async def _stop_all(self) -> None:
-        self._parsers = []
+    async def aclose(self) -> None:
+        self.close()
+        await self._wait_for_all()
+
+    def _kill_all(self) -> None:
+        parsers, self._parsers = self._parsers, []
+        for parser in parsers:
+            if parser.child:
+                parser.child.process.kill()
         for task in self._tasks:
-            task.cancel()
+            if not task.cancelling():  # a second time would cut its clean-up short
+                task.cancel()
+
+    async def _wait_for_all(self) -> None:
         if self._tasks:
             await asyncio.wait(self._tasks)
 
