@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from crawler import limits, urls
 from crawler.client.jobs import Answer, Job, Need, Purpose, Response
-from crawler.parse.document import Body, Document, PageKind, Reading
+from crawler.parse.document import Body, Document, PageKind, Reading, join_links
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.media import Media
@@ -95,7 +95,7 @@ class Reader:
         if isinstance(rendered, Failure):
             return rendered
         document = await self._parse(rendered.body, reading)
-        return document._replace(links={**document.links, **rendered.requests})
+        return document._replace(joined_links=join_links(document.links | rendered.requests))
 
     async def _parse(self, body: Body, reading: Reading) -> Document:
         size = 0
@@ -103,7 +103,7 @@ class Reader:
             size = len(body.content)
             body = body._replace(content=self.parsers.spool.append(body.content))
         document = await self.parsers.scan(body, reading)
-        if not document.links:
+        if not document.joined_links:
             return document
         if 0 < size <= self._bytes_to_locate:
             self._bytes_to_locate -= size

@@ -1,5 +1,6 @@
 """The seen-set. It takes in answers, adds to the link graph, and returns the jobs that follow."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from crawler import limits, urls
@@ -96,8 +97,9 @@ class CrawlState:
     def _take_seeds(self, seeds: Seeds) -> None:
         seed_list = self._node(seeds.url, _FAR) if seeds.url else None
         depth = 1 if self._config.max_depth is None else _FAR
-        self._link(seed_list, seeds.document, depth)
+        self._link(seed_list, seeds.links, depth)
         if seed_list:
+            self.graph.store.put_occurrences(seed_list.number, seeds.occurrences)
             self.graph.seed_lists.add(seed_list)
 
     def _record(self, node: Node, answer: Answer) -> None:
@@ -137,12 +139,13 @@ class CrawlState:
         self._as_written.update(document.as_written)
         for url, values in document.integrity.items():
             self.graph.integrity[node, url] = values
-        self._link(node, document, node.depth + 1)
+        self._link(node, document.links, node.depth + 1)
+        self.graph.store.put_about(node.number, document)
 
-    def _link(self, page: Node | None, document: Document, depth: int) -> None:
-        """Take in a document's links, and store their numbers."""
+    def _link(self, page: Node | None, by_role: Mapping[int, list[str]], depth: int) -> None:
+        """Take in a page's links, and store their numbers."""
         stored = PageLinks({}, {})
-        for role, links in document.links.items():
+        for role, links in by_role.items():
             if role & Role.FRAGMENT:
                 stored.targets[role], stored.names[role] = self._take_fragments(links, depth)
             else:
@@ -153,7 +156,6 @@ class CrawlState:
             self._advance(node)
         if page:
             self.graph.store.put_links(page.number, stored, len(self.graph.nodes))
-            self.graph.store.put_about(page.number, document)
 
     def _take_urls(self, links: list[str], role: int, page: Node | None, depth: int) -> list[int]:
         """Their numbers. This is the hot path, where most URLs are known in this role already."""

@@ -112,7 +112,7 @@ class Reading(NamedTuple):
 
 
 class Document(NamedTuple):
-    links: Mapping[int, list[str]] = {}  # URLs, by their `Role` bits
+    joined_links: Mapping[int, str] = {}  # see `join_links`
     anchors: str = ""  # joined by NUL, which the HTML parser lets into no attribute
     kind: PageKind = PageKind.ORDINARY
     title: str = ""
@@ -128,3 +128,13 @@ class Document(NamedTuple):
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already
+
+    @property
+    def links(self) -> dict[int, list[str]]:
+        """URLs, by their `Role` bits."""
+        return {role: joined.split("\0") for role, joined in self.joined_links.items()}
+
+
+def join_links(links: Mapping[int, list[str]]) -> dict[int, str]:
+    """The URLs of each role as one string, which is far cheaper to send than a list."""
+    return {role: "\0".join(urls) for role, urls in links.items() if urls}

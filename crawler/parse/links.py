@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Set
 from itertools import chain
 
 from crawler import urls
-from crawler.parse.document import Document, Reading, Role
+from crawler.parse.document import Document, Reading, Role, join_links
 from crawler.parse.resolve import Anchors, Resolver
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
@@ -56,11 +56,8 @@ class Links:
     def among(self, wanted: frozenset[str]) -> frozenset[str]:
         return wanted and wanted.intersection(chain.from_iterable(self.by_role.values()))
 
-    def grouped(self) -> dict[int, list[str]]:
-        return {role: found for role, found in self.by_role.items() if found}
-
     def added_to(self, document: Document) -> Document:
-        return document._replace(links=self.grouped(), as_written=self.as_written)
+        return document._replace(joined_links=join_links(self.by_role), as_written=self.as_written)
 
     def _resolved(self, hrefs: Collection[str], role: int) -> Anchors:
         """The URLs, each with its anchors. What has another role is filed as such."""

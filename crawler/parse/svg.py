@@ -9,4 +9,4 @@ __all__ = ["locate", "scan"]
 
 def scan(body: Body, reading: Reading) -> Document:
     page = html.scan(body, reading)
-    return Document(page.links, page.anchors, as_written=page.as_written)
+    return Document(page.joined_links, page.anchors, as_written=page.as_written)

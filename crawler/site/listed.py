@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from crawler import urls
 from crawler.client import Client
-from crawler.parse.document import Document, Role
+from crawler.parse.document import Role
 from crawler.rules.anchors import anchor_named
 from crawler.site.site import Seeds, Site
 
@@ -22,7 +22,7 @@ class ListedStart(NamedTuple):
             groups[Role.HYPERLINK if urls.normalise(link) else Role.MALFORMED].append(page)
             if anchor:
                 groups[Role.FRAGMENT].append(anchor)
-        return Site(client.scope, seeds=[Seeds(None, Document(groups))])
+        return Site(client.scope, seeds=[Seeds(None, groups)])
 
 
 def keys_of(link: str) -> tuple[str, str | None]:

@@ -12,7 +12,7 @@ from crawler.client.folder import INDEXES, Folder
 from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.client.redirects_file import RedirectRules
 from crawler.errors import UsageError
-from crawler.parse.document import Document, Role
+from crawler.parse.document import Role
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.scope import Mount, Use
 from crawler.site.additions import with_additions
@@ -165,7 +165,7 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
         site,
         scope=site.scope.with_mount(mount),
         folders={**site.folders, folder.base: folder},
-        seeds=[*site.seeds, Seeds(None, Document({Role.LISTED: listed}))],
+        seeds=[*site.seeds, Seeds(None, {Role.LISTED: listed})],
         problems=[
             *site.problems,
             *(f"could not read the folder {f}" for f in folder.tree.unreadable),
@@ -183,7 +183,7 @@ def _site_roots(folder: Folder) -> tuple[str, ...]:
 
 async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:
     """Depth and orphans are measured from each built folder's index, or from the one page."""
-    listed = [url for seeds in site.seeds for url in seeds.document.links[Role.LISTED]]
+    listed = [url for seeds in site.seeds for url in seeds.links[Role.LISTED]]
     if not listed:
         problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
         return replace(site, problems=[*site.problems, problem])

@@ -9,7 +9,7 @@ from crawler.client.jobs import Answer, Need, Purpose
 from crawler.crawl import CrawlState, plan
 from crawler.graph import Mark, Node
 from crawler.graph.store import PageStore
-from crawler.parse.document import Document, Role
+from crawler.parse.document import Document, Role, join_links
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Reply, Skipped, Via, redirect
 from crawler.rules.scope import Scope
@@ -21,7 +21,7 @@ SCOPE = Scope(Config(exclude=["private"])).with_site(HOME, "/")
 
 def page(*hyperlinks, anchored=(), anchors=""):
     links = {Role.HYPERLINK: list(hyperlinks), Role.FRAGMENT: list(anchored)}
-    return Answer(Reply(200, Media.HTML), Document(links, anchors))
+    return Answer(Reply(200, Media.HTML), Document(join_links(links), anchors))
 
 
 def asked(jobs):

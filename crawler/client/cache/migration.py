@@ -9,7 +9,7 @@ from crawler import urls
 from crawler.client.cache import rows
 from crawler.config import Config
 from crawler.model import Reason
-from crawler.parse.document import Document, Occurrence, PageKind, Role
+from crawler.parse.document import Document, Occurrence, PageKind, Role, join_links
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Observation, Reply, Skipped, Via, redirect
 from crawler.rules.parameters import without_noise
@@ -70,4 +70,5 @@ def _document(old: dict[str, Any]) -> Document:
             role, found = role | Role.HYPERLINK, [url for url in found if url not in acting]
         links[role] += found if role & Role.MALFORMED else map(without_noise, found)
     kind = PageKind.SCRIPTED if old["provisional"] else PageKind.ORDINARY
-    return Document(links, old["anchors"], PageKind.EMPTY_SHELL if old["barren"] else kind)
+    kind = PageKind.EMPTY_SHELL if old["barren"] else kind
+    return Document(join_links(links), old["anchors"], kind)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawler.model import Reason
-from crawler.parse.document import Document, Occurrence, PageKind, Span
+from crawler.parse.document import Document, Occurrence, PageKind, Span, join_links
 from crawler.rules.media import Media
 from crawler.rules.observations import (
     Failure,
@@ -81,7 +81,7 @@ def _document_row(page: Document) -> dict[str, Any]:
 
 def _document(row: dict[str, Any]) -> Document:
     return Document(
-        {int(role): urls for role, urls in row["links"].items()},
+        join_links({int(role): urls for role, urls in row["links"].items()}),
         row["anchors"],
         PageKind(row["kind"]),
         title=row["title"],

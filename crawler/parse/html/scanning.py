@@ -5,7 +5,7 @@ from collections import defaultdict
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
-from crawler.parse.document import Body, Document, PageKind, Reading, Role
+from crawler.parse.document import Body, Document, PageKind, Reading, Role, join_links
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.locating import locate_in
@@ -69,7 +69,7 @@ def scan(body: Body, reading: Reading) -> Document:
     has_variants = reading.with_links and _may_have_variants(body.url, links)
     failing = links.among(reading.failing)
     return Document(
-        links=links.grouped(),
+        joined_links=join_links(links.by_role),
         anchors="\0".join(anchors),
         kind=kind,
         title=" ".join(title.split())[:_TITLE_LENGTH],
