@@ -136,5 +136,5 @@ class Document(NamedTuple):
 
 
 def join_links(links: Mapping[int, list[str]]) -> dict[int, str]:
-    """The URLs of each role as one string, which is far cheaper to send than a list."""
+    """The URLs of each role as one string, which is cheaper to send to another process."""
     return {role: "\0".join(urls) for role, urls in links.items() if urls}

@@ -202,6 +202,8 @@ def test_a_few_links_of_a_long_page_are_located_as_they_are_among_all(seed, sele
         "<header><div><nav>{0}{3}</nav></div></header>{1}{2}",
         "{1}{2}<div role=navigation>{0}{3}</div>",
         "<nav>{0}</nav>{1}<nav>{3}</nav>{2}",
+        "<nav></nav><nav>{0}</nav><aside>{3}</aside>{1}{2}",
+        "{1}<aside><div><nav>{0}</nav></div>{3}</aside>{2}",
     ],
 )
 def test_links_in_menus_are_told_from_those_in_the_body(html):

@@ -75,6 +75,21 @@ async def test_ctrl_c_does_not_end_a_parser(scan):
     assert psutil.Process().children() == [parser]
 
 
+async def test_a_closed_pool_ends_its_process_without_the_loop_and_starts_no_other():
+    page = Body("http://s.test/", Media.HTML, b"")
+    async with contextlib.aclosing(ParserPool(size=1)) as pool:
+        await pool.scan(page, Reading())
+        (parser,) = psutil.Process().children()
+        parser.send_signal(signal.SIGSTOP)
+        pool.scan(page, Reading())
+        await pool.send_calls()
+        pool.close()
+        assert parser.wait(timeout=5) == -signal.SIGKILL
+        for _ in range(50):  # enough turns of the loop for it to replace a lost process
+            await asyncio.sleep(0)
+            assert not psutil.Process().children()
+
+
 async def test_processes_that_cannot_start_are_one_error(scan, monkeypatch):
     monkeypatch.setattr(sys, "executable", "/bin/false")
     with pytest.raises(CrawlerError, match="could be started"):

@@ -136,19 +136,20 @@ def _by_place(
 
     Menus tend to stand first and last, and then the many links between them need no test.
     """
-    rest, in_menus, between = list(links), [], set[int]()
+    start, end, in_menus, between = 0, len(links), [], set[int]()
     for menu in _outer_menus(elements):
-        if not (rest and (held := menu.css("a"))):
+        if start == end or not (held := menu.css("a")):
             continue
-        if held[0].mem_id == rest[0].mem_id:
-            del rest[: len(held)]
-        elif held[-1].mem_id == rest[-1].mem_id:
-            del rest[-len(held) :]
+        if held[0].mem_id == links[start].mem_id:
+            start += len(held)
+        elif held[-1].mem_id == links[end - 1].mem_id:
+            end -= len(held)
         elif held[0].mem_id not in between:
             between.update([link.mem_id for link in held])
         else:
             continue  # it stands in another menu
         in_menus += held
+    rest = links[start:end]
     return [link for link in rest if link.mem_id not in between] if between else rest, in_menus
 
 
