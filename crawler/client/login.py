@@ -142,7 +142,9 @@ class Session:
             return False
         if page.asks_password and not self._signed_in_home.asks_password:
             return True
-        return bool(page.links) and _offers_sign_out(self._signed_in_home) > _offers_sign_out(page)
+        if not page.joined_links:
+            return False
+        return _offers_sign_out(self._signed_in_home) > _offers_sign_out(page)
 
 
 async def _form_on(page: Chain, client: "Client") -> "SignInForm | None":

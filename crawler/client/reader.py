@@ -35,8 +35,8 @@ _LOCATED_IN_FULL = 2 * limits.MB
 # A bad link in a template is on every page, and so among the first that fail. Later scans locate
 # those as they go, which spares each page a second reading.
 _FAILING_LINKS = 8
-# It gives one object for equal readings, which a batch of calls then carries only once.
-_varied = lru_cache(maxsize=16)(Reading._replace)
+# Equal readings become one object, which a batch of calls then carries only once.
+_reading_with = lru_cache(maxsize=16)(Reading._replace)
 
 
 class Reader:
@@ -80,7 +80,7 @@ class Reader:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
         is_own_html = body.media is Media.HTML and scope.owns(job.url)
-        reading = _varied(
+        reading = _reading_with(
             reading_of(job.url, body.media, scope),
             with_links=job.need >= Need.LINKS,
             with_words=not is_link,
