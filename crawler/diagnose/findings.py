@@ -225,9 +225,9 @@ class _Findings:
                 made
                 and Path(os.path.relpath(made, os.path.dirname(written.path) or ".")).as_posix()
             )
-        return replacement_for(
-            written.span.written, link, suggestion, Setting(page.url, root, source)
-        )
+        is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))
+        setting = Setting(page.url, root, is_built, source)
+        return replacement_for(written.span.written, link, suggestion, setting)
 
     def _as_shown(self, page: Node) -> tuple[str, str | None, str | None]:
         """A page's URL, file and title."""

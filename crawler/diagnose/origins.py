@@ -34,6 +34,7 @@ class Written(NamedTuple):
     path: str  # relative to the current folder
     span: Span
     may_be_edited: bool
+    is_in_the_page: bool = False  # and not in a source that it was built from
 
 
 class Origins:
@@ -50,7 +51,7 @@ class Origins:
     def of(self, place: Place) -> Written | None:
         own = self._own_file(place.page)
         if own and place.occurrence and place.occurrence.span:
-            return Written(own[0], place.occurrence.span, own[1])
+            return Written(own[0], place.occurrence.span, own[1], is_in_the_page=True)
         return self._found.get(place)
 
     async def search(self, places: Mapping[Node, list[Place]], parsers: ParserPool) -> None:

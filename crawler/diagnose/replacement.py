@@ -18,6 +18,7 @@ class Setting(NamedTuple):
 
     page: str
     root: str  # the URL that a leading "/" means there
+    is_for_a_generator: bool  # which turns what is written into the link
     source_of_suggestion: str | None = None  # the file that made it, relative to this one
 
 
@@ -46,8 +47,7 @@ def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str
         is_public = urls.is_web(address) and not urls.is_made_up(address)
         return (address.partition(":")[2] if written[:1] == "/" else address) if is_public else None
     linked = link.url.partition("#")[0].partition("?")[0]
-    is_built = not names_a_source(urls.path_of(setting.page))
-    if is_built and (
+    if setting.is_for_a_generator and (
         names_a_source(written) or plain(written) != plain(split_written(link.href).path)
     ):
         return _path_for_the_generator(written, linked, address, setting)

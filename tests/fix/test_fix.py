@@ -91,6 +91,15 @@ async def test_nothing_is_written_into_built_output_or_outside_the_sources(repos
     assert report.broken[0].suggestion and not report.changes
 
 
+async def test_committed_html_gets_the_address_of_a_page_and_not_of_its_source(repository):
+    page = '<a href="{}">Setup</a> <a href="install/">Install</a>'.format
+    built = {"site/index.html": page("instal.md"), "site/install/index.html": "Install"}
+    repository(built | {"docs/install.md": "# Install"})
+    apply_fixes(await audit("site"))
+    assert Path("site/index.html").read_text() == page("install/")
+    assert not (await audit("site")).broken
+
+
 async def test_only_failing_findings_are_fixed(repository):
     repository(TARGET | {"a.md": "[a](instal.md)"})
     assert not apply_fixes(await audit(".", Config(fail_on="never"))).changes
