@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from crawler.config import Config
     from crawler.config.settings import load_config
     from crawler.errors import CrawlerError, StorageError, UnreadableError, UsageError
-    from crawler.fix import apply_fixes, format_patch
     from crawler.model import (
         Finding,
         Kind,
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
         Source,
         Verdict,
     )
+    from crawler.repair.apply import apply_fixes, format_patch
     from crawler.report import format_report, read_report, write_report
     from crawler.report.baseline import compare_reports
     from crawler.report.inventory import format_pages
@@ -55,14 +55,14 @@ _MODULES = {
     "UnreadableError": "errors",
     "UsageError": "errors",
     "Verdict": "model",
-    "apply_fixes": "fix",
+    "apply_fixes": "repair.apply",
     "audit": "api.audit",
     "audit_sites": "batch",
     "check": "api.audit",
     "compare_reports": "report.baseline",
     "extract_links": "api.extract",
     "format_pages": "report.inventory",
-    "format_patch": "fix",
+    "format_patch": "repair.apply",
     "format_report": "report",
     "load_config": "config.settings",
     "page_links": "api.links",

@@ -16,3 +16,5 @@ URL_REPEATS = 3
 DEPTH = 1000
 LOCATED_PAGES = 10_000  # of each finding's pages, this many get a line, href and text
 LINK_TEXT_LENGTH = 200
+COMMITS = 20_000  # the newest, which are searched for what a dead link meant
+HISTORY_BYTES = 8 * MB  # of one page's earlier versions

@@ -120,7 +120,7 @@ class Source:
     title: str | None = None  # of the page
     origin: Origin | None = None
     written: str | None = None  # the link as it stands at its origin
-    replacement: str | None = None  # what should stand there instead, if that is sure
+    replacement: str | None = None  # what should stand there instead, if that is proved
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -134,7 +134,7 @@ class Finding:
     status: int | None = None
     internal: bool = False
     redirects: tuple[str, ...] = ()
-    suggestion: str | None = None
+    suggestion: str | None = None  # a hint for a person
     # The topmost folder of the URL in which the audit found nothing that works.
     missing_folder: str | None = None
     # Against a baseline: whether it holds this finding, and the pages on which it does not.

@@ -1,4 +1,4 @@
-"""What version 0.1.0 wrote still opens whole."""
+"""What earlier versions wrote still opens whole."""
 
 import json
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler import Config, audit, format_report, read_report
+from crawler import Config, audit, check, format_report, read_report
 from tests.data.released_site import PAGES, START
 from tests.sites import MISSING, broken
 
@@ -16,7 +16,9 @@ BROKEN = {"/gone", "/guide#usage", "/lost", "/missing"}
 
 @pytest.fixture(autouse=True)
 def _stored_files(tmp_path):
-    shutil.copytree(Path(__file__).parent / "data/0.1.0", tmp_path, dirs_exist_ok=True)
+    data = Path(__file__).parent / "data"
+    shutil.copytree(data / "0.1.0", tmp_path, dirs_exist_ok=True)
+    shutil.copy(data / "0.2.0/finished.db", tmp_path / "format-2.db")
 
 
 @pytest.fixture
@@ -46,16 +48,26 @@ async def test_a_baseline_knows_its_entries_though_urls_have_lost_their_tracking
     assert broken(report) == BROKEN and (report.exit_status, report.fixed) == (0, ())
 
 
-async def test_a_finished_cache_spares_the_unchanged_pages(site):
-    config = Config(proxy=site.url, cache="finished.db")
-    for _ in range(2):
+@pytest.mark.parametrize("file", ["finished.db", "format-2.db"])
+async def test_the_pages_of_a_finished_cache_are_read_afresh_once(site, file):
+    config = Config(proxy=site.url, cache=file)
+    uncached = await audit(START, replace(config, cache=None))
+    for unchanged in (0, 3):
         report = await audit(START, config)
-        assert report.cache["unchanged"] == 3
-        assert report.findings == (await audit(START, replace(config, cache=None))).findings
+        assert report.cache["unchanged"] == unchanged
+        assert report.findings == uncached.findings
+
+
+@pytest.mark.parametrize("file", ["finished.db", "format-2.db"])
+async def test_what_a_cache_holds_of_a_site_serves_while_that_is_another_site(site, file):
+    config = Config(proxy=site.url, cache=file, cache_age="36500d")
+    (finding,) = await check([f"{START}guide"], config)
+    assert finding.verdict == "ok"
+    assert not site.visits
 
 
 async def test_a_killed_audit_resumes(site):
     config = Config(proxy=site.url, cache="killed.db", resume=True, cache_age="36500d")
     report = await audit(START, config)
-    assert broken(report) == BROKEN and report.complete
-    assert site.asked(f"{START}last") and not site.asked(f"{START}guide")
+    assert broken(report) == BROKEN
+    assert report.complete

@@ -116,7 +116,7 @@ class _Run:
             self.opened.set()
             report = replace(
                 await self._audit(client, store, baseline),
-                start=self._start.names,
+                start=tuple(map(client.credentials.redact, self._start.names)),
                 started_at=started_at.isoformat(timespec="microseconds"),
                 cache=dict(client.cache.uses) if client.cache else None,
                 seconds=round(time.monotonic() - began, 2),

@@ -10,6 +10,7 @@ from crawler.errors import UsageError
 from crawler.model import Report
 from crawler.report import check_output, read_report, write_report
 from crawler.system.files import write_atomically
+from crawler.system.repository import refuse_tracked_symlink
 
 
 class Row(NamedTuple):
@@ -21,6 +22,7 @@ class Row(NamedTuple):
 
 class ReportFolder:
     def __init__(self, path: Path, tasks: Sequence[SiteTask]) -> None:
+        refuse_tracked_symlink(path, "write to")
         try:
             path.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -44,7 +44,8 @@ def file_names(sites: Iterable[str]) -> list[str]:
 def _task(site: ListedSite, name: str, shared: Config) -> SiteTask:
     files = {"baseline": None, "cache": shared.cache and Path(shared.cache, f"{name}.db")}
     try:
-        config = replace(shared, **{**files, **site.settings})
+        found = shared.found.without("target", *site.settings)
+        config = replace(shared, found=found, **{**files, **site.settings})
         Credentials([site.url], config)  # for its checks, before any site is asked
     except UsageError as error:
         raise UsageError(f"{site.url}: {error}") from None

@@ -24,7 +24,7 @@ Examples:
   crawler https://example.org                 audit a live site
   crawler public/                             a built folder, with no server
   crawler .                                   a repository's Markdown
-  crawler public/ --fix                       mend the sure ones in their source files
+  crawler public/ --fix                       mend the proved ones in their source files
   crawler example.org -o report.html          also write a report to send
   crawler example.org --baseline known.json   fail only on new breakage
 
@@ -37,7 +37,7 @@ class _AuditByDefault(click.Group):
     command_class = CommandWithHeadings
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args and not read_settings(None).get("target"):
+        if not args and not read_settings(None)[0].get("target"):
             click.echo(ctx.get_help(), err=True)
             ctx.exit(2)
         if not args or args[0] not in (*self.commands, "-h", "--help", "--version"):
@@ -74,7 +74,7 @@ def crawler() -> None:
     is_flag=True,
     cls=Flag,
     heading="Fixing",
-    help="Write sure fixes into the source files.",
+    help="Write proved fixes into the source files.",
 )
 @click.option(
     "--diff",

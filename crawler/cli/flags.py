@@ -55,12 +55,14 @@ def output_flags(*only: str) -> Callable[[Command], Command]:
 def settings() -> tuple[Config, Output]:
     """The running command's settings: flags over environment variables over the settings file."""
     context = click.get_current_context()
-    chosen = read_settings(context.params.get("config"))
+    chosen, found = read_settings(context.params.get("config"))
     for name, declared in options.options_of(Config).items():
         if declared.env and (value := os.environ.get(declared.env, "").strip()):
             chosen[name] = list(filter(str.strip, value.splitlines())) if declared.many else value
+            found = found.without(name)
     taken = {name: value for name, value in chosen.items() if name in (*context.params, "target")}
-    return Config(**pick(Config, taken | given())), Output(**pick(Output, taken | given()))
+    found, taken = found.without(*given(), *chosen.keys() - taken.keys()), taken | given()
+    return Config(**pick(Config, taken), found=found), Output(**pick(Output, taken))
 
 
 def given() -> dict[str, Any]:

@@ -17,6 +17,7 @@ from crawler.system.tree import Entry, FileTree, Parts
 
 INDEXES = ("index.html", "index.htm")
 _READMES = ("README.md", "readme.md", "Readme.md")
+_LEADS_OUT = "it is a symlink that leads out of the repository"
 _UNESCAPED = "/!$&'()*+,;=:@[]|"  # what a browser leaves alone in a path
 
 
@@ -36,6 +37,8 @@ class Folder:
             return response
         if entry is None:
             return Response(Reply(404))
+        if entry.parts in self.tree.exits:
+            return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
         url = page if page in self._entries else self.url_of(entry.parts, entry.is_folder)
         if url != page:
@@ -65,7 +68,7 @@ class Folder:
         *folders, name = (unquote(part, errors="surrogateescape") for part in path.split("/"))
         entry = self.tree.find(tuple(filter(None, (*folders, name))))
         if entry and not entry.is_folder:
-            return entry if name else None
+            return entry if name or entry.parts in self.tree.exits else None
         clean = name and self.clean_urls and self._file((*filter(None, folders), f"{name}.html"))
         if clean or entry is None:
             return clean or None
@@ -87,7 +90,7 @@ class Folder:
 
     def body_of(self, url: str) -> Body | None:
         parts = self.file_of(url)
-        return self._body(url, parts) if parts else None
+        return self._body(url, parts) if parts and parts not in self.tree.exits else None
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from crawler import urls
 from crawler.config import values
+from crawler.config.found import Found
 from crawler.config.options import (
     Command,
     Count,
@@ -211,6 +212,7 @@ class Config:
 
     # The logins that were typed into URLs, as (URL without it, "user:password").
     url_logins: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    found: Found = field(default=Found(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         convert_fields(self)

@@ -1,12 +1,13 @@
 """Settings from `crawler.toml`, or from `[tool.crawler]` in `pyproject.toml`."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from crawler import urls
 from crawler.config import Config, Output, options
+from crawler.config.found import Found, check_place, vetted
 from crawler.errors import UsageError
 from crawler.system.files import read_text
 
@@ -20,7 +21,8 @@ _NEGATIONS = {
 
 def load_config(file: Path | str | None = None, **overrides: Any) -> Config:
     """The settings in `file`, or in this folder's settings file if it has one."""
-    return Config(**pick(Config, read_settings(file)) | overrides)
+    settings, found = read_settings(file)
+    return Config(**pick(Config, settings) | overrides, found=found.without(*overrides))
 
 
 def pick(owner: type, settings: dict[str, Any]) -> dict[str, Any]:
@@ -28,20 +30,24 @@ def pick(owner: type, settings: dict[str, Any]) -> dict[str, Any]:
     return {name: settings[name] for name in options.options_of(owner) if name in settings}
 
 
-def read_settings(file: Path | str | None) -> dict[str, Any]:
-    file = file or next(filter(Path.is_file, map(Path, ("crawler.toml", "pyproject.toml"))), None)
+def read_settings(named: Path | str | None) -> tuple[dict[str, Any], Found]:
+    """The settings, and which of them are from a file that nobody named."""
+    usual = filter(Path.is_file, map(Path, ("crawler.toml", "pyproject.toml")))
+    file = Path(named) if named else next(usual, None)
     if file is None:
-        return {}
-    file = Path(file)
+        return {}, Found()
+    if not named:
+        check_place(file)
     table = read_toml(file)
     if file.name == "pyproject.toml" or isinstance(table.get("tool"), dict):
         table = table.get("tool", {}).get("crawler", {})
     try:
         if not isinstance(table, dict):
             raise UsageError("tool.crawler must be a table")
-        return settings_in(table, file.parent)
+        settings = settings_in(table, file.parent)
     except UsageError as error:
         raise UsageError(f"{file}: {error}") from None
+    return settings, Found() if named else vetted(file, settings, _paths_in(settings))
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -82,3 +88,13 @@ def _setting(key: str, value: Any, folder: Path) -> tuple[str, Any]:
         pairs = (item.partition("=") for item in value)
         value = [f"{start}={end if urls.is_web(end) else folder / end}" for start, _, end in pairs]
     return name, value
+
+
+def _paths_in(settings: dict[str, Any]) -> Iterator[tuple[str, Path | str]]:
+    for name, value in settings.items():
+        if _DECLARED[name].convert is options.path:
+            yield from ((name, path) for path in (value if _DECLARED[name].many else [value]))
+    targets = filter(os.path.lexists, settings.get("target", ()))
+    yield from (("target", target) for target in targets)
+    ends = (remap.partition("=")[2] for remap in settings.get("remap", ()))
+    yield from (("remap", end) for end in ends if not urls.is_web(end))

@@ -5,32 +5,24 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
-from crawler import limits, urls
+from crawler import limits
 from crawler.client import Client
-from crawler.diagnose import similar, unchecked
+from crawler.diagnose import unchecked
 from crawler.diagnose.coverage import Coverage
-from crawler.diagnose.occurrences import Located, Place, locating, places_of
-from crawler.diagnose.origins import Origins, Written
-from crawler.diagnose.replacement import Setting, replacement_for
+from crawler.diagnose.occurrences import Located, locating, places_of
 from crawler.diagnose.rulings import Rulings
-from crawler.diagnose.suggestions import Suggestions
 from crawler.diagnose.verdicts import Judged, judge_links
-from crawler.graph import LinkGraph, Node
+from crawler.graph import LinkGraph, Node, Place
 from crawler.graph.graph import Edge
 from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
 from crawler.parse.document import Role
-from crawler.parse.reading import reading_of
-from crawler.rules.actions import without_tokens
-from crawler.rules.media import Media
-from crawler.rules.observations import is_real_redirect, media_of
-from crawler.rules.written import names_a_source, split_written
+from crawler.repair.repairs import Repairs
+from crawler.rules.observations import is_real_redirect
 from crawler.site.site import Site
 from crawler.system.tasks import until
 
 _GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
-_HREFS_TRIED = 3
 
 
 async def diagnose(
@@ -48,7 +40,7 @@ async def diagnose(
     if Reason.TRAP in config.ignore:
         not_checked["ignored"], traps = not_checked["ignored"] + len(traps), []
     counts[Verdict.WARNING] += len(traps)
-    not_checked["large-sources"] = findings.origins.sources.too_large
+    not_checked["large-sources"] = findings.repairs.origins.sources.too_large
     problems = ["the audit was interrupted"] * interrupted + verdicts.problems
     if site.folders and not graph.page_count and not problems:
         problems.append("no page was read")
@@ -101,10 +93,9 @@ class _Findings:
     def __init__(
         self, graph: LinkGraph, site: Site, client: Client, judged: Mapping[Node, Judged]
     ) -> None:
-        self.origins = Origins(graph, site)
+        self.repairs = Repairs(graph, site, client)
         self._graph, self._site, self._client, self._judged = graph, site, client, judged
         self._rulings = Rulings(graph, site)
-        self._suggestions = Suggestions(graph, site, client.parsers, self.origins.sources)
         self._located: Located = {}
         self._places = cache(lambda node: places_of(node, judged[node], self._located))
         self._shown = cache(self._as_shown)
@@ -114,18 +105,17 @@ class _Findings:
             pass
 
     async def look_into(self) -> None:
-        judged = {n: j for n, j in self._judged.items() if j.ruling.verdict.needs_attention}
+        rulings = {n: j.ruling for n, j in self._judged.items() if j.ruling.verdict.needs_attention}
         async with locating(self._judged, self._graph, self._client, self._located):
-            self._suggestions.compare_names(judged)
-        places = {node: self._places(node) for node in judged}
-        await self._suggestions.weigh_places(places)
-        await self.origins.search(places, self._client.parsers)
+            self.repairs.hints.compare_names({n: ruling.reason for n, ruling in rulings.items()})
+        await self.repairs.look_into(rulings, {node: self._places(node) for node in rulings})
 
     def __iter__(self) -> Iterator[Finding]:
         return (self._finding(node, judged) for node, judged in self._judged.items())
 
     def notes(self) -> Iterator[str]:
-        yield from sorted(self.origins.sources.notes)
+        yield from self._site.repositories.notes()
+        yield from sorted(self.repairs.origins.sources.notes)
         most = limits.LOCATED_PAGES
         if any(
             len({edge.page for edge in j.edges}) > most
@@ -139,10 +129,6 @@ class _Findings:
         sources = finding.sources
         if finding.reason is Reason.TRAP:
             sources = tuple(replace(source, page=present(source.page)) for source in sources)
-        elif finding.reason is Reason.ACTION:
-            redirects = tuple(map(without_tokens, finding.redirects))
-            finding = replace(finding, url=without_tokens(finding.url), redirects=redirects)
-            sources = tuple(replace(s, href=s.href and without_tokens(s.href)) for s in sources)
         return replace(
             finding,
             url=present(finding.url),
@@ -159,7 +145,7 @@ class _Findings:
         sources = [self._source(node, place) for place in places]
         if not places and node.is_web:  # a file that nothing links to
             sources = [self._source(node, Place(node))]
-        finding = Finding(
+        return Finding(
             url=node.url,
             verdict=judged.ruling.verdict,
             reason=judged.ruling.reason,
@@ -167,33 +153,23 @@ class _Findings:
             status=(hops[-1].seen.status or None) if hops and node.is_web else None,
             internal=node.is_web and self._is_internal(node, judged),
             redirects=tuple(seen.location for _, seen, _ in hops if is_real_redirect(seen)),
-            missing_folder=self._suggestions.missing_folders.get(node),
+            suggestion=self.repairs.hints.by_node.get(node),
+            missing_folder=self.repairs.hints.missing_folders.get(node),
             sources=tuple(sources),
         )
-        return replace(finding, suggestion=self._suggestion(node, finding, places))
 
     def _is_internal(self, node: Node, judged: Judged) -> bool:
         return self._site.scope.owns(node.url) or judged.ruling.reason is Reason.OUTSIDE_BASE
-
-    def _suggestion(self, node: Node, finding: Finding, places: list[Place]) -> str | None:
-        if finding.is_missing_file:
-            hrefs = {p.occurrence.href for p in places[:_HREFS_TRIED] if p.occurrence}
-            if len(spelt_out := set(filter(None, map(similar.with_missing_scheme, hrefs)))) == 1:
-                return spelt_out.pop()
-        if node not in self._suggestions.by_node:
-            return None
-        for_links = {self._suggestions.for_link(node, place) for place in places}
-        return for_links.pop() if len(for_links) == 1 else self._suggestions.by_node[node]
 
     def _source(self, node: Node, place: Place) -> Source:
         (page, file, title), link = self._shown(place.page), place.occurrence
         if link is None:
             return Source(page, file=file, title=title)
         redact = self._client.credentials.redact
-        written, origin, replacement = self.origins.of(place), None, None
+        written, origin = self.repairs.origins.of(place), None
+        replacement = self.repairs.replacements.get((node, place))
         if written:
             origin = Origin(_printable(written.path), written.span.line, written.span.column)
-            replacement = self._replacement(node, place, written) if written.may_be_edited else None
         return Source(
             page,
             link.line,
@@ -206,28 +182,6 @@ class _Findings:
             redact(written.span.written) if written else None,
             replacement if replacement and redact(replacement) == replacement else None,
         )
-
-    def _replacement(self, node: Node, place: Place, written: Written) -> str | None:
-        suggestion, link, page = (
-            self._suggestions.for_link(node, place),
-            place.occurrence,
-            place.page,
-        )
-        if not suggestion or link is None or similar.with_missing_scheme(link.href):
-            return None
-        media, scope = media_of(page.seen) or Media.HTML, self._site.scope
-        root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
-        root = root or urls.origin_of(link.url) + "/"
-        source = None
-        if media is not Media.MARKDOWN and names_a_source(split_written(written.span.written).path):
-            made = self.origins.sources.file_that_made(suggestion)
-            source = (
-                made
-                and Path(os.path.relpath(made, os.path.dirname(written.path) or ".")).as_posix()
-            )
-        is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))
-        setting = Setting(page.url, root, is_built, source)
-        return replacement_for(written.span.written, link, suggestion, setting)
 
     def _as_shown(self, page: Node) -> tuple[str, str | None, str | None]:
         """A page's URL, file and title."""

@@ -4,12 +4,11 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
-from typing import NamedTuple
 
 from crawler import limits
 from crawler.client import Client
 from crawler.diagnose.verdicts import Judged
-from crawler.graph import LinkGraph, Node
+from crawler.graph import LinkGraph, Node, Place
 from crawler.parse.document import Occurrence, Role
 from crawler.rules.anchors import link_keys
 
@@ -17,11 +16,6 @@ _AT_ONCE = 256  # enough to keep the parsers busy while the caller blocks the lo
 _KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL
 
 Located = dict[Node, dict[str, list[Occurrence]]]  # by page, and then by the finding's URL
-
-
-class Place(NamedTuple):
-    page: Node
-    occurrence: Occurrence | None = None  # None if only the page is known
 
 
 @contextlib.asynccontextmanager

@@ -7,11 +7,11 @@ from crawler import urls
 from crawler.graph import LinkGraph, Mark, Node, Unsearched
 from crawler.model import Finding, Reason, Source, Verdict
 from crawler.parse.document import Role
-from crawler.rules.actions import is_token
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Skipped, fault_of, media_of
 from crawler.rules.parameters import is_variant, without_parameters
+from crawler.rules.tokens import is_token
 from crawler.rules.variants import names_of
 from crawler.rules.verdict import Ruling
 from crawler.site.site import Site

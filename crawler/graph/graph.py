@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawler import limits, urls
 from crawler.graph.store import PageStore
-from crawler.parse.document import Role
+from crawler.parse.document import Occurrence, Role
 from crawler.rules.observations import Observation
 
 
@@ -60,6 +60,13 @@ class Edge(NamedTuple):
 
     page: Node
     role: int
+
+
+class Place(NamedTuple):
+    """Where one link stands."""
+
+    page: Node
+    occurrence: Occurrence | None = None  # None if only the page is known
 
 
 @dataclass

@@ -74,6 +74,15 @@ class Occurrence(NamedTuple):
     offset: int = 0  # in its element's start tag, which tells equal links on one line apart
 
 
+class Section(NamedTuple):
+    """A heading, and the text from there to the next."""
+
+    heading: str
+    level: int
+    anchors: tuple[str, ...]  # the best to link to comes first
+    text: str
+
+
 class InFile(NamedTuple):
     path: str
 

@@ -1,5 +1,6 @@
 """The places in source files where something like a wanted link is written."""
 
+import os
 import re
 from bisect import bisect
 from collections.abc import Iterator, Set
@@ -18,6 +19,19 @@ _TITLE = re.compile(
 # Our own reports and baselines name every broken link, and are nobody's source.
 _is_ours = re.compile(r'\{\s*"version": \d+,\s*"(?:known|complete)"|Link audit of |verdict,reason,')
 _CONTEXT = 120
+_COMMENT = r"(?s:<!--.*?-->|\{#\s.*?#\})"
+# What is shown as it stands, by the file's extension. Markdown's parser knows its own.
+_IN_A_TEMPLATE = r"(?is:<(?P<tag>pre|code)\b.*?</(?P=tag)>)"
+_INDENTED_BLOCK = r"[ \t\r]*\n(?:(?P=indent)[ \t].*\n?|[ \t\r]*\n)*"
+_HIGHLIGHTED = re.compile(
+    r"(?s)<pre\b.*?</pre>|\{[{%][-<% ]*highlight\b.*?(?:/|end)highlight", re.IGNORECASE
+)
+_LITERALS = {
+    ".rst": r"``[^`]+``|^(?P<indent>[ \t]*+)(?:(?!\.\. ).*::|\.\. (?:code|code-block|sourcecode"
+    rf"|doctest|testcode|testoutput)::.*|\.\. (?![_|\[])(?!.*::).*){_INDENTED_BLOCK}",
+    ".adoc": r"(?s:^(?P<fence>-{4,}|\.{4,}|/{4,}|```).*?^(?P=fence))|`[^`\n]+`|^//.*",
+    ".org": r"(?is:^[ \t]*#\+begin_(?:src|example).*?#\+end_)|^[ \t]*: .*",
+}
 
 
 class Mention(NamedTuple):
@@ -49,12 +63,14 @@ def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
     if not found and not (is_markdown and ("](<" in text or "))" in text)):
         return
     title = next((a or b for a, b in _TITLE.findall(text[:2000].replace("\r", ""))), "")
-    hidden = [comment.span() for comment in re.finditer(r"(?s)<!--.*?-->|\{#\s.*?#\}", text)]
+    literal = _LITERALS.get(os.path.splitext(path)[1].lower(), _IN_A_TEMPLATE)
+    hidden = [match.span() for match in re.finditer(f"(?m){_COMMENT}|{literal}", text)]
     if is_markdown:
         from crawler.parse.markdown.reader import Markdown
 
         markdown = Markdown(text)
-        title, hidden = markdown.title, sorted(markdown.hidden())
+        title, hidden = markdown.title, markdown.hidden()
+        hidden = sorted(hidden + [block.span() for block in _HIGHLIGHTED.finditer(text)])
         for link in markdown.links:
             if (address := markdown.address_of(link)) and key_of(link.href) in keys:
                 others = found.get(address[0], (0, ""))[1]  # a definition may serve several links

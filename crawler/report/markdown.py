@@ -31,7 +31,7 @@ def _items(lines: list[Line]) -> list[str]:
             _code(line.written),
             f"“{_code(line.quote)}”" if line.quote else "",
             _plain(line.note),
-            f"→ {_code(line.suggestion)}" if line.suggestion else "",
+            f"{line.advice.sign} {_code(line.advice.address)}" if line.advice else "",
         )
         items.append("  " * ((line.depth + 1) // 2) + "- " + " ".join(filter(None, cells)))
     return items

@@ -12,12 +12,21 @@ _MOST_MEMBERS = 5  # a larger group shows only its first few
 _TEXT_LENGTH = 50
 
 
+class Advice(NamedTuple):
+    address: str
+    is_proved: bool  # and so `--fix` writes it
+
+    @property
+    def sign(self) -> str:
+        return "→" if self.is_proved else "try"
+
+
 class Line(NamedTuple):
     depth: int
     subject: str  # a URL or a place
     note: str = ""  # in our words
     quote: str = ""  # link text
-    suggestion: str = ""
+    advice: Advice | None = None
     written: str = ""  # the link as it stands at that place
 
 
@@ -64,9 +73,7 @@ def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
         if verbose or not places:
             yield from (head, *places)
         elif places[0].written:
-            yield places[0]._replace(
-                depth=1, quote="", suggestion=places[0].suggestion or head.suggestion
-            )
+            yield places[0]._replace(depth=1, quote="", advice=places[0].advice or head.advice)
         else:
             yield head._replace(note=f"at {places[0].subject} {places[0].note}".strip())
     if hidden := len(cause.findings) - len(findings):
@@ -78,11 +85,11 @@ def _finding(
 ) -> Iterator[Line]:
     if verbose and finding.known is not None:
         note += " (known)" if finding.known else " (new)"
-    suggestion = wording.short(finding.suggestion or "", report)
     sources = wording.places_to_edit(finding)
     is_shown_below = bool(sources and sources[0].replacement)
     subject = wording.short(finding.url, report) or '""'
-    yield Line(depth, subject, note, suggestion="" if is_shown_below else suggestion)
+    hint = "" if is_shown_below else wording.short(finding.suggestion or "", report)
+    yield Line(depth, subject, note, advice=Advice(hint, is_proved=False) if hint else None)
     more = f"and {len(sources) - 1:,} more" if len(sources) > 1 and not verbose else ""
     for source in sources if verbose else sources[:1]:
         text = source.text or ""
@@ -93,6 +100,6 @@ def _finding(
             wording.place(source, report),
             more,
             text,
-            source.replacement or "",
+            Advice(source.replacement, is_proved=True) if source.replacement else None,
             source.written or "",
         )

@@ -18,7 +18,9 @@ def render(report: Report, verbose: bool, *, colour: bool = False, quiet: bool =
         subject = line.subject
         if len(subject) > _LONGEST_URL and not verbose:
             subject = subject[:_LONGEST_URL] + "…"
-        fix = paint(_GREEN, f"→ {line.suggestion}" if line.suggestion else "")
+        fix = ""
+        if advice := line.advice:
+            fix = paint(_GREEN if advice.is_proved else "", f"{advice.sign} {advice.address}")
         cells = (
             paint("" if line.depth else _BOLD, subject),
             paint("", line.written if verbose else line.written[:_LONGEST_URL]),

@@ -35,6 +35,7 @@ _NOT_CHECKED = {
     "scripts": "with content that scripts make (--render)",
     "selector": "under --ignore-selector",
     "sitemap": "of the sitemaps",
+    "symlinks": "behind symlinks that lead out of the repository",
     "template": "with a template expression",
     "trap": "in traps",
     "variants": "on or to views such as filters and old revisions (--all-variants)",
@@ -80,10 +81,11 @@ def place(source: Source, report: Report) -> str:
 
 def describe(finding: Finding, source: Source | None = None) -> str:
     """One sentence that stands on its own. At an origin, it names the link as it is written."""
-    link, fix = readable(finding.url), readable(finding.suggestion or "")
-    if source and source.written:
-        link, fix = source.written, source.replacement or fix
-    return f"{link}: {finding.message}{fix and '; try '}{fix}"
+    link = (source and source.written) or readable(finding.url)
+    if source and source.replacement:
+        return f"{link}: {finding.message}; --fix writes {source.replacement}"
+    hint = f"; try {readable(finding.suggestion)}" if finding.suggestion else ""
+    return f"{link}: {finding.message}{hint}"
 
 
 def started(report: Report) -> str:

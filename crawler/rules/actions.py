@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.rules.parameters import is_tracking, matches_any, parameters_of, without_parameters
+from crawler.rules.tokens import is_random, is_token
 
 _LEAVING = (
     r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen"
@@ -57,11 +58,8 @@ _is_reading = re.compile(
 _is_reading_command = re.compile(
     r"(?:action|do|mode|op|task)=(?:view|show|read|list|display)", re.IGNORECASE
 ).fullmatch
-is_token = re.compile(
-    r".*(?:nonce|[cx]srf|token|sesskey|sectok|form_?key).*|[0-9a-f]{32}", re.IGNORECASE
-).fullmatch
 _is_search = re.compile(r"s|search|query|keywords?").fullmatch
-_PARAMETER = re.compile(r"(?<=[?&;])([^=&;#]+)=[^&;#]+")
+_is_an_id = re.compile(r"(?:[A-Z]+-)?\d+|[0-9a-fA-F-]*\d[0-9a-fA-F-]*").fullmatch
 _ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")
 
 
@@ -69,14 +67,15 @@ class ActionRule(NamedTuple):
     """Which links to the audited site plainly read."""
 
     safe_names: tuple[str, ...]  # globs
+    typed_parameters: frozenset[tuple[str, str | None]]  # None stands for any id
     entered_areas: tuple[str, ...]
 
     @classmethod
     def for_start(cls, typed_urls: Iterable[str], safe_names: Iterable[str]) -> Self:
         """What the user typed is known to read, and opens the administration area it lies in."""
         typed = list(typed_urls)
-        names = [name for url in typed for name, _ in parameters_of(url)]
-        return cls((*safe_names, *names), tuple(filter(None, map(_area_of, typed))))
+        pairs = frozenset(_as_typed(*pair) for url in typed for pair in parameters_of(url))
+        return cls(tuple(safe_names), pairs, tuple(filter(None, map(_area_of, typed))))
 
     def may_act(self, url: str) -> bool:
         area = _area_of(url)
@@ -94,6 +93,8 @@ class ActionRule(NamedTuple):
     def _reads(self, name: str, value: str) -> bool:
         if is_tracking(name) or matches_any(name, self.safe_names):
             return True
+        if _as_typed(name, value) in self.typed_parameters:
+            return True
         known = _is_reading(name) or _is_reading_command(f"{name}={value}")
         return bool(known) and not re.search(_HAS_A_VERB, name)
 
@@ -105,11 +106,6 @@ def url_acts(url: str) -> bool:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", "/".join([path, *values]))
     names_an_action = (re.fullmatch(_NAMES_AN_ACTION, part) for part in re.split("[/:]", spaced))
     return bool(re.search(_ACTS_ON_A_THING, path)) or any(names_an_action)
-
-
-def without_tokens(url: str) -> str:
-    """Whoever reads a session's nonce or CSRF token can forge a request with it."""
-    return _PARAMETER.sub(lambda m: f"{m[1]}=***" if is_token(unquote(m[1])) else m[0], url)
 
 
 def is_sign_out(url: str) -> bool:
@@ -124,6 +120,11 @@ def element_acts(attributes: Mapping[str, str | None], text: str) -> bool:
             return True
     labels = (text, attributes.get("title") or "", attributes.get("aria-label") or "")
     return any(re.fullmatch(_SAYS_IT_ACTS, " ".join(label.split())) for label in labels)
+
+
+def _as_typed(name: str, value: str) -> tuple[str, str | None]:
+    """Another id names another thing, but another word may be another command."""
+    return name, None if _is_an_id(value) or is_random(value) else value
 
 
 def _area_of(url: str) -> str:

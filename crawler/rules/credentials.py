@@ -41,7 +41,9 @@ class Credentials:
         typed = [*start_urls, *(url for url, _ in config.url_logins)]
         logins = {urls.site_of(url): login for url, login in config.url_logins}
         self.signed_in = bool(logins or (start_urls and has_secret(config)))
-        self.redact = Redactor(map(urls.origin_of, typed))
+        if self.signed_in:
+            config.found.check_for_a_secret()
+        self.redact = Redactor(map(urls.origin_of, typed), hides_tokens=self.signed_in)
         self.form_login = ""  # "user:password", if it goes into a form instead of a header
         self._headers: dict[str, dict[str, str]] = {}  # by site
         self._typed = "".join(typed)

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from crawler.rules.tokens import without_tokens
+
 _MASK = "***"
 _PIECE = 10  # this much of a secret gives it away; a shorter secret must match whole
 _WHOLE_WORD_BELOW = 6  # a password this short is hidden only where it is not part of a word
@@ -25,7 +27,8 @@ _ESCAPE_OR_CHARACTER = re.compile(f"{_ESCAPE.pattern}|.", re.IGNORECASE | re.DOT
 
 
 class Redactor:
-    def __init__(self, public_origins: Iterable[str] = ()) -> None:
+    def __init__(self, public_origins: Iterable[str] = (), *, hides_tokens: bool = False) -> None:
+        self._hides_tokens = hides_tokens
         self._origins = tuple(public_origins)  # typed by the user, so they give nothing away
         self._secrets: set[str] = set()
         self._from_site: dict[str, list[str]] = {}
@@ -44,6 +47,11 @@ class Redactor:
                 self._secrets.discard(kept.pop(len(kept) // 2))
 
     def __call__(self, text: str) -> str:
+        text = self.without_secrets(text)
+        return without_tokens(text) if self._hides_tokens else text
+
+    def without_secrets(self, text: str) -> str:
+        """Without those that we were given, or that the site set as cookies."""
         if not (self._secrets and any(self._matches(_folded(text)))):
             return text
         tokens = list(_ESCAPE_OR_CHARACTER.finditer(text))

@@ -5,7 +5,7 @@ that we are a robot, were too fast or could not see, it is unverified.
 """
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -130,13 +130,14 @@ def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> Ruling:
         return ruling
     if _is_sent_home(hops[0].url, last.url):
         return warning(Reason.REDIRECTS_TO_HOME, "redirects to the home page, so it may be gone")
-    return warning(Reason.MOVED, "moved permanently") if new_address(hops) else ruling
+    has_moved = new_address(hop.seen for hop in hops)
+    return warning(Reason.MOVED, "moved permanently") if has_moved else ruling
 
 
-def new_address(hops: Sequence[Hop]) -> str | None:
+def new_address(answers: Iterable[Observation | None]) -> str | None:
     """Where the permanent redirects at the start of a chain end."""
     address = None
-    for _, seen, _ in hops:
+    for seen in answers:
         if isinstance(seen, Redirect) and seen.kind is RedirectKind.PERMANENT:
             address = seen.location
         elif not (isinstance(seen, Redirect) and seen.kind is RedirectKind.ALIAS):

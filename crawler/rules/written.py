@@ -10,7 +10,7 @@ _PAGE_EXTENSION = re.compile(
     r"\.(?:x?html?|php|mdx?|markdown|qmd|rst|adoc|org|ipynb)$", re.IGNORECASE
 )
 _INDEX_NAMES = ("index", "_index", "readme")
-_PARTS = re.compile(r"([^?#]*)(\?(?:&#|[^#])*)?(#.*)?", re.DOTALL)
+_PARTS = re.compile(r"((?:&#\w+;|[^?#])*)(\?(?:&#|[^#])*)?(#.*)?", re.DOTALL)
 
 
 class Written(NamedTuple):

@@ -9,7 +9,6 @@ from crawler.client.folder import Folder
 from crawler.rules.scope import Alias, Mount
 from crawler.site.robots import with_robots
 from crawler.site.site import Site, StartError
-from crawler.system.tree import FileTree
 
 
 async def with_additions(site: Site, client: Client) -> Site:
@@ -23,7 +22,8 @@ async def with_additions(site: Site, client: Client) -> Site:
 
 
 async def _with_scope(site: Site, url: str, client: Client) -> Site:
-    await client.http().connections.allow(url)
+    if "scope" not in client.config.found.names:
+        await client.http().connections.allow(url)
     scope = site.scope.with_site(url)
     try:
         scope = await with_robots(client.within(scope, site.folders), url)
@@ -38,10 +38,11 @@ async def _with_remap(site: Site, source: str, target: str, client: Client) -> S
     """Each goes first, so the longest prefix wins."""
     scope = site.scope
     if urls.is_web(target):
-        await client.http().connections.allow(target)
+        if "remap" not in client.config.found.names:
+            await client.http().connections.allow(target)
         alias = Alias(source, target.removesuffix("/") + "/")
         return replace(site, scope=replace(scope, aliases=(alias, *scope.aliases)))
-    tree = FileTree(Path(target))
+    tree = site.tree_at(Path(target))
     clean_urls = client.config.clean_urls or any(f.clean_urls for f in site.folders.values())
     folder = Folder(tree, source, tree.files(), clean_urls)
     scope = scope.with_mount(Mount(source, frozenset()))

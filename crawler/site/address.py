@@ -173,7 +173,7 @@ async def _read_sample(
 async def _sitemap_entries(folder: Folder, parsers: ParserPool) -> list[str]:
     files = sorted((p for p in folder.files if len(p) <= 2 and _is_sitemap(p[-1])), key=len)
     entries: set[str] = set()
-    for parts in files[:_SITEMAPS_READ]:
+    for parts in [parts for parts in files if parts not in folder.tree.exits][:_SITEMAPS_READ]:
         path = folder.tree.path_of(parts)
         with contextlib.suppress(TooComplexError, OSError):
             if Path(path).stat().st_size <= limits.SITEMAP_BYTES:

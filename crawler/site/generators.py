@@ -53,7 +53,8 @@ def generator_sources(tree: FileTree, pages: list[Parts]) -> Iterator[Parts]:
 
 def _named_in(tree: FileTree, folder: Parts) -> Iterator[str]:
     for names, usual in _SOURCE_FOLDERS.items():
-        for entry in filter(None, (tree.find((*folder, name)) for name in names.split())):
+        found = (tree.find((*folder, name)) for name in names.split())
+        for entry in (entry for entry in found if entry and entry.parts not in tree.exits):
             try:
                 named = _NAMED_FOLDER.findall(read_text(Path(tree.path_of(entry.parts))))
             except UsageError:  # it is a folder, or cannot be read

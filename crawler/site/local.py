@@ -1,7 +1,7 @@
 """A start that is files and folders: built sites, and the Markdown of repositories."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class LocalStart(NamedTuple):
         built: list[_Contents] = []
         sources: defaultdict[Path, list[Path]] = defaultdict(list)  # by the root of their links
         for path in self.paths:
-            if path.is_dir() and _is_a_site(contents := _contents_of(path), path):
+            if path.is_dir() and _is_a_site(site, contents := _contents_of(site, path)):
                 built.append(contents)
             elif others or media is Media.MARKDOWN or path.is_dir():
                 sources[self._root_for(path)].append(path)
@@ -78,19 +78,20 @@ class LocalStart(NamedTuple):
         return root if path.is_absolute() else Path(os.path.relpath(root))
 
 
-def _contents_of(path: Path) -> _Contents:
-    tree = FileTree(path)
+def _contents_of(site: Site, path: Path) -> _Contents:
+    tree = site.tree_at(path)
     has_markdown = not _has_index(tree) or git.root_of(path) == path.resolve()
-    return _Contents(tree, _kept_files(tree, path) if has_markdown else tree.files(), has_markdown)
+    files = _kept_files(site, tree, path) if has_markdown else tree.files()
+    return _Contents(tree, files, has_markdown)
 
 
-def _kept_files(tree: FileTree, folder: Path) -> list[Parts]:
+def _kept_files(site: Site, tree: FileTree, folder: Path) -> list[Parts]:
     """The files under a folder of the tree, without those that git ignores, unless it is too."""
     prefix = _parts_of(folder, tree)
-    names = git.kept_files_unless_ignored(folder)
+    names = site.repositories.files_to_read(folder)
     if names is None:
         return tree.files(prefix)
-    entries = (tree.find((*prefix, *utf8_name(name).split("/"))) for name in sorted(names))
+    entries = (tree.find((*prefix, *utf8_name(name).split("/"))) for name in names)
     return list(dict.fromkeys(entry.parts for entry in entries if entry and not entry.is_folder))
 
 
@@ -103,25 +104,25 @@ def _has_index(tree: FileTree) -> bool:
     return any(tree.find((name,)) for name in INDEXES)
 
 
-def _is_a_site(contents: _Contents, path: Path) -> bool:
+def _is_a_site(site: Site, contents: _Contents) -> bool:
     """Whether "/" in its links means this folder, and not the repository that holds it."""
     if _has_index(contents.tree):
         return True
     pages, sources = contents.named(Media.HTML), contents.named(Media.MARKDOWN)
-    return len(pages) > len(sources) or git.is_ignored(path)
+    return len(pages) > len(sources) or site.repositories.ignores(contents.tree.root)
 
 
 def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> Site:
-    tree, targets = FileTree(root), list[Parts]()
+    tree, targets = site.tree_at(root), list[Parts]()
     for path in paths:
         if path.is_dir():
-            targets += _kept_files(tree, path)
+            targets += _kept_files(site, tree, path)
         elif media_of_name(path.name).is_page and (entry := tree.find(_parts_of(path, tree))):
             targets.append(entry.parts)
         else:
             raise UsageError(f"{path} is neither Markdown nor HTML")
     is_repository = git.root_of(root) is not None
-    files = _kept_files(tree, root) if is_repository else targets
+    files = _kept_files(site, tree, root) if is_repository else targets
     folder = Folder(tree, _made_up_origin(site) + "/", files, has_markdown=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
     mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
@@ -148,7 +149,7 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
 
 def _with_one_page(site: Site, file: Path) -> Site:
     """The crawl starts there, with its folder as the root."""
-    config, tree = site.scope.config, FileTree(file.parent)
+    config, tree = site.scope.config, site.tree_at(file.parent)
     base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
     folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
     site = replace(site, targets=[file.parent])
@@ -156,7 +157,9 @@ def _with_one_page(site: Site, file: Path) -> Site:
 
 
 def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -> Site:
-    listed = list(map(folder.url_of, pages))
+    exits = folder.tree.exits.intersection(folder.files)
+    site = replace(site, not_checked=Counter(site.not_checked) + Counter(symlinks=len(exits)))
+    listed = [folder.url_of(parts) for parts in pages if parts not in exits]
     if folder.has_markdown:
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
@@ -199,7 +202,9 @@ async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...])
 
 def _redirect_rules(tree: FileTree) -> tuple[RedirectRules, list[str]]:
     file = tree.root / "_redirects"
-    rules = RedirectRules(read_text(file) if file.is_file() else "")
+    entry = tree.find((file.name,))
+    is_readable = entry and not entry.is_folder and entry.parts not in tree.exits
+    rules = RedirectRules(read_text(file) if is_readable else "")
     return rules, [f"{file}, line {n}: this rule could not be read" for n in rules.unreadable]
 
 

@@ -12,6 +12,9 @@ from crawler.client.login import Session
 from crawler.parse.document import Occurrence
 from crawler.rules.observations import Observation
 from crawler.rules.scope import Scope
+from crawler.system import git
+from crawler.system.repository import Repositories
+from crawler.system.tree import FileTree
 
 
 class Seeds(NamedTuple):
@@ -32,6 +35,7 @@ class Site:
     failed_sitemaps: Mapping[str, Observation] = field(default_factory=dict)
     folders: Mapping[str, Folder] = field(default_factory=dict)  # by the URL of their mount
     targets: Sequence[Path] = ()  # the files and folders that the user named
+    repositories: Repositories = field(default_factory=Repositories)
     generator_sources: frozenset[str] = frozenset()  # pages that a generator builds from
     session: Session | None = None
     problems: Sequence[str] = ()
@@ -40,6 +44,11 @@ class Site:
 
     def client(self, client: Client) -> Client:
         return client.within(self.scope, self.folders, self.session)
+
+    def tree_at(self, folder: Path) -> FileTree:
+        """What git ignores was made on this machine, so only there may symlinks lead anywhere."""
+        is_ignored = self.repositories.ignores(folder)
+        return FileTree(folder, None if is_ignored else git.root_of(folder))
 
     def folder_of(self, url: str) -> Folder | None:
         mount = self.scope.mount_of(url)

@@ -13,6 +13,8 @@ from crawler.rules.addresses import web_address
 from crawler.site.live import LiveStart
 from crawler.site.local import LocalStart
 from crawler.site.site import Start
+from crawler.system import git
+from crawler.system.repository import refuse_tracked_symlink
 
 if TYPE_CHECKING:
     from yarl import URL
@@ -23,7 +25,7 @@ Targets: TypeAlias = "Target | Iterable[Target] | None"
 
 def read_start(given: Targets, config: Config) -> tuple[Start, Config]:
     """Any login in a URL moves to the settings here, and is in no URL from now on."""
-    given = config.target if given is None else given
+    is_from_settings, given = given is None, config.target if given is None else given
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not items:
         raise UsageError("name a URL, a folder or a file to audit")
@@ -34,10 +36,16 @@ def read_start(given: Targets, config: Config) -> tuple[Start, Config]:
         raise UsageError(f"{paths[0]} cannot be audited together with a web address")
     if missing := [path for path in paths if not path.exists()]:
         raise UsageError(f"no such file or folder: {missing[0]}")
+    remapped = (remap.partition("=")[2] for remap in config.remap)
+    for path in (*paths, *map(Path, config.source), *map(Path, remapped)):
+        _check_symlinks(path)
     if paths:
         return LocalStart(tuple(dict.fromkeys(paths))), config
     public = tuple(dict.fromkeys(urls.split_login(url)[0] for url in typed))
-    return LiveStart(public), replace(config, url_logins=config.url_logins + urls.logins_in(typed))
+    config = replace(config, url_logins=config.url_logins + urls.logins_in(typed))
+    if not is_from_settings:
+        config = replace(config, found=config.found.without("target"))
+    return LiveStart(public), config
 
 
 def _is_path(item: object) -> bool:
@@ -50,3 +58,11 @@ def _check_folders(config: Config) -> None:
         for folder in folders:
             if not (option == "remap" and urls.is_web(folder)) and not os.path.isdir(folder):
                 raise UsageError(f"bad {option}: there is no folder {folder}")
+
+
+def _check_symlinks(path: Path) -> None:
+    """A name in a repository may be its author's way to have other files read."""
+    whole = path.absolute()
+    for link in filter(os.path.islink, (whole, *whole.parents)):
+        if (root := git.root_of(link.parent)) and not git.is_in_checkout(path, root):
+            refuse_tracked_symlink(path, "read")

@@ -1,12 +1,14 @@
 """Files that are written whole or not at all, and versioned JSON files."""
 
-import contextlib
+import io
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
 from crawler.errors import StorageError, UsageError
+from crawler.system.repository import refuse_tracked_symlink
 
 
 def read_text(file: Path) -> str:
@@ -24,23 +26,27 @@ def check_writable(path: Path) -> None:
         raise UsageError(f"cannot write {path}: it is a folder")
     if not os.path.isdir(path.parent):
         raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+    refuse_tracked_symlink(path, "write")
     try:
-        _draft_of(path).touch()
-        _draft_of(path).unlink()
+        (draft := _draft_of(path)).touch(exist_ok=False)
+        draft.unlink()
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """A file that is there keeps its mode, its owner and its hard links."""
+    refuse_tracked_symlink(path, "write")
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     draft = _draft_of(path)
     try:
-        with draft.open("wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path.resolve())
+        with draft.open("xb", buffering=0) as file:
+            _fill(file, data)
+        if _can_stand_in(draft, path):
+            draft.replace(os.path.realpath(path))
+        else:
+            draft.unlink()  # it has shown that there is room
+            _overwrite(path, data)
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror}") from None
     finally:
@@ -67,5 +73,36 @@ def read_versioned(path: Path, what: str, keys: set[str], version: int) -> dict[
 
 
 def _draft_of(path: Path) -> Path:
-    real = path.resolve()
-    return real.with_name(f".{real.name}.{os.getpid()}.tmp")
+    return Path(os.path.realpath(path)).with_name(f".crawler-{os.urandom(6).hex()}.tmp")
+
+
+def _can_stand_in(draft: Path, path: Path) -> bool:
+    """Give the draft the owner and mode of the file, and say whether nothing else would be lost."""
+    try:
+        old, new = path.stat(), draft.stat()
+        if sys.platform != "win32" and (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+            os.chown(draft, old.st_uid, old.st_gid)
+    except FileNotFoundError:
+        return True
+    except PermissionError:
+        return False
+    draft.chmod(old.st_mode)
+    return old.st_nlink == 1
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    with path.open("r+b", buffering=0) as file:
+        before = file.readall()
+        try:
+            _fill(file, data)
+        except BaseException:
+            _fill(file, before)
+            raise
+
+
+def _fill(file: io.FileIO, data: bytes) -> None:
+    file.seek(0)
+    while file.tell() < len(data):
+        file.write(memoryview(data)[file.tell() :])
+    file.truncate()
+    os.fsync(file.fileno())

@@ -1,67 +1,65 @@
-"""What git knows about a folder. Without git, or outside a repository, the answers are empty."""
+"""Running git in a repository that may be a stranger's."""
 
 import os
 import subprocess
 from pathlib import Path
 
 _SECONDS = 20
-_COMMITS_SEARCHED = 2000
+
+
+class GitError(Exception):
+    """The message is git's own, on one line."""
 
 
 def root_of(path: Path) -> Path | None:
     """The top folder of the repository that holds `path`."""
-    real = path.resolve()
+    real = Path(os.path.realpath(path))
     return next((f for f in (real, *real.parents) if os.path.lexists(f / ".git")), None)
 
 
-def is_ignored(path: Path) -> bool:
-    """Whether a repository holds `path` and ignores it."""
-    root, real = root_of(path), path.resolve()
-    if root in (None, real):
-        return False
-    name = f"./{real.relative_to(root).as_posix()}"
-    return bool(_git(root, "check-ignore", "-z", "--stdin", given=os.fsencode(name)))
+def is_in_checkout(path: Path | str, root: Path) -> bool:
+    """Whether `path` stays under `root`, symlinks and all, and out of git's own files."""
+    real = Path(os.path.realpath(path))
+    return real.is_relative_to(root) and ".git" not in map(str.lower, real.relative_to(root).parts)
 
 
-def kept_files(folder: Path) -> list[str] | None:
-    """The paths under `folder` that git does not ignore, or None if it cannot say."""
-    if root_of(folder) is None:
-        return None
-    return _git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-
-
-def kept_files_unless_ignored(folder: Path) -> list[str] | None:
-    """None for a folder that is ignored itself: whoever names one wants all of its files."""
-    return None if is_ignored(folder) else kept_files(folder)
-
-
-def renames(root: Path) -> dict[str, str]:
-    """For each path that a renamed file once had, its latest one."""
-    only_renames = ("-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff")
-    newest_first = [
-        *(_git(root, "diff-index", *only_renames, "HEAD", "--") or ()),
-        *(_git(root, "log", *only_renames, "--format=", f"HEAD~{_COMMITS_SEARCHED}..", "--")
-          or _git(root, "log", *only_renames, "--format=", "--")
-          or ()),
-    ]  # fmt: skip
-    latest: dict[str, str] = {}
-    for old, new in zip(newest_first[1::3], newest_first[2::3], strict=False):
-        latest.setdefault(old, latest.get(new, new))
-    return latest
-
-
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> list[str] | None:
-    """The NUL-separated fields that git prints. Only our own words are its arguments."""
-    # A repository's own settings must not start a program, and a hook's must not redirect us.
+def run(root: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """What git prints. Exit status 1 is its way to say "none" or "they differ"."""
+    # A repository's settings must start no program, and a partial clone must fetch nothing.
     command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
     command += ["--no-optional-locks", *arguments]
-    env = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
+    env = os.environ | {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+    for name in ("GIT_DIR", "GIT_WORK_TREE"):  # a hook sets these for its own repository
+        env.pop(name, None)
     try:
         done = subprocess.run(
-            command, cwd=folder, env=env, input=given, capture_output=True, timeout=_SECONDS
+            command, cwd=root, env=env, input=given, capture_output=True, timeout=_SECONDS
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    if done.returncode:
-        return None
-    return [os.fsdecode(field) for field in done.stdout.split(b"\0") if field]
+    except OSError as error:
+        raise GitError(f"git could not be run ({error.strerror}); install it") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git took over {_SECONDS} s") from None
+    if done.returncode not in (0, 1):
+        raise GitError(" ".join(os.fsdecode(done.stderr).removeprefix("fatal: ").split()))
+    return done.stdout
+
+
+def fields(root: Path, *arguments: str, given: bytes = b"") -> list[str]:
+    """What a command with `-z` prints."""
+    return os.fsdecode(run(root, *arguments, given=given)).split("\0")[:-1]
+
+
+def read_blobs(root: Path, ids: list[str]) -> dict[str, bytes]:
+    """Those that the repository has. A partial clone lacks most."""
+    try:
+        output = run(root, "cat-file", "--batch", given="\n".join([*ids, ""]).encode())
+    except GitError:
+        return {}
+    found, start = {}, 0
+    while (end := output.find(b"\n", start)) >= 0:
+        name, *about = output[start:end].decode().split()  # its type and size, or "missing"
+        start = end + 1
+        if len(about) == 2:
+            found[name] = output[start : start + int(about[1])]
+            start += int(about[1]) + 1
+    return found

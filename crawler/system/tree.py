@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from crawler.system import git
+
 Parts = tuple[str, ...]  # a path from the root, read as UTF-8 whatever the locale
 
 _VERSION_CONTROL = {".git", ".hg", ".svn"}
@@ -18,8 +20,10 @@ class Entry(NamedTuple):
 class FileTree:
     """Names are looked up in listings, so case matters on every system and nothing climbs out."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, checkout: Path | None = None) -> None:
+        """A symlink that leads out of `checkout` is taken for a file, which must not be read."""
+        self.root, self._checkout = root, checkout
+        self.exits: set[Parts] = set()  # such symlinks, as far as they have been listed
         self.unreadable: list[str] = []  # folders
         self.symlinks: set[Parts] = set()  # those that have been listed
         self._prefix = os.path.join(os.path.normpath(root), "").removeprefix(f".{os.sep}")
@@ -29,6 +33,8 @@ class FileTree:
     def find(self, parts: Parts) -> Entry | None:
         entry: Entry | None = Entry((), is_folder=True)
         for name in parts:
+            if entry and entry.parts in self.exits:
+                break
             entry = self._listing(entry.parts).get(name) if entry and entry.is_folder else None
         return entry
 
@@ -65,6 +71,10 @@ class FileTree:
                     parts = (*folder, name := utf8_name(entry.name))
                     if is_link:
                         self.symlinks.add(parts)
+                        if self._checkout and not git.is_in_checkout(entry.path, self._checkout):
+                            self.exits.add(parts)
+                            listing[name] = Entry(parts, is_folder=False)
+                            continue
                     if is_link or (entry.is_dir() and len(self._names) > 1):
                         parts = self._first_name(os.path.realpath(entry), parts)
                     listing[name] = Entry(parts, entry.is_dir())

@@ -230,3 +230,24 @@ async def test_a_login_page_that_will_not_do_gets_one_line(serve):
         (problem,) = report.problems
         assert report.exit_status == 3 and cause in problem
     assert not other.visits
+
+
+async def test_a_typed_parameter_reads_only_with_its_value_or_another_id(serve):
+    read, held = "?ctl=Board&nr=2", ("?ctl=Collapse&nr=1", "?ctl=Board&nr=all")
+    site = await serve({"/?ctl=Board&nr=1": links(read, *held)}, otherwise="Done")
+    await audit(site / "?ctl=Board&nr=1", Config(cookie="session=Zx81kQ0pLm42"))
+    assert site.asked(f"/{read}")
+    assert not any(site.asked(f"/{query}") for query in held)
+
+
+@pytest.mark.parametrize(
+    "link", ['<a href="feed?key={}">Feed</a>', '<img src="a.png?s={}">', '<a href="a?id={}">A</a>']
+)
+async def test_a_long_random_value_is_in_no_report_and_no_cache(serve, link):
+    key, slug = "7c1e09b4a6d35f82e0c94b17d6a3f5082be41c9d", "?title=Release_notes_for_2024-05-06"
+    site = await serve({"/": link.format(key) + links(slug)})
+    config = Config(cookie="session=Zx81kQ0pLm42", all=True, cache="site.db")
+    text = format_report(await audit(site.url, config), "json")
+    assert key not in text
+    assert slug in text
+    assert key.encode() not in all_that_is_stored("site.db")

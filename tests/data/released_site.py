@@ -1,4 +1,4 @@
-"""The site that version 0.1.0 audited to write the files in the folder of that name.
+"""The site that each release audited to write the files in the folder of its name.
 
 It was reached through a proxy, so that its address does not depend on a free port.
 """

@@ -116,3 +116,10 @@ async def test_checking_a_readme_offline_does_not_import_aiohttp(files, command)
     program = ("-X", "importtime", "-m", "crawler")
     outcome = await command("README.md", "--no-external", program=program)
     assert outcome.status == 0 and "asyncio" in outcome.err and "aiohttp" not in outcome.err
+
+
+async def test_a_heading_keeps_the_space_beside_an_image_or_a_tag(repository):
+    headings = "## ![a](a.png) One\n## Two <!-- omit -->\n\n<h2>Three <b>x</b></h2>\n\n## m² ½\n"
+    wanted = "[a](#-one) [b](#two-) [c](#three-x) [d](#m-) [e](#one)"
+    repository({"README.md": headings + wanted, "a.png": ""})
+    assert broken(await audit(".")) == {"/README.md#one"}

@@ -6,33 +6,39 @@ settled answered from here, and so it comes to the same report as an unbroken on
 
 import asyncio
 import contextlib
+import hashlib
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler import urls
 from crawler.client.cache import rows
 from crawler.client.cache.file import CacheFile, Row
-from crawler.client.cache.migration import FIRST_USER_AGENT, MIGRATED
+from crawler.client.cache.migration import FIRST_USER_AGENT
 from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.client.retry import is_cacheable
 from crawler.config import Config
 from crawler.config.options import dashed, options_of
+from crawler.model import Reason
 from crawler.parse.document import Document, Occurrence, Role, join_links
-from crawler.rules.actions import without_tokens
+from crawler.parse.version import scanner_version
 from crawler.rules.credentials import Credentials
 from crawler.rules.observations import Redirect, Reply, Via, has_failed
-from crawler.rules.parameters import is_variant
-from crawler.rules.scope import Scope
+from crawler.rules.scope import Scope, Use
+from crawler.rules.tokens import without_tokens
 from crawler.system.compression import pack
 from crawler.system.tasks import cancel_and_wait
 
 _SAVE_SECONDS = 0.5
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+# The hash of its content that a sheet's or a script's address carries is no key.
+_CACHE_BUSTER = re.compile(r"\.(?:css|m?js|woff2?|[ot]tf|eot|ico)\?\w+=[\w.-]+")
 # These can change what a site answers. They are hashed in this order.
 _VIEWER_OPTIONS = ("insecure", "allow_private", "ca_file", "ignore_selector", "render")
 
@@ -82,8 +88,7 @@ class Cache:
     def use(self, cached: CachedAnswer) -> Answer:
         self.uses[cached.use] += 1
         row = cached.row
-        # What an earlier version read is not renewed, so that in time it is read afresh.
-        if cached.validators and row.reading != MIGRATED:
+        if cached.validators:
             self._file.renew(row.url)
         seen, document = rows.decode_answer(row.answer)
         if cached.use == "trusted" and isinstance(seen, Reply | Redirect):
@@ -129,7 +134,11 @@ class Cache:
         self._file.finish(float(self._config.cache_age))
 
     def _holds_a_secret(self, *texts: str) -> bool:
-        return any(self._redact(text) != text for text in texts)
+        text = "\n".join(texts)
+        if self._redact.without_secrets(text) != text:
+            return True
+        text = _CACHE_BUSTER.sub("", text) if self._is_signed_in else ""
+        return without_tokens(text) != text
 
 
 @contextlib.asynccontextmanager
@@ -166,11 +175,14 @@ def _settings(config: Config, start: Sequence[str]) -> dict[str, Any]:
 
 
 def _without_held_tokens(document: Document, scope: Scope) -> Document:
-    """A link that is held back for its token is held back just as well without it."""
+    """A link that is held back is held back just as well without its token."""
 
     def stored(url: str, role: int) -> str:
-        is_clicked = not role & Role.EMBEDDED and urls.is_web(url) and scope.owns(url)
-        return without_tokens(url) if is_clicked else url
+        masked = without_tokens(url)
+        if masked == url or role & Role.EMBEDDED or not urls.is_web(url):
+            return url
+        is_held = role & Role.ACTS or scope.refusal(masked, Use.CLICK) is Reason.ACTION
+        return masked if is_held else url
 
     links = {role: [stored(url, role) for url in found] for role, found in document.links.items()}
     written = {url: s for url, s in document.as_written.items() if without_tokens(s) == s}
@@ -183,11 +195,15 @@ def _reading(url: str, scope: Scope) -> str:
         return ""
     config, was_compared = scope.config, urls.site_of(url) in scope.not_found
     facts = [config.ignore_param, config.pdf, scope.base, scope.root, was_compared]
-    return json.dumps(facts) if any(facts) else ""
+    held = scope.actions and [config.safe_param, sorted(map(str, scope.actions.typed_parameters))]
+    return scanner_version() + _digest(repr([*facts, held]))
+
+
+@lru_cache(maxsize=8)
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
 def _was_read_alike(row: Row, scope: Scope) -> bool:
-    if row.reading == MIGRATED:
-        is_own_variant = scope.owns(row.url) and is_variant(row.url)
-        return not (is_own_variant or _reading(row.url, scope))
-    return row.reading == _reading(row.url, scope)
+    """Of another site we keep only statuses and anchors, which every version reads alike."""
+    return row.reading == _reading(row.url, scope) or not scope.owns(row.url)

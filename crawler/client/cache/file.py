@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from crawler.client.cache.migration import migrate_from_1
 from crawler.errors import CrawlerError, StorageError, UsageError
+from crawler.system.repository import refuse_tracked_symlink
 
 FORMAT_VERSION = 2
 _APPLICATION_ID = 0x4C6E6B43
@@ -48,6 +49,7 @@ class CacheFile:
         self._path = path
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
         self._error: CrawlerError | None = None
+        refuse_tracked_symlink(path, "write")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(path.absolute(), timeout=0, isolation_level=None)

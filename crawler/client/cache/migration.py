@@ -2,21 +2,18 @@
 
 import json
 import sqlite3
-from collections import defaultdict
 from typing import Any
 
 from crawler import urls
 from crawler.client.cache import rows
 from crawler.config import Config
 from crawler.model import Reason
-from crawler.parse.document import Document, Occurrence, PageKind, Role, join_links
+from crawler.parse.document import Document, PageKind
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Observation, Reply, Skipped, Via, redirect
-from crawler.rules.parameters import without_noise
 from crawler.system.compression import pack, unpack
 
 FIRST_USER_AGENT = "Mozilla/5.0 (compatible; link-crawler/0.1.0)"
-MIGRATED = "format 1"  # in the `reading` column
 
 
 def migrate_from_1(db: sqlite3.Connection) -> None:
@@ -25,15 +22,11 @@ def migrate_from_1(db: sqlite3.Connection) -> None:
     (settings,) = db.execute("SELECT settings FROM audit").fetchone()
     db.execute("UPDATE audit SET settings = ?", (json.dumps(_settings(json.loads(settings))),))
     for (rowid,) in db.execute("SELECT rowid FROM answers").fetchall():
-        query = "SELECT viewer, url, answer FROM answers WHERE rowid = ?"
-        viewer, url, packed = db.execute(query, (rowid,)).fetchone()
+        (packed,) = db.execute("SELECT answer FROM answers WHERE rowid = ?", (rowid,)).fetchone()
         seen, page = json.loads(unpack(packed))
         answer = rows.encode_answer(_observation(seen), page and _document(page))
-        update = "UPDATE answers SET answer = ?, reading = ? WHERE rowid = ?"
-        db.execute(update, (pack(answer.encode()), MIGRATED, rowid))
-        if page and page["places"]:
-            places = rows.encode_occurrences([Occurrence(*place) for place in page["places"]])
-            db.execute("INSERT INTO places VALUES (?, ?, ?)", (viewer, url, pack(places.encode())))
+        update = "UPDATE answers SET answer = ?, reading = '' WHERE rowid = ?"
+        db.execute(update, (pack(answer.encode()), rowid))
 
 
 def _settings(old: dict[str, Any]) -> dict[str, Any]:
@@ -60,15 +53,7 @@ def _observation(old: dict[str, Any]) -> Observation:
 
 
 def _document(old: dict[str, Any]) -> Document:
-    links: defaultdict[int, list[str]] = defaultdict(list)
-    acting = set(old["links"].get(str(Role.PAGE | Role.ACTS), ()))
-    for key, found in old["links"].items():
-        role = int(key)
-        if role & Role.ACTS:
-            role = Role.ACTS
-        elif role & Role.PAGE:
-            role, found = role | Role.HYPERLINK, [url for url in found if url not in acting]
-        links[role] += found if role & Role.MALFORMED else map(without_noise, found)
-    kind = PageKind.SCRIPTED if old["provisional"] else PageKind.ORDINARY
-    kind = PageKind.EMPTY_SHELL if old["barren"] else kind
-    return Document(join_links(links), old["anchors"], kind)
+    """Its links are left out, since a page whose links are needed is read afresh."""
+    is_scripted = old["provisional"] or old["barren"]
+    kind = PageKind.SCRIPTED if is_scripted else PageKind.ORDINARY
+    return Document(anchors=old["anchors"], kind=kind)

@@ -8,7 +8,7 @@ import aiohttp
 from crawler import urls
 from crawler.client.http.dns import NameResolver
 from crawler.client.http.faults import GUARD_ERRNO
-from crawler.client.http.guard import Guard
+from crawler.client.http.guard import Guard, Privacy, privacy_of
 from crawler.client.http.proxies import Proxies
 from crawler.client.http.sockets import Sockets
 from crawler.client.http.tls import Tls
@@ -32,7 +32,10 @@ class Connections:
 
     async def start_at(self, url: str) -> None:
         """Let links reach as far as the typed `url` does."""
-        self._guard.start_at(await self._addresses(url))
+        addresses = await self._addresses(url)
+        if "target" in self._config.found.names:  # then nobody typed it
+            addresses = [each for each in addresses if privacy_of(each) < Privacy.LINK_LOCAL]
+        self._guard.start_at(addresses)
 
     async def allow(self, url: str) -> None:
         """Let links reach the host of a typed URL, wherever it is."""

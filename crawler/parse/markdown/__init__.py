@@ -1,12 +1,13 @@
 """Markdown, as GitHub shows it."""
 
 import posixpath
+import re
 from collections.abc import Collection, Set
 from typing import TYPE_CHECKING
 
 from crawler import urls
 from crawler.parse.decode import Lines, decode
-from crawler.parse.document import Body, Document, Occurrence, Reading
+from crawler.parse.document import Body, Document, Occurrence, Reading, Section
 from crawler.parse.links import Links, wanted_url
 from crawler.parse.markdown.reader import Markdown
 from crawler.parse.resolve import Anchors, Resolver
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 _ABOVE_ROOT = "https://above.folder.invalid/"
+_names_a_file = re.compile(r"\.(?:mdx?|markdown|rst|txt|png|jpe?g|gif|svg)$", re.IGNORECASE).search
+_is_forge_page = re.compile(
+    r"/(?:-|blob|raw|tree|edit|blame|commits|wikis?|releases|actions|workflows|badges|assets)/"
+).search
 
 
 class _Resolver(Resolver):
@@ -29,7 +34,10 @@ class _Resolver(Resolver):
         if not (above := self._above_root(href)):
             return super().split(href)
         # On GitHub, `../../issues` leaves the files for the project's other pages.
-        if above.startswith("../../") or self._reading.above_root_is_unknown:
+        is_a_forges = above.startswith("../../") and (
+            _is_forge_page(above) or not _names_a_file(above)
+        )
+        if is_a_forges or self._reading.above_root_is_unknown:
             return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
         return self._reading.root + above, None
 
@@ -40,7 +48,8 @@ class _Resolver(Resolver):
     def _above_root(self, href: str) -> str:
         if self._path is None or href[:1] != "." or href.count("..") <= self._path.count("/"):
             return ""
-        path = posixpath.normpath(posixpath.join(self._path, href.partition("#")[0]))
+        written = href.partition("#")[0]
+        path = posixpath.normpath(posixpath.join(self._path, written)) + "/" * written.endswith("/")
         return path if path.startswith("../") or path == ".." else ""
 
 
@@ -73,6 +82,10 @@ def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurr
         in_html = _html().Locator(html, body, "utf-8", reading, wanted, resolver).locate()
         found += [(o.span.start if o.span else len(text), o) for o in in_html]
     return [occurrence for _, occurrence in sorted(found, key=lambda pair: pair[0])]
+
+
+def sections(body: Body) -> list[Section]:
+    return Markdown(_text_of(body)).sections()
 
 
 def _text_of(body: Body) -> str:

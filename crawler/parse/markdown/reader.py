@@ -1,8 +1,7 @@
 """The links, headings, HTML and code of a Markdown text, from the events of a CommonMark parser."""
 
 import re
-import unicodedata
-from collections import Counter
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,8 @@ from typing import Any
 
 import pyromark
 
-from crawler.parse.document import Role
+from crawler.parse.document import Role, Section
+from crawler.parse.markdown.headings import Heading, anchors_of, headings_in_html
 from crawler.rules.anchors import LINE_COUNT, MADE_BY_BUILD
 
 _PARSER = pyromark.Markdown(
@@ -25,15 +25,14 @@ _TITLE = re.compile(rb"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
 # GitHub finds these in plain text once the rest is parsed, and so do we.
 _BARE_URL = re.compile(rb"(?<![A-Za-z0-9])(?:https?://|(?<![^\s*_~(])www\.)[\w\[-][^\s<]*")
 _TEMPLATE_LINK = re.compile(rb"\]\((\{[{%][^\n]{0,200}?[}%]\}[^\s)]*)\)")
-_OWN_ID = re.compile(r"\s*\{(?::|/\*?)?\s*#([^\s{}]+)[^{}]*\}\s*$")
 _has_directives = re.compile(
     rb"(?m)^\s*(?::::|--8<--|```\{|\{[{%]|\(\S+\)=|<!--\s*@include|import .* from )"
 ).search
+_opens_a_heading = re.compile(rb"<[hH][1-6]").search
 _DESTINATION = re.compile(rb"[\s>]*(?:<((?:\\.|[^\\>\n])*)>|((?:\\.|\S)*))")
 _SHOWN_AS_TEXT = re.compile(
     r"<(?=/?(?:title|textarea|style|xmp|script|plaintext|no(?:embed|frames))\b)"
 )
-_NOT_IN_SLUG = re.compile(r"[^\w -]")
 
 
 @dataclass(slots=True)
@@ -54,9 +53,9 @@ class MarkdownLink:
 
 class Markdown:
     def __init__(self, text: str) -> None:
-        self.links: list[MarkdownLink] = []
+        self._marked_links: list[MarkdownLink] = []
         self._text, self._source = text, text.encode()
-        self._headings: list[str] = []
+        self._headings: list[Heading] = []
         self._html: list[tuple[int, int]] = []
         self._prose: list[list[int]] = []  # runs of plain text, inside links or not
         self._code: list[tuple[int, int]] = []
@@ -67,28 +66,30 @@ class Markdown:
             "\n" * len(self._front_matter) + self._source[len(self._front_matter) :].decode()
         )
         self._read(_PARSER.events_with_range(self._body))
+
+    @cached_property
+    def links(self) -> list[MarkdownLink]:
         if b"://" in self._source or b"www." in self._source or b"]({" in self._source:
-            self.links = sorted([*self.links, *self._bare_links()], key=lambda link: link.start)
+            return sorted([*self._marked_links, *self._bare_links()], key=lambda link: link.start)
+        return self._marked_links
 
     @property
     def title(self) -> str:
         declared = _TITLE.search(self._front_matter)
-        return declared[1].decode() if declared else _OWN_ID.sub("", "".join(self._headings[:1]))
+        return declared[1].decode() if declared else "".join(h.title for h in self._headings[:1])
 
     def anchors(self) -> set[str]:
         anchors = {f"{LINE_COUNT}{len(self._source.splitlines())}", "readme"}
-        repeats: Counter[str] = Counter()
-        for heading in self._headings:
-            if "{" in heading and (own := _OWN_ID.search(heading)):
-                anchors |= {own[1], slug_of(heading[: own.start()])}
-            slug = numbered = slug_of(heading)
-            while numbered in repeats:
-                repeats[slug] += 1
-                numbered = f"{slug}-{repeats[slug]}"
-            repeats[numbered] = 0
-        return (
-            anchors | repeats.keys() | ({MADE_BY_BUILD} if _has_directives(self._source) else set())
-        )
+        anchors.update(*anchors_of(self._all_headings()))
+        return anchors | ({MADE_BY_BUILD} if _has_directives(self._source) else set())
+
+    def sections(self) -> list[Section]:
+        headings = self._all_headings()
+        ends = [*(heading.start for heading in headings[1:]), len(self._text)]
+        return [
+            Section(heading.title, heading.level, anchors, self._text[heading.end : end])
+            for heading, anchors, end in zip(headings, anchors_of(headings), ends, strict=False)
+        ]
 
     def html(self) -> str:
         """The text with all but its HTML and prose blanked out, so that offsets stay the same."""
@@ -140,10 +141,18 @@ class Markdown:
         found = _PARSER.reference_definitions(self._body)
         return {" ".join(label.casefold().split()): value for label, value in found.items()}
 
+    def _all_headings(self) -> list[Heading]:
+        tags = (self._source[start:end] for start, end in self._html)
+        if not any(map(_opens_a_heading, tags)):
+            return self._headings
+        ends = [self.offset(byte) for run in self._html for byte in run]
+        found = (each for each in headings_in_html(self._text) if bisect(ends, each.start) % 2)
+        return sorted([*self._headings, *found])
+
     def _read(self, events: Any) -> None:
         open_links: list[MarkdownLink] = []
         heading: str | None = None
-        in_code, position = False, 0
+        in_code, position, level = False, 0, 0
         for event, where in events:
             kind, value = next(iter(event.items())) if type(event) is dict else (event, " ")
             if kind == "End":
@@ -152,7 +161,8 @@ class Markdown:
                 elif value == "CodeBlock":
                     in_code = False
                 elif heading is not None and "Heading" in value:
-                    self._headings.append(heading.strip())
+                    ends = self.offset(where["start"]), self.offset(where["end"])
+                    self._headings.append(Heading(*ends, level, heading))
                     heading = None
             elif kind == "Start":
                 if type(value) is not dict:
@@ -162,7 +172,7 @@ class Markdown:
                     position = where["start"]
                     continue
                 if "Heading" in value:
-                    heading = ""
+                    heading, level = "", int(value["Heading"]["level"][1])
                 elif in_code := "CodeBlock" in value:
                     self._code.append((where["start"], where["end"]))
             elif kind == "Html" or kind == "InlineHtml":
@@ -180,8 +190,9 @@ class Markdown:
         href = f"mailto:{tag['dest_url']}" if kind == "Email" else tag["dest_url"]
         # GitHub shows a video that is written as an image, so a page is a fair answer too.
         role = Role.HYPERLINK if is_link else Role.ASSET | Role.EMBEDDED
-        self.links.append(MarkdownLink(href, role, where["start"], where["end"], kind, tag["id"]))
-        return self.links[-1]
+        link = MarkdownLink(href, role, where["start"], where["end"], kind, tag["id"])
+        self._marked_links.append(link)
+        return link
 
     def _note_text(self, kind: str, where: Any) -> None:
         if kind == "Code":
@@ -199,7 +210,7 @@ class Markdown:
         return gap == 0 or (gap == 1 and self._source[start - 1] == ord("\\"))
 
     def _bare_links(self) -> Iterator[MarkdownLink]:
-        taken = [(link.start, link.end) for link in self.links] + list(self._html_links())
+        taken = [(link.start, link.end) for link in self._marked_links] + list(self._html_links())
         inside = iter(sorted(taken))
         current = next(inside, None)
         for start, end in self._prose:
@@ -225,15 +236,6 @@ class Markdown:
             elif opened is not None and re.match(rb"(?i)</(?:a|code)>", self._source[start:end]):
                 yield opened, end
                 opened = None
-
-
-def slug_of(heading: str) -> str:
-    def keeps_marks(match: re.Match[str]) -> str:
-        return match[0] if unicodedata.category(match[0])[0] == "M" else ""
-
-    return _NOT_IN_SLUG.sub("" if heading.isascii() else keeps_marks, heading.lower()).replace(
-        " ", "-"
-    )
 
 
 def _without_punctuation(url: str) -> str:

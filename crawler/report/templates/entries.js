@@ -11,7 +11,8 @@ function advice(finding, place) {
   const archive = finding.archived && link(`https://web.archive.org/web/${finding.url}`, "Look in the Wayback Machine", "small");
   if (!text) return archive && element("div", { className: "fix" }, archive);
   const control = Object.assign(copyButton("Copy", () => text), { ariaLabel: `Copy ${text}` });
-  return element("div", { className: "fix" }, span("", "Try"), span("url", text), control);
+  const [className, label] = place?.fix ? ["fix", "Change to"] : ["fix hint", "Try"];
+  return element("div", { className }, span("", label), span("url", text), control);
 }
 
 function drawPlace({ page, line, text, written, origin, fix, known }) {
@@ -37,7 +38,7 @@ function drawCause(cause, open) {
   const part = alone ? first.message : `${number(cause.findings.length)} of its ${count(cause.total, "link")}`;
   const summary = isWhole ? cause.summary : `${part}, on ${count(onPages.length, "matching page")}`;
   const known = first.known === null ? null : cause.findings.every((finding) => finding.known);
-  const about = (finding) => [advice(finding), batched(finding.places, drawPlace, "", 5)];
+  const about = (finding) => [!finding.places.every((place) => place.fix) && advice(finding), batched(finding.places, drawPlace, "", 5)];
   const member = (finding) => element("div", {}, row(span("url", short(finding.url)), mark(finding.known)), ...about(finding));
   const content = () => [
     ...(alone ? about(first) : [batched(cause.findings, member, "", 20)]),

@@ -34,7 +34,7 @@ function filtered(choice) {
   const search = searcher(choice.search);
   function narrow(finding) {
     if (choice.hidden.includes(finding.verdict) || (choice.reason && finding.reason !== choice.reason)) return [];
-    if ((choice.fixable && !finding.fix) || (choice.fresh && finding.known !== false)) return [];
+    if ((choice.fixable && !finding.fix && !finding.places.some((place) => place.fix)) || (choice.fresh && finding.known !== false)) return [];
     const matches = search(finding);
     const places = finding.places.filter((place) => matches(place) && inSection(place.page, choice.section) && !(choice.fresh && place.known));
     const isUnfiltered = !choice.search.trim() && !choice.section;

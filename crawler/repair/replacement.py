@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -11,6 +12,7 @@ from crawler.rules.parameters import without_noise
 from crawler.rules.written import names_a_source, plain, segments_of, split_written, with_name_of
 
 _ENDS_A_LINK = re.compile(r"""[\s"'`<>()\[\]{}|\\]""")
+_VARIATION_SELECTOR = "\ufe0f"  # it is all that an anchor keeps of some emoji, and cannot be seen
 
 
 class Setting(NamedTuple):
@@ -39,7 +41,7 @@ def replacement_for(
         old.query if keeps_query else question + _escaped(query, old.query),
         old.fragment if keeps_fragment else mark + _escaped(fragment, old.fragment),
     )
-    return "".join(parts)
+    return "".join(parts) if parts != old else None
 
 
 def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str | None:
@@ -57,9 +59,7 @@ def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str
         )
     elif urls.origin_of(address) != urls.origin_of(setting.page):
         path = None
-    elif (
-        urls.normalise(split_written(link.href).path or ".", setting.page) == linked or not written
-    ):
+    elif not written or _is_relative_to_the_page(link, linked, setting.page):
         path = _relative(address, setting.page, written)
     else:
         path = (
@@ -87,6 +87,10 @@ def _path_for_the_generator(
     if source and names_a_source(written):
         return quote(source) if written[:1] not in "./" else _beside(written, quote(source))
     return None if names_a_source(written) else with_name_of(written, address)
+
+
+def _is_relative_to_the_page(link: Occurrence, linked: str, page: str) -> bool:
+    return urls.normalise(split_written(link.href).path or ".", page) == urls.normalise(linked)
 
 
 def _beside(written: str, source: str) -> str:
@@ -122,4 +126,5 @@ def _escaped(text: str, old: str) -> str:
 
 def _letters(escapes: str) -> str:
     decoded = unquote(escapes)
-    return decoded if decoded.isalnum() else escapes
+    is_a_word = all(unicodedata.category(letter)[0] in "LMN" for letter in decoded)
+    return decoded if is_a_word and decoded.strip(_VARIATION_SELECTOR) == decoded else escapes

@@ -2,13 +2,24 @@
 
 import os
 import re
+from pathlib import Path
 
-from crawler.fix.edits import Change
+from crawler.repair.edits import Change
+from crawler.system import git
 
 _CONTEXT = 3
 
 
-def patch_of(change: Change) -> bytes:
+def folder_for(changes: list[Change]) -> Path:
+    """Where a patch's paths start. git takes them from the root, and none that climbs out."""
+    here, files = Path.cwd(), [change.path.resolve() for change in changes]
+    if all(file.is_relative_to(here) for file in files):
+        return git.root_of(here) or here
+    shared = Path(os.path.commonpath([file.parent for file in files]))
+    return git.root_of(shared) or Path(os.path.commonpath([shared, here]))
+
+
+def patch_of(change: Change, folder: Path) -> bytes:
     """A fix adds and removes no line, so the two versions can be compared line by line."""
     before, after = (
         re.findall(rb"[^\n]*\n|[^\n]+", text) for text in (change.before, change.after)
@@ -22,8 +33,10 @@ def patch_of(change: Change) -> bytes:
             for start, end in _ranges(before, after)
             for piece in _hunk(before, after, start, end)
         ]
-    name = os.fsencode(change.path.as_posix())
-    return b"--- %b\n+++ %b\n%b" % (_quoted(b"a/" + name), _quoted(b"b/" + name), b"".join(hunks))
+    name = os.fsencode(change.path.resolve().relative_to(folder).as_posix())
+    old, new = _quoted(b"a/" + name), _quoted(b"b/" + name)
+    header = b"diff --git %b %b\n" % (old.rstrip(b"\t"), new.rstrip(b"\t"))
+    return b"%b--- %b\n+++ %b\n%b" % (header, old, new, b"".join(hunks))
 
 
 def _ranges(before: list[bytes], after: list[bytes]) -> list[list[int]]:

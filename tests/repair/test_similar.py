@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.diagnose import similar
+from crawler.repair import similar
 
 
 @pytest.mark.parametrize(
@@ -12,8 +12,8 @@ from crawler.diagnose import similar
         ("/isntall", ["/install"], ["/install"]),
         ("/installl", ["/install"], ["/install"]),
         ("/old/setup.html", ["/new/setup.html"], ["/new/setup.html"]),
-        ("/v1/setup.html", ["/v2/setup.html"], []),
-        ("/fr/setup.html", ["/en/setup.html"], []),
+        ("/config.js", ["/config-js.md"], []),
+        ("/c++.md", ["/c.md"], []),
         ("/release-1.23", ["/release-12.3", "/release-1.24"], []),
         ("/git-am", ["/git-rm"], []),
         ("/old/index.html", ["/new/index.html"], []),
@@ -23,7 +23,7 @@ from crawler.diagnose import similar
 def test_pages(missing, working, expected):
     site = "http://s.test"
     found = similar.similar_urls([site + missing], [site + path for path in working])
-    assert found[site + missing][0] == [site + path for path in expected]
+    assert [match.name for match in found.values()] == [site + path for path in expected]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,8 @@ def test_pages(missing, working, expected):
     ],
 )
 def test_anchors(name, anchor, alike):
-    assert similar.AnchorIndex([anchor]).similar([name]) == {name: [anchor] * alike}
+    found = similar.AnchorIndex([anchor]).similar(name)
+    assert [match.name for match in found] == [anchor] * alike
 
 
 @pytest.mark.parametrize(

@@ -103,3 +103,37 @@ async def test_committed_html_gets_the_address_of_a_page_and_not_of_its_source(r
 async def test_only_failing_findings_are_fixed(repository):
     repository(TARGET | {"a.md": "[a](instal.md)"})
     assert not apply_fixes(await audit(".", Config(fail_on="never"))).changes
+
+
+async def test_a_file_keeps_its_owner_and_its_hard_links(files):
+    files(TARGET | dict.fromkeys(("a.md", "b.md"), "[a](instal.md)"))
+    os.link("site/a.md", "twin")
+    owner = 1234 if os.geteuid() == 0 else os.geteuid()
+    os.chown("site/b.md", owner, -1)
+    apply_fixes(await audit("site"))
+    assert Path("twin").read_text() == Path("site/b.md").read_text() == "[a](install.md)"
+    assert Path("site/b.md").stat().st_uid == owner
+
+
+async def test_a_numeric_entity_and_the_longest_file_name(files):
+    name = "n" * 252 + ".md"
+    files(TARGET | {name: "[a](inst&#97;l.md#first-steps)"})
+    apply_fixes(await audit("site"))
+    assert Path("site", name).read_text() == "[a](install.md#first-steps)"
+
+
+@pytest.mark.parametrize(("target", "applied_in"), [("../docs", ".."), (".", ".."), (".", ".")])
+async def test_a_patch_from_a_subfolder_applies(repository, git, monkeypatch, target, applied_in):
+    pages = TARGET | {"a.md": "[a](instal.md)"}
+    repository({f"{top}/{name}": text for top in ("docs", "src") for name, text in pages.items()})
+    monkeypatch.chdir("src")
+    git("-C", applied_in, "apply", given=format_patch(await audit(target)))
+    assert Path(target, "a.md").read_text() == "[a](install.md)"
+
+
+async def test_nothing_is_written_where_git_will_not_say_what_it_ignores(repository, monkeypatch):
+    repository(TARGET | {"a.md": "[a](instal.md)"})
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    report = apply_fixes(await audit("."))
+    assert not report.changes
+    assert "safe.directory" in report.notes[0]

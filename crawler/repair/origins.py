@@ -1,6 +1,7 @@
 """The place that a person edits to mend a link. A wrong origin is worse than none."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -8,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import urls
-from crawler.diagnose.occurrences import Place
-from crawler.diagnose.sources import SourceFiles
-from crawler.graph import LinkGraph, Node
+from crawler.graph import LinkGraph, Node, Place
 from crawler.parse.document import Occurrence, Span
 from crawler.parse.pool import ParserPool
+from crawler.repair.sources import SourceFiles
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
 from crawler.rules.written import key_of, names_a_source, plain, segments_of, split_written
@@ -28,6 +28,10 @@ _TEMPLATES = (
     ".html .htm .j2 .jinja .jinja2 .njk .liquid .tmpl .tpl .hbs .erb .twig .php .vue .svelte"
     " .astro .jsx .tsx .css .scss .yml .yaml .toml .mjs .mts"
 )
+_TEST = re.compile(
+    r"(?:^|(?<=/))(?:_*(?:tests?|fixtures?|snapshots|mocks)_*|spec|e2e|cypress|testdata)(?=/)"
+    r"|(?<=\.)(?:test|spec|stories)(?=\.\w+$)"
+)
 
 
 class Written(NamedTuple):
@@ -41,10 +45,11 @@ class Origins:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._config = graph, site, site.scope.config
         self._found: dict[Place, Written] = {}
-        self._kept_files = cache(_kept_files)
+        self._kept_files = cache(self._kept_files_of)
         self._spellings = cache(_spellings)
         self._sources = tuple(_spellings(folder)[0] for folder in self._config.source)
         self._targets = tuple(_spellings(target)[0] for target in site.targets)
+        self._refused = cache(self._git_refuses)
         self._own_file = cache(self._own_file_of)
         self.sources = SourceFiles(self._source_folders(), graph, site)
 
@@ -65,8 +70,21 @@ class Origins:
         keys = {key for group in built for place in group for key in _keys(place)}
         mentions = await self.sources.mentions(keys, parsers) if keys else {}
         for group in built:
-            for place, mention in self._choose(group, mentions):
-                self._found[place] = Written(mention.path, mention.span, may_be_edited=True)
+            chosen = list(self._choose(group, mentions))
+            editable = {mention for place, mention in chosen if self._may_edit(mention, place)}
+            for place, mention in chosen:
+                self._found[place] = Written(mention.path, mention.span, mention in editable)
+
+    def _may_edit(self, mention: "Mention", place: Place) -> bool:
+        """Only a source of the page or a template, and no other file that happens to say so."""
+        path, text = mention.path, place.occurrence.text.lower() if place.occurrence else ""
+        if self._refused(os.path.dirname(path)):
+            return False
+        if not self.sources.is_source_of(path, place.page):
+            return _is_a_template(path)
+        # Every README and index could have made a home page.
+        rival = self.sources.file_that_made(place.page.url)
+        return rival == path or (bool(text) and text in mention.context) or _is_a_template(path)
 
     def _choose(
         self, places: list[Place], mentions: Mapping[str, list["Mention"]]
@@ -93,6 +111,8 @@ class Origins:
         assert place.occurrence
         path, text = mention.path, place.occurrence.text.lower()
         has_text = bool(text) and text in mention.context
+        if any(part not in place.page.url for part in _TEST.findall(Path(path).as_posix())):
+            return None  # a test only quotes a link, though a page may be about tests
         is_own = self.sources.is_source_of(path, place.page)
         if not is_own and names_a_source(path):
             if self.sources.page_made_by(path) is not None:
@@ -103,7 +123,7 @@ class Origins:
                 is_own = bool(mention.title) and title.startswith(mention.title.lower())
                 is_believed = is_own or (has_text and not _is_a_readme(path))
         else:
-            is_believed = is_own or has_text or os.path.splitext(path)[1] in _TEMPLATES.split()
+            is_believed = is_own or has_text or _is_a_template(path)
         is_exact = plain(mention.span.written) == plain(place.occurrence.href)
         return (has_text, is_own, is_exact, not _is_a_readme(path)) if is_believed else None
 
@@ -124,7 +144,17 @@ class Origins:
         if is_built and not in_sources and media_of(page.seen) is not Media.MARKDOWN:
             return None
         in_targets = (real + name + os.sep).startswith(self._targets)
-        return relative + name, is_kept and (in_sources or in_targets)
+        return relative + name, is_kept and (in_sources or in_targets) and not self._refused(real)
+
+    def _kept_files_of(self, tree: FileTree) -> set[str] | None:
+        repository = self._site.repositories.of(tree.root)
+        names = repository.files_in(tree.root) if repository else None
+        return None if names is None else set(map(utf8_name, names))
+
+    def _git_refuses(self, folder: str) -> bool:
+        """Then we cannot know which files are another project's, or a build's."""
+        repository = self._site.repositories.of(Path(folder))
+        return bool(repository and repository.refusal)
 
     def _source_folders(self) -> list[Path]:
         given = [Path(folder) for folder in self._config.source]
@@ -156,11 +186,6 @@ def _fitting(
     return found
 
 
-def _kept_files(tree: FileTree) -> set[str] | None:
-    names = git.kept_files(tree.root)
-    return None if names is None else set(map(utf8_name, names))
-
-
 def _spellings(folder: str | os.PathLike[str]) -> tuple[str, str]:
     """Its real path, and that from the current folder, each ready for a name to be added."""
     real = os.path.realpath(folder)
@@ -171,3 +196,7 @@ def _spellings(folder: str | os.PathLike[str]) -> tuple[str, str]:
 
 def _is_a_readme(path: str) -> bool:
     return os.path.basename(path).lower().startswith(("readme.", "changelog."))
+
+
+def _is_a_template(path: str) -> bool:
+    return os.path.splitext(path)[1] in _TEMPLATES.split()

@@ -17,7 +17,7 @@ from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.written import key_of, names_a_source, segments_of
 from crawler.site.site import Site
-from crawler.system import git
+from crawler.system.repository import Repository
 from crawler.system.tree import FileTree
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class SourceFiles:
         self.too_large = 0
         self.folders, self._graph, self._site = folders, graph, site
         self.page_made_by = cache(self._page_made_by)
+        self._removed = cache(_removed_by_name)
 
     async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list["Mention"]]:
         """Read every file once, and return the mentions of the wanted links by their keys."""
@@ -55,18 +56,29 @@ class SourceFiles:
         made = self._files_by_page.get(self._segments(url), ())
         return made[0] if len(made) == 1 else None
 
+    def url_made_by(self, path: str) -> str | None:
+        page = self.page_made_by(path) if path in self._known_paths else None
+        return None if page is None else self._pages[page]
+
     def page_renamed_from(self, missing: str) -> str | None:
         """The page whose source file git saw renamed from what would have made this URL."""
-        names = self._segments(missing)
-        if names_a_source(urls.path_of(missing)):
-            names = names[-1:]  # the generator left the link as it was, so its folder is unsure
-        made = {
-            self.page_made_by(new)
-            for old, new in (self._renames.get(names[-1], ()) if names else ())
-            if old[-len(names) :] == names
-        }
-        page = made.pop() if len(made) == 1 else None
-        return self._pages[page] if page else None
+        names, pages = self._segments(missing), set()
+        for repository in self._repositories if names else ():
+            history = repository.history
+            for old in self.removed_sources(missing, repository):
+                new = history.follow(old, history.last_seen(old) or 0) or ""
+                path = os.path.relpath(repository.root / new)
+                page = self.page_made_by(path) if path in self._known_paths else None
+                # What comes before a page's path is the folder of the sources, in both.
+                if page and segments_of(old) == segments_of(new)[: -len(page)] + names:
+                    pages.add(self._pages[page])
+        return pages.pop() if len(pages) == 1 else None
+
+    def removed_sources(self, url: str, repository: Repository) -> list[str]:
+        """The files that a repository no longer has, and that may have made this URL."""
+        names = self._segments(url)
+        namesakes = self._removed(repository).get(names[-1:], ())
+        return [path for path in namesakes if segments_of(path)[-len(names) :] == names]
 
     def is_source_of(self, path: str, page: Node) -> bool:
         return self.page_made_by(path) == self._segments(page.url)
@@ -117,15 +129,13 @@ class SourceFiles:
         return files
 
     @cached_property
-    def _renames(self) -> dict[str, list[tuple[tuple[str, ...], str]]]:
-        """By a source file's old name: the segments of its old path, and its new path."""
-        found, paths = defaultdict(list), set(self._paths)
-        for root in set(filter(None, map(git.root_of, self.folders))) if paths else ():
-            for old, new in git.renames(root).items():
-                path, names = os.path.relpath(root / new), segments_of(old)
-                if names and names_a_source(old) and path in paths:
-                    found[names[-1]].append((names, path))
-        return found
+    def _repositories(self) -> set[Repository]:
+        found = map(self._site.repositories.of, self.folders if self._files_by_page else ())
+        return set(filter(None, found))
+
+    @cached_property
+    def _known_paths(self) -> set[str]:
+        return set(self._paths)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -133,7 +143,7 @@ class SourceFiles:
         built = tuple(os.path.realpath(f.tree.root) + os.sep for f in self._site.folders.values())
         paths = set()
         for folder in self.folders:
-            names = git.kept_files_unless_ignored(folder)
+            names = self._site.repositories.files_to_read(folder)
             tree = FileTree(folder)
             found = (
                 map(tree.path_of, tree.files()) if names is None else (folder / n for n in names)
@@ -144,6 +154,14 @@ class SourceFiles:
                 is_text = not looks_like_download(
                     f"{urls.FOLDER_ORIGIN}/{real[-7:]}"
                 ) or real.endswith(".svg")
-                if is_text and real.startswith(inside) and not real.startswith(output):
+                is_source = real.startswith(inside) and not real.startswith(output)
+                if is_text and is_source and f"{os.sep}.git{os.sep}" not in real:
                     paths.add(os.path.relpath(real))
         return sorted(paths)
+
+
+def _removed_by_name(repository: Repository) -> dict[tuple[str, ...], list[str]]:
+    found = defaultdict(list)
+    for path in filter(names_a_source, repository.history.removed_files()):
+        found[segments_of(path)[-1:]].append(path)
+    return found

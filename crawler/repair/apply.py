@@ -1,16 +1,15 @@
-"""Writing a report's sure suggestions into the files that people edit."""
+"""Writing a report's proved replacements into the files that people edit."""
 
 from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
+from pathlib import Path
 
-from crawler.errors import StorageError
-from crawler.fix.edits import Edit, plan_edits
-from crawler.fix.patch import patch_of
+from crawler.errors import CrawlerError
 from crawler.model import Finding, Report, Verdict
+from crawler.repair.edits import Edit, plan_edits
+from crawler.repair.patch import folder_for, patch_of
 from crawler.system.files import write_atomically
-
-__all__ = ["apply_fixes", "format_patch", "patch_with_notes"]
 
 
 def apply_fixes(report: Report) -> Report:
@@ -23,7 +22,7 @@ def apply_fixes(report: Report) -> Report:
     for change in changes:
         try:
             write_atomically(change.path, change.after)
-        except StorageError as error:
+        except CrawlerError as error:
             notes.append(str(error))
             continue
         applied.update(dict.fromkeys(change.edits))
@@ -51,7 +50,10 @@ def format_patch(report: Report) -> bytes:
 
 def patch_with_notes(report: Report) -> tuple[bytes, list[str]]:
     changes, notes = plan_edits(report)
-    return b"".join(map(patch_of, changes)), notes
+    folder = folder_for(changes)
+    if not all(change.path.resolve().is_relative_to(Path.cwd()) for change in changes):
+        notes.append(f"the patch names files outside this folder, so apply it in {folder}")
+    return b"".join(patch_of(change, folder) for change in changes), notes
 
 
 def _without(applied: Container[Edit], finding: Finding) -> Finding | None:

@@ -1,0 +1,45 @@
+"""The language, version and package that a page belongs to. No hint leads out of them.
+
+These are guesses from names, which is safe here: they can only withhold a hint.
+"""
+
+import re
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.repair.similar import stem_of
+from crawler.site.site import Site
+
+_TAG = r"[a-z]{2}(?:[-_](?:[a-z]{2}|han[st]|\d{3}))?"
+_is_language = re.compile(_TAG, re.IGNORECASE).fullmatch
+_LANGUAGE_IN_NAME = re.compile(rf"(?:[-_]({_TAG})|\.([a-z][\w-]*))$", re.IGNORECASE)
+_is_version = re.compile(r".*\d.*|latest|stable|next|current|dev", re.IGNORECASE).fullmatch
+_HOLDS_EDITIONS = ("packages", "crates", "apps", "translations", "i18n", "locales", "versions")
+_MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
+
+
+def edition_of(url: str, site: Site) -> tuple[str, ...]:
+    """The parts of its path that say which. Two pages of one edition have the same."""
+    names = unquote(urls.path_of(url)).split("/")[:-1]
+    marks = [
+        name
+        for parent, name in zip(["", *names], names, strict=False)
+        if _is_language(name) or _is_version(name) or parent in _HOLDS_EDITIONS
+    ]
+    suffix = _LANGUAGE_IN_NAME.search(stem_of(url))
+    return (_package_of(url, site), *marks, suffix[0] if suffix else "")
+
+
+def are_counterparts(one: str, other: str) -> bool:
+    """Whether they look like one page in two editions, as README.md and README-french.md do."""
+    shorter, longer = sorted((stem_of(url).casefold() for url in (one, other)), key=len)
+    return longer == shorter or longer.startswith(tuple(shorter + sign for sign in "-_."))
+
+
+def _package_of(url: str, site: Site) -> str:
+    folder, inner = site.folder_of(url), urls.folder_of(url.partition("?")[0])
+    while folder and len(inner) > len(folder.base):
+        if any(folder.find(inner + name) for name in _MANIFESTS):
+            return inner
+        inner = urls.folder_of(inner[:-1])
+    return ""

@@ -1,0 +1,119 @@
+"""What a page that a link may have meant holds. A file that no link led to is read now."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.client import Client
+from crawler.graph import LinkGraph, Node, Place
+from crawler.parse.document import Body, Reading, Section
+from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.repair.similar import AnchorIndex
+from crawler.repair.spelling import spelling
+from crawler.rules.anchors import has_anchor
+from crawler.site.site import Site
+
+
+class Outline:
+    """The sections of one page."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self.sections = sections
+        self.by_anchor = {name: each for each in reversed(sections) for name in each.anchors}
+        self._by_heading = defaultdict(list)
+        for section in sections:
+            self._by_heading[spelling(section.heading)].append(section)
+
+    def headed(self, text: str) -> list[Section]:
+        """Those whose heading is this text, but for letter case and punctuation."""
+        spelt = spelling(text)
+        return self._by_heading.get(spelt, []) if spelt else []
+
+
+class _Scan(NamedTuple):
+    title: str
+    anchors: set[str] | None  # None if they are not known
+
+
+class Pages:
+    def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
+        self._graph, self._site, self._client = graph, site, client
+        self._scans: dict[str, _Scan] = {}
+        self._indexes: dict[str, AnchorIndex] = {}
+        self._outlines: dict[str, Outline] = {}
+
+    async def title(self, url: str) -> str:
+        return (await self._scan(url)).title
+
+    async def has_anchor(self, url: str, name: str) -> bool:
+        """True also where anchors cannot be judged, as in a PDF."""
+        anchors = (await self._scan(url)).anchors
+        return anchors is None or has_anchor(anchors, name, own=True)
+
+    async def anchor_index(self, url: str) -> AnchorIndex:
+        if url not in self._indexes:
+            self._indexes[url] = AnchorIndex(ids_of((await self._scan(url)).anchors))
+        return self._indexes[url]
+
+    async def outline(self, url: str) -> Outline:
+        if url not in self._outlines:
+            folder, node = self._site.folder_of(url), self._node(url)
+            body = folder.body_of(url) if folder else None
+            if node and not folder:
+                kept = self._graph.store.about(node.number).body
+                body = kept or await self._client.download(node.url)
+            self._outlines[url] = await outline_of(body, self._client.parsers)
+        return self._outlines[url]
+
+    def landing(self, url: str) -> str:
+        """Where a URL's redirects end."""
+        node = self._node(url)
+        return node.url if node else url
+
+    def spelt_like(self, missing: str, url: str) -> str:
+        """With the link's query, and without `.html` where the site leaves that out."""
+        folder, query = self._site.folder_of(url), urls.query_of(missing)
+        if folder and folder.clean_urls and not missing.partition("?")[0].endswith(".html"):
+            url = url.removesuffix(".html")
+        is_listing = folder and folder.has_markdown and not folder.file_of(url)
+        if folder and is_listing and url != folder.base and not missing.endswith("/"):
+            url = url.removesuffix("/")
+        return f"{url}?{query}" if query and "?" not in url else url
+
+    def _node(self, url: str) -> Node | None:
+        node = self._graph.by_url.get(url) or self._graph.by_url.get(url.partition("?")[0])
+        return node and self._graph.end_of(node)
+
+    async def _scan(self, url: str) -> _Scan:
+        if url not in self._scans:
+            store, node, folder = self._graph.store, self._node(url), self._site.folder_of(url)
+            number = node.number if node else -1
+            scan = _Scan(store.about(number).title, store.anchors(number))
+            body = folder.body_of(url) if folder and not scan.title else None
+            if body and body.media.is_page:
+                with contextlib.suppress(TooComplexError, OSError):
+                    page = await self._client.parsers.scan(body, Reading(with_links=False))
+                    scan = _Scan(page.title, set(page.anchors.split("\0")))
+            self._scans[url] = scan
+        return self._scans[url]
+
+
+async def outline_of(body: Body | None, parsers: ParserPool) -> Outline:
+    with contextlib.suppress(TooComplexError, OSError):
+        if body and body.media.is_page:
+            return Outline(await parsers.call(body.media, "sections", body))
+    return Outline([])
+
+
+def ids_of(anchors: set[str] | None) -> list[str]:
+    return [name for name in anchors or () if name[:1] >= " "]
+
+
+def fragment_of(place: Place) -> str:
+    return place.occurrence.url.partition("#")[2] if place.occurrence else ""
+
+
+def with_fragment(url: str, name: str) -> str:
+    return urls.normalise(f"{url}#{name}") or url

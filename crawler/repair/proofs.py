@@ -1,0 +1,164 @@
+"""Where a link should lead, if that can be proved. Only this lets `--fix` write anything."""
+
+import asyncio
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.client import Client
+from crawler.graph import Node
+from crawler.model import Reason
+from crawler.parse.document import Occurrence
+from crawler.repair.checkout import Checkout
+from crawler.repair.headings import Fate, Headings
+from crawler.repair.hints import Hints
+from crawler.repair.origins import Written
+from crawler.repair.pages import Outline, Pages, with_fragment
+from crawler.repair.redirects import Redirects
+from crawler.repair.similar import Likeness, stem_of, with_missing_scheme
+from crawler.repair.spelling import spelling, spells_it_so
+from crawler.rules.anchors import anchor_named
+from crawler.rules.written import plain
+from crawler.system.repository import Repository
+
+# Every generator makes the same anchor of such a heading.
+_is_plain_heading = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[ -][A-Za-z0-9]+)*[?!.:]?").fullmatch
+
+
+class DeadLink(NamedTuple):
+    node: Node
+    reason: Reason | None
+    page: Node
+    link: Occurrence
+    written: Written
+
+    @property
+    def text(self) -> str:
+        """Text that is only the address says nothing."""
+        text, address = self.link.text.strip(), plain(self.link.href)
+        is_address = (
+            re.search(r"^\S*[/#.]\S+$", text) and text.lstrip("./") in address + self.link.url
+        )
+        return "" if is_address else text
+
+
+class Proofs:
+    def __init__(self, client: Client, hints: Hints, pages: Pages, checkout: Checkout) -> None:
+        self._hints, self._pages, self._checkout = hints, pages, checkout
+        self._redirects = Redirects(client)
+        self._parsers = client.parsers
+        self._headings: dict[Repository, Headings] = {}
+
+    async def address_for(self, dead: DeadLink) -> str | None:
+        fragment = dead.link.url.partition("#")[2]
+        page = await self._page_for(dead)
+        if page is None or not fragment or "#" in page:
+            return page
+        name = anchor_named(fragment)
+        if not name or dead.reason is Reason.MOVED:  # a browser carries the fragment along
+            return f"{page}#{fragment}"
+        if dead.reason is not Reason.MISSING_ANCHOR and await self._pages.has_anchor(page, name):
+            return f"{page}#{fragment}"
+        # Mending only half of a link would hide that it is still dead.
+        return await self._anchor_for(dead, page, unquote(name))
+
+    async def _page_for(self, dead: DeadLink) -> str | None:
+        url, hint = dead.node.url, self._hints.by_node.get(dead.node)
+        if dead.reason is Reason.MISSING_ANCHOR:
+            return urls.without_fragment(url)
+        if dead.reason is Reason.OUTSIDE_BASE:
+            return hint and urls.without_fragment(hint)
+        if dead.reason is Reason.MOVED:
+            is_proved = await self._redirects.ends_on_the_page(url, self._pages.landing(url))
+            return self._hints.new_addresses[dead.node] if is_proved else None
+        if dead.node not in self._hints.missing or with_missing_scheme(dead.link.href):
+            return None
+        found = await asyncio.to_thread(self._renamed_or_misspelt, dead)
+        return found and self._pages.spelt_like(url, found)
+
+    def _renamed_or_misspelt(self, dead: DeadLink) -> str | None:
+        checkout, missing = self._checkout, dead.node.url
+        if renamed := checkout.target_now(missing, dead.written):
+            return renamed
+        url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
+        if url is None or likeness is Likeness.NAMESAKE:
+            return None
+        if likeness is Likeness.SPELLING:
+            return None if checkout.stood_side_by_side(missing, url) else url
+        is_a_slip = not spells_it_so(dead.text, stem_of(missing), stem_of(url))
+        return url if is_a_slip and checkout.never_had(missing, dead.written) else None
+
+    async def _anchor_for(self, dead: DeadLink, linked: str, name: str) -> str | None:
+        if dead.link.element not in ("a", "area"):
+            return None  # a program named the parts of a picture, and there `a` is not `A`
+        page = self._pages.landing(linked)
+        outline, fate = await self._pages.outline(page), await self._fate_of(page, name)
+        if fate.successor:
+            return await self._reworded(dead, fate, linked)
+        anchor = await self._misspelt(page, name) or _named_by_text(dead, outline, page)
+        anchor = anchor or await self._slipped(dead, page, name, fate)
+        # One that stood beside the lost anchor is another section, whatever it is called.
+        beside = fate.neighbours.by_anchor
+        if anchor is None or beside.get(anchor, beside.get(name)) is not beside.get(name):
+            return None
+        return self._to(dead, linked, anchor, outline)
+
+    async def _fate_of(self, page: str, name: str) -> Fate:
+        file = self._checkout.file_of(page)
+        if file is None:
+            return Fate(never_existed=True)
+        if file.repository not in self._headings:
+            history = await asyncio.to_thread(lambda: file.repository.history)
+            self._headings[file.repository] = Headings(history, self._parsers)
+        return await self._headings[file.repository].fate_of(file.name, name)
+
+    async def _reworded(self, dead: DeadLink, fate: Fate, linked: str) -> str | None:
+        assert fate.successor
+        landing, (name, section) = self._pages.landing(linked), fate.successor
+        old = self._checkout.file_of(landing)
+        assert old
+        page = (
+            landing if name == old.name else self._checkout.page_of(old._replace(name=name), linked)
+        )
+        if page is None:
+            return None
+        # A generator may have made another anchor of it than GitHub would.
+        outline = await self._pages.outline(page)
+        found = [each for each in outline.headed(section.heading) if each.anchors]
+        found = [each for each in found if len(found) == 1 or each.anchors == section.anchors]
+        url = linked if page == landing else self._pages.spelt_like("", page)
+        return self._to(dead, url, found[0].anchors[0], outline) if found else None
+
+    async def _misspelt(self, page: str, name: str) -> str | None:
+        outline, index = await self._pages.outline(page), await self._pages.anchor_index(page)
+        sections = outline.headed(name)
+        alike = [each.name for each in index.similar(name) if each.likeness is Likeness.SPELLING]
+        of_others = [each for each in alike if outline.by_anchor.get(each) not in sections]
+        if len(sections) + len(of_others) != 1:
+            return None
+        return next(iter(alike or sections[0].anchors), None)
+
+    async def _slipped(self, dead: DeadLink, page: str, name: str, fate: Fate) -> str | None:
+        alike = (await self._pages.anchor_index(page)).similar(name)
+        if len(alike) != 1 or alike[0].likeness is not Likeness.SLIP or not fate.never_existed:
+            return None
+        return None if spells_it_so(dead.text, name, alike[0].name) else alike[0].name
+
+    def _to(self, dead: DeadLink, page: str, anchor: str, outline: Outline) -> str | None:
+        section = outline.by_anchor.get(anchor)
+        if section and self._checkout.is_for_a_generator(dead.page.url, page):
+            is_chosen = anchor in section.anchors[:-1]
+            if not (is_chosen or _is_plain_heading(section.heading)):
+                return None
+        return with_fragment(page, anchor)
+
+
+def _named_by_text(dead: DeadLink, outline: Outline, page: str) -> str | None:
+    found = outline.headed(dead.text)
+    if len(found) != 1 or not found[0].anchors:
+        return None
+    # A text that is the title or name of another page names the page, and not the lost part of it.
+    is_title = found[0] is outline.sections[0] and found[0].level == 1
+    names_the_page = is_title or spelling(dead.text) == spelling(stem_of(page))
+    return None if names_the_page and page != dead.page.url else found[0].anchors[0]

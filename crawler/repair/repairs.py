@@ -1,0 +1,78 @@
+"""All that is known of how to mend an audit's findings: origins, hints and proved replacements."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from crawler import urls
+from crawler.client import Client
+from crawler.graph import LinkGraph, Node, Place
+from crawler.model import Reason, Verdict
+from crawler.parse.reading import reading_of
+from crawler.repair.checkout import Checkout
+from crawler.repair.hints import Hints
+from crawler.repair.origins import Origins
+from crawler.repair.pages import Pages
+from crawler.repair.proofs import DeadLink, Proofs
+from crawler.repair.replacement import Setting, replacement_for
+from crawler.rules.media import Media
+from crawler.rules.observations import media_of
+from crawler.rules.verdict import Ruling
+from crawler.rules.written import names_a_source, split_written
+from crawler.site.site import Site
+
+
+class Repairs:
+    """What it holds is of use even if `look_into` is cancelled."""
+
+    def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
+        self.origins = Origins(graph, site)
+        self.replacements: dict[tuple[Node, Place], str] = {}
+        self._site, self._parsers = site, client.parsers
+        pages, sources = Pages(graph, site, client), self.origins.sources
+        self.hints = Hints(graph, site, pages, sources)
+        self._proofs = Proofs(client, self.hints, pages, Checkout(site, sources))
+
+    async def look_into(
+        self, rulings: Mapping[Node, Ruling], places: Mapping[Node, list[Place]]
+    ) -> None:
+        """`hints.compare_names` comes first."""
+        await self.origins.search(places, self._parsers)
+        await self.hints.weigh_places(places)
+        # A redirect's proof costs requests, so it is sought only where `--fix` would use it.
+        fixes_warnings = self._site.scope.config.fail_on == Verdict.WARNING
+        async with asyncio.TaskGroup() as group:
+            for node, (verdict, reason, _) in rulings.items():
+                if reason is Reason.MOVED and fixes_warnings:
+                    group.create_task(self._prove(node, reason, places[node]))
+                elif verdict is Verdict.BROKEN:
+                    await self._prove(node, reason, places[node])
+
+    async def _prove(self, node: Node, reason: Reason | None, places: list[Place]) -> None:
+        proved: dict[object, str | None] = {}  # a template's link is the same on every page
+        for place in places:
+            written, link = self.origins.of(place), place.occurrence
+            if not (written and link and written.may_be_edited):
+                continue
+            dead = DeadLink(node, reason, place.page, link, written)
+            if (key := (written, link.url, link.text)) not in proved:
+                proved[key] = await self._proofs.address_for(dead)
+            if (address := proved[key]) and (text := self._as_written(dead, address)):
+                self.replacements[node, place] = text
+        if len(addresses := set(filter(None, proved.values()))) == 1:
+            self.hints.by_node[node] = addresses.pop()
+
+    def _as_written(self, dead: DeadLink, address: str) -> str | None:
+        page, written, scope = dead.page, dead.written, self._site.scope
+        media = media_of(page.seen) or Media.HTML
+        root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
+        root = root or urls.origin_of(dead.link.url) + "/"
+        source = None
+        if media is not Media.MARKDOWN and names_a_source(split_written(written.span.written).path):
+            made = self.origins.sources.file_that_made(address)
+            folder = os.path.dirname(written.path) or "."
+            source = made and Path(os.path.relpath(made, folder)).as_posix()
+        is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))
+        setting = Setting(page.url, root, is_built, source)
+        return replacement_for(written.span.written, dead.link, address, setting)

@@ -1,0 +1,44 @@
+"""Finding a section by its text, after its heading has changed."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from crawler.parse.document import Section
+
+_FEWEST_WORDS = 4  # of a text that can tell its section from others
+_MOSTLY, _NEARLY_ALL = 0.5, 0.9  # as shares of the pairs of neighbouring words
+# Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
+_WORD = r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+"
+
+
+class Heading(NamedTuple):
+    file: str
+    section: Section
+
+
+class Texts:
+    def __init__(self, headings: Iterable[Heading]) -> None:
+        self._headings = list(headings)
+        self._sizes: list[int] = []
+        self._holders: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, heading in enumerate(self._headings):
+            self._sizes.append(len(pairs := _word_pairs(heading.section)))
+            for pair in pairs:
+                self._holders[pair].append(number)
+
+    def closest(self, section: Section) -> Heading | None:
+        """The one with mostly this text. If a second has too, it must have nearly all."""
+        pairs = _word_pairs(section)
+        shared = Counter(number for pair in pairs for number in self._holders.get(pair, ()))
+        shares = [(2 * count / (len(pairs) + self._sizes[n]), n) for n, count in shared.items()]
+        (second, _), (share, best) = sorted([(0, 0), (0, 0), *shares])[-2:]
+        stands_out = second <= _MOSTLY or (share >= _NEARLY_ALL and share > second)
+        return self._headings[best] if share > _MOSTLY and stands_out else None
+
+
+def _word_pairs(section: Section) -> set[tuple[str, str]]:
+    words = re.findall(_WORD, section.text.casefold())
+    return set(pairwise(words)) if len(words) >= _FEWEST_WORDS else set()

@@ -1,0 +1,92 @@
+"""What git knows of the checkouts that an audit touches. Each fact is asked for once."""
+
+import contextlib
+import os
+from functools import cache, cached_property
+from pathlib import Path
+
+from crawler.errors import UsageError
+from crawler.system import git
+from crawler.system.history import History
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.ignores = cache(self._ignores)
+        self.refusal = ""  # why git will not read it
+        self._files: list[str] = []  # tracked or not, but not ignored
+        try:
+            listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            self._files = sorted(set(git.fields(root, *listing)))
+        except git.GitError as error:
+            self.refusal = str(error)
+
+    def name_of(self, path: Path | str) -> str:
+        """git's name for a path in the checkout. That of the root is empty."""
+        return "/".join(Path(os.path.realpath(path)).relative_to(self.root).parts)
+
+    def files_in(self, folder: Path) -> list[str] | None:
+        """The paths from `folder` that git does not ignore, or None if it will not say."""
+        prefix = f"{self.name_of(folder)}/".lstrip("/")
+        names = [name.removeprefix(prefix) for name in self._files if name.startswith(prefix)]
+        return None if self.refusal else names
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.root, self._files)
+
+    def _ignores(self, path: Path) -> bool:
+        with contextlib.suppress(git.GitError):
+            if name := os.fsencode(self.name_of(path)):
+                return bool(git.run(self.root, "check-ignore", "-z", "--stdin", given=b"./" + name))
+        return False
+
+
+class Repositories:
+    """An audit may name folders in several, or in none."""
+
+    def __init__(self) -> None:
+        self._by_root: dict[Path, Repository] = {}
+
+    def of(self, path: Path) -> Repository | None:
+        root = git.root_of(path)
+        if root and root not in self._by_root:
+            self._by_root[root] = Repository(root)
+        return self._by_root[root] if root else None
+
+    def ignores(self, path: Path) -> bool:
+        repository = self.of(path)
+        return repository is not None and repository.ignores(path)
+
+    def files_to_read(self, folder: Path) -> list[str] | None:
+        """None for all that it holds: whoever names an ignored folder wants its files."""
+        repository = self.of(folder)
+        return repository.files_in(folder) if repository and not self.ignores(folder) else None
+
+    def notes(self) -> list[str]:
+        return [
+            f"git will not read {root}, so ignored files are not left out and --fix writes"
+            f" nothing there: {repository.refusal}"
+            for root, repository in sorted(self._by_root.items())
+            if repository.refusal
+        ]
+
+
+def refuse_tracked_symlink(path: Path, verb: str) -> None:
+    """Whoever wrote a repository chose where its symlinks lead."""
+    whole = path.absolute()
+    for link in filter(os.path.islink, (whole, *whole.parents)):
+        if (root := git.root_of(link.parent)) and _is_tracked(link, root):
+            raise UsageError(
+                f"cannot {verb} {path}: {link.name} is a symlink that git tracks;"
+                " name the real path if you mean it"
+            )
+
+
+def _is_tracked(link: Path, root: Path) -> bool:
+    name = (link.parent.resolve() / link.name).relative_to(root).as_posix()
+    try:
+        return bool(git.run(root, "ls-files", "--", f":(literal,icase){name}"))
+    except git.GitError:
+        return True  # for all we know

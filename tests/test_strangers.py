@@ -1,0 +1,131 @@
+"""A repository that someone else wrote is safe to audit."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, UsageError, audit, load_config, write_report
+from tests.sites import found, links
+
+SECRET = "Authorization: Bearer dummy-secret-4711"
+
+
+@pytest.fixture(autouse=True)
+def _inside_a_checkout(_hurried_and_isolated, files, git, monkeypatch):
+    files({"notes.md": "[Private](gone.md)", "profile.json": "precious"}, folder="home")
+    monkeypatch.chdir(files({"README.md": ""}, folder="checkout"))
+    git("init", "-q")
+
+
+@pytest.fixture
+def commit_symlink(git):
+    def commit(name, target):
+        os.symlink(target, name)
+        git("add", name)
+
+    return commit
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'proxy = "http://127.0.0.1:1"',
+        'ca-file = "README.md"',
+        "insecure = true",
+        "allow-private = true",
+        'output = ["~/links.json"]',
+        'output = ["away/profile.json"]',
+        'cache = ".git/hooks/pre-commit"',
+        'baseline = "../known.json"',
+        'source = ["/"]',
+        'target = "../home"',
+        'remap = ["/api/=../home"]',
+    ],
+)
+def test_a_found_file_weakens_no_guard_and_names_nothing_outside(setting):
+    os.symlink("../home", "away")
+    Path("crawler.toml").write_text(setting)
+    with pytest.raises(UsageError, match=f"'{setting.split()[0]}'.*--config crawler.toml"):
+        load_config()
+    assert isinstance(load_config("crawler.toml"), Config)
+
+
+@pytest.mark.parametrize("key", ["target", "scope", "login-page", "safe-param"])
+async def test_a_found_file_has_no_say_in_where_a_secret_goes(serve, command, key):
+    site = await serve({"/": "Home"})
+    Path("crawler.toml").write_text(f'{key} = "{site.url}"')
+    typed = [site.url] * (key != "target")
+    outcome = await command(*typed, env={"CRAWLER_HEADER": SECRET})
+    assert outcome.status == 2
+    assert f"'{key}'" in outcome.err
+    assert not site.visits
+
+
+async def test_a_typed_target_or_a_named_file_gets_the_secret(serve):
+    site = await serve({"/": "Home"})
+    Path("crawler.toml").write_text(f'target = "{site.url}"')
+    await audit(site.url, load_config(header=SECRET))
+    await audit(None, load_config("crawler.toml", header=SECRET))
+    assert ["Authorization" in visit.headers for visit in site.asked("/")] == [True, True]
+
+
+@pytest.mark.parametrize("setting", ['scope = ["{}"]', 'remap = ["https://docs.test/={}"]'])
+async def test_a_found_file_opens_no_private_address(serve, setting):
+    service = await serve({"/": "Private"})
+    Path("README.md").write_text(f"[a]({service.url}) [b](https://docs.test/)")
+    Path("crawler.toml").write_text(setting.format(service.url))
+    await audit(".", load_config())
+    assert not service.visits
+
+
+async def test_a_symlink_that_leads_out_is_not_read(commit_symlink):
+    commit_symlink("notes.md", "../home/notes.md")
+    commit_symlink("home", "../home")
+    Path("README.md").write_text("[a](notes.md) [b](home/notes.md)")
+    report = await audit(".")
+    assert found(report) == dict.fromkeys(("/notes.md", "/home/notes.md"), "unverified unavailable")
+    assert report.not_checked == {"symlinks": 2}
+    for target in ("home", "notes.md"):
+        with pytest.raises(UsageError, match="a symlink that git tracks"):
+            await audit(target)
+
+
+async def test_built_output_may_have_symlinks_to_anywhere(files):
+    files({"index.html": links("data.json")}, folder="checkout/site")
+    Path(".gitignore").write_text("site/")
+    os.symlink("../../home/profile.json", "site/data.json")
+    assert found(await audit("site")) == {}
+
+
+async def test_nothing_is_written_through_a_tracked_symlink(commit_symlink):
+    commit_symlink("links.json", "../home/profile.json")
+    commit_symlink("out", "../home")
+    report = await audit(".")
+    for path in ("links.json", "out/new.json"):
+        with pytest.raises(UsageError, match="a symlink that git tracks"):
+            write_report(report, path)
+        for settings in ({"cache": path}, {"baseline": path, "update_baseline": True}):
+            with pytest.raises(UsageError, match="a symlink that git tracks"):
+                await audit(".", Config(**settings))
+    assert sorted(os.listdir("../home")) == ["notes.md", "profile.json"]
+    assert Path("../home/profile.json").read_text() == "precious"
+
+
+async def test_a_symlink_of_the_users_own_is_written_through():
+    os.symlink("../home/profile.json", "links.json")
+    write_report(await audit("."), "links.json")
+    assert "findings" in Path("../home/profile.json").read_text()
+
+
+async def test_the_programs_in_gits_settings_are_not_run(git):
+    Path("old.md").write_text("Some text\n" * 9)
+    Path("README.md").write_text("[a](old.md)")
+    git("add", "-A")
+    git("commit", "-qm", "A version")
+    Path(".gitattributes").write_text("* filter=x diff=x")
+    for key in ("core.fsmonitor", "filter.x.clean", "diff.x.textconv", "diff.external"):
+        git("config", key, "touch ran; cat")
+    Path("old.md").rename("new.md").write_text("Some text\n" * 10)
+    assert (await audit(".")).broken[0].sources[0].replacement == "new.md"
+    assert not Path("ran").exists()
