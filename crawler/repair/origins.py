@@ -80,7 +80,7 @@ class Origins:
         path, text = mention.path, place.occurrence.text.lower() if place.occurrence else ""
         if self._refused(os.path.dirname(path)):
             return False
-        if not self.sources.is_source_of(path, place.page):
+        if not self._made(mention, place.page):
             return _is_a_template(path)
         # Every README and index could have made a home page.
         rival = self.sources.file_that_made(place.page.url)
@@ -113,19 +113,23 @@ class Origins:
         has_text = bool(text) and text in mention.context
         if any(part not in place.page.url for part in _TEST.findall(Path(path).as_posix())):
             return None  # a test only quotes a link, though a page may be about tests
-        is_own = self.sources.is_source_of(path, place.page)
-        if not is_own and names_a_source(path):
-            if self.sources.page_made_by(path) is not None:
-                # It made another page, which this one may quote, as a list of posts does.
-                is_believed = has_text and holds_it
-            else:
-                title = self._graph.store.about(place.page.number).title.lower()
-                is_own = bool(mention.title) and title.startswith(mention.title.lower())
-                is_believed = is_own or (has_text and not _is_a_readme(path))
-        else:
+        is_own = self._made(mention, place.page)
+        if is_own or not names_a_source(path):
             is_believed = is_own or has_text or _is_a_template(path)
+        elif self.sources.page_made_by(path) is not None:
+            # It made another page, which this one may quote, as a list of posts does.
+            is_believed = has_text and holds_it
+        else:
+            is_believed = has_text and not _is_a_readme(path)
         is_exact = plain(mention.span.written) == plain(place.occurrence.href)
         return (has_text, is_own, is_exact, not _is_a_readme(path)) if is_believed else None
+
+    def _made(self, mention: "Mention", page: Node) -> bool:
+        """Whether its file is the page's source: by its path, or if that fits none, its title."""
+        if not names_a_source(mention.path) or self.sources.page_made_by(mention.path) is not None:
+            return self.sources.is_source_of(mention.path, page)
+        title = self._graph.store.about(page.number).title.lower()
+        return bool(mention.title) and title.startswith(mention.title.lower())
 
     def _own_file_of(self, page: Node) -> tuple[str, bool] | None:
         """A page's file if that is what a person edits, and whether a fix may be written there."""

@@ -303,6 +303,8 @@ async def test_a_redirect_that_a_made_up_path_gets_too_is_not_written(serve, fil
         ("src/menu.test.tsx", links("instal.html"), False),
         ("scripts/check.py", f"assert '{links('instal.html')}' in out", False),
         ("docs/index.rst", "`go <instal.html>`_\n", True),
+        ("docs/has-a-slug.md", "# Kiln\n[go](instal.html)", True),
+        ("docs/unused.md", "# Notes\n[go](instal.html)", False),
         ("docs/index.rst", "So::\n\n    `go <instal.html>`_\n", False),
         ("docs/index.rst", ".. code-block:: rst\n\n    `go <instal.html>`_\n", False),
         ("docs/index.adoc", "----\nlink:/instal.html[go]\n----\n", False),
@@ -310,7 +312,7 @@ async def test_a_redirect_that_a_made_up_path_gets_too_is_not_written(serve, fil
 )
 async def test_only_a_source_or_a_template_is_edited(repository, files, name, text, is_written):
     repository({".gitignore": "site/", name: text})
-    folder = files({"index.html": links("instal.html"), "install.html": ""})
+    folder = files({"index.html": "<title>Kiln</title>" + links("instal.html"), "install.html": ""})
     assert any((await edits(folder)).values()) is is_written
 
 
