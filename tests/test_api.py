@@ -12,7 +12,7 @@ import crawler
 from crawler import Audit, Config, audit, check
 from crawler.client.http.connections import Connections
 from crawler.parse.pool import ParserPool
-from tests.sites import SILENCE, Reply, broken, links
+from tests.sites import SILENCE, Reply, broken, links, status
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -73,6 +73,24 @@ async def test_cancelling_at_any_moment_leaves_nothing_running(serve, seed, capf
         await asyncio.sleep(0.1)  # for the server to see its connections close
         assert leftovers() == before, moment
     assert capfd.readouterr() == ("", "")
+
+
+async def test_cancelling_while_a_host_makes_us_wait_leaves_no_timer(serve, monkeypatch):
+    loop, timers, is_waiting = asyncio.get_running_loop(), [], asyncio.Event()
+    call_later = loop.call_later
+
+    def noting_long_waits(delay, *arguments, **how):
+        timer = call_later(delay, *arguments, **how)
+        if delay > 40:
+            timers.append(timer)
+            is_waiting.set()
+        return timer
+
+    monkeypatch.setattr(loop, "call_later", noting_long_waits)
+    site = await serve({"/": links("busy"), "/busy": status(429, Retry_After="50")})
+    async with Audit(site.url):
+        await is_waiting.wait()
+    assert all(timer.cancelled() for timer in timers)
 
 
 @pytest.mark.parametrize(("owner", "method"), [(Connections, "close"), (ParserPool, "aclose")])

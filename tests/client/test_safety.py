@@ -1,15 +1,20 @@
 """Secrets, proxies and the address guard."""
 
+import contextlib
 from base64 import b64encode
 from pathlib import Path
 
 import pytest
 
 from crawler import Config, audit, check, format_report
+from crawler.client import open_client
 from crawler.client.http.proxies import Proxies
+from crawler.client.jobs import Job, Need, Purpose
 from crawler.config import FORMATS
+from crawler.parse.pool import ParserPool
 from crawler.rules.credentials import Credentials
-from tests.sites import Reply, broken, found, links, redirect, status
+from crawler.rules.scope import Use
+from tests.sites import PICTURE, Reply, broken, found, links, redirect, status
 
 SECRET = "hunter2-secret"
 BASIC = b64encode(f"me:{SECRET}".encode()).decode()
@@ -56,6 +61,31 @@ def test_secrets_never_go_from_https_to_http():
     credentials = Credentials(["https://s.test/"], Config(header="K: v"))
     assert credentials.headers_for("https://www.s.test/") == {"K": "v"}
     assert credentials.headers_for("http://s.test/") is None
+
+
+async def test_an_https_page_is_not_named_to_what_it_embeds_over_http(serve, authority):
+    certificate = authority.issue_cert("127.0.0.1")
+    secure = await serve(otherwise=PICTURE, certificate=certificate)
+    insecure = await serve(otherwise=PICTURE)
+    page = f"<img src={secure / 'a.gif'}><img src={insecure / 'a.gif'}>"
+    site = await serve({"/": page}, certificate=certificate)
+    await audit(site.url, Config(ca_file="ca.pem"))
+    assert [visit.headers.get("Referer") for visit in secure.visits] == [site.url]
+    assert [visit.headers.get("Referer") for visit in insecure.visits] == [None]
+
+
+@pytest.mark.parametrize("header", ["Authorization", "Cookie"])
+async def test_a_scripts_own_secret_follows_redirects_only_within_its_origin(serve, header):
+    other = await serve({"/data": "Data"})
+    site = await serve({"/old": redirect("/new"), "/new": redirect(other / "data")})
+    request = Job(site / "old", Need.BODY, Purpose.SUPPORT, headers={header: f"id={SECRET}"})
+    async with (
+        contextlib.aclosing(ParserPool()) as parsers,
+        open_client(Config(allow_private=True), parsers, (), ()) as client,
+    ):
+        await client.follow(request, Use.SUPPORT)
+    assert [visit.headers.get(header) for visit in site.visits] == [f"id={SECRET}"] * 2
+    assert [visit.headers.get(header) for visit in other.visits] == [None]
 
 
 async def test_links_that_act_are_skipped_only_when_signed_in(serve):

@@ -13,7 +13,19 @@ from crawler import Config, Source, audit, limits
 from crawler.client import Client
 from crawler.system import spool
 from crawler.system.compression import pack
-from tests.sites import PICTURE, Raw, Reply, after, broken, css, found, links, redirect, status
+from tests.sites import (
+    PICTURE,
+    Raw,
+    Reply,
+    after,
+    broken,
+    css,
+    found,
+    links,
+    redirect,
+    status,
+    urlset,
+)
 
 
 async def test_each_page_is_asked_for_once(serve):
@@ -73,6 +85,48 @@ async def test_a_page_with_many_dead_links_is_located_while_others_are_awaited(s
     report = await asyncio.wait_for(audit(site.url), 10)
     places = sorted((s.line, s.href) for finding in report.broken for s in finding.sources)
     assert places == list(enumerate(hrefs, 1))
+
+
+def two_ways_to_one_page(*hrefs):
+    """`/near` is two links from the start, but is first met by a way of three."""
+    long_way_was_taken = asyncio.Event()
+
+    def near(request):
+        long_way_was_taken.set()
+        return links(*hrefs)
+
+    return {
+        "/": links("long", "short"),
+        "/long": "<p id=here>" + links("longer"),
+        "/longer": links("near", "long#here"),
+        "/short": after(long_way_was_taken, links("near")),
+        "/near": near,
+    }
+
+
+async def test_a_shorter_way_that_is_found_later_brings_a_page_within_the_depth(serve):
+    site = await serve(two_ways_to_one_page("gone"))
+    assert broken(await audit(site.url, Config(max_depth=2))) == {"/gone"}
+
+
+async def test_a_fragment_that_is_met_late_is_looked_for_though_the_others_were_found(serve):
+    site = await serve(two_ways_to_one_page("long#lost"))
+    assert broken(await audit(site.url, Config(max_depth=2))) == {"/long#lost"}
+
+
+async def test_a_listed_page_is_as_deep_as_the_first_link_to_it(serve):
+    was_read = asyncio.Event()
+
+    def gone(request):
+        was_read.set()
+        return status(404)
+
+    # `/slow` keeps the queue from emptying, after which all depths would be worked out afresh.
+    site = await serve({"/": links("a", "slow"), "/a": links("listed"), "/listed": links("gone")})
+    site.pages |= {"/sitemap.xml": urlset(site / "listed"), "/gone": gone}
+    site.pages["/slow"] = after(was_read, "Here")
+    report = await asyncio.wait_for(audit(site.url, Config(max_depth=2)), 10)
+    assert broken(report) == {"/gone"}
 
 
 async def test_escapes_and_queries_go_out_unchanged(serve):
