@@ -17,11 +17,11 @@ from crawler.client.pace import Health
 from crawler.client.reader import Reader
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import is_no_answer_to_head, next_try
-from crawler.parse.document import Body, Document, Occurrence
+from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.credentials import Credentials
-from crawler.rules.observations import Observation, Redirect, Reply, alias, has_failed, media_of
+from crawler.rules.observations import Observation, Redirect, alias, has_failed, media_of
 from crawler.rules.parameters import without_noise
 from crawler.rules.scope import Scope, Use
 
@@ -72,7 +72,7 @@ class Client:
 
     def host_of(self, job: Job) -> Host:
         is_cached = self.cache and self.cache.answers_alone(job, self.scope)
-        if job.search or is_cached or self.scope.is_local(job.url):
+        if is_cached or self.scope.is_local(job.url):
             return self.hosts.local
         return self.hosts.of(job.url, own=self.scope.owns(job.url))
 
@@ -137,8 +137,6 @@ class Client:
         return []
 
     async def _answer_locally(self, job: Job) -> Answer | Retry:
-        if job.search:
-            return Answer(Reply(200), Document(occurrences=await self.locate(*job.search)))
         if location := self.scope.alias_of(job.url):
             return Answer(alias(location))
         if mount := self.scope.mount_of(job.url):

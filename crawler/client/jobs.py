@@ -1,10 +1,10 @@
 """One request, and what came of it."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from crawler.parse.document import Body, Document, InFile
+from crawler.parse.document import Document, InFile
 from crawler.rules.media import Media
 from crawler.rules.observations import Observation
 
@@ -55,13 +55,6 @@ class Attempt(NamedTuple):
 GET, HEAD = Attempt("GET"), Attempt("HEAD")
 
 
-class Search(NamedTuple):
-    """A second reading of a page, which a job may ask for in place of a request."""
-
-    body: Body
-    wanted: Set[str]  # the links to locate in it
-
-
 class Job(NamedTuple):
     url: str
     need: Need
@@ -70,7 +63,6 @@ class Job(NamedTuple):
     headers: Mapping[str, str] = {}
     data: bytes | None = None
     spelling: str = ""  # what to send in place of `url`, with parameters that `url` leaves out
-    search: Search | None = None
 
 
 class Retry(NamedTuple):

@@ -13,7 +13,6 @@ from crawler.parse.pool import ParserPool
 from crawler.rules.actions import ActionRule
 from crawler.rules.credentials import Credentials
 from crawler.rules.scope import Scope
-from crawler.system.tuning import importing_aiohttp
 
 if TYPE_CHECKING:
     from crawler.client.http.fetcher import HttpFetcher
@@ -35,8 +34,7 @@ async def open_client(
 
         @cache
         def http() -> "HttpFetcher":
-            with importing_aiohttp():
-                from crawler.client.http.fetcher import HttpFetcher
+            from crawler.client.http.fetcher import HttpFetcher
 
             fetcher = HttpFetcher(config, credentials, sockets)
             stack.push_async_callback(fetcher.connections.close)

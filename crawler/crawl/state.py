@@ -6,7 +6,6 @@ from functools import lru_cache
 from crawler import limits, urls
 from crawler.client.jobs import GET, HEAD, Answer, Attempt, Isolation, Job, Need, Purpose
 from crawler.crawl import plan, recheck
-from crawler.crawl.dead_links import DeadLinks
 from crawler.crawl.variants import Variants
 from crawler.graph import LinkGraph, Mark, Node, Unsearched
 from crawler.graph.anchors import anchor_checks
@@ -15,7 +14,7 @@ from crawler.model import Progress, Reason
 from crawler.parse.document import Document, PageKind, Role
 from crawler.rules.anchors import is_route
 from crawler.rules.media import Media
-from crawler.rules.observations import Observation, Redirect, Skipped, has_failed, media_of
+from crawler.rules.observations import Observation, Redirect, Skipped, media_of
 from crawler.rules.parameters import without_noise
 from crawler.rules.traps import trap_pattern
 from crawler.site.site import Seeds, Site
@@ -38,7 +37,6 @@ class CrawlState:
         self._max_depth = limits.DEPTH if self._config.max_depth is None else self._config.max_depth
         self._pages_left = self._config.max_pages or _FAR
         self._variants = Variants(self.graph, site)
-        self._dead_links = DeadLinks(self.graph, site.scope)
         self._jobs: list[Job] = []
         self._changed: list[Node] = []  # by the links of one page, so more may be needed of them
         self._unsuccessful: list[Node] = []  # in the order of their answers
@@ -53,11 +51,7 @@ class CrawlState:
 
     def record(self, job: Job, answer: Answer) -> list[Job]:
         self._waiting -= 1
-        node = self.graph.by_url[job.url]
-        if job.search and answer.document:
-            self.graph.store.put_occurrences(node.number, answer.document.occurrences)
-        else:
-            self._record(node, answer)
+        self._record(self.graph.by_url[job.url], answer)
         return self._take_jobs()
 
     def next_round(self) -> list[Job]:
@@ -111,8 +105,6 @@ class CrawlState:
         if not seen.works and not isinstance(seen, Skipped):
             self._unsuccessful.append(node)
             self._not_yet_streamed.append(node)
-        if has_failed(seen):
-            self._jobs += self._dead_links.add(node)
         if document:
             graph.store.put_anchors(node.number, document.anchors)
             if document.kind is not PageKind.ORDINARY:

@@ -18,8 +18,8 @@ _HELD_SECONDS = 0.04  # answers wait for the rest of their batch no longer than 
 
 def main() -> None:
     parent = Parent()
-    _set_limits()
-    tune_process(spare_megabytes=31)  # the most that glibc will keep
+    _limit_memory()
+    tune_process()
     import_module(f"crawler.parse.{sys.argv[1]}")  # while the first page is still on its way
     parent.send("ready")
     while True:
@@ -49,14 +49,12 @@ def _function(module: str, name: str) -> Any:
     return getattr(import_module(f"crawler.parse.{module}"), name)
 
 
-def _set_limits() -> None:
+def _limit_memory() -> None:
     if sys.platform == "linux":
         import resource
 
         with contextlib.suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_AS, (limits.PARSE_BYTES, limits.PARSE_BYTES))
-        with contextlib.suppress(OSError):  # on waking, do not push the event loop off its core
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """Other systems, and the limits of a machine. Stand-ins play the systems that we lack."""
 
 import asyncio
-import contextlib
 import errno
-import fcntl
 import os
 import resource
 import socket
@@ -21,7 +19,6 @@ import truststore
 from crawler import Config, StorageError, audit, cli, limits
 from crawler.client.http import tls
 from crawler.client.http.connections import Connections
-from crawler.client.http.sockets import Sockets
 from crawler.parse.pool import ParserPool
 from tests.sites import SILENCE, Reply, after, broken, found, links
 
@@ -174,25 +171,3 @@ async def test_the_command_trusts_the_authorities_of_its_environment(serve, auth
     site = await serve({"/": "<p>Home"}, certificate=authority.issue_cert("127.0.0.1"))
     assert (await command(site.url, env={"SSL_CERT_FILE": "ca.pem"})).status == 0
     assert (await command(site.url, "--retries", 0)).status == 3
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds data back")
-async def test_what_is_sent_in_one_turn_of_the_loop_goes_out_in_the_next():
-    sockets, tcp = Sockets(), (socket.AF_INET, socket.SOCK_STREAM, 0)
-    with contextlib.ExitStack() as stack:
-        server = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        closed, *others = (stack.enter_context(sockets.new(*tcp)) for _ in range(3))
-        for each in closed, *others:
-            each.connect(server.getsockname())
-            each.send(b"request")
-        closed.close()
-        assert list(map(unsent_bytes, others)) == [7, 7]
-        await asyncio.sleep(0)
-        assert list(map(unsent_bytes, others)) == [0, 0]
-        accepted = [stack.enter_context(server.accept()[0]) for _ in range(3)]
-        assert [each.recv(100) for each in accepted] == [b"request"] * 3
-
-
-def unsent_bytes(connection):
-    siocoutqnsd = 0x894B
-    return int.from_bytes(fcntl.ioctl(connection, siocoutqnsd, bytes(4)), sys.byteorder)

@@ -10,7 +10,6 @@ import pytest
 from aiohttp import web
 
 from crawler import Config, Source, audit, limits
-from crawler.client import Client
 from crawler.system import spool
 from crawler.system.compression import pack
 from tests.sites import (
@@ -65,24 +64,10 @@ async def test_a_template_link_names_every_page_and_says_how_many_are_located(se
     assert "first 110 pages" in report.notes[0]
 
 
-async def test_a_page_with_many_dead_links_is_located_while_others_are_awaited(serve, monkeypatch):
-    located, locate = asyncio.Event(), Client.locate
-
-    async def locate_and_tell(*arguments):
-        found = await locate(*arguments)
-        located.set()
-        return found
-
-    monkeypatch.setattr(Client, "locate", locate_and_tell)
-    hrefs = ["slow-gone", "slow#lost", "/#lost", *(f"gone-{n}" for n in range(20)), "gone-0"]
-    site = await serve(
-        {
-            "/": "\n".join(map(links, hrefs)),
-            "/slow": after(located, "Here"),
-            "/slow-gone": after(located, status(404)),
-        }
-    )
-    report = await asyncio.wait_for(audit(site.url), 10)
+async def test_each_of_a_pages_many_dead_links_has_its_line(serve):
+    hrefs = ["a#lost", "/#lost", *(f"gone-{n}" for n in range(20)), "gone-0"]
+    site = await serve({"/": links(*hrefs), "/a": "Here"})
+    report = await audit(site.url)
     places = sorted((s.line, s.href) for finding in report.broken for s in finding.sources)
     assert places == list(enumerate(hrefs, 1))
 

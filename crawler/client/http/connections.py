@@ -10,13 +10,25 @@ from crawler.client.http.dns import NameResolver
 from crawler.client.http.faults import GUARD_ERRNO
 from crawler.client.http.guard import Guard
 from crawler.client.http.proxies import Proxies
-from crawler.client.http.sockets import Sockets
 from crawler.client.http.tls import Tls
 from crawler.config import Config
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _HEADER_BYTES = 256 * 1024  # as much as Chromium takes
 _PROXIED_LOOKUP_SECONDS = 2
+
+
+class _CountedSocket(socket.socket):
+    """Its descriptor is in `open_sockets` for as long as it is open."""
+
+    def __init__(self, address_info: aiohttp.AddrInfoType, open_sockets: set[int]) -> None:
+        super().__init__(*address_info[:3])
+        self._open_sockets = open_sockets
+        open_sockets.add(self.fileno())
+
+    def close(self) -> None:
+        self._open_sockets.discard(self.fileno())
+        super().close()
 
 
 class Connections:
@@ -28,7 +40,7 @@ class Connections:
         self._resolver = NameResolver()
         self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
         self._idle_sockets = idle_sockets
-        self._sockets = Sockets()
+        self._open_sockets: set[int] = set()
 
     async def start_at(self, url: str) -> None:
         """Let links reach as far as the typed `url` does."""
@@ -44,7 +56,7 @@ class Connections:
 
     def has_sockets_to_spare(self) -> bool:
         """Whether one more may be kept alive. A thousand hosts would use up the open files."""
-        return len(self._sockets.open) < self._idle_sockets
+        return len(self._open_sockets) < self._idle_sockets
 
     def session(self, *, proxied: bool, keep_alive: bool) -> aiohttp.ClientSession:
         if (key := (proxied, keep_alive)) not in self._sessions:
@@ -86,4 +98,4 @@ class Connections:
         return self._socket(address_info)
 
     def _socket(self, address_info: aiohttp.AddrInfoType) -> socket.socket:
-        return self._sockets.new(*address_info[:3])
+        return _CountedSocket(address_info, self._open_sockets)

@@ -132,31 +132,9 @@ def _read_hyperlinks(
 def _by_place(
     links: list[LexborNode], elements: Elements
 ) -> tuple[list[LexborNode], list[LexborNode]]:
-    """The links outside menus, and those inside.
-
-    Menus tend to stand first and last, and then the many links between them need no test.
-    """
-    start, end, in_menus, between = 0, len(links), [], set[int]()
-    for menu in _outer_menus(elements):
-        if start == end or not (held := menu.css("a")):
-            continue
-        if held[0].mem_id == links[start].mem_id:
-            start += len(held)
-        elif held[-1].mem_id == links[end - 1].mem_id:
-            end -= len(held)
-        elif held[0].mem_id not in between:
-            between.update([link.mem_id for link in held])
-        else:
-            continue  # it stands in another menu
-        in_menus += held
-    rest = links[start:end]
-    return [link for link in rest if link.mem_id not in between] if between else rest, in_menus
-
-
-def _outer_menus(elements: Elements) -> list[LexborNode]:
-    """A `<nav>` often stands right in a `<header>`, and then needs no search of its own."""
-    menus = {menu.mem_id: menu for menu in elements.of_kind("menu")}
-    return [menu for menu in menus.values() if not (menu.parent and menu.parent.mem_id in menus)]
+    """The links outside menus, and those inside."""
+    in_menus = {link.mem_id: link for menu in elements.of_kind("menu") for link in menu.css("a")}
+    return [link for link in links if link.mem_id not in in_menus], list(in_menus.values())
 
 
 def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
