@@ -1,13 +1,13 @@
 """The links of a text that the caller already has."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from crawler import limits, urls
 from crawler.errors import UsageError
 from crawler.model import Link
 from crawler.parse.document import Body, Occurrence, Reading
+from crawler.parse.readers import locate
 from crawler.rules.kinds import kind_of
 from crawler.rules.media import Media
 
@@ -28,7 +28,7 @@ def extract_links(
     else:
         body = Body(base, media, html)
     try:
-        found = import_module(f"crawler.parse.{media}").locate(body, Reading(), None)
+        found = locate(body, Reading(), None)
     except OSError as error:
         raise UsageError(f"cannot list the links: {error.strerror}") from None
     return [as_link(occurrence, base) for occurrence in found]

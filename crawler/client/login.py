@@ -1,6 +1,6 @@
 """Signing in through a site's own form, and noticing when the session ends."""
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from crawler import urls
@@ -148,13 +148,14 @@ class Session:
 
 
 async def _form_on(page: Chain, client: "Client") -> "SignInForm | None":
+    from crawler.parse.html.forms import find_sign_in_form  # slow to import, and seldom needed
+
     answer = page.answer
     body = Body(page.url, Media.HTML, answer.body, answer.headers.get("Content-Type", ""))
     try:
-        form = await client.parsers.call("html.forms", "find_sign_in_form", body)
+        return await client.parsers.call(find_sign_in_form, body)
     except TooComplexError:
         return None
-    return cast("SignInForm | None", form)
 
 
 def _filled_in(form: "SignInForm", page: str, client: "Client") -> Job:

@@ -8,20 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from crawler import limits, urls
 from crawler.graph import LinkGraph, Mark, Node
+from crawler.parse.mentions import Mention, find_mentions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.written import key_of, names_a_source, segments_of
 from crawler.site.site import Site
 from crawler.system import git
 from crawler.system.tree import FileTree
-
-if TYPE_CHECKING:
-    from crawler.parse.mentions import Mention
 
 _BYTES_A_CALL = limits.MB
 _ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `2024-05-06-news`
@@ -34,14 +31,14 @@ class SourceFiles:
         self.folders, self._graph, self._site = folders, graph, site
         self.page_made_by = cache(self._page_made_by)
 
-    async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list["Mention"]]:
+    async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list[Mention]]:
         """Read every file once, and return the mentions of the wanted links by their keys."""
         found: defaultdict[str, list[Mention]] = defaultdict(list)
 
         async def search(paths: list[str]) -> None:
-            mentions, unreadable = [], paths
+            mentions, unreadable = list[Mention](), paths
             with contextlib.suppress(TooComplexError):
-                mentions, unreadable = await parsers.call("mentions", "find_mentions", paths, keys)
+                mentions, unreadable = await parsers.call(find_mentions, paths, keys)
             self.notes += [
                 f"{path} could not be read, so it is no link's origin" for path in unreadable
             ]

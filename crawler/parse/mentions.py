@@ -51,7 +51,7 @@ def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
     title = next((a or b for a, b in _TITLE.findall(text[:2000].replace("\r", ""))), "")
     hidden = [comment.span() for comment in re.finditer(r"(?s)<!--.*?-->|\{#\s.*?#\}", text)]
     if is_markdown:
-        from crawler.parse.markdown.reader import Markdown
+        from crawler.parse.sources.markdown.reader import Markdown
 
         markdown = Markdown(text)
         title, hidden = markdown.title, sorted(markdown.hidden())

@@ -7,16 +7,21 @@ its calls are sent again one by one, to find the one to blame.
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Awaitable, Set
+from collections.abc import Awaitable, Callable, Set
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, ParamSpec, TypeVar
 
 from crawler import limits
 from crawler.errors import CrawlerError, StorageError
+from crawler.parse import readers, worker
 from crawler.parse.document import Body, Document, Occurrence, Reading
 from crawler.rules.media import Media
 from crawler.system.processes import Child, child, usable_cores
 from crawler.system.spool import Spool
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 MOST_PROCESSES = 8  # more than one event loop can feed
 _BATCH_CALLS = 32
@@ -32,7 +37,7 @@ class TooComplexError(Exception):
 
 @dataclass(slots=True)
 class _Call:
-    request: tuple[str, str, tuple[Any, ...]]  # a module, a function and its arguments
+    request: Callable[[], object]
     result: asyncio.Future[Any]
     lost_a_process: bool = False
 
@@ -84,16 +89,16 @@ class ParserPool:
         self._failed_starts = 0
 
     def scan(self, body: Body, reading: Reading) -> Awaitable[Document]:
-        return self.call(body.media, "scan", body, reading)
+        return self.call(readers.scan, body, reading)
 
     def locate(
         self, body: Body, reading: Reading, wanted: Set[str] | None
     ) -> Awaitable[list[Occurrence]]:
-        return self.call(body.media, "locate", body, reading, wanted)
+        return self.call(readers.locate, body, reading, wanted)
 
-    def call(self, module: str, function: str, *arguments: Any) -> asyncio.Future[Any]:
-        """Call a function of a module in `crawler.parse`. The result may be `TooComplexError`."""
-        call = _Call((module, function, arguments), asyncio.get_running_loop().create_future())
+    def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
+        """Call a module's function in another process. The result may be `TooComplexError`."""
+        call = _Call(partial(function, *args, **kwargs), asyncio.get_running_loop().create_future())
         if not self._backlog:  # the calls of this turn of the loop go out together
             asyncio.get_running_loop().call_soon(self._hand_out)
         self._backlog.append(call)
@@ -186,7 +191,7 @@ class ParserPool:
         with contextlib.suppress(EOFError, OSError):
             # A message would name the media type too late, if the loop is blocked by imports.
             async with child(
-                "crawler.parse.worker", self._first_media, shared_files=[self.spool.descriptor]
+                worker.__name__, self._first_media, shared_files=[self.spool.descriptor]
             ) as process:
                 await process.receive()
                 self._failed_starts, parser.child = 0, process

@@ -5,11 +5,11 @@ import os
 import sys
 import time
 import traceback
-from functools import cache
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
 
 from crawler import limits
+from crawler.parse.readers import reader_of
+from crawler.rules.media import Media
 from crawler.system.parent import Parent
 from crawler.system.tuning import tune_process
 
@@ -20,21 +20,21 @@ def main() -> None:
     parent = Parent()
     _limit_memory()
     tune_process()
-    import_module(f"crawler.parse.{sys.argv[1]}")  # while the first page is still on its way
+    reader_of(Media(sys.argv[1]))  # it loads while the first page is still on its way
     parent.send("ready")
     while True:
         batch, answers, began = parent.receive(), [], time.monotonic()
-        for count, request in enumerate(batch, 1):
-            answers.append(_answer(*request))
+        for count, call in enumerate(batch, 1):
+            answers.append(_answer(call))
             if count == len(batch) or time.monotonic() - began > _HELD_SECONDS:
                 parent.send(answers)
                 answers, began = [], time.monotonic()
 
 
-def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
+def _answer(call: Callable[[], object]) -> object:
     """The result, or an exception for the caller. Exhaustion ends the process instead."""
     try:
-        return _function(module, function)(*arguments)
+        return call()
     except OSError as error:
         return error
     except Exception as error:
@@ -42,11 +42,6 @@ def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
         if isinstance(error, MemoryError | RecursionError) or "Selectolax" in type(error).__name__:
             raise MemoryError from None
         return RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
-
-
-@cache
-def _function(module: str, name: str) -> Any:
-    return getattr(import_module(f"crawler.parse.{module}"), name)
 
 
 def _limit_memory() -> None:

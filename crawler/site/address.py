@@ -14,6 +14,7 @@ from crawler.client.folder import Folder
 from crawler.config import Config
 from crawler.parse.document import Document, InFile, Reading, Role
 from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.parse.sitemap import sample_sitemap
 from crawler.system.tree import Parts
 
 _PAGES_SAMPLED = 40
@@ -177,8 +178,7 @@ async def _sitemap_entries(folder: Folder, parsers: ParserPool) -> list[str]:
         path = folder.tree.path_of(parts)
         with contextlib.suppress(TooComplexError, OSError):
             if Path(path).stat().st_size <= limits.SITEMAP_BYTES:
-                call = parsers.call("sitemap", "sample_sitemap", InFile(path), _ENTRIES_SAMPLED)
-                entries.update(await call)
+                entries.update(await parsers.call(sample_sitemap, InFile(path), _ENTRIES_SAMPLED))
     return sorted(entries)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from crawler import limits, urls
 from crawler.client import Client
@@ -11,6 +10,7 @@ from crawler.client.retry import may_pass
 from crawler.model import Verdict
 from crawler.parse.document import Occurrence, Role
 from crawler.parse.pool import TooComplexError
+from crawler.parse.sitemap import Sitemap, read_sitemap
 from crawler.rules.observations import (
     Failure,
     Fault,
@@ -24,9 +24,6 @@ from crawler.rules.scope import Use
 from crawler.rules.verdict import Hop, judge
 from crawler.site.robots import fetch_file
 from crawler.site.site import Seeds, Site
-
-if TYPE_CHECKING:
-    from crawler.parse.sitemap import Sitemap
 
 _AT_ONCE = 4  # each may be 50 MB
 
@@ -77,7 +74,7 @@ class Sitemaps:
             return
         self._met.add(url)
         result = await self._fetch(url)
-        if isinstance(result, tuple):
+        if isinstance(result, Sitemap):
             if result.is_sitemap:
                 await self._take_in(url, result, nesting=0)
         elif fault_of(result) in (Fault.TOO_LARGE, Fault.TOO_COMPLEX):
@@ -94,27 +91,25 @@ class Sitemaps:
         self._met.add(url)
         if self._scope.refusal(url, Use.SUPPORT) or nesting > limits.SITEMAP_NESTING:
             self._leave(url, "it is excluded, on another site or nested too deep")
-        elif isinstance(result := await self._fetch(url), tuple):
+        elif isinstance(result := await self._fetch(url), Sitemap):
             await self._take_in(url, result, nesting)
         elif has_failed(result):
             self._fail(url, result)
         else:
             self._leave(url, "its redirects lead nowhere that may be requested")
 
-    async def _fetch(self, url: str) -> "Sitemap | Observation":
+    async def _fetch(self, url: str) -> Sitemap | Observation:
         async with self._turns:
             chain = await fetch_file(self._client, url)
             if not chain.answer.observation.works:
                 return chain.answer.observation
-            call = self._client.parsers.call(
-                "sitemap", "read_sitemap", chain.url, chain.answer.body
-            )
+            call = self._client.parsers.call(read_sitemap, chain.url, chain.answer.body)
             try:
                 return await call or too_large(limits.SITEMAP_BYTES)
             except TooComplexError:
                 return Failure(Fault.TOO_COMPLEX)
 
-    async def _take_in(self, url: str, sitemap: "Sitemap", nesting: int) -> None:
+    async def _take_in(self, url: str, sitemap: Sitemap, nesting: int) -> None:
         if sitemap.damage or not sitemap.is_sitemap:
             self._leave(url, sitemap.damage or "it is not a sitemap")
         await self._read_all(url, sitemap.sitemaps, sitemap.pages, nesting + 1)

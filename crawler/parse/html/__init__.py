@@ -1,4 +1,4 @@
-"""HTML: a quick scan of every page, and a slow search of those that hold a finding."""
+"""HTML and SVG: a quick scan of every page, and a slow search of those that hold a finding."""
 
 from crawler.parse.html.locating import locate
 from crawler.parse.html.scanning import scan

@@ -5,6 +5,7 @@ from collections import defaultdict
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
+from crawler.parse.code import fragments_named
 from crawler.parse.document import Body, Document, PageKind, Reading, Role, join_links
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
@@ -21,9 +22,9 @@ from crawler.parse.html.tree import (
 )
 from crawler.parse.links import Links
 from crawler.parse.resolve import Resolver
-from crawler.parse.script import fragments_named
 from crawler.rules.actions import element_acts
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
+from crawler.rules.media import Media
 from crawler.rules.parameters import is_variant
 from crawler.rules.refresh import AT_ONCE_SECONDS
 
@@ -35,6 +36,13 @@ _Hrefs = defaultdict[int, dict[str, None]]  # the distinct ones of each role, in
 
 
 def scan(body: Body, reading: Reading) -> Document:
+    page = _scan(body, reading)
+    if body.media is Media.SVG:  # it is parsed as an `<svg>` element in a page, but is no page
+        return Document(page.joined_links, page.anchors, as_written=page.as_written)
+    return page
+
+
+def _scan(body: Body, reading: Reading) -> Document:
     encoding, text = decode_html(body)
     tree = parse_tree(text)
     hyperlinks = tree.tags("a")

@@ -8,8 +8,8 @@ from crawler import urls
 from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, Document, Occurrence, Reading
 from crawler.parse.links import Links, wanted_url
-from crawler.parse.markdown.reader import Markdown
 from crawler.parse.resolve import Anchors, Resolver
+from crawler.parse.sources.markdown.reader import Markdown
 
 if TYPE_CHECKING:
     from types import ModuleType

@@ -1,11 +1,12 @@
-"""A script, which is read only for the fragments that it handles. It has no links."""
+"""Code, which has no links. Links may name its lines, or the fragments that a script handles."""
 
 import re
 from collections.abc import Set
 
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Document, Occurrence, Reading
-from crawler.rules.anchors import NAMED_BY_SCRIPT
+from crawler.rules.anchors import LINE_COUNT, NAMED_BY_SCRIPT
+from crawler.rules.media import Media
 
 _reads_the_fragment = re.compile(r"location\.hash|hashchange").search
 _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
@@ -13,6 +14,8 @@ _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 
 
 def scan(body: Body, reading: Reading) -> Document:
+    if body.media is Media.TEXT:
+        return Document(anchors=f"{LINE_COUNT}{len(body.read().splitlines())}")
     return Document(anchors="\0".join(fragments_named(decode(body)[1])))
 
 
