@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import copy
 import time
-from collections.abc import Awaitable, Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -12,6 +12,7 @@ from crawler import limits, urls
 from crawler.client.folder import Folder
 from crawler.client.hosts import Host, Hosts
 from crawler.client.jobs import GET, Answer, Job, Need, Purpose, Response, Retry
+from crawler.client.login import Session
 from crawler.client.outage import as_outage, may_be_site_wide
 from crawler.client.pace import Health
 from crawler.client.reader import Reader
@@ -26,9 +27,8 @@ from crawler.rules.parameters import without_noise
 from crawler.rules.scope import Scope, Use
 
 if TYPE_CHECKING:
-    from crawler.client.cache import Cache, CachedAnswer
+    from crawler.client.cache import Cache
     from crawler.client.http.fetcher import HttpFetcher
-    from crawler.client.login import Session
 
 
 class Client:
@@ -54,7 +54,7 @@ class Client:
         self,
         scope: Scope,
         folders: Mapping[str, Folder] | None = None,
-        session: "Session | None" = None,
+        session: Session | None = None,
     ) -> Self:
         """A client that shares this one's connections and pace, and knows more of the site."""
         client = copy.copy(self)
@@ -76,46 +76,46 @@ class Client:
             return self.hosts.local
         return self.hosts.of(job.url, own=self.scope.owns(job.url))
 
-    async def attempt(self, job: Job, host: Host) -> Answer | Retry:
-        """Do a job whose turn has come. That is one request, unless its failure is in doubt."""
-        if host.refusal or host is self.hosts.local:
-            return Answer(host.refusal) if host.refusal else await self._answer_locally(job)
-        if job.purpose is Purpose.FOLLOW_BACK:
-            return await self._follow_back(job._replace(purpose=Purpose.RECHECK, attempt=GET))
-        sign_ins = self._session.sign_ins if self._session else 0
-        cached = self.cache.recall(job, self.scope) if self.cache else None
-        response = await self._send(job, host, cached)
-        frees_its_slot = self._frees_its_slot(response)
-        host.parsing += frees_its_slot
-        try:
-            outcome = await self._conclude(job, host, cached, response)
-        finally:
-            host.parsing -= frees_its_slot
-        if isinstance(outcome, Answer) and not outcome.observation.works:
-            outcome = await self._confirm(job, host, outcome)
-        if isinstance(outcome, Answer) and self._session and self.scope.owns(job.url):
-            outcome = await self._session.review(job, outcome, sign_ins, self)
-        self._keep(job, cached, outcome)
-        return outcome
-
     async def fetch(self, job: Job) -> Answer:
         """Do a job without the frontier, waiting for the host's pace and for each retry."""
-        while True:
-            host = self.host_of(job)
-            if host.refusal:
-                return Answer(host.refusal)
-            if host is self.hosts.local:
-                outcome = await self._answer_locally(job)
-            else:
-                cached = self.cache.recall(job, self.scope) if self.cache else None
-                async with host.side_turn():
-                    response = await self._send(job, host, cached)
-                outcome = await self._conclude(job, host, cached, response)
-                self._keep(job, cached, outcome)
-            if isinstance(outcome, Answer):
-                return outcome
+        while isinstance(outcome := await self.attempt(job, self.host_of(job), aside=True), Retry):
             await asyncio.sleep(outcome.delay)
             job = outcome.job
+        return outcome
+
+    async def attempt(self, job: Job, host: Host, *, aside: bool = False) -> Answer | Retry:
+        """Make one request, or ask the folder or the cache.
+
+        A job from the frontier has its turn already, and its answer is reviewed. One that is done
+        `aside` waits for a turn, and its answer stands, since a review may be what asks for it.
+        """
+        if host.refusal:
+            return Answer(host.refusal)
+        if host is self.hosts.local:
+            return await self._answer_locally(job)
+        if job.purpose is Purpose.FOLLOW_BACK:
+            return await self._follow_back(job._replace(purpose=Purpose.RECHECK))
+        sign_ins = self._session.sign_ins if self._session else 0
+        cached = self.cache.recall(job, self.scope) if self.cache else None
+        async with host.side_turn() if aside else contextlib.nullcontext():
+            response = await self._send(job, host, cached.validators if cached else {})
+
+        outcome: Answer | Retry
+        is_unchanged = cached is not None and response.observation.status == 304
+        if self.cache and cached and is_unchanged:
+            outcome = self.cache.use(cached)
+        else:
+            frees_its_slot = not aside and self._frees_its_slot(response)
+            host.parsing += frees_its_slot
+            try:
+                outcome = await self._conclude(job, host, response)
+            finally:
+                host.parsing -= frees_its_slot
+        if isinstance(outcome, Answer) and not aside:
+            outcome = await self._review(job, host, outcome, sign_ins)
+        if self.cache and isinstance(outcome, Answer) and not is_unchanged:
+            self.cache.put(job, outcome, self.scope)
+        return outcome
 
     async def follow(self, job: Job, use: Use) -> Chain:
         return await follow_redirects(job, self.fetch, partial(self.scope.refusal, use=use))
@@ -140,18 +140,19 @@ class Client:
         if location := self.scope.alias_of(job.url):
             return Answer(alias(location))
         if mount := self.scope.mount_of(job.url):
-            return await self._read(job, self._folders[mount.url].fetch(job, pdf=self.config.pdf))
+            response = self._folders[mount.url].fetch(job, pdf=self.config.pdf)
+            return await self._reader.read(job, response, self)
         cached = self.cache.recall(job, self.scope) if self.cache else None
         if self.cache and cached and not cached.validators:
             return self.cache.use(cached)
         return Retry(job)  # it expired while it waited
 
-    async def _send(self, job: Job, host: Host, cached: "CachedAnswer | None") -> Response:
+    async def _send(self, job: Job, host: Host, validators: Mapping[str, str]) -> Response:
         is_head = job.attempt.method == "HEAD"
         if is_head and not host.answers_head:
             job = job._replace(attempt=GET)
         started = time.monotonic()
-        response = await self.http().fetch(job, self.scope, cached.validators if cached else {})
+        response = await self.http().fetch(job, self.scope, validators)
         seen = response.observation
         if is_head and is_no_answer_to_head(seen):
             host.answers_head = False
@@ -166,16 +167,12 @@ class Client:
         content = response.content
         return isinstance(content, bytes) and len(content) < limits.MB and not self.config.render
 
-    async def _conclude(
-        self, job: Job, host: Host, cached: "CachedAnswer | None", response: Response
-    ) -> Answer | Retry:
+    async def _conclude(self, job: Job, host: Host, response: Response) -> Answer | Retry:
         seen = response.observation
-        if self.cache and cached and seen.status == 304:
-            return self.cache.use(cached)._replace(headers=cached.validators)
         if self._adds_a_session_id(job, seen):
             return await self._follow_back(job._replace(purpose=Purpose.SUPPORT))
         if not has_failed(seen) or seen.status in self.config.accepted_statuses:
-            return await self._read(job, response)
+            return await self._reader.read(job, response, self)
         retries = self.config.retries
         if host.pace.health is not Health.WELL:
             if job.purpose is Purpose.OUTAGE_CHECK:
@@ -184,23 +181,18 @@ class Client:
                 await self._give_up_if_hopeless(job, host, seen)
         own = self.scope.owns(job.url)
         retry = next_try(job, seen, own=own, retries=retries, retries_help=host.retries_help)
-        return retry or await self._read(job, response)
+        return retry or await self._reader.read(job, response, self)
 
-    def _keep(self, job: Job, cached: "CachedAnswer | None", outcome: Answer | Retry) -> None:
-        if self.cache and isinstance(outcome, Answer) and not _is_unchanged(cached, outcome):
-            self.cache.put(job, outcome, self.scope)
-
-    def _read(self, job: Job, response: Response) -> Awaitable[Answer]:
-        return self._reader.read(job, response, self)
-
-    async def _confirm(self, job: Job, host: Host, answer: Answer) -> Answer:
-        """Before a failure is blamed on one URL, see whether the start page shares it."""
+    async def _review(self, job: Job, host: Host, answer: Answer, sign_ins: int) -> Answer | Retry:
+        """Before one URL is blamed, see whether the whole site is failing or has signed us out."""
         seen = answer.observation
-        if may_be_site_wide(seen) and seen.status not in self.config.accepted_statuses:
-            if self._home_of(job) and not host.refusal:
-                host.refusal = await self._outage(job, host)
-            if self._home_of(job) and host.refusal:
-                return Answer(host.refusal)
+        is_doubtful = may_be_site_wide(seen) and seen.status not in self.config.accepted_statuses
+        if is_doubtful and self._home_of(job):
+            host.refusal = host.refusal or await self._outage(job, host)
+            if host.refusal:
+                answer = Answer(host.refusal)
+        if self._session and self.scope.owns(job.url):
+            return await self._session.review(job, host, answer, sign_ins, self)
         return answer
 
     async def _give_up_if_hopeless(self, job: Job, host: Host, seen: Observation) -> None:
@@ -236,7 +228,3 @@ class Client:
 
     def _without_noise(self, url: str) -> str:
         return without_noise(url, tuple(self.config.ignore_param))
-
-
-def _is_unchanged(cached: "CachedAnswer | None", answer: Answer) -> bool:
-    return cached is not None and answer.headers is cached.validators

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from crawler.parse.document import Document, InFile
 from crawler.rules.media import Media
 from crawler.rules.observations import Observation
+from crawler.rules.scope import Scope
 
 
 class Need(IntEnum):
@@ -86,3 +87,11 @@ class Answer(NamedTuple):
     document: Document | None = None
     body: bytes = b""  # only for `Need.BODY`
     headers: Mapping[str, str] = {}
+
+
+class Fetcher(Protocol):
+    """The client, as its own parts see it: the reader, the login and the browser."""
+
+    scope: Scope
+
+    async def fetch(self, job: Job) -> Answer: ...

@@ -4,20 +4,22 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from crawler import urls
-from crawler.client.jobs import GET, Answer, Attempt, Job, Need, Purpose, Retry
+from crawler.client.hosts import Host
+from crawler.client.jobs import GET, Answer, Attempt, Fetcher, Job, Need, Purpose, Retry
 from crawler.client.outage import SharedCheck
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.model import Reason
 from crawler.parse.document import Body, Document
-from crawler.parse.pool import TooComplexError
+from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.actions import is_sign_out
+from crawler.rules.credentials import Credentials
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Redirect, fault_of, has_failed
-from crawler.rules.scope import Use
+from crawler.rules.scope import Scope, Use
 from crawler.rules.verdict import is_sign_in, judge
 
 if TYPE_CHECKING:
-    from crawler.client.client import Client
+    from crawler.client.http.cookies import Cookies
     from crawler.parse.html.forms import SignInForm
 
 _SIGN_INS_WITHOUT_PROGRESS = 2
@@ -32,32 +34,40 @@ class LoginRefusedError(SignInError):
 
 
 class Session:
-    def __init__(self, login_page: str, home: str) -> None:
+    def __init__(
+        self,
+        login_page: str,
+        home: str,
+        credentials: Credentials,
+        cookies: "Cookies",
+        parsers: ParserPool,
+    ) -> None:
         self.sign_ins = 0
         self.problem = ""  # why the session could not be renewed
         self._login_page, self._home = login_page, home
+        self._credentials, self._cookies, self._parsers = credentials, cookies, parsers
         self._signed_in_home = Document()
         self._check: SharedCheck[None] = SharedCheck()
         self._turned_away: set[str] = set()  # URLs for which we have signed in again
         self._renewal_helps = True
         self._without_progress = 0
 
-    async def sign_in(self, client: "Client") -> None:
+    async def sign_in(self, client: Fetcher) -> None:
         """Send the password once. Raises `SignInError` if that does not open a session."""
         before = await self._visit_home(client)
         page = await self._follow(client, Job(self._login_page, Need.BODY, Purpose.SUPPORT))
         if not page.answer.observation.works:
             cause = judge(page.hops()).message
             raise SignInError(f"could not read the login page {self._login_page}: {cause}")
-        form = await _form_on(page, client)
+        form = await self._form_on(page)
         if form is None:
             raise SignInError(f"the login page {self._login_page} has no password field")
-        job = _filled_in(form, page.url, client)
-        cookies = client.http().cookies.header_for(job.url, signed_in=True)
+        job = _filled_in(form, page.url, client.scope, self._credentials)
+        cookies = self._cookies.header_for(job.url, signed_in=True)
         result = await self._follow(client, job)
-        seen, again = result.answer.observation, await _form_on(result, client)
+        seen, again = result.answer.observation, await self._form_on(result)
         after = await self._visit_home(client)
-        nothing_changed = cookies == client.http().cookies.header_for(job.url, signed_in=True)
+        nothing_changed = cookies == self._cookies.header_for(job.url, signed_in=True)
         if (
             (has_failed(seen) and len(result.steps) == 1)
             or (
@@ -72,7 +82,7 @@ class Session:
         self.sign_ins += 1
 
     async def review(
-        self, job: Job, answer: Answer, sign_ins: int, client: "Client"
+        self, job: Job, host: Host, answer: Answer, sign_ins: int, client: Fetcher
     ) -> Answer | Retry:
         """Let an answer stand, unless it was given because the session had ended."""
         turned_away = self._is_turned_away(Chain([(job.url, answer)]))
@@ -87,11 +97,11 @@ class Session:
             suspect = job.url if turned_away and self._renewal_helps else None
             await self._check.run(lambda: self._renew_if_ended(client, sign_ins, suspect))
         if self.problem:
-            client.host_of(job).refusal = Failure(Fault.SIGNED_OUT)
-            return Answer(Failure(Fault.SIGNED_OUT))
+            host.refusal = Failure(Fault.SIGNED_OUT)
+            return Answer(host.refusal)
         return answer if sign_ins == self.sign_ins else Retry(job._replace(attempt=GET))
 
-    async def _renew_if_ended(self, client: "Client", sign_ins: int, suspect: str | None) -> None:
+    async def _renew_if_ended(self, client: Fetcher, sign_ins: int, suspect: str | None) -> None:
         if self.problem or sign_ins != self.sign_ins:
             return
         home = await self._visit_home(client)
@@ -111,10 +121,10 @@ class Session:
                 self.problem = f"the session ended, and signing in again did not help: {error}"
             self._renewal_helps = False
 
-    async def _visit_home(self, client: "Client") -> Chain:
+    async def _visit_home(self, client: Fetcher) -> Chain:
         return await self._follow(client, Job(self._home, Need.LINKS, Purpose.SUPPORT))
 
-    async def _follow(self, client: "Client", job: Job) -> Chain:
+    async def _follow(self, client: Fetcher, job: Job) -> Chain:
         def refusal(url: str) -> Reason | None:
             # A redirect with status 307 would carry the password along.
             if not client.scope.owns(url) or urls.is_less_secure(url, job.url):
@@ -122,6 +132,16 @@ class Session:
             return None if self._is_login_page(url) else client.scope.refusal(url, Use.START)
 
         return await follow_redirects(job, client.fetch, refusal)
+
+    async def _form_on(self, page: Chain) -> "SignInForm | None":
+        from crawler.parse.html.forms import find_sign_in_form  # slow to import
+
+        answer = page.answer
+        body = Body(page.url, Media.HTML, answer.body, answer.headers.get("Content-Type", ""))
+        try:
+            return await self._parsers.call(find_sign_in_form, body)
+        except TooComplexError:
+            return None
 
     def _is_login_page(self, url: str) -> bool:
         if not urls.is_web(url):
@@ -147,27 +167,16 @@ class Session:
         return _offers_sign_out(self._signed_in_home) > _offers_sign_out(page)
 
 
-async def _form_on(page: Chain, client: "Client") -> "SignInForm | None":
-    from crawler.parse.html.forms import find_sign_in_form  # slow to import, and seldom needed
-
-    answer = page.answer
-    body = Body(page.url, Media.HTML, answer.body, answer.headers.get("Content-Type", ""))
-    try:
-        return await client.parsers.call(find_sign_in_form, body)
-    except TooComplexError:
-        return None
-
-
-def _filled_in(form: "SignInForm", page: str, client: "Client") -> Job:
+def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credentials) -> Job:
     action = form.action or ""
-    if not (urls.is_web(action) and client.scope.owns(action) and client.scope.owns(page)):
+    if not (urls.is_web(action) and scope.owns(action) and scope.owns(page)):
         where = urls.origin_of(action) if urls.is_web(action) else "no web address"
         raise SignInError(f"the login form posts to another site ({where}), so it was not sent")
-    if urls.is_less_secure(action, page) or client.credentials.headers_for(action) is None:
+    if urls.is_less_secure(action, page) or credentials.headers_for(action) is None:
         raise SignInError("the login form posts over http from https, so it was not sent")
     if form.method != "POST":
         raise SignInError("the login form is sent by a script or in a URL; use --cookie instead")
-    user, _, password = client.credentials.form_login.partition(":")
+    user, _, password = credentials.form_login.partition(":")
     fields = [*form.fields, *([(form.name_field, user)] if form.name_field else [])]
     data = urlencode(
         [*fields, (form.password_field, password)], encoding=form.encoding, errors="replace"

@@ -50,7 +50,7 @@ async def open_client(
         if config.render:
             from crawler.client.browser.render import open_browser
 
-            browser = await stack.enter_async_context(open_browser(config))
+            browser = await stack.enter_async_context(open_browser(config, http))
         reader = Reader(parsers, browser, has_cache=answers is not None)
         yield Client(scope, credentials, reader, http, answers, min(config.concurrency, sockets))
 

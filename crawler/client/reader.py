@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from crawler import limits, urls
-from crawler.client.jobs import Answer, Job, Need, Purpose, Response
+from crawler.client.jobs import Answer, Fetcher, Job, Need, Purpose, Response
 from crawler.parse.document import Body, Document, PageKind, Reading, join_links
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.reading import reading_of
@@ -26,7 +26,6 @@ from crawler.rules.soft404 import NotFoundPage
 
 if TYPE_CHECKING:
     from crawler.client.browser.render import Browser
-    from crawler.client.client import Client
 
 _FAULTS = {PageKind.NOT_FOUND: Fault.SOFT_404, PageKind.CHALLENGE: Fault.CHALLENGE}
 # A cache keeps no pages, so it must fetch one again if it lacks a finding's place. Locating every
@@ -47,7 +46,7 @@ class Reader:
         self._failing: frozenset[str] = frozenset()
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
 
-    async def read(self, job: Job, response: Response, client: "Client") -> Answer:
+    async def read(self, job: Job, response: Response, client: Fetcher) -> Answer:
         seen, content, headers = response
         if not seen.works and len(self._failing) < _FAILING_LINKS and _will_be_reported(job, seen):
             self._failing |= {job.url}
@@ -59,7 +58,7 @@ class Reader:
                 return Answer(seen, body=body.read(), headers=headers)
             if job.need is Need.DIGEST:
                 seen = replace(seen, digests=_digests(body.read()))
-            if not job.need.parses(seen.media, pdf=client.config.pdf):
+            if not job.need.parses(seen.media, pdf=client.scope.config.pdf):
                 return Answer(seen, headers=headers)
             document = await self._document(job, body, client)
         except TooComplexError:
@@ -76,7 +75,7 @@ class Reader:
             document = document._replace(noindex=True)
         return Answer(seen, document, headers=headers)
 
-    async def _document(self, job: Job, body: Body, client: "Client") -> Document | Failure:
+    async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
         is_own_html = body.media is Media.HTML and scope.owns(job.url)
@@ -112,7 +111,7 @@ class Reader:
                 return document._replace(body=body, occurrences=everything)
         return document._replace(body=body)
 
-    async def _not_found_view(self, body: Body, client: "Client") -> NotFoundPage | None:
+    async def _not_found_view(self, body: Body, client: Fetcher) -> NotFoundPage | None:
         """What an app shows for a made-up route, unless that is its first view."""
         app = urls.without_fragment(body.url)
         if app not in self._not_found_views:
@@ -123,7 +122,7 @@ class Reader:
             self._not_found_views[app] = None if is_first_view else view
         return self._not_found_views[app]
 
-    async def _words(self, body: Body, client: "Client") -> tuple[str, ...]:
+    async def _words(self, body: Body, client: Fetcher) -> tuple[str, ...]:
         assert self._browser
         rendered = await self._browser.render(body, client)
         if isinstance(rendered, Failure):

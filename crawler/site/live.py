@@ -95,7 +95,7 @@ async def sign_in(home: str, client: Client) -> Session | None:
     login_page = urls.normalise(login_page, home) or login_page
     if not client.scope.owns(login_page):
         raise SignInError(f"the login page {login_page} is on another site than {home}")
-    session = Session(login_page, home)
+    session = Session(login_page, home, client.credentials, client.http().cookies, client.parsers)
     await session.sign_in(client)
     return session
 

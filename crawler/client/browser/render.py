@@ -9,10 +9,12 @@ from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import limits, urls
+from crawler.client.jobs import Fetcher
 from crawler.config import Config
 from crawler.errors import UsageError
 from crawler.parse.document import Body
 from crawler.rules.observations import Failure, Fault, too_large
+from crawler.rules.scope import Scope
 
 try:
     from playwright import async_api as playwright
@@ -22,7 +24,7 @@ except ImportError:
 from crawler.client.browser.tab import StaticFiles, Tab
 
 if TYPE_CHECKING:
-    from crawler.client.client import Client
+    from crawler.client.http.fetcher import HttpFetcher
 
 _TABS = 4
 _QUIET_SECONDS = 0.5
@@ -64,15 +66,16 @@ class Rendered(NamedTuple):
 
 
 class Browser:
-    def __init__(self, chromium: playwright.BrowserType, config: Config) -> None:
-        self._chromium = chromium
-        self._config = config
+    def __init__(
+        self, chromium: playwright.BrowserType, config: Config, http: Callable[[], "HttpFetcher"]
+    ) -> None:
+        self._chromium, self._config, self._http = chromium, config, http
         self._static = StaticFiles()
         self._browser: playwright.Browser | None = None
         self._launching = asyncio.Lock()
         self._tabs = asyncio.Semaphore(_TABS)
 
-    async def render(self, body: Body, client: "Client") -> Rendered | Failure:
+    async def render(self, body: Body, client: Fetcher) -> Rendered | Failure:
         async with self._tabs:
             try:
                 return await self._in_new_tab(body, client)
@@ -90,14 +93,14 @@ class Browser:
         if self._browser:
             await _close(self._browser)
 
-    async def _in_new_tab(self, body: Body, client: "Client") -> Rendered | Failure:
+    async def _in_new_tab(self, body: Body, client: Fetcher) -> Rendered | Failure:
         browser = await self.running()
         context = await browser.new_context(
             user_agent=self._config.user_agent, service_workers="block", accept_downloads=False
         )
         tab = Tab(body, context, client, self._static)
         try:
-            await _give_cookies(context, body.url, client)
+            await self._give_cookies(context, body.url, client.scope)
             await context.add_init_script(_WATCH_TIMERS)
             await context.route("**/*", tab.handle)
             page = await context.new_page()
@@ -121,27 +124,30 @@ class Browser:
         settled = Body(body.url, body.media, content, "text/html; charset=utf-8", rendered=True)
         return Rendered(settled, tab.unanswered())
 
+    async def _give_cookies(
+        self, context: playwright.BrowserContext, url: str, scope: Scope
+    ) -> None:
+        if scope.is_local(url):
+            return
+        http, root = self._http(), urls.origin_of(url) + "/"
+        given = http.given_headers(url, scope)
+        typed = (given or {}).get("Cookie", "")
+        for name, value in http.cookies.for_scripts(
+            url, typed, signed_in=given is not None
+        ).items():
+            with contextlib.suppress(playwright.Error):  # Chromium refuses more than we do
+                await context.add_cookies([{"name": name, "value": value, "url": root}])
+
 
 @contextlib.asynccontextmanager
-async def open_browser(config: Config) -> AsyncIterator[Browser]:
+async def open_browser(config: Config, http: Callable[[], "HttpFetcher"]) -> AsyncIterator[Browser]:
     async with playwright.async_playwright() as driver:
-        browser = Browser(driver.chromium, config)
+        browser = Browser(driver.chromium, config, http)
         try:
             await browser.running()
             yield browser
         finally:
             await browser.close()
-
-
-async def _give_cookies(context: playwright.BrowserContext, url: str, client: "Client") -> None:
-    if client.scope.is_local(url):
-        return
-    http, root = client.http(), urls.origin_of(url) + "/"
-    given = http.given_headers(url, client.scope)
-    typed = (given or {}).get("Cookie", "")
-    for name, value in http.cookies.for_scripts(url, typed, signed_in=given is not None).items():
-        with contextlib.suppress(playwright.Error):  # Chromium is stricter about names and values
-            await context.add_cookies([{"name": name, "value": value, "url": root}])
 
 
 async def _settled(page: playwright.Page, is_busy: Callable[[], bool]) -> None:

@@ -6,21 +6,19 @@ import html
 import json
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from playwright.async_api import BrowserContext, Error, Request, Route
 
 from crawler import limits, urls
-from crawler.client.jobs import Attempt, Job, Need, Purpose
-from crawler.client.redirects import Chain
+from crawler.client.jobs import Attempt, Fetcher, Job, Need, Purpose
+from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import may_pass
 from crawler.model import Reason
 from crawler.parse.document import Body, Role
 from crawler.rules.observations import Reply, Skipped
 from crawler.rules.scope import Use
-
-if TYPE_CHECKING:
-    from crawler.client.client import Client
 
 _STATIC = {"script", "stylesheet"}
 _LOADED = {*_STATIC, "xhr", "fetch"}
@@ -48,7 +46,7 @@ class StaticFiles:
 
 class Tab:
     def __init__(
-        self, page: Body, context: BrowserContext, client: "Client", static: StaticFiles
+        self, page: Body, context: BrowserContext, client: Fetcher, static: StaticFiles
     ) -> None:
         self._page: Body | None = page  # fetched already, and served once
         self._context, self._client, self._static = context, client, static
@@ -130,7 +128,8 @@ class Tab:
         attempt = Attempt(request.method)
         job = Job(url, Need.BODY, Purpose.SUPPORT, attempt, headers, request.post_data_buffer)
         # Redirects are followed here: Playwright would let the browser follow them unseen.
-        chain = await self._client.follow(job, Use.SUPPORT)
+        refusal = partial(scope.refusal, use=Use.SUPPORT)
+        chain = await follow_redirects(job, self._client.fetch, refusal)
         self._take_note(request, url, chain)
         if not isinstance(chain.answer.observation, Reply):
             return None
