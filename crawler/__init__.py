@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crawler.api.links import page_links, site_links, site_pages
     from crawler.batch import audit_sites
     from crawler.batch.site_list import ListedSite, read_site_list
+    from crawler.compare.baseline import compare_reports
     from crawler.config import Config
     from crawler.config.settings import load_config
     from crawler.errors import CrawlerError, StorageError, UnreadableError, UsageError
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
         Verdict,
     )
     from crawler.report import format_report, read_report, write_report
-    from crawler.report.baseline import compare_reports
     from crawler.report.inventory import format_pages
 
 # Names load on first use: every parser process imports this package, and needs none of them.
@@ -59,7 +59,7 @@ _MODULES = {
     "audit": "api.audit",
     "audit_sites": "batch",
     "check": "api.audit",
-    "compare_reports": "report.baseline",
+    "compare_reports": "compare.baseline",
     "extract_links": "api.extract",
     "format_pages": "report.inventory",
     "format_patch": "fix",

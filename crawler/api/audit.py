@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Self
 
 from crawler.api.phases import resources
 from crawler.client import Client
+from crawler.compare.baseline import Baseline
 from crawler.config import Config
 from crawler.crawl import CrawlState, crawl
 from crawler.diagnose import diagnose, early_findings
 from crawler.errors import UsageError
 from crawler.graph.store import PageStore
 from crawler.model import Finding, Progress, Report
-from crawler.report.baseline import Baseline
 from crawler.site.listed import ListedStart, keys_of
 from crawler.site.site import Site, Start
 from crawler.site.start import Targets, read_start

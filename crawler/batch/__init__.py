@@ -12,11 +12,11 @@ from crawler.batch.folder import ReportFolder
 from crawler.batch.site import SiteTask, audit_site, failure
 from crawler.batch.site_list import ListedSite
 from crawler.batch.tasks import tasks_for
+from crawler.compare.baseline import compare_reports
 from crawler.config import Config
 from crawler.errors import CrawlerError
 from crawler.model import Report
 from crawler.parse.pool import MOST_PROCESSES
-from crawler.report.baseline import compare_reports
 from crawler.system.processes import child, usable_cores
 from crawler.system.tasks import first_error
 

@@ -152,8 +152,8 @@ def demo(**_: object) -> int:
 def report(file: str, baseline: Path | None, **_: object) -> int:
     """Write a saved JSON report in other formats, without crawling."""
     from crawler.cli.delivery import check_outputs, deliver
+    from crawler.compare.baseline import compare_reports
     from crawler.report import read_report
-    from crawler.report.baseline import compare_reports
 
     output = Output(**pick(Output, given()))
     check_outputs(output, keep=[baseline])

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from crawler import limits, urls
 from crawler.client.jobs import Job, Need, Response
-from crawler.client.redirects_file import RedirectRules, Rule
+from crawler.client.redirect_rules import RedirectRules, Rule
 from crawler.parse.document import Body, InFile
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.observations import Failure, Fault, Reply, alias, redirect, reply, too_large

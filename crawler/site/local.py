@@ -10,17 +10,16 @@ from crawler import urls
 from crawler.client import Client
 from crawler.client.folder import INDEXES, Folder
 from crawler.client.jobs import Answer, Job, Need, Purpose
-from crawler.client.redirects_file import RedirectRules
 from crawler.errors import UsageError
 from crawler.parse.document import Role
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.scope import Mount, Use
 from crawler.site.additions import with_additions
 from crawler.site.address import infer_address
-from crawler.site.generators import generator_sources
+from crawler.site.renderers.generators import generator_sources
 from crawler.site.site import Seeds, Site
+from crawler.site.static_hosts.netlify import read_redirects
 from crawler.system import git
-from crawler.system.files import read_text
 from crawler.system.tree import FileTree, Parts, utf8_name
 
 
@@ -136,7 +135,7 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
-    rules, notes = _redirect_rules(tree)
+    rules, notes = read_redirects(tree.root)
     folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     label = _label(tree.root, is_alone)
@@ -195,12 +194,6 @@ async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...])
             if chain.answer.document:
                 start_pages.update(chain.steps)
     return replace(site, start_pages=start_pages)
-
-
-def _redirect_rules(tree: FileTree) -> tuple[RedirectRules, list[str]]:
-    file = tree.root / "_redirects"
-    rules = RedirectRules(read_text(file) if file.is_file() else "")
-    return rules, [f"{file}, line {n}: this rule could not be read" for n in rules.unreadable]
 
 
 def _made_up_origin(site: Site) -> str:

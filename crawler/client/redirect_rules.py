@@ -1,0 +1,61 @@
+"""The redirects and rewrites that a static host applies before it looks for a file."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.rules.parameters import parameters_of
+
+_PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
+
+
+class Rule(NamedTuple):
+    line: int  # the first rule that matches wins
+    site: str  # empty if it holds on any host
+    path: str  # decoded, and without a last slash
+    pattern: re.Pattern[str]  # matches the path, with a named group for each placeholder
+    parameters: dict[str, str]  # that the query must have, each with its value or placeholder
+    target: str
+    status: int
+    forced: bool  # it holds even where there is a file
+
+
+class RedirectRules:
+    def __init__(self, rules: Iterable[Rule] = ()) -> None:
+        self._exact: dict[str, list[Rule]] = {}  # by path; large files are mostly these
+        self._patterns: list[Rule] = []
+        for rule in rules:
+            if rule.pattern.groups:
+                self._patterns.append(rule)
+            else:
+                self._exact.setdefault(rule.path, []).append(rule)
+
+    def __bool__(self) -> bool:
+        return bool(self._exact or self._patterns)
+
+    def first_match(self, url: str, path: str) -> Rule | None:
+        """The first rule for a URL whose path on the host is `path`, with its target filled in."""
+        query = dict(parameters_of(url))
+        path = unquote(path).rstrip("/")
+        for rule in sorted([*self._exact.get(path, ()), *self._patterns], key=lambda r: r.line):
+            match = rule.pattern.fullmatch(path)
+            if match and rule.site in ("", urls.site_of(url)) and _has_parameters(rule, query):
+                values = match.groupdict("")
+                values |= {value[1:]: query[name] for name, value in rule.parameters.items()}
+                if "splat" in values and values["splat"] and urls.path_of(url).endswith("/"):
+                    values["splat"] += "/"
+                return rule._replace(target=_filled_in(rule.target, values))
+        return None
+
+
+def _has_parameters(rule: Rule, query: dict[str, str]) -> bool:
+    return all(
+        name in query and (value.startswith(":") or query[name] == value)
+        for name, value in rule.parameters.items()
+    )
+
+
+def _filled_in(target: str, values: dict[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), target)

@@ -1,0 +1,1 @@
+"""What site generators make of a source."""

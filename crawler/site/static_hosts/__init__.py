@@ -1,0 +1,1 @@
+"""Each static host's file of redirects, read into the rules that a `Folder` obeys."""
