@@ -26,7 +26,7 @@ class Folder:
     base: str
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
     clean_urls: bool = False
-    has_markdown: bool = False
+    has_sources: bool = False  # it is shown as a forge shows a repository
     rules: RedirectRules = field(default_factory=RedirectRules)
 
     def fetch(self, job: Job, *, pdf: bool) -> Response:
@@ -69,7 +69,7 @@ class Folder:
         clean = name and self.clean_urls and self._file((*filter(None, folders), f"{name}.html"))
         if clean or entry is None:
             return clean or None
-        return self._index(entry.parts) or (entry if self.has_markdown else None)
+        return self._index(entry.parts) or (entry if self.has_sources else None)
 
     def url_of(self, parts: Parts, is_folder: bool = False) -> str:
         if is_folder:
@@ -100,9 +100,9 @@ class Folder:
 
     def _body(self, url: str, parts: Parts) -> Body:
         media = media_of_name(parts[-1])
-        if self.has_markdown and media in (Media.OTHER, Media.SCRIPT):
+        if self.has_sources and media in (Media.OTHER, Media.SCRIPT):
             media = Media.TEXT
-        elif media is Media.MARKDOWN and not self.has_markdown:
+        elif media.is_source and not self.has_sources:
             media = Media.OTHER
         content_type = "application/xhtml+xml" if parts[-1].lower().endswith(".xhtml") else ""
         return Body(url, media, InFile(self.tree.path_of(parts)), content_type)

@@ -23,10 +23,10 @@ class Need(IntEnum):
     def parses(self, media: Media, *, pdf: bool) -> bool:
         if self is Need.BODY or not media.is_readable:
             return False
-        if media is Media.SCRIPT or media is Media.TEXT:  # these have no links
+        if not media.has_links:
             return self is Need.ANCHORS or self is Need.DIGEST
-        if media is Media.CSS or media is Media.PDF:  # and these no anchors
-            return self >= Need.LINKS and (pdf or media is Media.CSS)
+        if not media.has_anchors:
+            return self >= Need.LINKS and (pdf or media is not Media.PDF)
         return self >= Need.ANCHORS
 
 

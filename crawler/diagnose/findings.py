@@ -219,7 +219,7 @@ class _Findings:
         root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
         root = root or urls.origin_of(link.url) + "/"
         source = None
-        if media is not Media.MARKDOWN and names_a_source(split_written(written.span.written).path):
+        if not media.is_source and names_a_source(split_written(written.span.written).path):
             made = self.origins.sources.file_that_made(suggestion)
             source = (
                 made

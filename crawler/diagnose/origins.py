@@ -13,8 +13,7 @@ from crawler.diagnose.sources import SourceFiles
 from crawler.graph import LinkGraph, Node
 from crawler.parse.document import Occurrence, Span
 from crawler.parse.pool import ParserPool
-from crawler.rules.media import Media
-from crawler.rules.observations import media_of
+from crawler.rules.observations import is_source
 from crawler.rules.written import key_of, names_a_source, plain, segments_of, split_written
 from crawler.site.site import Site
 from crawler.system import git
@@ -121,7 +120,7 @@ class Origins:
         real, relative = self._spellings(parent + separator)
         in_sources = (real + name + os.sep).startswith(self._sources)
         is_built = not is_kept or (self._sources and kept is None)
-        if is_built and not in_sources and media_of(page.seen) is not Media.MARKDOWN:
+        if is_built and not in_sources and not is_source(page.seen):
             return None
         in_targets = (real + name + os.sep).startswith(self._targets)
         return relative + name, is_kept and (in_sources or in_targets)

@@ -12,7 +12,7 @@ from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.anchors import MADE_BY_BUILD, NAMED_BY_SCRIPT
 from crawler.rules.media import Media, media_of_name
-from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, media_of
+from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, is_source
 from crawler.rules.variants import family_of
 from crawler.rules.verdict import WORKS, Hop, Ruling, broken, judge, skipped, warning
 from crawler.site.site import Site
@@ -106,7 +106,7 @@ class Rulings:
         seen = self._graph.end_of(node).seen
         if not isinstance(seen, Reply):
             return None
-        if seen.media is Media.FOLDER and media_of(edge.page.seen) is not Media.MARKDOWN:
+        if seen.media is Media.FOLDER and not is_source(edge.page.seen):
             return _NO_INDEX
         if edge.role & Role.NO_PAGE and seen.is_markup:
             return _IS_A_PAGE
@@ -141,7 +141,7 @@ class Rulings:
         return self._graph.is_view(end) or family_of(end.url) in self._families_of_views
 
     def _is_for_the_build(self, node: Node, edge: Edge) -> bool:
-        if media_of(edge.page.seen) is not Media.MARKDOWN:
+        if not is_source(edge.page.seen):
             return True  # a template is only a part of some page
         if node.roles & Role.FRAGMENT:  # generators spell slugs in their own ways
             page = self._graph.end_of(self._graph.page_of(node))
@@ -149,7 +149,7 @@ class Rulings:
             name = _letters(unquote(node.url.partition("#")[2]))
             return MADE_BY_BUILD in anchors or name in map(_letters, anchors)
         name = unquote(urls.name_of(node.url))
-        if media_of_name(name) is Media.MARKDOWN:
+        if media_of_name(name).is_source:
             # Some generators find a page by its name alone, or take "/" for their own folder.
             return any(path.endswith(urls.path_of(node.url)) for path in self._paths_named(name))
         is_a_file = "." in name and media_of_name(name) is not Media.HTML

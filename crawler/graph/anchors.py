@@ -10,8 +10,6 @@ from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, media_of
 from crawler.rules.scope import Scope
 
-_WITH_ANCHORS = (Media.HTML, Media.MARKDOWN, Media.SVG, Media.TEXT)
-
 
 class AnchorCheck(NamedTuple):
     link: Node
@@ -26,8 +24,8 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
         if link.roles & Mark.ANCHORS_FOUND and page.seen and page.seen.works:
             yield AnchorCheck(link, page, [])
             continue
-        media = media_of(page.seen)
-        anchors = graph.store.anchors(page.number) if media in _WITH_ANCHORS else None
+        media = media_of(page.seen) or Media.OTHER
+        anchors = graph.store.anchors(page.number) if media.has_anchors else None
         if anchors is None or page.busy:
             continue
         if link in graph.redirects and any(map(_redirects_to_a_fragment, graph.chain(link)[:-1])):
@@ -43,8 +41,8 @@ def _redirects_to_a_fragment(node: Node) -> bool:
     return isinstance(node.seen, Redirect) and "#" in node.seen.location
 
 
-def _is_missing(name: str, anchors: set[str], media: Media | None, *, own: bool) -> bool:
-    if media is Media.MARKDOWN and _as_github_finds(name) in anchors:
+def _is_missing(name: str, anchors: set[str], media: Media, *, own: bool) -> bool:
+    if media.is_source and _as_github_finds(name) in anchors:
         return False
     return _can_have(media, name) and not has_anchor(anchors, name, own=own)
 
@@ -53,7 +51,7 @@ def _as_github_finds(name: str) -> str:
     return unquote(name).lower().removeprefix("user-content-")
 
 
-def _can_have(media: Media | None, name: str) -> bool:
+def _can_have(media: Media, name: str) -> bool:
     if media is Media.TEXT:
         return is_line_anchor(name)
     return media is not Media.SVG or "(" not in name  # as in `svgView(…)`

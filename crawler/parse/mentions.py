@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, InFile, Span
-from crawler.rules.media import Media
-from crawler.rules.written import is_markdown_source, key_of
+from crawler.rules.media import Media, syntax_of
+from crawler.rules.written import key_of
 
 _TOKEN = re.compile(r"""[^\s"'`<>()\[\]{}|\\]+""")
 _ATTRIBUTE_NAME = re.compile(r"[\w-]+=(?=.)")
@@ -45,7 +45,7 @@ def find_mentions(paths: list[str], keys: Set[str]) -> tuple[list[Mention], list
 
 def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
     found = {start: (end, "") for start, end in _tokens(text) if key_of(text[start:end]) in keys}
-    is_markdown = is_markdown_source(path)
+    is_markdown = syntax_of(path) is Media.MARKDOWN
     if not found and not (is_markdown and ("](<" in text or "))" in text)):
         return
     title = next((a or b for a, b in _TITLE.findall(text[:2000].replace("\r", ""))), "")

@@ -12,7 +12,7 @@ def reading_of(url: str, media: Media, scope: Scope) -> Reading:
     )
     if mount and mount.searched is not None:
         reading = reading._replace(has_templates=True)
-    if mount and media is Media.MARKDOWN:
+    if mount and media.is_source:
         return reading._replace(root=mount.url, above_root_is_unknown=not mount.is_repository)
     if mount and (root := next(filter(url.startswith, mount.site_roots), None)):
         return reading._replace(root=root)

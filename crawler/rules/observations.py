@@ -125,6 +125,10 @@ def media_of(seen: Observation | None) -> Media | None:
     return seen.media if isinstance(seen, Reply) and seen.works else None
 
 
+def is_source(seen: Observation | None) -> bool:
+    return (media_of(seen) or Media.OTHER).is_source
+
+
 def redirect(status: int, location: str, via: Via = Via.GET, sets_cookie: bool = False) -> Redirect:
     kind = RedirectKind.PERMANENT if status in (301, 308) else RedirectKind.TEMPORARY
     return Redirect(status, location, kind, via, sets_cookie)

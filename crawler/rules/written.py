@@ -5,10 +5,9 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-_SOURCE_EXTENSION = re.compile(r"\.(?:mdx?|markdown|qmd|rst|adoc|org|ipynb)$", re.IGNORECASE)
-_PAGE_EXTENSION = re.compile(
-    r"\.(?:x?html?|php|mdx?|markdown|qmd|rst|adoc|org|ipynb)$", re.IGNORECASE
-)
+from crawler.rules.media import PAGE_EXTENSIONS, SOURCE_EXTENSIONS
+
+_PAGE_EXTENSION = re.compile(f"(?:{'|'.join(map(re.escape, PAGE_EXTENSIONS))})$", re.IGNORECASE)
 _INDEX_NAMES = ("index", "_index", "readme")
 _PARTS = re.compile(r"([^?#]*)(\?(?:&#|[^#])*)?(#.*)?", re.DOTALL)
 
@@ -28,7 +27,7 @@ def split_written(text: str) -> Written:
 
 
 def plain(text: str) -> str:
-    """Without the escapes of HTML, Markdown and URLs."""
+    """Without the escapes of HTML and URLs, or a backslash before a sign."""
     return unquote(re.sub(r"\\(?=\W|_)", "", html.unescape(text.strip())))
 
 
@@ -46,11 +45,7 @@ def key_of(address: str) -> str:
 
 
 def names_a_source(path: str) -> bool:
-    return _SOURCE_EXTENSION.search(path) is not None
-
-
-def is_markdown_source(path: str) -> bool:
-    return path.lower().endswith((".md", ".mdx", ".markdown", ".qmd"))
+    return path.lower().endswith(SOURCE_EXTENSIONS)
 
 
 def with_name_of(path: str, other: str) -> str:

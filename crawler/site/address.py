@@ -46,7 +46,7 @@ async def infer_address(
     if config.base_url and config.clean_urls is not None:
         return Address(config.base_url, clean_urls=config.clean_urls)
     # Only a few URLs are looked up, so it does without an index of all the files.
-    lenient = replace(folder, files=(), clean_urls=True, has_markdown=False)
+    lenient = replace(folder, files=(), clean_urls=True, has_sources=False)
     sample, entries = await asyncio.gather(
         _read_sample(lenient, pages, parsers), _sitemap_entries(folder, parsers)
     )

@@ -26,10 +26,13 @@ from crawler.system.tree import FileTree, Parts, utf8_name
 class _Contents(NamedTuple):
     tree: FileTree
     files: list[Parts]
-    has_markdown: bool
+    has_sources: bool
 
     def named(self, media: Media) -> list[Parts]:
         return [parts for parts in self.files if media_of_name(parts[-1]) is media]
+
+    def sources(self) -> list[Parts]:
+        return [parts for parts in self.files if media_of_name(parts[-1]).is_source]
 
 
 class LocalStart(NamedTuple):
@@ -55,7 +58,7 @@ class LocalStart(NamedTuple):
         for path in self.paths:
             if path.is_dir() and _is_a_site(contents := _contents_of(path), path):
                 built.append(contents)
-            elif others or media is Media.MARKDOWN or path.is_dir():
+            elif others or not is_built or path.is_dir():
                 sources[self._root_for(path)].append(path)
         for root, paths in sources.items():
             site = _with_sources(site, root, paths, is_alone=len(sources) == 1)
@@ -79,8 +82,8 @@ class LocalStart(NamedTuple):
 
 def _contents_of(path: Path) -> _Contents:
     tree = FileTree(path)
-    has_markdown = not _has_index(tree) or git.root_of(path) == path.resolve()
-    return _Contents(tree, _kept_files(tree, path) if has_markdown else tree.files(), has_markdown)
+    has_sources = not _has_index(tree) or git.root_of(path) == path.resolve()
+    return _Contents(tree, _kept_files(tree, path) if has_sources else tree.files(), has_sources)
 
 
 def _kept_files(tree: FileTree, folder: Path) -> list[Parts]:
@@ -106,7 +109,7 @@ def _is_a_site(contents: _Contents, path: Path) -> bool:
     """Whether "/" in its links means this folder, and not the repository that holds it."""
     if _has_index(contents.tree):
         return True
-    pages, sources = contents.named(Media.HTML), contents.named(Media.MARKDOWN)
+    pages, sources = contents.named(Media.HTML), contents.sources()
     return len(pages) > len(sources) or git.is_ignored(path)
 
 
@@ -121,7 +124,7 @@ def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> 
             raise UsageError(f"{path} is neither Markdown nor HTML")
     is_repository = git.root_of(root) is not None
     files = _kept_files(tree, root) if is_repository else targets
-    folder = Folder(tree, _made_up_origin(site) + "/", files, has_markdown=True)
+    folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
     mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
     return _with_folder(site, folder, mount, pages)
@@ -129,7 +132,7 @@ def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> 
 
 async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
     tree, config, origin = contents.tree, client.config, _made_up_origin(site)
-    folder = Folder(tree, origin + "/", contents.files, has_markdown=contents.has_markdown)
+    folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     pages = contents.named(Media.HTML)
     address = await infer_address(folder, pages, config, client.parsers)
     base = config.base_url or address.url
@@ -141,7 +144,7 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     label = _label(tree.root, is_alone)
     mount = Mount(base, None, label, inferred=not config.base_url, is_repository=is_repository)
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
-    pages += contents.named(Media.MARKDOWN) if contents.has_markdown else []
+    pages += contents.sources() if contents.has_sources else []
     return _with_folder(site, folder, mount, pages)
 
 
@@ -156,7 +159,7 @@ def _with_one_page(site: Site, file: Path) -> Site:
 
 def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -> Site:
     listed = list(map(folder.url_of, pages))
-    if folder.has_markdown:
+    if folder.has_sources:
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
         site = replace(site, generator_sources=site.generator_sources | built)
