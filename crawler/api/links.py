@@ -11,7 +11,6 @@ from crawler.config import Config
 from crawler.diagnose.inventory import pages_of
 from crawler.diagnose.occurrences import occurrences_on
 from crawler.errors import UnreadableError
-from crawler.graph import Mark
 from crawler.model import Link, Page
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
@@ -71,7 +70,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
     links: dict[str, Link] = {}
     async with crawl_without_checks(start, config) as crawled:
         graph, site, client = crawled
-        pages = (node for node in graph.nodes if node.roles & Mark.SEARCHED)
+        pages = (node for node in graph.nodes if node.searched)
         for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
             for occurrence in await occurrences_on(page, None, graph, client):
                 if occurrence.url not in links:

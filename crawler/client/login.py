@@ -160,9 +160,9 @@ class Session:
     def _looks_signed_out(self, page: Document | None) -> bool:
         if page is None:
             return False
-        if page.asks_password and not self._signed_in_home.asks_password:
+        if page.meta.asks_password and not self._signed_in_home.meta.asks_password:
             return True
-        if not page.joined_links:
+        if not page.links:
             return False
         return _offers_sign_out(self._signed_in_home) > _offers_sign_out(page)
 
@@ -190,7 +190,7 @@ def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credent
 
 
 def _offers_sign_out(page: Document) -> bool:
-    return any(is_sign_out(url) for found in page.links.values() for url in found)
+    return any(is_sign_out(url) for url, _ in page.links)
 
 
 def _words(chain: Chain) -> object:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from crawler import limits, urls
 from crawler.client.jobs import Answer, Fetcher, Job, Need, Purpose, Response
-from crawler.parse.document import Body, Document, PageKind, Reading, join_links
+from crawler.parse.document import Body, Document, Links, PageKind, Reading
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.media import Media
@@ -69,10 +69,10 @@ class Reader:
             return Answer(replace(document, status=seen.status))
         if document.kind in _FAULTS:
             return Answer(Failure(_FAULTS[document.kind], seen.status))
-        if document.forwards_to:
-            return Answer(Redirect(seen.status, document.forwards_to, RedirectKind.REFRESH))
+        if document.meta.forwards_to:
+            return Answer(Redirect(seen.status, document.meta.forwards_to, RedirectKind.REFRESH))
         if "noindex" in headers.get("X-Robots-Tag", "").lower():
-            document = document._replace(noindex=True)
+            document = document._replace(meta=document.meta._replace(noindex=True))
         return Answer(seen, document, headers=headers)
 
     async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
@@ -94,7 +94,8 @@ class Reader:
         if isinstance(rendered, Failure):
             return rendered
         document = await self._parse(rendered.body, reading)
-        return document._replace(joined_links=join_links(document.links | rendered.requests))
+        links = Links(document.links.by_role() | rendered.requests, document.links.fragments())
+        return document._replace(links=links)
 
     async def _parse(self, body: Body, reading: Reading) -> Document:
         size = 0
@@ -102,7 +103,7 @@ class Reader:
             size = len(body.content)
             body = body._replace(content=self.parsers.spool.append(body.content))
         document = await self.parsers.scan(body, reading)
-        if not document.joined_links:
+        if not document.links:
             return document
         if 0 < size <= self._bytes_to_locate:
             self._bytes_to_locate -= size

@@ -2,7 +2,7 @@
 
 from crawler import limits, urls
 from crawler.client.jobs import Need
-from crawler.graph import Mark, Node
+from crawler.graph import Node
 from crawler.model import Reason
 from crawler.parse.document import Role
 from crawler.rules.kinds import (
@@ -56,7 +56,7 @@ def need_of(node: Node, scope: Scope) -> Need:
         return Need.NOTHING
     if roles & Role.INTEGRITY:
         return Need.DIGEST
-    if roles & Mark.ADMITTED:
+    if node.admitted:
         return Need.LINKS
     media = media_of(seen) or (
         Media.CSS if roles & Role.SHEET else media_of_name(urls.name_of(url))
@@ -69,9 +69,8 @@ def need_of(node: Node, scope: Scope) -> Need:
         is_readable = media is Media.UNKNOWN or Need.ANCHORS.parses(media, pdf=False)
     # Only its words tell a "not found" page that is served with status 200.
     may_be_missing = roles & _AS_A_PAGE and urls.site_of(url) in scope.not_found
-    return (
-        Need.ANCHORS if is_readable and (roles & Mark.ANCHORED or may_be_missing) else Need.STATUS
-    )
+    needs_body = node.needs_anchors or may_be_missing
+    return Need.ANCHORS if is_readable and needs_body else Need.STATUS
 
 
 def _has_links_to_check(node: Node, media: Media, scope: Scope) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from crawler.client.jobs import Need, Purpose
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.parse.document import Role
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, RedirectKind, Reply, Via, has_failed, media_of
@@ -50,7 +50,7 @@ def doubts(chain: list[Node], as_written: Mapping[str, str]) -> list[Doubt]:
     if secondhand := [Doubt(hop) for hop in redirects if _is_secondhand(hop)]:
         return secondhand
     # The server may need a parameter that we left out, or a `Referer` that we did not send.
-    lacked_referer = last.roles & (Role.EMBEDDED | Mark.SENT_REFERER) == Role.EMBEDDED
+    lacked_referer = last.roles & Role.EMBEDDED and not last.sent_referer
     if not last.rechecks and (last.url in as_written or (lacked_referer and last.seen.status)):
         return [Doubt(last, spelling=as_written.get(last.url, ""))]
     return []

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import islice, zip_longest
 
 from crawler import urls
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.parse.document import Document, Role
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.parameters import is_variant, without_parameters
@@ -41,7 +41,7 @@ class Variants:
         self._reads_all = site.scope.config.all_variants
         # Staging sites put `noindex` on every page, and then it says nothing.
         pages = (answer.document for answer in site.start_pages.values())
-        self._noindex_counts = not any(page and page.noindex for page in pages)
+        self._noindex_counts = not any(page and page.meta.noindex for page in pages)
         self._undecided: set[Node] = set()
         self._evidence: dict[Node, int] = {}  # of each view, when it was judged
         self._paths_with_content: set[str] = set()
@@ -92,13 +92,14 @@ class Variants:
         self, view: Node, document: Document, links: list[tuple[Node, int]]
     ) -> None:
         pages = [(node, role) for node, role in links if self._is_own_page(node.url, role)]
-        is_listed = not (document.noindex and self._noindex_counts)
+        is_listed = not (document.meta.noindex and self._noindex_counts)
         if is_listed and not self._is_endless(view) and any(_is_new_path(n) for n, _ in pages):
             self._led_to_new_pages.add(view)
         for node, _ in links:
-            node.roles |= Mark.ON_VIEW
+            node.on_view = True
         for node, role in pages:
-            node.roles |= Mark.HELD_BACK | role & Role.FOLLOW
+            node.held_back = True
+            node.roles |= role & Role.FOLLOW
             self.reconsider(node)
             if node.roles & _REQUESTED or not role & Role.FOLLOW:
                 continue
@@ -113,7 +114,7 @@ class Variants:
         """The links of views that are to be read next."""
         for group, node in self._last_samples:
             end = self._graph.end_of(node)
-            if end.roles & Mark.SEARCHED or end in self._led_to_new_pages:
+            if end.searched or end in self._led_to_new_pages:
                 self._samples_spent[group] -= 1 + _REWARD
             elif _may_be_content(node.url) and not self._graph.is_view(end):
                 self._samples_spent[group] -= 1  # it leads nowhere, so it cannot go on for ever
@@ -142,7 +143,7 @@ class Variants:
         return bool(node.roles & Role.FOLLOW)
 
     def _is_content_by_text(self, node: Node, document: Document) -> bool:
-        url, is_listed = node.url, not (document.noindex and self._noindex_counts)
+        url, is_listed = node.url, not (document.meta.noindex and self._noindex_counts)
         if not is_listed and not self._is_plainly_content(node):
             return False  # and its text must not make real content look like a copy
         has_new_text, has_new_title = self._learn(node, document)
@@ -158,7 +159,7 @@ class Variants:
         if names_a_view(url):
             return False
         new_links = self._new_links_on(document)
-        is_one_of_a_kind = not self._is_read(path) and node.roles & Mark.LINKED and new_links
+        is_one_of_a_kind = not self._is_read(path) and node.linked and new_links
         new_pages = sum(self._is_own_page(*link) for link in new_links.items())
         return has_new_title or bool(is_one_of_a_kind) or new_pages >= _NEW_PAGES
 
@@ -170,29 +171,28 @@ class Variants:
             new_phrases += not seen[byte] >> bit & 1
             seen[byte] |= 1 << bit
         query = node.url.partition("?")[2].lower()
-        words = {
-            word for word in re.findall(r"[^\W\d_]+", document.title.lower()) if word not in query
-        }
+        title = re.findall(r"[^\W\d_]+", document.meta.title.lower())
+        words = {word for word in title if word not in query}
         has_new_title = not words <= self._title_words
         self._title_words |= words
         return new_phrases >= _NEW_PHRASES, has_new_title
 
     def _new_links_on(self, document: Document) -> dict[str, int]:
         """The role of each URL that is met here first, and has no parameters."""
-        links = ((url, role) for role, found in document.links.items() for url in found)
+        links = document.links
         return {url: role for url, role in links if self._is_new(url, role) and not is_variant(url)}
 
     def _is_new(self, link: str, role: int) -> bool:
         if not role & Role.FRAGMENT:
             return link not in self._graph.by_url
-        url, _, names = link.partition("#")
+        url, _, name = link.partition("#")
         page = self._graph.by_url.get(url)
-        return not (page and self._graph.fragments.get(page, set()).issuperset(names.split(" ")))
+        return not (page and name in self._graph.fragments.get(page, ()))
 
     def _is_read(self, url: str) -> bool:
         """Whether a URL is a content page, or redirects to one."""
         node = self._graph.by_url.get(url)
-        return bool(node and self._graph.end_of(node).roles & Mark.SEARCHED)
+        return bool(node and self._graph.end_of(node).searched)
 
     def _is_own_page(self, url: str, role: int) -> bool:
         is_page = role & Role.PAGE or (role & Role.ROUTE and self._scope.config.render)
@@ -201,7 +201,7 @@ class Variants:
         return self._scope.contains(url)
 
     def _is_hidden(self, document: Document) -> bool:
-        return document.noindex and document.nofollow and self._noindex_counts
+        return document.meta.noindex and document.meta.nofollow and self._noindex_counts
 
     def _is_endless(self, node: Node) -> bool:
         return self._without_new_text[without_parameters(node.url)] >= _MOST_WITHOUT_NEW_TEXT
@@ -217,7 +217,7 @@ def _may_be_content(url: str) -> bool:
 
 
 def _is_new_path(node: Node) -> bool:
-    return not node.roles & (_REQUESTED | Mark.ON_VIEW) and not is_variant(node.url)
+    return not (node.roles & _REQUESTED or node.on_view) and not is_variant(node.url)
 
 
 def _simplest_first(node: Node) -> tuple[int, int, str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from crawler import urls
 from crawler.diagnose.rulings import Rulings
 from crawler.diagnose.verdicts import Verdicts
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.verdict import Ruling
@@ -54,7 +54,7 @@ class Coverage:
         node = self._graph.by_url.get(url)
         if node and (self._graph.is_view(node) or node in self._graph.redirects):
             return True
-        is_unmet = node is None or not node.roles & (Role.PAGE | Role.LISTED | Mark.LINKED)
+        is_unmet = node is None or not (node.roles & (Role.PAGE | Role.LISTED) or node.linked)
         return is_unmet and self._verdicts.saw_every_page and self._site.scope.contains(url)
 
     def judged_orphans(self) -> bool:
@@ -69,7 +69,7 @@ class Coverage:
     def _verdict_on(self, node: Node) -> Verdict:
         """One that was not checked is skipped."""
         ruling = self._final_rulings.get(node.url) or self._rulings.on_url(node)
-        if not ruling or ruling.reason is Reason.PRIVATE_ADDRESS or not node.roles & Mark.LINKED:
+        if not ruling or ruling.reason is Reason.PRIVATE_ADDRESS or not node.linked:
             return Verdict.SKIPPED
         return ruling.verdict
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.model import Page
 from crawler.parse.document import Role
 from crawler.rules.observations import Redirect, RedirectKind, is_real_redirect, media_of
@@ -40,7 +40,7 @@ def pages_of(graph: LinkGraph, site: Site, present: Callable[[str], str]) -> lis
 
 def _is_page(node: Node) -> bool:
     media = media_of(node.seen)
-    return bool(node.roles & Mark.SEARCHED and media and media.is_page)
+    return bool(node.searched and media and media.is_page)
 
 
 def _is_redirect(node: Node, site: Site) -> bool:

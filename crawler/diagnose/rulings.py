@@ -6,11 +6,11 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.anchors import MADE_BY_BUILD, NAMED_BY_SCRIPT
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, is_source
 from crawler.rules.variants import family_of
@@ -145,9 +145,9 @@ class Rulings:
             return True  # a template is only a part of some page
         if node.roles & Role.FRAGMENT:  # generators spell slugs in their own ways
             page = self._graph.end_of(self._graph.page_of(node))
-            anchors = self._graph.store.anchors(page.number) or set()
+            anchors = self._graph.store.anchors(page.number) or Anchors()
             name = _letters(unquote(node.url.partition("#")[2]))
-            return MADE_BY_BUILD in anchors or name in map(_letters, anchors)
+            return anchors.made_by_build or name in map(_letters, anchors.ids)
         name = unquote(urls.name_of(node.url))
         if media_of_name(name).is_source:
             # Some generators find a page by its name alone, or take "/" for their own folder.
@@ -163,11 +163,9 @@ class Rulings:
     def _named_by_scripts(self, page: Node) -> set[str]:
         if page not in self._script_names:
             holders = (page, *self._graph.scripts_of(page))
-            anchors = (
-                name for node in holders for name in self._graph.store.anchors(node.number) or ()
-            )
+            anchors = (self._graph.store.anchors(node.number) or Anchors() for node in holders)
             self._script_names.clear()  # pages come in turn, and each may have a great many
-            self._script_names[page] = {name[1:] for name in anchors if name[:1] == NAMED_BY_SCRIPT}
+            self._script_names[page] = {name for each in anchors for name in each.handled_by_script}
         return self._script_names[page]
 
     def _paths_named(self, name: str) -> list[str]:
@@ -185,7 +183,7 @@ class Rulings:
     def _families_of_views(self) -> set[str]:
         """Those of which some page is a view and none is content."""
         views = {family_of(n.url) for n in self._graph.unsearched if self._graph.is_view(n)}
-        content = (node for node in self._graph.nodes if node.roles & Mark.SEARCHED)
+        content = (node for node in self._graph.nodes if node.searched)
         return views - {family_of(node.url) for node in content} if views else set()
 
 

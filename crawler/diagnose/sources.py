@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from crawler import limits, urls
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.parse.mentions import Mention, find_mentions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.kinds import looks_like_download
@@ -103,7 +103,7 @@ class SourceFiles:
 
     @cached_property
     def _pages(self) -> dict[tuple[str, ...], str]:
-        searched = sorted(node.url for node in self._graph.nodes if node.roles & Mark.SEARCHED)
+        searched = sorted(node.url for node in self._graph.nodes if node.searched)
         return {self._segments(url): url for url in reversed(searched)}
 
     @cached_property

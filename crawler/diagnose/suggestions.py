@@ -14,11 +14,11 @@ from crawler.diagnose.occurrences import Place
 from crawler.diagnose.rulings import Rulings
 from crawler.diagnose.sources import SourceFiles
 from crawler.diagnose.verdicts import Judged
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.model import Reason
 from crawler.parse.document import Reading
 from crawler.parse.pool import ParserPool, TooComplexError
-from crawler.rules.anchors import anchor_named, has_anchor
+from crawler.rules.anchors import Anchors, anchor_named, has_anchor
 from crawler.rules.verdict import new_address
 from crawler.site.site import Site
 from crawler.system import git
@@ -35,7 +35,7 @@ class Suggestions:
         self.missing_folders: dict[Node, str] = {}
         self._graph, self._site, self._parsers = graph, site, parsers
         self._candidates: dict[Node, similar.Candidates] = {}  # for each missing page
-        self._suggested: dict[str, tuple[str, set[str] | None]] = {}  # their titles and anchors
+        self._suggested: dict[str, tuple[str, Anchors | None]] = {}  # their titles and anchors
 
     def compare_names(self, findings: Mapping[Node, Judged]) -> None:
         """Do all that needs no link's place, text or fragment."""
@@ -72,7 +72,7 @@ class Suggestions:
         anchors, name = self._suggested.get(url, (None, None))[1], anchor_named(fragment)
         if anchors is None or not name or has_anchor(anchors, name, own=True):
             return f"{url}#{fragment}"
-        (alike,) = similar.AnchorIndex(anchors).similar([unquote(name)]).values()
+        (alike,) = similar.AnchorIndex(anchors.ids).similar([unquote(name)]).values()
         return _with_fragment(url, alike[0]) if len(alike) == 1 else url
 
     async def _for_page(self, candidates: similar.Candidates, places: list[Place]) -> str | None:
@@ -84,7 +84,8 @@ class Suggestions:
         # A page that merely has the same name needs more evidence than that.
         title, anchors = await self._read(url)
         if names := {anchor_named(_fragment_of(place)) for place in places} - {""}:
-            return url if all(has_anchor(anchors or set(), n, own=True) for n in names) else None
+            has_all = all(has_anchor(anchors or Anchors(), name, own=True) for name in names)
+            return url if has_all else None
         titles = {title.casefold(), _PART_OF_TITLE.split(title)[0].casefold()} - {""}
         texts = {place.occurrence.text.casefold() for place in places if place.occurrence}
         return url if titles & texts else None
@@ -96,7 +97,7 @@ class Suggestions:
         for node in lacking:
             by_page[graph.end_of(graph.page_of(node))][node] = unquote(node.url.partition("#")[2])
         for page, names in by_page.items():
-            anchors = similar.AnchorIndex(graph.store.anchors(page.number) or ())
+            anchors = similar.AnchorIndex((graph.store.anchors(page.number) or Anchors()).ids)
             alike = anchors.similar(set(names.values()))
             for node, name in names.items():
                 if len(alike[name]) == 1:
@@ -105,8 +106,8 @@ class Suggestions:
                     elsewhere[name].append(node)
 
         owners: defaultdict[str, list[Node]] = defaultdict(list)
-        for number, anchor_names in graph.store.all_anchors() if elsewhere else ():
-            for name in elsewhere.keys() & anchor_names:
+        for number, held in graph.store.all_anchors() if elsewhere else ():
+            for name in elsewhere.keys() & held.ids:
                 if self._is_own_content(page := graph.nodes[number]):
                     owners[name].append(page)
         for name, pages in owners.items():
@@ -138,7 +139,7 @@ class Suggestions:
             url = url.removesuffix(".html")
         return f"{url}?{query}" if query and "?" not in url else url
 
-    async def _read(self, url: str) -> tuple[str, set[str] | None]:
+    async def _read(self, url: str) -> tuple[str, Anchors | None]:
         """A suggested page's title and anchors. A file that no link led to is read now."""
         if url not in self._suggested:
             graph, folder = self._graph, self._site.folder_of(url)
@@ -149,12 +150,12 @@ class Suggestions:
             if body and body.media.is_page:
                 with contextlib.suppress(TooComplexError, OSError):
                     page = await self._parsers.scan(body, Reading(with_links=False))
-                    title, anchors = page.title, set(page.anchors.split("\0"))
+                    title, anchors = page.meta.title, page.anchors
             self._suggested[url] = title, anchors
         return self._suggested[url]
 
     def _is_own_content(self, node: Node) -> bool:
-        if node.roles & Mark.SEARCHED:  # the usual case, and quick to test
+        if node.searched:  # the usual case, and quick to test
             return True
         return node.is_web and self._site.scope.owns(node.url) and not self._graph.is_view(node)
 

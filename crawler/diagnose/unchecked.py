@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from crawler import urls
-from crawler.graph import LinkGraph, Mark, Node, Unsearched
+from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Finding, Reason, Source, Verdict
 from crawler.parse.document import Role
 from crawler.rules.actions import is_token
@@ -53,10 +53,10 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
     counts["scripts"] = len(graph.empty_shells)
     for node in graph.nodes:
         seen, roles = node.seen, node.roles
-        if not roles & Mark.LINKED:
+        if not node.linked:
             counts["selector"] += bool(roles & Role.IGNORED)
             counts["routes"] += bool(roles & Role.ROUTE and not seen and scope.contains(node.url))
-            counts["variants"] += bool(roles & Mark.ON_VIEW and not (seen and seen.works))
+            counts["variants"] += node.on_view and not (seen and seen.works)
         if seen is None or (seen.works and media_of(seen) is not Media.PDF):
             continue
         if seen.works:
@@ -80,7 +80,7 @@ def views_left_out(graph: LinkGraph) -> list[Finding]:
     """A warning for each of the few paths that have the most unread views."""
     by_path = defaultdict(list)
     for node in graph.nodes:
-        if node.roles & Mark.HELD_BACK and node.seen is None and is_variant(node.url):
+        if node.held_back and node.seen is None and is_variant(node.url):
             by_path[without_parameters(node.url)].append(node.url)
     findings = []
     with_views = {without_parameters(node.url) for node in graph.unsearched if graph.is_view(node)}

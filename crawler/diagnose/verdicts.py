@@ -7,7 +7,7 @@ from typing import NamedTuple
 from crawler import limits, urls
 from crawler.diagnose import orphans, unchecked
 from crawler.diagnose.rulings import Rulings
-from crawler.graph import LinkGraph, Mark, Node, Unsearched
+from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.graph.anchors import anchor_checks
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
@@ -54,7 +54,7 @@ def judge_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Verdicts:
         warnings |= dict.fromkeys(pages, _ORPHAN)
         verdicts.notes += [note] if note else []
     for node, ruling in warnings.items():
-        if node.roles & Mark.LINKED and found.get(node, WORKS) is WORKS:
+        if node.linked and found.get(node, WORKS) is WORKS:
             verdicts.counts[Verdict.OK] -= node not in found
             found[node] = ruling
 
@@ -135,7 +135,7 @@ def _on_traps(graph: LinkGraph, site: Site, verdicts: Verdicts) -> dict[Node, Ru
     examples: dict[tuple[str, str | None], Node] = {}
     for node in (node for node in pages if graph.unsearched[node] is Unsearched.TRAP):
         verdicts.not_checked["trap"] += 1
-        if node.roles & Mark.LINKED and node.seen:
+        if node.linked and node.seen:
             examples.setdefault((urls.site_of(node.url), trap_pattern(node.url)), node)
     warnings = {
         node: warning(Reason.TRAP, f"not searched for links: {pattern}")
@@ -148,7 +148,7 @@ def _on_traps(graph: LinkGraph, site: Site, verdicts: Verdicts) -> dict[Node, Ru
     verdicts.not_checked["limit"] += len(set(bounded) - counted - set(too_deep))
     if too_deep:
         verdicts.not_checked["trap"] += len(too_deep)
-        example = min(too_deep, key=lambda node: (not node.roles & Mark.LINKED, node.url))
+        example = min(too_deep, key=lambda node: (not node.linked, node.url))
         warnings[example] = _TOO_DEEP
         verdicts.problems.append(
             f"pages go on for over {limits.DEPTH:,} links, to {example.url};"

@@ -1,5 +1,5 @@
 """The link graph: what the crawl writes and the diagnosis reads."""
 
-from crawler.graph.graph import LinkGraph, Mark, Node, Unsearched
+from crawler.graph.graph import LinkGraph, Node, Unsearched
 
-__all__ = ["LinkGraph", "Mark", "Node", "Unsearched"]
+__all__ = ["LinkGraph", "Node", "Unsearched"]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from crawler.graph.graph import LinkGraph, Mark, Node
-from crawler.rules.anchors import has_anchor, is_line_anchor
+from crawler.graph.graph import LinkGraph, Node
+from crawler.rules.anchors import Anchors, has_anchor, is_line_anchor
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, media_of
 from crawler.rules.scope import Scope
@@ -21,7 +21,7 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
     """One for each link whose fragments can be judged."""
     for link, fragments in graph.fragments.items():
         page = graph.end_of(link)
-        if link.roles & Mark.ANCHORS_FOUND and page.seen and page.seen.works:
+        if link.anchors_found and page.seen and page.seen.works:
             yield AnchorCheck(link, page, [])
             continue
         media = media_of(page.seen) or Media.OTHER
@@ -30,7 +30,7 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
             continue
         if link in graph.redirects and any(map(_redirects_to_a_fragment, graph.chain(link)[:-1])):
             continue  # the redirect's own fragment replaces the link's
-        missing = sorted(fragments - anchors)
+        missing = sorted(fragments - anchors.ids)
         if missing:  # as they are spelt
             own = scope.owns(page.url) or scope.owns(link.url)
             missing = [name for name in missing if _is_missing(name, anchors, media, own=own)]
@@ -41,8 +41,8 @@ def _redirects_to_a_fragment(node: Node) -> bool:
     return isinstance(node.seen, Redirect) and "#" in node.seen.location
 
 
-def _is_missing(name: str, anchors: set[str], media: Media, *, own: bool) -> bool:
-    if media.is_source and _as_github_finds(name) in anchors:
+def _is_missing(name: str, anchors: Anchors, media: Media, *, own: bool) -> bool:
+    if media.is_source and _as_github_finds(name) in anchors.ids:
         return False
     return _can_have(media, name) and not has_anchor(anchors, name, own=own)
 

@@ -12,19 +12,6 @@ from crawler.parse.document import Role
 from crawler.rules.observations import Observation
 
 
-class Mark:
-    """What the crawl knows of a URL. These bits share a node's `roles` with those of `Role`."""
-
-    LINKED = 1 << 20  # a content page or a list of seeds names it, so it gets a verdict
-    ANCHORED = 1 << 21  # some link needs its anchors
-    ADMITTED = 1 << 22  # it is within the bounds, and is to be searched if it is a page
-    SEARCHED = 1 << 23  # its links have been taken in
-    ON_VIEW = 1 << 24  # a view links to it
-    HELD_BACK = 1 << 25  # and it is a page of the site, which is read only if it is sampled
-    SENT_REFERER = 1 << 26
-    ANCHORS_FOUND = 1 << 27  # for each of its fragments so far, which need no second look
-
-
 class Unsearched(Enum):
     """Why a page in scope was not searched for links."""
 
@@ -35,6 +22,8 @@ class Unsearched(Enum):
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """One distinct URL. The table in `crawl/state.py` says who sets each field, and when."""
+
     number: int  # for an anchor, that of its page
     url: str
     depth: int  # never less than the true depth, which a later link may lower
@@ -45,6 +34,14 @@ class Node:
     busy: bool = False
     seen: Observation | None = None
     rechecks: int = 0
+    linked: bool = False  # it gets a verdict
+    needs_anchors: bool = False
+    anchors_found: bool = False  # for all of its fragments so far, which need no second look
+    admitted: bool = False  # it is to be searched for links, if it is a page
+    searched: bool = False
+    on_view: bool = False
+    held_back: bool = False  # it is read only if it is sampled
+    sent_referer: bool = False
 
     @property
     def is_web(self) -> bool:
@@ -78,9 +75,19 @@ class LinkGraph:
     integrity: dict[tuple[Node, str], list[str]] = field(default_factory=dict)  # by page and URL
     page_count: int = 0
 
+    def reach(self, url: str, depth: int) -> Node:
+        """The node of a URL that is at most `depth` links from the start. It is added if new."""
+        node = self.by_url.get(url)
+        if node is None:
+            node = self.by_url[url] = Node(len(self.nodes), url, depth)
+            self.nodes.append(node)
+        elif depth < node.depth:
+            node.depth = depth
+        return node
+
     def linked(self) -> Iterator[Node]:
         """The URLs that get a verdict."""
-        return (node for node in self.nodes if node.roles & Mark.LINKED)
+        return (node for node in self.nodes if node.linked)
 
     def page_of(self, node: Node) -> Node:
         """What is requested for a link, which for an anchor is its page."""

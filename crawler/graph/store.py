@@ -4,12 +4,13 @@ A site has far more occurrences of links than distinct URLs, so on a large site 
 temporary files.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from crawler import limits
 from crawler.parse.document import Body, Document, Occurrence, Role
+from crawler.rules.anchors import Anchors
 from crawler.system.table import FileTable
 
 T = TypeVar("T")
@@ -23,6 +24,9 @@ _ROW_BYTES = 500  # about what the objects of a row take, beside their contents
 class PageLinks(NamedTuple):
     targets: dict[int, list[int]]  # by role
     names: dict[int, str]  # by each role with `Role.FRAGMENT`, a line of anchors for each target
+
+    def add_fragments(self, role: int, targets: list[int], names: Iterable[list[str]]) -> None:
+        self.targets[role], self.names[role] = targets, "\n".join(map(" ".join, names))
 
     def link_count(self) -> int:
         return sum(map(len, self.targets.values()))
@@ -69,9 +73,9 @@ class PageStore:
         for table in self._files:
             table.close()
 
-    def put_anchors(self, page: int, anchors: str) -> None:
-        self._anchors[page] = anchors
-        self._grow(len(anchors))
+    def put_anchors(self, page: int, anchors: Anchors) -> None:
+        self._anchors[page] = packed = anchors.pack()
+        self._grow(len(packed))
 
     def put_links(self, page: int, links: PageLinks, url_count: int) -> None:
         """`url_count` is that of the whole site so far."""
@@ -81,9 +85,9 @@ class PageStore:
             self._move_to_files()
 
     def put_about(self, page: int, document: Document) -> None:
-        title, found = document.title, document.occurrences
-        self._about[page] = About(title, document.canonical, document.noindex, document.body, found)
-        self._grow(len(title) + _ROW_BYTES * len(found))
+        meta, found = document.meta, document.occurrences
+        self._about[page] = About(meta.title, meta.canonical, meta.noindex, document.body, found)
+        self._grow(len(meta.title) + _ROW_BYTES * len(found))
 
     def put_occurrences(self, page: int, found: Sequence[Occurrence]) -> None:
         self._about[page] = self.about(page)._replace(occurrences=found)
@@ -97,13 +101,13 @@ class PageStore:
         assert document is not None
         return document
 
-    def anchors(self, page: int) -> set[str] | None:
+    def anchors(self, page: int) -> Anchors | None:
         """None if the page was not read."""
-        names = self._anchors.get(page)
-        return None if names is None else set(names.split("\0"))
+        packed = self._anchors.get(page)
+        return None if packed is None else Anchors.unpack(packed)
 
-    def all_anchors(self) -> Iterator[tuple[int, list[str]]]:
-        return ((page, names.split("\0")) for page, names in self._anchors.items())
+    def all_anchors(self) -> Iterator[tuple[int, Anchors]]:
+        return ((page, Anchors.unpack(packed)) for page, packed in self._anchors.items())
 
     def links(self, page: int) -> PageLinks | None:
         """None if the page was not searched."""

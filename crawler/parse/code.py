@@ -5,7 +5,7 @@ from collections.abc import Set
 
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Document, Occurrence, Reading
-from crawler.rules.anchors import LINE_COUNT, NAMED_BY_SCRIPT
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 
 _reads_the_fragment = re.compile(r"location\.hash|hashchange").search
@@ -15,8 +15,8 @@ _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 
 def scan(body: Body, reading: Reading) -> Document:
     if body.media is Media.TEXT:
-        return Document(anchors=f"{LINE_COUNT}{len(body.read().splitlines())}")
-    return Document(anchors="\0".join(fragments_named(decode(body)[1])))
+        return Document(anchors=Anchors(line_count=len(body.read().splitlines())))
+    return Document(anchors=Anchors(handled_by_script=fragments_named(decode(body)[1])))
 
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
@@ -27,4 +27,4 @@ def fragments_named(code: str) -> set[str]:
     names = _IN_SELECTOR.findall(code) if "[href" in code else []
     if "hash" in code and _reads_the_fragment(code):
         names += _STRING.findall(code)
-    return {NAMED_BY_SCRIPT + name for name in names}
+    return set(names)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, Document, Occurrence, Reading, Role
-from crawler.parse.links import Links, wanted_url
+from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.resolve import Resolver
 
 _may_hold_url = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE).search
@@ -25,7 +25,7 @@ class CssReference(NamedTuple):
 
 def scan(body: Body, reading: Reading) -> Document:
     encoding, text = decode(body)
-    links = Links(body.url, Resolver(body.url, encoding, reading.root), reading)
+    links = LinkCollector(body.url, Resolver(body.url, encoding, reading.root), reading)
     links.add_all(reference[:2] for reference in css_references(text))
     return links.added_to(Document())
 

@@ -1,13 +1,16 @@
 """What a parser is given, and what it makes of it. These values cross process boundaries."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.soft404 import NotFoundPage
 from crawler.system.spool import InSpool
+
+Anchored = tuple[str, list[str]]  # a page's URL, and the anchors of it that links name
 
 
 class Role:
@@ -23,7 +26,7 @@ class Role:
     INSECURE = 1 << 4  # embedded over http in an https page
     ACTS = 1 << 5  # in place of PAGE: the element says that following it changes something
     MALFORMED = 1 << 6  # not a URL but an href as written
-    FRAGMENT = 1 << 7  # not a URL but a page and the anchors that it needs: `page#one two`
+    FRAGMENT = 1 << 7  # it names an anchor of its page
     # 1 << 8 means nothing, but migrated cache files have it
     FOLLOW = 1 << 9  # it is not `rel=nofollow`
     IN_BODY = 1 << 10  # it is not in a menu, header or footer
@@ -111,16 +114,62 @@ class Reading(NamedTuple):
     with_words: bool = False
 
 
-class Document(NamedTuple):
-    joined_links: Mapping[int, str] = {}  # see `join_links`
-    anchors: str = ""  # joined by NUL, which the HTML parser lets into no attribute
-    kind: PageKind = PageKind.ORDINARY
+class Links:
+    """A document's distinct links, by their `Role` bits.
+
+    Those of each role are packed into one string, which is cheaper to send to another process.
+    """
+
+    def __init__(
+        self,
+        by_role: Mapping[int, Sequence[str]],
+        fragments: Mapping[int, list[Anchored]] | None = None,
+    ) -> None:
+        self._urls = {role: "\0".join(found) for role, found in by_role.items() if found}
+        self._fragments = {
+            role: "\0".join([f"{url}#{' '.join(names)}" for url, names in found])
+            for role, found in (fragments or {}).items()
+            if found
+        }
+
+    def __bool__(self) -> bool:
+        return bool(self._urls or self._fragments)
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        """Each URL with its role, and each anchor as `url#name` with its own."""
+        for role, urls in self.by_role().items():
+            yield from ((url, role) for url in urls)
+        for role, pages in self.fragments().items():
+            yield from ((f"{url}#{name}", role) for url, names in pages for name in names)
+
+    def by_role(self) -> dict[int, list[str]]:
+        return {role: packed.split("\0") for role, packed in self._urls.items()}
+
+    def fragments(self) -> dict[int, list[Anchored]]:
+        """The links whose roles have `Role.FRAGMENT`, which `by_role` leaves out."""
+        found = {}
+        for role, packed in self._fragments.items():
+            parts = (link.partition("#") for link in packed.split("\0"))
+            found[role] = [(url, names.split(" ")) for url, _, names in parts]
+        return found
+
+
+class Metadata(NamedTuple):
+    """What a page says of itself."""
+
     title: str = ""
     canonical: str = ""
     noindex: bool = False
     nofollow: bool = False
     asks_password: bool = False
     forwards_to: str = ""  # where a meta refresh sends visitors at once
+
+
+class Document(NamedTuple):
+    links: Links = Links({})
+    anchors: Anchors = Anchors()
+    kind: PageKind = PageKind.ORDINARY
+    meta: Metadata = Metadata()
     integrity: Mapping[str, list[str]] = {}  # the attributes' values, by URL
     as_written: Mapping[str, str] = {}  # by URL, a spelling with the parameters that it lost
     words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
@@ -128,13 +177,3 @@ class Document(NamedTuple):
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already
-
-    @property
-    def links(self) -> dict[int, list[str]]:
-        """URLs, by their `Role` bits."""
-        return {role: joined.split("\0") for role, joined in self.joined_links.items()}
-
-
-def join_links(links: Mapping[int, list[str]]) -> dict[int, str]:
-    """The URLs of each role as one string, which is cheaper to send to another process."""
-    return {role: "\0".join(urls) for role, urls in links.items() if urls}

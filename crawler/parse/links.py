@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Set
 from itertools import chain
 
 from crawler import urls
-from crawler.parse.document import Document, Reading, Role, join_links
-from crawler.parse.resolve import Anchors, Resolver
+from crawler.parse.document import Anchored, Document, Links, Reading, Role
+from crawler.parse.resolve import Fragments, Resolver
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
@@ -17,13 +17,14 @@ _has_template = re.compile(r"\{[{%]|\$\{|<[%?]|(?<![^\0])\{").search
 _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 
 
-class Links:
-    """The distinct links of one document."""
+class LinkCollector:
+    """Gathers the distinct links of one document."""
 
     def __init__(self, page: str, resolver: Resolver, reading: Reading) -> None:
         self.by_role: defaultdict[int, list[str]] = defaultdict(list)
+        self._fragments: defaultdict[int, list[Anchored]] = defaultdict(list)
         self.pages_with_a_query: list[str] = []
-        self.as_written: dict[str, str] = {}
+        self._as_written: dict[str, str] = {}
         self.base = resolver.base
         self._page = page
         self._resolver = resolver
@@ -57,11 +58,12 @@ class Links:
         return wanted and wanted.intersection(chain.from_iterable(self.by_role.values()))
 
     def added_to(self, document: Document) -> Document:
-        return document._replace(joined_links=join_links(self.by_role), as_written=self.as_written)
+        links = Links(self.by_role, self._fragments)
+        return document._replace(links=links, as_written=self._as_written)
 
-    def _resolved(self, hrefs: Collection[str], role: int) -> Anchors:
+    def _resolved(self, hrefs: Collection[str], role: int) -> Fragments:
         """The URLs, each with its anchors. What has another role is filed as such."""
-        resolved: Anchors = defaultdict(list)
+        resolved: Fragments = defaultdict(list)
         for href in self._resolver.resolve_plain(hrefs, resolved):
             if is_self_contained(href, role):
                 continue
@@ -71,7 +73,7 @@ class Links:
                 continue
             url = without_noise(written, self._reading.ignored_parameters)
             if url != written:
-                self.as_written[url] = written
+                self._as_written[url] = written
             if role & Role.PAGE and "?" in url:
                 self.pages_with_a_query.append(url)
                 if self._reading.signed_in and not role & Role.FOLLOW and self._is_own(url):
@@ -90,11 +92,11 @@ class Links:
             self.by_role[Role.ROUTE].append(f"{url}#{fragment}")
             self.pages_with_a_query += [url] * ("?" in fragment)
 
-    def _add_resolved(self, resolved: Anchors, role: int) -> None:
+    def _add_resolved(self, resolved: Fragments, role: int) -> None:
         links = self.by_role
         if role & _MAY_NAME_A_PART:
-            anchored = [f"{url}#{' '.join(names)}" for url, names in resolved.items() if names]
-            links[Role.FRAGMENT | role & Role.OPTIONAL] += anchored
+            anchored = [(url, names) for url, names in resolved.items() if names]
+            self._fragments[Role.FRAGMENT | role & Role.OPTIONAL] += anchored
         if not role & Role.FRAGMENT:
             links[role] += resolved
         if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Set
 from pypdf import PdfReader
 
 from crawler.parse.document import Body, Document, Occurrence, Reading, Role
-from crawler.parse.links import Links, wanted_url
+from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.resolve import Resolver
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # this process shares the user's terminal
 
 
 def scan(body: Body, reading: Reading) -> Document:
-    links = Links(body.url, Resolver(body.url, root=reading.root), reading)
+    links = LinkCollector(body.url, Resolver(body.url, root=reading.root), reading)
     links.add_all((href, Role.HYPERLINK) for href, _ in _hrefs(body))
     return links.added_to(Document())
 

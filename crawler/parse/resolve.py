@@ -20,7 +20,7 @@ _ANCHOR = r"(?![/!]|(?i:top)(?![^\0]))(?:[!#-9;?-_a-~]++|:(?!~))++"
 _PLAIN = rf"(/|{_HOST}|(?:\.\./){{0,{_MOST_UPS}}}+)({_PATH})(?:#({_ANCHOR}))?+"
 _PLAIN_OR_NOT = re.compile(rf"\0(?:{_PLAIN}(?![^\0])|([^\0]*))")
 
-Anchors = defaultdict[str, list[str]]  # by URL, those that its links name
+Fragments = defaultdict[str, list[str]]  # by URL, the anchors that its links name
 
 
 class Resolver:
@@ -63,7 +63,7 @@ class Resolver:
             fragment = (urls.normalise(f"http://h/#{fragment}") or "").partition("#")[2]
         return url, fragment
 
-    def resolve_plain(self, hrefs: Collection[str], found: Anchors) -> list[str]:
+    def resolve_plain(self, hrefs: Collection[str], found: Fragments) -> list[str]:
         """Add the plain hrefs to `found`, all at once. Returns the others, which need `split`."""
         starts, others = self._starts, []
         if not hrefs or not starts:

@@ -1,20 +1,45 @@
 """When a fragment needs an anchor, and when a page has it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Set
 from functools import lru_cache
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from crawler.rules.parameters import without_noise
 
-# Among a page's anchors, these prefixes mark what is no id. No fragment can begin with one.
-NAMED_BY_SCRIPT = "\1"
-LINE_COUNT = "\2"
-MADE_BY_BUILD = "\3"  # the source has directives, whose anchors only the generator knows
-
+# In packed anchors, these stand before what is no id, or before an id that begins like one.
+_SCRIPT, _LINES, _BUILD, _ID = "\1", "\2", "\3", "\4"
+_PREFIXED = re.compile("\0([\1-\4])([^\0]*)")
 _LINE_ANCHOR = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
 _RANGE = re.compile(r"([A-Za-z]*)(\d+)-\1?(\d+)")
 _decoded = lru_cache(maxsize=256)(unquote)  # generated pages repeat their escaped names
+
+
+class Anchors(NamedTuple):
+    """What a fragment may name in one document."""
+
+    ids: Set[str] = frozenset()
+    handled_by_script: Set[str] = frozenset()
+    line_count: int | None = None  # of a file whose lines can be linked to
+    made_by_build: bool = False  # it has directives, whose anchors only the generator knows
+
+    def pack(self) -> str:
+        """As one string, for the store and the cache. No parser lets a NUL into a name."""
+        names = [_ID + name if _SCRIPT <= name[:1] <= _ID else name for name in self.ids]
+        names += [_SCRIPT + name for name in self.handled_by_script]
+        names += [] if self.line_count is None else [f"{_LINES}{self.line_count}"]
+        return "\0".join([*names, _BUILD] if self.made_by_build else names)
+
+    @classmethod
+    def unpack(cls, text: str) -> Self:
+        ids, prefixed = set(text.split("\0")), defaultdict(set)
+        for prefix, name in _PREFIXED.findall("\0" + text):
+            ids.discard(prefix + name)
+            prefixed[prefix].add(name)
+        lines = next((int(count) for count in prefixed[_LINES] if count.isdecimal()), None)
+        return cls(ids | prefixed[_ID], prefixed[_SCRIPT], lines, _BUILD in prefixed)
 
 
 def anchor_named(fragment: str) -> str:
@@ -40,16 +65,17 @@ def is_line_anchor(name: str) -> bool:
     return _LINE_ANCHOR.fullmatch(name) is not None
 
 
-def has_anchor(anchors: Set[str], name: str, *, own: bool) -> bool:
-    if name in anchors:
+def has_anchor(anchors: Anchors, name: str, *, own: bool) -> bool:
+    ids = anchors.ids
+    if name in ids:
         return True
     # GitHub and its kin prefix the anchors of what users write, and make line anchors by script.
     decoded = _decoded(name)
-    if decoded in anchors or f"user-content-{decoded}" in anchors:
+    if decoded in ids or f"user-content-{decoded}" in ids:
         return True
-    if (ends := _RANGE.fullmatch(name)) and {ends[1] + ends[2], ends[1] + ends[3]} <= anchors:
+    if (ends := _RANGE.fullmatch(name)) and {ends[1] + ends[2], ends[1] + ends[3]} <= ids:
         return True
     if lines := _LINE_ANCHOR.fullmatch(name):
-        counts = (int(anchor[1:]) for anchor in anchors if anchor[:1] == LINE_COUNT)
-        return not own or int(lines[2] or lines[1]) <= next(counts, -1)
+        count = anchors.line_count
+        return not own or (count is not None and int(lines[2] or lines[1]) <= count)
     return False

@@ -103,6 +103,12 @@ Observation = Reply | Redirect | Failure | Skipped
 reply = lru_cache(maxsize=64)(Reply)  # nearly all are equal, and a frozen class is slow to make
 
 
+@lru_cache(maxsize=64)
+def shared(seen: Observation) -> Observation:
+    """One object for all equal observations, since nearly every link just works."""
+    return seen
+
+
 def has_failed(seen: Observation) -> bool:
     return isinstance(seen, Reply | Failure) and not seen.works
 

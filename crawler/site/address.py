@@ -87,10 +87,10 @@ def _by_sitemap(folder: Folder, entries: list[str]) -> str | None:
 
 def _by_canonicals(folder: Folder, sample: dict[str, Document]) -> str | None:
     named = {
-        page: document.canonical
+        page: document.meta.canonical
         for page, document in sample.items()
-        if urls.is_web(document.canonical)
-        and not document.canonical.startswith((_ELSEWHERE, folder.base))
+        if urls.is_web(document.meta.canonical)
+        and not document.meta.canonical.startswith((_ELSEWHERE, folder.base))
     }
     votes = Counter(
         prefix
@@ -129,7 +129,7 @@ def _has_clean_urls(
             if entry and entry.parts[-1].endswith(".html") and entry.parts[-1] != "index.html":
                 yield entry.parts, strict.find(local) is None
 
-    declared = {*spellings([*entries, *(document.canonical for document in sample.values())])}
+    declared = {*spellings([*entries, *(document.meta.canonical for document in sample.values())])}
     styles = Counter(is_clean for _, is_clean in declared | {*spellings(_links(sample, Role.PAGE))})
     is_a_rule = styles[True] > 1 or any(is_clean for _, is_clean in declared)
     return is_a_rule and styles[True] > styles[False]
@@ -148,8 +148,8 @@ def _majority(votes: Counter[str], voters: int) -> str | None:
 
 
 def _links(sample: dict[str, Document], role: int) -> set[str]:
-    groups = (item for document in sample.values() for item in document.links.items())
-    return {url for roles, found in groups if roles & role for url in found if urls.is_web(url)}
+    links = (link for document in sample.values() for link in document.links)
+    return {url for url, roles in links if roles & role and urls.is_web(url)}
 
 
 async def _read_sample(

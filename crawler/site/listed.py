@@ -1,10 +1,11 @@
 """A start that is a list of URLs to check, with no crawl."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from crawler import urls
 from crawler.client import Client
-from crawler.parse.document import Role
+from crawler.parse.document import Links, Role
 from crawler.rules.anchors import anchor_named
 from crawler.site.site import Seeds, Site
 
@@ -16,13 +17,13 @@ class ListedStart(NamedTuple):
     identity: tuple[str, ...] = ()
 
     async def open(self, client: Client) -> Site:
-        groups: dict[int, list[str]] = {Role.HYPERLINK: [], Role.FRAGMENT: [], Role.MALFORMED: []}
+        by_role, fragments = defaultdict(list), []
         for link in self.links:
             page, anchor = keys_of(link)
-            groups[Role.HYPERLINK if urls.normalise(link) else Role.MALFORMED].append(page)
+            by_role[Role.HYPERLINK if urls.normalise(link) else Role.MALFORMED].append(page)
             if anchor:
-                groups[Role.FRAGMENT].append(anchor)
-        return Site(client.scope, seeds=[Seeds(None, groups)])
+                fragments.append((page, [anchor.removeprefix(f"{page}#")]))
+        return Site(client.scope, seeds=[Seeds(None, Links(by_role, {Role.FRAGMENT: fragments}))])
 
 
 def keys_of(link: str) -> tuple[str, str | None]:

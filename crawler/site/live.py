@@ -187,7 +187,7 @@ async def _as_preview(site: Site, landing: _Landing, client: Client) -> Site:
 def _is_built_for_root(page: Document, landing: _Landing, path: str) -> bool:
     """Whether this is a development build, whose own sheets and scripts lack the public path."""
     origin, roles = urls.origin_of(landing.home), Role.SHEET | Role.SCRIPT
-    assets = {url for role, found in page.links.items() if role & roles for url in found}
+    assets = {url for url, role in page.links if role & roles}
     own = [url for url in assets if url.startswith(origin + "/")]
     return landing.folder == origin + "/" and len(own) > 1 and not any(path in url for url in own)
 

@@ -11,7 +11,7 @@ from crawler.client import Client
 from crawler.client.folder import INDEXES, Folder
 from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.errors import UsageError
-from crawler.parse.document import Role
+from crawler.parse.document import Links, Role
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.scope import Mount, Use
 from crawler.site.additions import with_additions
@@ -167,7 +167,7 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
         site,
         scope=site.scope.with_mount(mount),
         folders={**site.folders, folder.base: folder},
-        seeds=[*site.seeds, Seeds(None, {Role.LISTED: listed})],
+        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
         problems=[
             *site.problems,
             *(f"could not read the folder {f}" for f in folder.tree.unreadable),
@@ -185,7 +185,7 @@ def _site_roots(folder: Folder) -> tuple[str, ...]:
 
 async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:
     """Depth and orphans are measured from each built folder's index, or from the one page."""
-    listed = [url for seeds in site.seeds for url in seeds.links[Role.LISTED]]
+    listed = [url for seeds in site.seeds for url, _ in seeds.links]
     if not listed:
         problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
         return replace(site, problems=[*site.problems, problem])

@@ -54,7 +54,7 @@ async def _error_page(client: Client, home: str, chain: Chain) -> NotFoundPage |
     landed, page = chain.url.partition("?")[0], chain.answer.document
     if landed == home.partition("?")[0] or is_home_path(urls.path_of(landed)):
         return None
-    if is_sign_in(landed) or (page and page.asks_password) or not client.scope.owns(landed):
+    if is_sign_in(landed) or (page and page.meta.asks_password) or not client.scope.owns(landed):
         return None
     root = Job(urls.origin_of(home) + "/", Need.ANCHORS, Purpose.SUPPORT)
     if root.url != home and not client.scope.refusal(root.url, Use.CLICK):  # noqa: SIM102

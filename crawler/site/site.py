@@ -9,7 +9,7 @@ from crawler.client import Client
 from crawler.client.folder import Folder
 from crawler.client.jobs import Answer
 from crawler.client.login import Session
-from crawler.parse.document import Occurrence
+from crawler.parse.document import Links, Occurrence
 from crawler.rules.observations import Observation
 from crawler.rules.scope import Scope
 
@@ -18,7 +18,7 @@ class Seeds(NamedTuple):
     """Links that stand on no page: a sitemap's, a folder's files or the user's own."""
 
     url: str | None
-    links: Mapping[int, list[str]]  # by their `Role` bits
+    links: Links
     occurrences: Sequence[Occurrence] = ()
 
 

@@ -8,7 +8,7 @@ from crawler import limits, urls
 from crawler.client import Client
 from crawler.client.retry import may_pass
 from crawler.model import Verdict
-from crawler.parse.document import Occurrence, Role
+from crawler.parse.document import Links, Occurrence, Role
 from crawler.parse.pool import TooComplexError
 from crawler.parse.sitemap import Sitemap, read_sitemap
 from crawler.rules.observations import (
@@ -79,7 +79,7 @@ class Sitemaps:
                 await self._take_in(url, result, nesting=0)
         elif fault_of(result) in (Fault.TOO_LARGE, Fault.TOO_COMPLEX):
             self._fail(url, result)
-            self._seeds.append(Seeds(None, {Role.ASSET: [url]}))
+            self._seeds.append(Seeds(None, Links({Role.ASSET: [url]})))
         elif result.status == 500:  # as some software answers to any unknown path
             self._leave(url, self._cause(url, result))
         elif may_pass(result):
@@ -130,7 +130,7 @@ class Sitemaps:
                 self._out_of_scope.add(url)
         if listed or failed:
             links = {Role.LISTED: listed, Role.ASSET: [entry.url for entry in failed]}
-            self._seeds.append(Seeds(parent, links, pages + failed))
+            self._seeds.append(Seeds(parent, Links(links), pages + failed))
 
     def _fail(self, url: str, seen: Observation) -> None:
         self._failed[url] = seen

@@ -114,6 +114,13 @@ async def test_a_listed_page_is_as_deep_as_the_first_link_to_it(serve):
     assert broken(report) == {"/gone"}
 
 
+@pytest.mark.parametrize("code", range(1, 6))
+async def test_an_id_may_begin_with_a_control_character(serve, code):
+    page = f'<p id="&#{code};x"><p id="&#{code};9">'
+    site = await serve({"/": links(f"a#%0{code}x", "a#x", "a#L1"), "/a": page})
+    assert broken(await audit(site.url)) == {"/a#x", "/a#L1"}
+
+
 async def test_escapes_and_queries_go_out_unchanged(serve):
     paths = ["/a%2Fb", "/%7e", "/a//b", "/s?z=1&a=%2B+", "/s?flag", "/s?"]
     site = await serve({"/": links(*paths, "/old"), "/old": redirect("/f?sig=%2f%7E")}, "fine")

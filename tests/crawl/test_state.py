@@ -7,9 +7,9 @@ import pytest
 from crawler import Config, Reason
 from crawler.client.jobs import Answer, Need, Purpose
 from crawler.crawl import CrawlState, plan
-from crawler.graph import Mark, Node
+from crawler.graph import Node
 from crawler.graph.store import PageStore
-from crawler.parse.document import Document, Role, join_links
+from crawler.parse.document import Document, Links, Role
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Reply, Skipped, Via, redirect
 from crawler.rules.scope import Scope
@@ -19,9 +19,9 @@ HOME, OTHER = "http://site.test/", "http://other.test/"
 SCOPE = Scope(Config(exclude=["private"])).with_site(HOME, "/")
 
 
-def page(*hyperlinks, anchored=(), anchors=""):
-    links = {Role.HYPERLINK: list(hyperlinks), Role.FRAGMENT: list(anchored)}
-    return Answer(Reply(200, Media.HTML), Document(join_links(links), anchors))
+def page(*hyperlinks, anchored=()):
+    links = Links({Role.HYPERLINK: hyperlinks}, {Role.FRAGMENT: anchored})
+    return Answer(Reply(200, Media.HTML), Document(links))
 
 
 def asked(jobs):
@@ -46,7 +46,7 @@ def test_a_later_link_can_need_more_of_a_url(crawl_from):
     state = crawl_from(page(HOME + "a", OTHER))
     own, other = state.next_round()
     state.record(other, Answer(Reply(200, Media.HTML, Via.HEAD)))
-    following = state.record(own, page(OTHER, anchored=[OTHER + "#x"]))
+    following = state.record(own, page(OTHER, anchored=[(OTHER, ["x"])]))
     assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
 
 
@@ -55,7 +55,7 @@ def test_a_later_anchor_is_looked_for_where_a_redirect_has_led(crawl_from):
     own, out = state.next_round()
     (other,) = state.record(out, Answer(redirect(302, OTHER)))
     state.record(other, Answer(Reply(200, Media.HTML, Via.HEAD)))
-    following = state.record(own, page(HOME + "out", anchored=[HOME + "out#x y"]))
+    following = state.record(own, page(HOME + "out", anchored=[(HOME + "out", ["x", "y"])]))
     assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
 
 
@@ -68,23 +68,36 @@ def test_a_failure_behind_a_redirect_that_only_head_saw_is_held_back_and_asked_a
     (again,) = state.next_round()
     assert (again.url, again.attempt.method, again.purpose) == (OTHER, "GET", Purpose.RECHECK)
     state.record(again, Answer(redirect(302, OTHER + "no-head")))
-    assert [node.url for node in state.newly_settled()] == [OTHER] and state.next_round() == []
+    assert [node.url for node in state.newly_settled()] == [OTHER]
+    assert state.next_round() == []
+
+
+def test_a_redirect_is_settled_by_the_answer_at_its_end_and_no_other_wakes_the_stream(crawl_from):
+    state = crawl_from(page(HOME + "old", HOME + "a"))
+    old, unrelated = state.next_round()
+    (new,) = state.record(old, Answer(redirect(301, HOME + "new")))
+    assert state.newly_settled() == []
+    state.record(unrelated, page())
+    assert not state.may_have_settled.is_set()
+    state.record(new, page())
+    assert state.may_have_settled.is_set()
+    assert [node.url for node in state.newly_settled()] == [HOME + "old"]
 
 
 @pytest.mark.parametrize(
-    ("url", "roles", "need"),
+    ("url", "fields", "need"),
     [
-        (HOME + "a", Role.HYPERLINK | Mark.ADMITTED, Need.LINKS),
-        (HOME + "a.css", Role.STYLESHEET, Need.LINKS),
-        (HOME + "a.png", Role.IMAGE, Need.STATUS),
-        (OTHER + "a.css", Role.STYLESHEET, Need.STATUS),
-        (OTHER + "a.js", Role.IMAGE | Role.INTEGRITY, Need.DIGEST),
-        (OTHER + "a", Role.HYPERLINK | Mark.ANCHORED, Need.ANCHORS),
-        (OTHER + "a.zip", Role.HYPERLINK | Mark.ANCHORED, Need.STATUS),
+        (HOME + "a", {"roles": Role.HYPERLINK, "admitted": True}, Need.LINKS),
+        (HOME + "a.css", {"roles": Role.STYLESHEET}, Need.LINKS),
+        (HOME + "a.png", {"roles": Role.IMAGE}, Need.STATUS),
+        (OTHER + "a.css", {"roles": Role.STYLESHEET}, Need.STATUS),
+        (OTHER + "a.js", {"roles": Role.IMAGE | Role.INTEGRITY}, Need.DIGEST),
+        (OTHER + "a", {"roles": Role.HYPERLINK, "needs_anchors": True}, Need.ANCHORS),
+        (OTHER + "a.zip", {"roles": Role.HYPERLINK, "needs_anchors": True}, Need.STATUS),
     ],
 )
-def test_what_a_url_needs(url, roles, need):
-    assert plan.need_of(Node(0, url, 1, roles=roles), SCOPE) is need
+def test_what_a_url_needs(url, fields, need):
+    assert plan.need_of(Node(0, url, 1, **fields), SCOPE) is need
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def hrefs(html):
     """The hrefs in a page, on which the quick and the slow reading must agree."""
     links = extract_links(html, BASE)
     document = scan(Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8"), Reading())
-    quick = {url for role, urls in document.links.items() if role != Role.FRAGMENT for url in urls}
+    quick = {url for url, role in document.links if role != Role.FRAGMENT}
     assert quick == {link.url.partition("#")[0] for link in links}
     return [link.href for link in links]
 
@@ -178,8 +178,9 @@ def test_every_short_cut_agrees_with_the_url_standard(seed):
         html = f'<a href="{escape(href)}">'
         assert [link.url for link in extract_links(html, BASE)] == [expected], repr(href)
         markup = Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8")
-        scanned = {url for urls in scan(markup, Reading()).links.values() for url in urls}
-        assert scanned and scanned <= link_keys(expected), repr(href)
+        scanned = {url for url, _ in scan(markup, Reading()).links}
+        assert scanned, repr(href)
+        assert scanned <= link_keys(expected), repr(href)
         assert [place.line for place in locate(markup, Reading(), scanned)] == [1], repr(href)
 
 
@@ -208,7 +209,7 @@ def test_a_few_links_of_a_long_page_are_located_as_they_are_among_all(seed, sele
 )
 def test_links_in_menus_are_told_from_those_in_the_body(html):
     html = html.format(*(f"<a href=/{name}></a>" for name in ("menu", "one", "two", "more")))
-    links = scan(Body(BASE, Media.HTML, html.encode()), Reading()).links
+    links = scan(Body(BASE, Media.HTML, html.encode()), Reading()).links.by_role()
     assert links == {
         Role.HYPERLINK: ["https://site.test/one", "https://site.test/two"],
         Role.PAGE | Role.FOLLOW: ["https://site.test/menu", "https://site.test/more"],

@@ -27,7 +27,7 @@ async def test_a_blocked_event_loop_is_not_blamed_on_the_page(scan, monkeypatch)
     scanning = scan(b" " * (4 * limits.MB) + b"<p id=end>")
     await asyncio.sleep(0)
     time.sleep(1.2)
-    assert (await scanning).anchors == "end"
+    assert (await scanning).anchors.ids == {"end"}
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ async def test_in_a_batch_only_the_page_that_is_too_hard_is_blamed(scan, monkeyp
     monkeypatch.setattr(limits, "PARSE_SECONDS", 1.5)
     await scan(b"")
     before, blamed, after = scan(b"<p id=before>"), scan(hard), scan(b"<p id=after>")
-    assert [(await page).anchors for page in (before, after)] == ["before", "after"]
+    assert [(await page).anchors.ids for page in (before, after)] == [{"before"}, {"after"}]
     with pytest.raises(TooComplexError):
         await blamed
 
@@ -51,7 +51,7 @@ async def test_a_process_that_something_else_kills_blames_no_page(scan):
     scanning = scan(b"<p id=read>")
     await asyncio.sleep(0)
     parser.kill()
-    assert (await scanning).anchors == "read"
+    assert (await scanning).anchors.ids == {"read"}
 
 
 async def test_its_exit_status_is_not_taken_for_a_failure_to_start(scan, monkeypatch, tmp_path):
@@ -63,7 +63,7 @@ async def test_its_exit_status_is_not_taken_for_a_failure_to_start(scan, monkeyp
     await scan(b"")
     (shell,) = psutil.Process().children()
     shell.children()[0].kill()
-    assert (await scan(b"<p id=read>")).anchors == "read"
+    assert (await scan(b"<p id=read>")).anchors.ids == {"read"}
 
 
 async def test_ctrl_c_does_not_end_a_parser(scan):

@@ -22,7 +22,7 @@ from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.client.retry import is_cacheable
 from crawler.config import Config
 from crawler.config.options import dashed, options_of
-from crawler.parse.document import Document, Occurrence, Role, join_links
+from crawler.parse.document import Document, Links, Occurrence, Role
 from crawler.rules.actions import without_tokens
 from crawler.rules.credentials import Credentials
 from crawler.rules.observations import Redirect, Reply, Via, has_failed
@@ -172,9 +172,13 @@ def _without_held_tokens(document: Document, scope: Scope) -> Document:
         is_clicked = not role & Role.EMBEDDED and urls.is_web(url) and scope.owns(url)
         return without_tokens(url) if is_clicked else url
 
-    links = {role: [stored(url, role) for url in found] for role, found in document.links.items()}
+    links, fragments = document.links.by_role(), document.links.fragments()
+    for role, found in links.items():
+        links[role] = [stored(url, role) for url in found]
+    for role, pages in fragments.items():
+        fragments[role] = [(stored(url, role), names) for url, names in pages]
     written = {url: s for url, s in document.as_written.items() if without_tokens(s) == s}
-    return document._replace(joined_links=join_links(links), as_written=written)
+    return document._replace(links=Links(links, fragments), as_written=written)
 
 
 def _reading(url: str, scope: Scope) -> str:

@@ -1,11 +1,12 @@
 """Answers as JSON. The keys here are the file's format, and no class's name is among them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crawler.model import Reason
-from crawler.parse.document import Document, Occurrence, PageKind, Span, join_links
+from crawler.parse.document import Document, Links, Metadata, Occurrence, PageKind, Role, Span
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.observations import (
     Failure,
@@ -18,6 +19,8 @@ from crawler.rules.observations import (
     Via,
 )
 from crawler.system.compression import unpack
+
+_META_KEYS = ("title", "canonical", "noindex", "nofollow", "asks_password")
 
 
 def encode_answer(seen: Observation, page: Document | None) -> str:
@@ -43,6 +46,18 @@ def decode_occurrences(packed: bytes) -> list[Occurrence]:
     ]
 
 
+def decode_links(stored: Mapping[int, list[str]]) -> Links:
+    """A page and the anchors that links name are stored as `page#one two`."""
+    by_role, fragments = {}, {}
+    for role, found in stored.items():
+        if role & Role.FRAGMENT:
+            parts = (link.partition("#") for link in found)
+            fragments[role] = [(url, names.split(" ")) for url, _, names in parts]
+        else:
+            by_role[role] = found
+    return Links(by_role, fragments)
+
+
 def _observation_row(seen: Observation) -> list[Any]:
     match seen:
         case Reply():
@@ -64,15 +79,14 @@ def _observation(kind: str, *row: Any) -> Observation:
 
 
 def _document_row(page: Document) -> dict[str, Any]:
+    links = page.links.by_role()
+    for role, pages in page.links.fragments().items():
+        links[role] = [f"{url}#{' '.join(names)}" for url, names in pages]
     return {
-        "links": page.links,
-        "anchors": page.anchors,
+        "links": links,
+        "anchors": page.anchors.pack(),
         "kind": page.kind,
-        "title": page.title,
-        "canonical": page.canonical,
-        "noindex": page.noindex,
-        "nofollow": page.nofollow,
-        "asks_password": page.asks_password,
+        **{key: getattr(page.meta, key) for key in _META_KEYS},
         "integrity": page.integrity,
         "as_written": page.as_written,
         "phrases": page.phrases.hex(),
@@ -81,15 +95,11 @@ def _document_row(page: Document) -> dict[str, Any]:
 
 def _document(row: dict[str, Any]) -> Document:
     return Document(
-        join_links({int(role): urls for role, urls in row["links"].items()}),
-        row["anchors"],
+        decode_links({int(role): urls for role, urls in row["links"].items()}),
+        Anchors.unpack(row["anchors"]),
         PageKind(row["kind"]),
-        title=row["title"],
-        canonical=row["canonical"],
-        noindex=row["noindex"],
-        nofollow=row["nofollow"],
-        asks_password=row["asks_password"],
-        integrity=row["integrity"],
-        as_written=row["as_written"],
+        Metadata(**{key: row[key] for key in _META_KEYS}),
+        row["integrity"],
+        row["as_written"],
         phrases=bytes.fromhex(row["phrases"]),
     )

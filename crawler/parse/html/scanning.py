@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
 from crawler.parse.code import fragments_named
-from crawler.parse.document import Body, Document, PageKind, Reading, Role, join_links
+from crawler.parse.document import Body, Document, Metadata, PageKind, Reading, Role
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.locating import locate_in
@@ -20,9 +20,10 @@ from crawler.parse.html.tree import (
     resolver_for,
     with_nested,
 )
-from crawler.parse.links import Links
+from crawler.parse.links import LinkCollector
 from crawler.parse.resolve import Resolver
 from crawler.rules.actions import element_acts
+from crawler.rules.anchors import Anchors
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
 from crawler.rules.parameters import is_variant
@@ -38,7 +39,7 @@ _Hrefs = defaultdict[int, dict[str, None]]  # the distinct ones of each role, in
 def scan(body: Body, reading: Reading) -> Document:
     page = _scan(body, reading)
     if body.media is Media.SVG:  # it is parsed as an `<svg>` element in a page, but is no page
-        return Document(page.joined_links, page.anchors, as_written=page.as_written)
+        return Document(page.links, page.anchors, as_written=page.as_written)
     return page
 
 
@@ -58,15 +59,15 @@ def _scan(body: Body, reading: Reading) -> Document:
     resolver = resolver_for(body.url, encoding, reading, elements.of_kind("base"))
     refreshes = _refreshes(elements)
     if refreshes and (target := _forwarded_to(body.url, refreshes, resolver)):
-        return Document(forwards_to=target)
+        return Document(meta=Metadata(forwards_to=target))
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, reading)
     anchors.update([node.id or "" for node in tree.css("[id]")])
-    for node in elements.of_kind("inline script"):
-        anchors |= fragments_named(node.text())
+    scripts = elements.of_kind("inline script")
+    handled_by_script = {name for node in scripts for name in fragments_named(node.text())}
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
-    links = Links(body.url, resolver, reading)
+    links = LinkCollector(body.url, resolver, reading)
     if reading.with_links:
         if reading.ignored_selectors:
             _ignore_selected(tree, reading, links)
@@ -76,21 +77,23 @@ def _scan(body: Body, reading: Reading) -> Document:
         _add_other_links(body.url, tree, elements, anchors, links)
     has_variants = reading.with_links and _may_have_variants(body.url, links)
     failing = links.among(reading.failing)
-    return Document(
-        joined_links=join_links(links.by_role),
-        anchors="\0".join(anchors),
-        kind=kind,
+    meta = Metadata(
         title=" ".join(title.split())[:_TITLE_LENGTH],
         canonical=summary.canonical and (links.url_of(summary.canonical) or ""),
         noindex="noindex" in summary.robots or "none" in summary.robots,
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
+    )
+    document = Document(
+        anchors=Anchors(anchors, handled_by_script),
+        kind=kind,
+        meta=meta,
         integrity=_integrity(summary, links) if summary.integrity else {},
-        as_written=links.as_written,
         words=words if reading.with_words else (),
         phrases=content.phrases_of(tree, body.url) if has_variants else b"",
         occurrences=locate_in(text, encoding, body, reading, failing, resolver) if failing else (),
     )
+    return links.added_to(document)
 
 
 def _refreshes(elements: Elements) -> list[tuple[int, str]]:
@@ -152,13 +155,13 @@ def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 
 
-def _ignore_selected(tree: LexborHTMLParser, reading: Reading, links: Links) -> None:
+def _ignore_selected(tree: LexborHTMLParser, reading: Reading, links: LinkCollector) -> None:
     every_href = _every_href(tree)
     drop_ignored(tree, reading.ignored_selectors)
     links.add(every_href.keys() - _every_href(tree).keys(), Role.IGNORED)
 
 
-def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: Links) -> None:
+def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: LinkCollector) -> None:
     # A link to an anchor that is here needs no more checking.
     here = ["#" + name for name in anchors] if links.base == urls.without_fragment(page) else ()
     for role, group in hrefs.items():
@@ -170,7 +173,7 @@ def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: Links) -
 
 
 def _add_other_links(
-    page: str, tree: LexborHTMLParser, elements: Elements, anchors: set[str], links: Links
+    page: str, tree: LexborHTMLParser, elements: Elements, anchors: set[str], links: LinkCollector
 ) -> None:
     others: list[tuple[str, int]] = []
     local: list[tuple[str, int]] = []
@@ -186,7 +189,7 @@ def _add_other_links(
         links.add({page + href: None for href, _ in local if href[1:] not in defined}, role)
 
 
-def _drop_anchors_of_this_route(page: str, anchors: set[str], links: Links) -> None:
+def _drop_anchors_of_this_route(page: str, anchors: set[str], links: LinkCollector) -> None:
     """Some apps write a link to a heading as `#/route?id=heading`."""
     here = page.partition("#")[2].partition("?")[0] or "/"
 
@@ -197,14 +200,14 @@ def _drop_anchors_of_this_route(page: str, anchors: set[str], links: Links) -> N
     links.by_role[Role.ROUTE] = [url for url in links.by_role[Role.ROUTE] if not is_anchor(url)]
 
 
-def _may_have_variants(page: str, links: Links) -> bool:
+def _may_have_variants(page: str, links: LinkCollector) -> bool:
     if is_variant(page):
         return True
     origin = urls.origin_of(page) + "/"
     return any(url.startswith(origin) for url in links.pages_with_a_query)
 
 
-def _integrity(summary: Summary, links: Links) -> dict[str, list[str]]:
+def _integrity(summary: Summary, links: LinkCollector) -> dict[str, list[str]]:
     hashes = defaultdict(list)
     for href, value in summary.integrity:
         hashes[links.url_of(href) or href].append(value)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from crawler import urls
 from crawler.parse.decode import Lines, decode
-from crawler.parse.document import Body, Document, Occurrence, Reading
-from crawler.parse.links import Links, wanted_url
-from crawler.parse.resolve import Anchors, Resolver
+from crawler.parse.document import Body, Document, Metadata, Occurrence, Reading
+from crawler.parse.links import LinkCollector, wanted_url
+from crawler.parse.resolve import Fragments, Resolver
 from crawler.parse.sources.markdown.reader import Markdown
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class _Resolver(Resolver):
             return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
         return self._reading.root + above, None
 
-    def resolve_plain(self, hrefs: Collection[str], found: Anchors) -> list[str]:
+    def resolve_plain(self, hrefs: Collection[str], found: Fragments) -> list[str]:
         above = dict.fromkeys(filter(self._above_root, hrefs))
         return [*super().resolve_plain([h for h in hrefs if h not in above], found), *above]
 
@@ -46,17 +46,17 @@ class _Resolver(Resolver):
 
 def scan(body: Body, reading: Reading) -> Document:
     markdown = Markdown(_text_of(body))
-    links = Links(body.url, _Resolver(body.url, reading), reading)
+    links = LinkCollector(body.url, _Resolver(body.url, reading), reading)
     references = [(link.href, link.role) for link in markdown.links]
     anchors = markdown.anchors()
     if html := markdown.html():
         references += _html().references_in(html)
-        anchors |= _html().anchors_in(html)
+        anchors = anchors._replace(ids=anchors.ids | _html().anchors_in(html))
     if reading.with_links:
         links.add_all(
-            pair for pair in references if pair[0][:1] != "#" or pair[0][1:] not in anchors
+            pair for pair in references if pair[0][:1] != "#" or pair[0][1:] not in anchors.ids
         )
-    return links.added_to(Document(anchors="\0".join(anchors), title=markdown.title))
+    return links.added_to(Document(anchors=anchors, meta=Metadata(markdown.title)))
 
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:

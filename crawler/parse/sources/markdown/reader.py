@@ -11,7 +11,7 @@ from typing import Any
 import pyromark
 
 from crawler.parse.document import Role
-from crawler.rules.anchors import LINE_COUNT, MADE_BY_BUILD
+from crawler.rules.anchors import Anchors
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -75,20 +75,19 @@ class Markdown:
         declared = _TITLE.search(self._front_matter)
         return declared[1].decode() if declared else _OWN_ID.sub("", "".join(self._headings[:1]))
 
-    def anchors(self) -> set[str]:
-        anchors = {f"{LINE_COUNT}{len(self._source.splitlines())}", "readme"}
+    def anchors(self) -> Anchors:
+        ids = {"readme"}
         repeats: Counter[str] = Counter()
         for heading in self._headings:
             if "{" in heading and (own := _OWN_ID.search(heading)):
-                anchors |= {own[1], slug_of(heading[: own.start()])}
+                ids |= {own[1], slug_of(heading[: own.start()])}
             slug = numbered = slug_of(heading)
             while numbered in repeats:
                 repeats[slug] += 1
                 numbered = f"{slug}-{repeats[slug]}"
             repeats[numbered] = 0
-        return (
-            anchors | repeats.keys() | ({MADE_BY_BUILD} if _has_directives(self._source) else set())
-        )
+        lines, is_built = len(self._source.splitlines()), bool(_has_directives(self._source))
+        return Anchors(ids | repeats.keys(), line_count=lines, made_by_build=is_built)
 
     def html(self) -> str:
         """The text with all but its HTML and prose blanked out, so that offsets stay the same."""
