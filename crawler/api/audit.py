@@ -25,8 +25,6 @@ from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
 if TYPE_CHECKING:
     from yarl import URL
 
-_STREAM_SECONDS = 0.1
-
 
 class Audit:
     """An audit that runs for as long as its `async with` block does.
@@ -66,9 +64,10 @@ class Audit:
         suggestion yet. Those that depend on the whole site, such as missing anchors, come last.
         """
         task, over = self._running, False
-        self._run.is_streaming = True
+        self._run.wants_findings.set()
         while not over:
-            await asyncio.wait([task], timeout=_STREAM_SECONDS)
+            await until(self._run.has_findings, asyncio.wait([task]))
+            self._run.has_findings.clear()
             early, self._run.early_findings, over = self._run.early_findings, [], task.done()
             for finding in task.result().findings if over else early:
                 if finding.url not in self._streamed:
@@ -104,7 +103,7 @@ class _Run:
         self.opened, self.stop = asyncio.Event(), asyncio.Event()
         self.state: CrawlState | None = None
         self.notes: list[str] = []
-        self.is_streaming = False
+        self.wants_findings, self.has_findings = asyncio.Event(), asyncio.Event()
         self.early_findings: list[Finding] = []
         self._start, self._config, self._parsers = start, config, parsers
 
@@ -144,11 +143,12 @@ class _Run:
         return baseline.apply(report, coverage) if baseline else report
 
     async def _stream(self, state: CrawlState, site: Site, client: Client) -> None:
-        while True:
-            await asyncio.sleep(_STREAM_SECONDS)
-            if self.is_streaming and (settled := state.newly_settled()):
+        await self.wants_findings.wait()
+        while await state.may_have_settled.wait():
+            if settled := state.newly_settled():
                 found = await early_findings(settled, state.graph, site, client)
                 self.early_findings += found
+                self.has_findings.set()
 
 
 async def run_audit(start: Start, config: Config, parsers: int | None = None) -> Report:
