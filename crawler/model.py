@@ -74,8 +74,20 @@ class Reason(StrEnum):
     BUILD = "build"
 
 
-# Those of findings that need attention. The rest say why a link was skipped.
-FINDING_REASONS = tuple(Reason)[: tuple(Reason).index(Reason.EXCLUDED)]
+# These say why a link was skipped. The rest are those of findings that need attention.
+_SKIP_REASONS = {
+    Reason.EXCLUDED,
+    Reason.EXTERNAL,
+    Reason.ROBOTS,
+    Reason.SCHEME,
+    Reason.ACTION,
+    Reason.PLACEHOLDER,
+    Reason.LIMIT,
+    Reason.VARIANTS,
+    Reason.TEMPLATE,
+    Reason.BUILD,
+}
+FINDING_REASONS = tuple(reason for reason in Reason if reason not in _SKIP_REASONS)
 
 
 class Kind(StrEnum):
