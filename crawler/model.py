@@ -74,22 +74,6 @@ class Reason(StrEnum):
     BUILD = "build"
 
 
-# These say why a link was skipped. The rest are those of findings that need attention.
-_SKIP_REASONS = {
-    Reason.EXCLUDED,
-    Reason.EXTERNAL,
-    Reason.ROBOTS,
-    Reason.SCHEME,
-    Reason.ACTION,
-    Reason.PLACEHOLDER,
-    Reason.LIMIT,
-    Reason.VARIANTS,
-    Reason.TEMPLATE,
-    Reason.BUILD,
-}
-FINDING_REASONS = tuple(reason for reason in Reason if reason not in _SKIP_REASONS)
-
-
 class Kind(StrEnum):
     INTERNAL = "internal"
     EXTERNAL = "external"

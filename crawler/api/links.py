@@ -44,10 +44,8 @@ async def site_pages(target: Targets, config: Config | None = None) -> list[Page
 async def _page_links(start: Start, config: Config) -> list[Link]:
     (typed,) = start.urls
     async with resources(start, config) as (client, _):
-        client, redact = (
-            client.within(await typed_scope(start.urls, client)),
-            client.credentials.redact,
-        )
+        client = client.within(await typed_scope(start.urls, client))
+        redact = client.credentials.redact
         try:
             await sign_in(typed, client)
         except SignInError as error:
@@ -74,9 +72,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
         for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
             for occurrence in await occurrences_on(page, None, graph, client):
                 if occurrence.url not in links:
-                    links[occurrence.url] = as_link(
-                        occurrence, site.origin + "/", crawled.client.present
-                    )
+                    links[occurrence.url] = as_link(occurrence, site.origin + "/", client.present)
         problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, list(links.values()))
@@ -85,10 +81,8 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
 
 async def _site_pages(start: Start, config: Config) -> list[Page]:
     async with crawl_without_checks(start, config) as crawled:
-        pages, problems = (
-            pages_of(crawled.graph, crawled.site, crawled.client.present),
-            crawled.problems(),
-        )
+        pages = pages_of(crawled.graph, crawled.site, crawled.client.present)
+        problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, pages=pages)
     return pages

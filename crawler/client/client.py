@@ -203,11 +203,10 @@ class Client:
             host.refusal = host.refusal or outage
 
     async def _outage(self, job: Job, host: Host) -> Observation | None:
-        async def ask() -> Observation:
-            check = Job(self._home_of(job), Need.STATUS, Purpose.OUTAGE_CHECK)
-            return (await self.fetch(check)).observation
-
-        return await host.outages.outage(ask)
+        """What to say of every page if the start page is failing too, or None if it is not."""
+        check = Job(self._home_of(job), Need.STATUS, Purpose.OUTAGE_CHECK)
+        seen = (await host.home_check.run(partial(self.fetch, check))).observation
+        return as_outage(seen) if has_failed(seen) else None
 
     def _home_of(self, job: Job) -> str:
         return self.scope.homes.get(urls.site_of(job.url), "")

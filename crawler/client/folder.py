@@ -100,7 +100,7 @@ class Folder:
 
     def _body(self, url: str, parts: Parts) -> Body:
         media = media_of_name(parts[-1])
-        if self.has_sources and media in (Media.OTHER, Media.SCRIPT):
+        if self.has_sources and (media.is_code or not media.is_readable):
             media = Media.TEXT
         elif media.is_source and not self.has_sources:
             media = Media.OTHER

@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from crawler import urls
-from crawler.client.outage import OutageDetector
+from crawler.client.jobs import Answer
+from crawler.client.outage import SharedCheck
 from crawler.client.pace import Pace
 from crawler.config import Config
 from crawler.rules.observations import Observation
@@ -19,7 +20,7 @@ _LOCAL_JOBS = 128  # enough to keep every parser busy
 @dataclass(eq=False, slots=True)
 class Host:
     pace: Pace
-    outages: OutageDetector = field(default_factory=OutageDetector)
+    home_check: SharedCheck[Answer] = field(default_factory=SharedCheck)  # of its start page
     refusal: Observation | None = None  # once we give up: the answer to all of its jobs
     answers_head: bool = True
     retries_help: bool = False

@@ -9,7 +9,6 @@ from crawler.rules.observations import (
     Fault,
     Observation,
     fault_of,
-    has_failed,
     is_throttled,
 )
 
@@ -34,16 +33,6 @@ class SharedCheck(Generic[T]):
                 self._begun += 1
                 self._latest = self._begun, await check()
             return self._latest[1]
-
-
-class OutageDetector:
-    def __init__(self) -> None:
-        self._check: SharedCheck[Observation] = SharedCheck()
-
-    async def outage(self, ask_start_page: Callable[[], Awaitable[Observation]]) -> Failure | None:
-        """What to say of every page if the start page is failing too, or None if it is not."""
-        seen = await self._check.run(ask_start_page)
-        return as_outage(seen) if has_failed(seen) else None
 
 
 def may_be_site_wide(seen: Observation) -> bool:

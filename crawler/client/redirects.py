@@ -28,8 +28,8 @@ class Chain(NamedTuple):
     def answer(self) -> Answer:
         return self.steps[-1][1]
 
-    def hops(self, own: bool = True) -> list[Hop]:
-        return [Hop(url, answer.observation, own) for url, answer in self.steps]
+    def hops(self) -> list[Hop]:
+        return [Hop(url, answer.observation, own=True) for url, answer in self.steps]
 
 
 async def follow_redirects(

@@ -21,7 +21,7 @@ from crawler.config.options import (
     switch,
 )
 from crawler.errors import UsageError
-from crawler.model import FINDING_REASONS
+from crawler.reasons import FINDING_REASONS
 from crawler.version import __version__
 
 EXTENSIONS = {

@@ -28,17 +28,14 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
         anchors = graph.store.anchors(page.number) if media.has_anchors else None
         if anchors is None or page.busy:
             continue
-        if link in graph.redirects and any(map(_redirects_to_a_fragment, graph.chain(link)[:-1])):
+        hops = (hop.seen for hop in graph.chain(link)[:-1])
+        if any(isinstance(seen, Redirect) and "#" in seen.location for seen in hops):
             continue  # the redirect's own fragment replaces the link's
         missing = sorted(fragments - anchors.ids)
         if missing:  # as they are spelt
             own = scope.owns(page.url) or scope.owns(link.url)
             missing = [name for name in missing if _is_missing(name, anchors, media, own=own)]
         yield AnchorCheck(link, page, missing)
-
-
-def _redirects_to_a_fragment(node: Node) -> bool:
-    return isinstance(node.seen, Redirect) and "#" in node.seen.location
 
 
 def _is_missing(name: str, anchors: Anchors, media: Media, *, own: bool) -> bool:

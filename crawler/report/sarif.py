@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from crawler.model import Finding, Reason, Report, Source, Verdict
+from crawler.reasons import EXPLANATIONS
 from crawler.report import wording
-from crawler.report.reasons import EXPLANATIONS
 from crawler.version import __version__
 
 _LEVELS = {Verdict.BROKEN: "error", Verdict.UNVERIFIED: "warning", Verdict.WARNING: "note"}

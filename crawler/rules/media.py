@@ -1,74 +1,45 @@
-"""The formats, and one table of their traits. Other modules ask for a trait, not for a format."""
+"""One table of formats and their traits. Other modules ask for a trait, not for a format."""
 
 import re
 from enum import StrEnum
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
-
-_Trait = Literal["page", "source", "links", "anchors"]
+from functools import lru_cache
+from typing import Self
 
 
 class Media(StrEnum):
-    """Cache files hold these values."""
+    """A row is a value, which cache files hold, then traits, extensions and content types."""
 
-    HTML = "html"
-    MARKDOWN = "markdown"
-    CSS = "css"
-    SVG = "svg"
-    PDF = "pdf"
-    SCRIPT = "script"
-    TEXT = "text"  # any other file of a repository, which has lines to link to
+    HTML = "html", "page links anchors", ".html .htm .xhtml", "text/html application/xhtml+xml"
+    MARKDOWN = "markdown", "page source links anchors", ".md .markdown .mdown .mkd .mdx"
+    CSS = "css", "links", ".css", "text/css"
+    SVG = "svg", "links anchors", ".svg", "image/svg+xml"
+    PDF = "pdf", "links", ".pdf", "application/pdf"
+    SCRIPT = (
+        "script",
+        "code",
+        ".js .mjs",
+        "text/javascript application/javascript application/x-javascript",
+    )
+    TEXT = "text", "code anchors"  # any other file of a repository, which has lines to link to
     FOLDER = "folder"  # a folder of a repository
     OTHER = "other"
     UNKNOWN = "unknown"  # no media type, and no body seen
 
-    @cached_property
-    def is_readable(self) -> bool:
-        """Whether `parse/readers.py` has a reader for it."""
-        return self in _FORMATS
+    def __new__(cls, value: str, *_: str) -> Self:
+        member = str.__new__(cls, value)
+        member._value_ = value
+        return member
 
-    @cached_property
-    def is_page(self) -> bool:
-        return self._has("page")
-
-    @cached_property
-    def is_source(self) -> bool:
-        """Whether people write it, and a forge shows it as a page. To a browser it is text."""
-        return self._has("source")
-
-    @cached_property
-    def has_links(self) -> bool:
-        return self._has("links")
-
-    @cached_property
-    def has_anchors(self) -> bool:
-        return self._has("anchors")
-
-    def _has(self, trait: _Trait) -> bool:
-        return self.is_readable and trait in _FORMATS[self].traits
+    def __init__(self, value: str, traits: str = "", extensions: str = "", types: str = "") -> None:
+        self.is_readable = bool(traits)  # `parse/readers.py` has a reader for it
+        self.is_page = "page" in traits
+        self.is_source = "source" in traits  # a forge shows it as a page, and a browser as text
+        self.is_code = "code" in traits
+        self.has_links = "links" in traits
+        self.has_anchors = "anchors" in traits
+        self.extensions, self.content_types = extensions.split(), types.split()
 
 
-class _Format(NamedTuple):
-    traits: tuple[_Trait, ...]
-    extensions: str = ""
-    content_types: str = ""
-
-
-_FORMATS = {
-    Media.HTML: _Format(
-        ("page", "links", "anchors"), ".html .htm .xhtml", "text/html application/xhtml+xml"
-    ),
-    Media.MARKDOWN: _Format(
-        ("page", "source", "links", "anchors"), ".md .markdown .mdown .mkd .mdx"
-    ),
-    Media.CSS: _Format(("links",), ".css", "text/css"),
-    Media.SVG: _Format(("links", "anchors"), ".svg", "image/svg+xml"),
-    Media.PDF: _Format(("links",), ".pdf", "application/pdf"),
-    Media.SCRIPT: _Format(
-        (), ".js .mjs", "text/javascript application/javascript application/x-javascript"
-    ),
-    Media.TEXT: _Format(("anchors",)),
-}
 # The files that generators make pages from, by the syntax of their links if we can read it.
 _GENERATOR_INPUTS = {
     Media.MARKDOWN: (".md", ".mdx", ".markdown", ".qmd"),
@@ -77,8 +48,8 @@ _GENERATOR_INPUTS = {
 SOURCE_EXTENSIONS = tuple(end for ends in _GENERATOR_INPUTS.values() for end in ends)
 PAGE_EXTENSIONS = (".html", ".htm", ".xhtml", ".xhtm", ".php", *SOURCE_EXTENSIONS)
 
-_BY_EXTENSION = {end: media for media, row in _FORMATS.items() for end in row.extensions.split()}
-_BY_TYPE = {name: media for media, row in _FORMATS.items() for name in row.content_types.split()}
+_BY_EXTENSION = {end: media for media in Media for end in media.extensions}
+_BY_TYPE = {name: media for media in Media for name in media.content_types}
 _BY_TYPE |= dict.fromkeys(("", "*/*", "unknown/unknown", "application/unknown"), Media.UNKNOWN)
 # The patterns of the MIME Sniffing standard, and a few more tags that pages begin with.
 _starts_like_html = re.compile(

@@ -20,11 +20,10 @@ async def find_not_found_page(
 ) -> NotFoundPage | None:
     """None if the site answers 404, or with nothing that tells a missing page from a real one."""
     name = f"crawlerprobe{os.urandom(6).hex()}"
-    if client.scope.refusal(folder + name, Use.START) or not client.scope.robots_allow(
-        folder + name
-    ):
+    url = folder + name
+    if client.scope.refusal(url, Use.START) or not client.scope.robots_allow(url):
         return None
-    chain = await client.follow(Job(folder + name, Need.ANCHORS, Purpose.MADE_UP), Use.START)
+    chain = await client.follow(Job(url, Need.ANCHORS, Purpose.MADE_UP), Use.START)
     seen, page = chain.answer.observation, chain.answer.document
     # Some software crashes on every unknown path, and some firewalls challenge one.
     if not seen.works and may_pass(seen) and seen.status != 500:

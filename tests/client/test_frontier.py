@@ -1,4 +1,4 @@
-"""The frontier and the outage detector, with no sockets."""
+"""The frontier and the check for an outage, with no sockets."""
 
 import asyncio
 
@@ -7,7 +7,7 @@ import pytest
 from crawler.client.frontier import Frontier
 from crawler.client.hosts import Host
 from crawler.client.jobs import Attempt, Isolation, Job, Need, Retry
-from crawler.client.outage import OutageDetector
+from crawler.client.outage import SharedCheck, as_outage
 from crawler.client.pace import Pace
 from crawler.rules.observations import Fault, Reply
 
@@ -54,7 +54,8 @@ async def test_a_job_that_runs_alone_waits_for_the_others_and_they_for_it(fronti
     frontier.retry(Retry(Job("a0", Need.STATUS, attempt=Attempt(isolation=Isolation.ALONE))))
     assert await is_blocked(frontier.take())
     frontier.finish(host)
-    assert (await frontier.take())[0].url == "a0" and await is_blocked(frontier.take())
+    assert (await frontier.take())[0].url == "a0"
+    assert await is_blocked(frontier.take())
 
 
 async def test_it_is_not_empty_while_a_retry_waits(frontier):
@@ -68,15 +69,9 @@ async def test_it_is_not_empty_while_a_retry_waits(frontier):
     assert not await is_blocked(frontier.join())
 
 
-@pytest.mark.parametrize(
-    ("status", "fault"), [(200, None), (403, Fault.SHUT_OUT), (500, Fault.SITE_DOWN)]
-)
-async def test_the_start_page_says_whether_there_is_an_outage(status, fault):
-    async def start_page():
-        return Reply(status)
-
-    outage = await OutageDetector().outage(start_page)
-    assert (outage and outage.fault) == fault
+@pytest.mark.parametrize(("status", "fault"), [(403, Fault.SHUT_OUT), (500, Fault.SITE_DOWN)])
+def test_the_start_page_says_what_kind_of_outage_it_is(status, fault):
+    assert as_outage(Reply(status)).fault is fault
 
 
 async def test_failures_share_a_check_but_not_one_that_began_before_them():
@@ -87,10 +82,11 @@ async def test_failures_share_a_check_but_not_one_that_began_before_them():
         await go_on.wait()
         return answers.pop(0)
 
-    detector = OutageDetector()
-    early = asyncio.create_task(detector.outage(start_page))
+    check = SharedCheck()
+    early = asyncio.create_task(check.run(start_page))
     await begun.wait()
-    late = asyncio.gather(*(detector.outage(start_page) for _ in range(5)))
+    late = asyncio.gather(*(check.run(start_page) for _ in range(5)))
     await asyncio.sleep(0)
     go_on.set()
-    assert await early is None and {outage.fault for outage in await late} == {Fault.SITE_DOWN}
+    assert await early == Reply(200)
+    assert await late == [Reply(500)] * 5

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,6 +21,7 @@ from crawler import (
     write_report,
 )
 from crawler.config import FORMATS
+from crawler.model import Entry
 from tests.sites import links, redirect
 
 HOSTILE = "=1+1;@a <img src=x onerror=alert(1)></script> [a](b) `\x1b[2J\x01\u202e\n::error::x"
@@ -98,12 +100,19 @@ def test_json_reads_back_whole():
     assert read_report("r.json") == REPORT
 
 
+def test_what_was_fixed_reads_back_too():
+    report = replace(REPORT, fixed=(Entry("/", "/gone\ud800", "not-found"),))
+    write_report(report, "r.json")
+    assert read_report("r.json") == report
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ('{"version": 1, "findi', "damaged"),
         ('{"version": 2, "findings": []}', "newer"),
         ('{"version": 1, "start": [], "findings": [{"url": 5}]}', "damaged"),
+        ('{"version": 1, "start": [], "findings": [], "fixed": [{"page": 1}]}', r"fixed\[0\]"),
         ("[]", "not a crawler report"),
     ],
 )

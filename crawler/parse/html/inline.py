@@ -1,9 +1,6 @@
 """The HTML that stands inside another kind of document."""
 
-from crawler.parse.html.locating import Locator
 from crawler.parse.html.tree import LINKING, parse_tree, references, with_nested
-
-__all__ = ["Locator", "anchors_in", "references_in"]
 
 
 def references_in(html: str) -> list[tuple[str, int]]:

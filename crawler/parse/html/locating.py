@@ -33,19 +33,7 @@ _LINK_LENGTH = 50_000  # of markup, after which any more of a link's text is lef
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
     encoding, text = decode_html(body)
-    return locate_in(text, encoding, body, reading, wanted)
-
-
-def locate_in(
-    text: str,
-    encoding: str,
-    body: Body,
-    reading: Reading,
-    wanted: Set[str] | None,
-    resolver: Resolver | None = None,
-) -> list[Occurrence]:
-    found = Locator(text, body, encoding, reading, wanted, resolver).locate()
-    return [o._replace(line=None, offset=0) for o in found] if body.rendered else found
+    return Locator(text, body, encoding, reading, wanted).locate()
 
 
 class Locator:
@@ -62,11 +50,15 @@ class Locator:
     ) -> None:
         self._resolver = resolver  # if a scan or a document around this HTML has made one
         self._html, self._url, self._encoding = html, body.url, encoding
-        self._with_spans = isinstance(body.content, InFile)
+        self._with_spans, self._is_rendered = isinstance(body.content, InFile), body.rendered
         self._reading, self._wanted = reading, wanted
         self._lines = Lines(html)
 
     def locate(self) -> list[Occurrence]:
+        found = self._search()
+        return [o._replace(line=None, offset=0) for o in found] if self._is_rendered else found
+
+    def _search(self) -> list[Occurrence]:
         """Try the cheaper ways first. One is trusted if it finds every link that is wanted."""
         if words := self._telling_words():
             offsets = self._offsets_of(words)

@@ -9,7 +9,7 @@ from crawler.parse.code import fragments_named
 from crawler.parse.document import Body, Document, Metadata, PageKind, Reading, Role
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
-from crawler.parse.html.locating import locate_in
+from crawler.parse.html.locating import Locator
 from crawler.parse.html.summary import Elements, Summary
 from crawler.parse.html.tree import (
     LINKING,
@@ -77,6 +77,7 @@ def _scan(body: Body, reading: Reading) -> Document:
         _add_other_links(body.url, tree, elements, anchors, links)
     has_variants = reading.with_links and _may_have_variants(body.url, links)
     failing = links.among(reading.failing)
+    located = Locator(text, body, encoding, reading, failing, resolver).locate() if failing else ()
     meta = Metadata(
         title=" ".join(title.split())[:_TITLE_LENGTH],
         canonical=summary.canonical and (links.url_of(summary.canonical) or ""),
@@ -91,7 +92,7 @@ def _scan(body: Body, reading: Reading) -> Document:
         integrity=_integrity(summary, links) if summary.integrity else {},
         words=words if reading.with_words else (),
         phrases=content.phrases_of(tree, body.url) if has_variants else b"",
-        occurrences=locate_in(text, encoding, body, reading, failing, resolver) if failing else (),
+        occurrences=located,
     )
     return links.added_to(document)
 

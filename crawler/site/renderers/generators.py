@@ -42,12 +42,9 @@ def generator_sources(tree: FileTree, pages: list[Parts]) -> Iterator[Parts]:
     for parts in pages:
         if len(parts) == 1 and _is_about_the_project(parts[0]):
             continue
-        is_template = media_of_name(parts[-1]) is Media.HTML and _TEMPLATE_FOLDERS.intersection(
-            parts
-        )
-        if is_template or any(
-            parts[: len(folder)] == folder for folder in source_folders(parts[:-1])
-        ):
+        is_template = media_of_name(parts[-1]) is Media.HTML and _TEMPLATE_FOLDERS & set(parts)
+        folders = source_folders(parts[:-1])
+        if is_template or any(parts[: len(folder)] == folder for folder in folders):
             yield parts
 
 

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection, Set
-from typing import TYPE_CHECKING
 
 from crawler import urls
 from crawler.parse.decode import Lines, decode
@@ -10,9 +9,6 @@ from crawler.parse.document import Body, Document, Metadata, Occurrence, Reading
 from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.resolve import Fragments, Resolver
 from crawler.parse.sources.markdown.reader import Markdown
-
-if TYPE_CHECKING:
-    from types import ModuleType
 
 _ABOVE_ROOT = "https://above.folder.invalid/"
 
@@ -50,8 +46,10 @@ def scan(body: Body, reading: Reading) -> Document:
     references = [(link.href, link.role) for link in markdown.links]
     anchors = markdown.anchors()
     if html := markdown.html():
-        references += _html().references_in(html)
-        anchors = anchors._replace(ids=anchors.ids | _html().anchors_in(html))
+        from crawler.parse.html import inline  # slow to import, and most Markdown has no HTML
+
+        references += inline.references_in(html)
+        anchors = anchors._replace(ids=anchors.ids | inline.anchors_in(html))
     if reading.with_links:
         links.add_all(
             pair for pair in references if pair[0][:1] != "#" or pair[0][1:] not in anchors.ids
@@ -70,7 +68,9 @@ def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurr
             occurrence = Occurrence(url, link.href, link.element, line, link.text, link.role, span)
             found.append((start, occurrence))
     if html := markdown.html():
-        in_html = _html().Locator(html, body, "utf-8", reading, wanted, resolver).locate()
+        from crawler.parse.html.locating import Locator
+
+        in_html = Locator(html, body, "utf-8", reading, wanted, resolver).locate()
         found += [(o.span.start if o.span else len(text), o) for o in in_html]
     return [occurrence for _, occurrence in sorted(found, key=lambda pair: pair[0])]
 
@@ -80,9 +80,3 @@ def _text_of(body: Body) -> str:
     if "\0" in text[:8000]:  # as git tells a binary file
         raise OSError(0, "it is not text")
     return text
-
-
-def _html() -> "ModuleType":
-    from crawler.parse.html import inline  # most Markdown has no HTML, and starts quicker without
-
-    return inline

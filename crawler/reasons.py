@@ -1,4 +1,4 @@
-"""What each reason of a finding means, and what to do about it."""
+"""What each reason of a finding means, and what to do about it. The rest are for skips."""
 
 from crawler.model import Reason
 
@@ -48,3 +48,4 @@ EXPLANATIONS = {
         "Mend a link that keeps growing, or exclude the addresses.",
     ),
 }
+FINDING_REASONS = tuple(EXPLANATIONS)
