@@ -125,15 +125,14 @@ class Links:
         by_role: Mapping[int, Sequence[str]],
         fragments: Mapping[int, list[Anchored]] | None = None,
     ) -> None:
-        self._urls = {role: "\0".join(found) for role, found in by_role.items() if found}
-        self._fragments = {
-            role: "\0".join([f"{url}#{' '.join(names)}" for url, names in found])
-            for role, found in (fragments or {}).items()
-            if found
-        }
+        groups = {
+            role: [f"{url}#{' '.join(names)}" for url, names in pages]
+            for role, pages in (fragments or {}).items()
+        } | dict(by_role)
+        self._packed = {role: "\0".join(group) for role, group in groups.items() if group}
 
     def __bool__(self) -> bool:
-        return bool(self._urls or self._fragments)
+        return bool(self._packed)
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
         """Each URL with its role, and each anchor as `url#name` with its own."""
@@ -143,15 +142,21 @@ class Links:
             yield from ((f"{url}#{name}", role) for url, names in pages for name in names)
 
     def by_role(self) -> dict[int, list[str]]:
-        return {role: packed.split("\0") for role, packed in self._urls.items()}
+        groups = self._packed.items()
+        return {role: group.split("\0") for role, group in groups if not role & Role.FRAGMENT}
 
     def fragments(self) -> dict[int, list[Anchored]]:
         """The links whose roles have `Role.FRAGMENT`, which `by_role` leaves out."""
         found = {}
-        for role, packed in self._fragments.items():
-            parts = (link.partition("#") for link in packed.split("\0"))
-            found[role] = [(url, names.split(" ")) for url, _, names in parts]
+        for role, group in self._packed.items():
+            if role & Role.FRAGMENT:
+                parts = (link.partition("#") for link in group.split("\0"))
+                found[role] = [(url, names.split(" ")) for url, _, names in parts]
         return found
+
+    def as_stored(self) -> dict[int, list[str]]:
+        """For cache files, with anchors as `page#one two`. `Links` takes this form back."""
+        return {role: group.split("\0") for role, group in self._packed.items()}
 
 
 class Metadata(NamedTuple):

@@ -9,7 +9,7 @@ from crawler import urls
 from crawler.client.cache import rows
 from crawler.config import Config
 from crawler.model import Reason
-from crawler.parse.document import Document, Occurrence, PageKind, Role
+from crawler.parse.document import Document, Links, Occurrence, PageKind, Role
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Observation, Reply, Skipped, Via, redirect
@@ -72,4 +72,4 @@ def _document(old: dict[str, Any]) -> Document:
         links[role] += found if role & Role.MALFORMED else map(without_noise, found)
     kind = PageKind.SCRIPTED if old["provisional"] else PageKind.ORDINARY
     kind = PageKind.EMPTY_SHELL if old["barren"] else kind
-    return Document(rows.decode_links(links), Anchors.unpack(old["anchors"]), kind)
+    return Document(Links(links), Anchors.unpack(old["anchors"]), kind)

@@ -1,11 +1,11 @@
 """Answers as JSON. The keys here are the file's format, and no class's name is among them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from crawler.model import Reason
-from crawler.parse.document import Document, Links, Metadata, Occurrence, PageKind, Role, Span
+from crawler.parse.document import Document, Links, Metadata, Occurrence, PageKind, Span
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.observations import (
@@ -46,18 +46,6 @@ def decode_occurrences(packed: bytes) -> list[Occurrence]:
     ]
 
 
-def decode_links(stored: Mapping[int, list[str]]) -> Links:
-    """A page and the anchors that links name are stored as `page#one two`."""
-    by_role, fragments = {}, {}
-    for role, found in stored.items():
-        if role & Role.FRAGMENT:
-            parts = (link.partition("#") for link in found)
-            fragments[role] = [(url, names.split(" ")) for url, _, names in parts]
-        else:
-            by_role[role] = found
-    return Links(by_role, fragments)
-
-
 def _observation_row(seen: Observation) -> list[Any]:
     match seen:
         case Reply():
@@ -79,11 +67,8 @@ def _observation(kind: str, *row: Any) -> Observation:
 
 
 def _document_row(page: Document) -> dict[str, Any]:
-    links = page.links.by_role()
-    for role, pages in page.links.fragments().items():
-        links[role] = [f"{url}#{' '.join(names)}" for url, names in pages]
     return {
-        "links": links,
+        "links": page.links.as_stored(),
         "anchors": page.anchors.pack(),
         "kind": page.kind,
         **{key: getattr(page.meta, key) for key in _META_KEYS},
@@ -95,7 +80,7 @@ def _document_row(page: Document) -> dict[str, Any]:
 
 def _document(row: dict[str, Any]) -> Document:
     return Document(
-        decode_links({int(role): urls for role, urls in row["links"].items()}),
+        Links({int(role): urls for role, urls in row["links"].items()}),
         Anchors.unpack(row["anchors"]),
         PageKind(row["kind"]),
         Metadata(**{key: row[key] for key in _META_KEYS}),
