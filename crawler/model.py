@@ -74,10 +74,6 @@ class Reason(StrEnum):
     BUILD = "build"
 
 
-# Those of findings that need attention. The rest say why a link was skipped.
-FINDING_REASONS = tuple(Reason)[: tuple(Reason).index(Reason.EXCLUDED)]
-
-
 class Kind(StrEnum):
     INTERNAL = "internal"
     EXTERNAL = "external"

@@ -91,6 +91,12 @@ async def test_a_symlink_that_leads_out_is_not_read(commit_symlink):
             await audit(target)
 
 
+async def test_a_file_of_redirects_is_not_read_through_a_symlink(commit_symlink):
+    Path("index.html").write_text("Home")
+    commit_symlink("_redirects", "../home/notes.md")
+    assert not (await audit(".")).notes
+
+
 async def test_built_output_may_have_symlinks_to_anywhere(files):
     files({"index.html": links("data.json")}, folder="checkout/site")
     Path(".gitignore").write_text("site/")

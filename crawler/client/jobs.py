@@ -1,12 +1,13 @@
 """One request, and what came of it."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from enum import Enum, IntEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from crawler.parse.document import Body, Document, InFile
+from crawler.parse.document import Document, InFile
 from crawler.rules.media import Media
 from crawler.rules.observations import Observation
+from crawler.rules.scope import Scope
 
 
 class Need(IntEnum):
@@ -22,10 +23,10 @@ class Need(IntEnum):
     def parses(self, media: Media, *, pdf: bool) -> bool:
         if self is Need.BODY or not media.is_readable:
             return False
-        if media is Media.SCRIPT or media is Media.TEXT:  # these have no links
+        if not media.has_links:
             return self is Need.ANCHORS or self is Need.DIGEST
-        if media is Media.CSS or media is Media.PDF:  # and these no anchors
-            return self >= Need.LINKS and (pdf or media is Media.CSS)
+        if not media.has_anchors:
+            return self >= Need.LINKS and (pdf or media is not Media.PDF)
         return self >= Need.ANCHORS
 
 
@@ -55,13 +56,6 @@ class Attempt(NamedTuple):
 GET, HEAD = Attempt("GET"), Attempt("HEAD")
 
 
-class Search(NamedTuple):
-    """A second reading of a page, which a job may ask for in place of a request."""
-
-    body: Body
-    wanted: Set[str]  # the links to locate in it
-
-
 class Job(NamedTuple):
     url: str
     need: Need
@@ -70,7 +64,6 @@ class Job(NamedTuple):
     headers: Mapping[str, str] = {}
     data: bytes | None = None
     spelling: str = ""  # what to send in place of `url`, with parameters that `url` leaves out
-    search: Search | None = None
 
 
 class Retry(NamedTuple):
@@ -94,3 +87,11 @@ class Answer(NamedTuple):
     document: Document | None = None
     body: bytes = b""  # only for `Need.BODY`
     headers: Mapping[str, str] = {}
+
+
+class Fetcher(Protocol):
+    """The client, as its own parts see it: the reader, the login and the browser."""
+
+    scope: Scope
+
+    async def fetch(self, job: Job) -> Answer: ...

@@ -13,7 +13,6 @@ from crawler.parse.pool import ParserPool
 from crawler.rules.actions import ActionRule
 from crawler.rules.credentials import Credentials
 from crawler.rules.scope import Scope
-from crawler.system.tuning import importing_aiohttp
 
 if TYPE_CHECKING:
     from crawler.client.http.fetcher import HttpFetcher
@@ -35,8 +34,7 @@ async def open_client(
 
         @cache
         def http() -> "HttpFetcher":
-            with importing_aiohttp():
-                from crawler.client.http.fetcher import HttpFetcher
+            from crawler.client.http.fetcher import HttpFetcher
 
             fetcher = HttpFetcher(config, credentials, sockets)
             stack.push_async_callback(fetcher.connections.close)
@@ -52,7 +50,7 @@ async def open_client(
         if config.render:
             from crawler.client.browser.render import open_browser
 
-            browser = await stack.enter_async_context(open_browser(config))
+            browser = await stack.enter_async_context(open_browser(config, http))
         reader = Reader(parsers, browser, has_cache=answers is not None)
         yield Client(scope, credentials, reader, http, answers, min(config.concurrency, sockets))
 

@@ -6,13 +6,13 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.anchors import MADE_BY_BUILD, NAMED_BY_SCRIPT
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media, media_of_name
-from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, media_of
+from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, is_source
 from crawler.rules.variants import family_of
 from crawler.rules.verdict import WORKS, Hop, Ruling, broken, judge, skipped, warning
 from crawler.site.site import Site
@@ -106,7 +106,7 @@ class Rulings:
         seen = self._graph.end_of(node).seen
         if not isinstance(seen, Reply):
             return None
-        if seen.media is Media.FOLDER and media_of(edge.page.seen) is not Media.MARKDOWN:
+        if seen.media is Media.FOLDER and not is_source(edge.page.seen):
             return _NO_INDEX
         if edge.role & Role.NO_PAGE and seen.is_markup:
             return _IS_A_PAGE
@@ -141,15 +141,15 @@ class Rulings:
         return self._graph.is_view(end) or family_of(end.url) in self._families_of_views
 
     def _is_for_the_build(self, node: Node, edge: Edge) -> bool:
-        if media_of(edge.page.seen) is not Media.MARKDOWN:
+        if not is_source(edge.page.seen):
             return True  # a template is only a part of some page
         if node.roles & Role.FRAGMENT:  # generators spell slugs in their own ways
             page = self._graph.end_of(self._graph.page_of(node))
-            anchors = self._graph.store.anchors(page.number) or set()
+            anchors = self._graph.store.anchors(page.number) or Anchors()
             name = _letters(unquote(node.url.partition("#")[2]))
-            return MADE_BY_BUILD in anchors or name in map(_letters, anchors)
+            return anchors.made_by_build or name in map(_letters, anchors.ids)
         name = unquote(urls.name_of(node.url))
-        if media_of_name(name) is Media.MARKDOWN:
+        if media_of_name(name).is_source:
             # Some generators find a page by its name alone, or take "/" for their own folder.
             return any(path.endswith(urls.path_of(node.url)) for path in self._paths_named(name))
         is_a_file = "." in name and media_of_name(name) is not Media.HTML
@@ -163,11 +163,9 @@ class Rulings:
     def _named_by_scripts(self, page: Node) -> set[str]:
         if page not in self._script_names:
             holders = (page, *self._graph.scripts_of(page))
-            anchors = (
-                name for node in holders for name in self._graph.store.anchors(node.number) or ()
-            )
+            anchors = (self._graph.store.anchors(node.number) or Anchors() for node in holders)
             self._script_names.clear()  # pages come in turn, and each may have a great many
-            self._script_names[page] = {name[1:] for name in anchors if name[:1] == NAMED_BY_SCRIPT}
+            self._script_names[page] = {name for each in anchors for name in each.handled_by_script}
         return self._script_names[page]
 
     def _paths_named(self, name: str) -> list[str]:
@@ -185,7 +183,7 @@ class Rulings:
     def _families_of_views(self) -> set[str]:
         """Those of which some page is a view and none is content."""
         views = {family_of(n.url) for n in self._graph.unsearched if self._graph.is_view(n)}
-        content = (node for node in self._graph.nodes if node.roles & Mark.SEARCHED)
+        content = (node for node in self._graph.nodes if node.searched)
         return views - {family_of(node.url) for node in content} if views else set()
 
 

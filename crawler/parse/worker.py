@@ -5,11 +5,11 @@ import os
 import sys
 import time
 import traceback
-from functools import cache
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
 
 from crawler import limits
+from crawler.parse.readers import reader_of
+from crawler.rules.media import Media
 from crawler.system.parent import Parent
 from crawler.system.tuning import tune_process
 
@@ -18,23 +18,23 @@ _HELD_SECONDS = 0.04  # answers wait for the rest of their batch no longer than 
 
 def main() -> None:
     parent = Parent()
-    _set_limits()
-    tune_process(spare_megabytes=31)  # the most that glibc will keep
-    import_module(f"crawler.parse.{sys.argv[1]}")  # while the first page is still on its way
+    _limit_memory()
+    tune_process()
+    reader_of(Media(sys.argv[1]))  # it loads while the first page is still on its way
     parent.send("ready")
     while True:
         batch, answers, began = parent.receive(), [], time.monotonic()
-        for count, request in enumerate(batch, 1):
-            answers.append(_answer(*request))
+        for count, call in enumerate(batch, 1):
+            answers.append(_answer(call))
             if count == len(batch) or time.monotonic() - began > _HELD_SECONDS:
                 parent.send(answers)
                 answers, began = [], time.monotonic()
 
 
-def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
+def _answer(call: Callable[[], object]) -> object:
     """The result, or an exception for the caller. Exhaustion ends the process instead."""
     try:
-        return _function(module, function)(*arguments)
+        return call()
     except OSError as error:
         return error
     except Exception as error:
@@ -44,19 +44,12 @@ def _answer(module: str, function: str, arguments: tuple[Any, ...]) -> Any:
         return RuntimeError(f"a parser process failed:\n{traceback.format_exc()}")
 
 
-@cache
-def _function(module: str, name: str) -> Any:
-    return getattr(import_module(f"crawler.parse.{module}"), name)
-
-
-def _set_limits() -> None:
+def _limit_memory() -> None:
     if sys.platform == "linux":
         import resource
 
         with contextlib.suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_AS, (limits.PARSE_BYTES, limits.PARSE_BYTES))
-        with contextlib.suppress(OSError):  # on waking, do not push the event loop off its core
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 if __name__ == "__main__":

@@ -9,14 +9,14 @@ from itertools import accumulate
 from urllib.parse import unquote
 
 from crawler import limits, urls
-from crawler.graph import LinkGraph, Mark, Node, Place
+from crawler.graph import LinkGraph, Node, Place
 from crawler.model import Reason
 from crawler.repair import similar
 from crawler.repair.editions import are_counterparts, edition_of
-from crawler.repair.pages import Pages, fragment_of, ids_of, with_fragment
+from crawler.repair.pages import Pages, fragment_of, with_fragment
 from crawler.repair.similar import Likeness, Match
 from crawler.repair.sources import SourceFiles
-from crawler.rules.anchors import anchor_named
+from crawler.rules.anchors import Anchors, anchor_named
 from crawler.rules.verdict import new_address
 from crawler.site.site import Site
 
@@ -98,7 +98,7 @@ class Hints:
         for node in lacking:
             by_page[graph.end_of(graph.page_of(node))][node] = unquote(node.url.partition("#")[2])
         for page, names in by_page.items():
-            anchors = similar.AnchorIndex(ids_of(graph.store.anchors(page.number)))
+            anchors = similar.AnchorIndex((graph.store.anchors(page.number) or Anchors()).ids)
             for node, name in names.items():
                 if len(alike := anchors.similar(name)) == 1:
                     yield node, with_fragment(urls.without_fragment(node.url), alike[0].name)
@@ -106,8 +106,8 @@ class Hints:
                     elsewhere[name].append(node)
 
         owners: defaultdict[str, list[str]] = defaultdict(list)
-        for number, anchor_names in graph.store.all_anchors() if elsewhere else ():
-            for name in elsewhere.keys() & anchor_names:
+        for number, held in graph.store.all_anchors() if elsewhere else ():
+            for name in elsewhere.keys() & held.ids:
                 if self._is_own_content(page := graph.nodes[number]):
                     owners[name].append(page.url)
         for name, (owner, *others) in owners.items():
@@ -128,7 +128,7 @@ class Hints:
                 yield node, urls.origin_of(node.url) + empty[0]
 
     def _is_own_content(self, node: Node) -> bool:
-        if node.roles & Mark.SEARCHED:  # the usual case, and quick to test
+        if node.searched:  # the usual case, and quick to test
             return True
         return node.is_web and self._site.scope.owns(node.url) and not self._graph.is_view(node)
 

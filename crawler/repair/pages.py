@@ -8,11 +8,12 @@ from typing import NamedTuple
 from crawler import urls
 from crawler.client import Client
 from crawler.graph import LinkGraph, Node, Place
+from crawler.parse import readers
 from crawler.parse.document import Body, Reading, Section
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.repair.similar import AnchorIndex
 from crawler.repair.spelling import spelling
-from crawler.rules.anchors import has_anchor
+from crawler.rules.anchors import Anchors, has_anchor
 from crawler.site.site import Site
 
 
@@ -34,7 +35,7 @@ class Outline:
 
 class _Scan(NamedTuple):
     title: str
-    anchors: set[str] | None  # None if they are not known
+    anchors: Anchors | None  # None if they are not known
 
 
 class Pages:
@@ -54,7 +55,7 @@ class Pages:
 
     async def anchor_index(self, url: str) -> AnchorIndex:
         if url not in self._indexes:
-            self._indexes[url] = AnchorIndex(ids_of((await self._scan(url)).anchors))
+            self._indexes[url] = AnchorIndex(((await self._scan(url)).anchors or Anchors()).ids)
         return self._indexes[url]
 
     async def outline(self, url: str) -> Outline:
@@ -77,7 +78,7 @@ class Pages:
         folder, query = self._site.folder_of(url), urls.query_of(missing)
         if folder and folder.clean_urls and not missing.partition("?")[0].endswith(".html"):
             url = url.removesuffix(".html")
-        is_listing = folder and folder.has_markdown and not folder.file_of(url)
+        is_listing = folder and folder.has_sources and not folder.file_of(url)
         if folder and is_listing and url != folder.base and not missing.endswith("/"):
             url = url.removesuffix("/")
         return f"{url}?{query}" if query and "?" not in url else url
@@ -95,7 +96,7 @@ class Pages:
             if body and body.media.is_page:
                 with contextlib.suppress(TooComplexError, OSError):
                     page = await self._client.parsers.scan(body, Reading(with_links=False))
-                    scan = _Scan(page.title, set(page.anchors.split("\0")))
+                    scan = _Scan(page.meta.title, page.anchors)
             self._scans[url] = scan
         return self._scans[url]
 
@@ -103,12 +104,8 @@ class Pages:
 async def outline_of(body: Body | None, parsers: ParserPool) -> Outline:
     with contextlib.suppress(TooComplexError, OSError):
         if body and body.media.is_page:
-            return Outline(await parsers.call(body.media, "sections", body))
+            return Outline(await parsers.call(readers.sections, body))
     return Outline([])
-
-
-def ids_of(anchors: set[str] | None) -> list[str]:
-    return [name for name in anchors or () if name[:1] >= " "]
 
 
 def fragment_of(place: Place) -> str:

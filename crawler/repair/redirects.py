@@ -37,9 +37,9 @@ class Redirects:
             return False
         answer = (await self._follow(landed, Need.ANCHORS)).answer
         page = answer.document
-        if not answer.observation.works or (page and page.asks_password):
+        if not answer.observation.works or (page and page.meta.asks_password):
             return False
-        label = f"{stem_of(landed)} {urls.query_of(landed)} {page.title if page else ''}"
+        label = f"{stem_of(landed)} {urls.query_of(landed)} {page.meta.title if page else ''}"
         if _speaks_of_a_fault(label) and not _speaks_of_a_fault(old):
             return False
         return await self._catch_all_beside(linked) not in (None, landed.partition("?")[0])

@@ -8,20 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from crawler import limits, urls
-from crawler.graph import LinkGraph, Mark, Node
+from crawler.graph import LinkGraph, Node
+from crawler.parse.mentions import Mention, find_mentions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.written import key_of, names_a_source, segments_of
 from crawler.site.site import Site
 from crawler.system.repository import Repository
 from crawler.system.tree import FileTree
-
-if TYPE_CHECKING:
-    from crawler.parse.mentions import Mention
 
 _BYTES_A_CALL = limits.MB
 _ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `2024-05-06-news`
@@ -35,14 +32,14 @@ class SourceFiles:
         self.page_made_by = cache(self._page_made_by)
         self._removed = cache(_removed_by_name)
 
-    async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list["Mention"]]:
+    async def mentions(self, keys: Set[str], parsers: ParserPool) -> dict[str, list[Mention]]:
         """Read every file once, and return the mentions of the wanted links by their keys."""
         found: defaultdict[str, list[Mention]] = defaultdict(list)
 
         async def search(paths: list[str]) -> None:
-            mentions, unreadable = [], paths
+            mentions, unreadable = list[Mention](), paths
             with contextlib.suppress(TooComplexError):
-                mentions, unreadable = await parsers.call("mentions", "find_mentions", paths, keys)
+                mentions, unreadable = await parsers.call(find_mentions, paths, keys)
             self.notes += [
                 f"{path} could not be read, so it is no link's origin" for path in unreadable
             ]
@@ -118,7 +115,7 @@ class SourceFiles:
 
     @cached_property
     def _pages(self) -> dict[tuple[str, ...], str]:
-        searched = sorted(node.url for node in self._graph.nodes if node.roles & Mark.SEARCHED)
+        searched = sorted(node.url for node in self._graph.nodes if node.searched)
         return {self._segments(url): url for url in reversed(searched)}
 
     @cached_property

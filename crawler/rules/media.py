@@ -1,46 +1,56 @@
-"""The media types. Each that has a row in `_READABLE` is read by its module in `parse/`."""
+"""One table of formats and their traits. Other modules ask for a trait, not for a format."""
 
 import re
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import Self
 
 
 class Media(StrEnum):
-    """A value names the module that reads it. Cache files hold these values."""
+    """A row is a value, which cache files hold, then traits, extensions and content types."""
 
-    HTML = "html"
-    MARKDOWN = "markdown"
-    CSS = "css"
-    SVG = "svg"
-    PDF = "pdf"
-    SCRIPT = "script"
-    TEXT = "text"  # any other file of a repository, which has lines to link to
+    HTML = "html", "page links anchors", ".html .htm .xhtml", "text/html application/xhtml+xml"
+    MARKDOWN = "markdown", "page source links anchors", ".md .markdown .mdown .mkd .mdx"
+    CSS = "css", "links", ".css", "text/css"
+    SVG = "svg", "links anchors", ".svg", "image/svg+xml"
+    PDF = "pdf", "links", ".pdf", "application/pdf"
+    SCRIPT = (
+        "script",
+        "code",
+        ".js .mjs",
+        "text/javascript application/javascript application/x-javascript",
+    )
+    TEXT = "text", "code anchors"  # any other file of a repository, which has lines to link to
     FOLDER = "folder"  # a folder of a repository
     OTHER = "other"
     UNKNOWN = "unknown"  # no media type, and no body seen
 
-    @cached_property
-    def is_page(self) -> bool:
-        return self is Media.HTML or self is Media.MARKDOWN
+    def __new__(cls, value: str, *_: str) -> Self:
+        member = str.__new__(cls, value)
+        member._value_ = value
+        return member
 
-    @cached_property
-    def is_readable(self) -> bool:
-        return self in _READABLE
+    def __init__(self, value: str, traits: str = "", extensions: str = "", types: str = "") -> None:
+        self.is_readable = bool(traits)  # `parse/readers.py` has a reader for it
+        self.is_page = "page" in traits
+        self.is_source = "source" in traits  # a forge shows it as a page, and a browser as text
+        self.is_code = "code" in traits
+        self.has_links = "links" in traits
+        self.has_anchors = "anchors" in traits
+        self.extensions, self.content_types = extensions.split(), types.split()
 
 
-# The content types and the file extensions of each. Served Markdown is plain text to a browser.
-_READABLE = {
-    Media.HTML: ("text/html application/xhtml+xml", ".html .htm .xhtml"),
-    Media.MARKDOWN: ("", ".md .markdown .mdown .mkd .mdx"),
-    Media.CSS: ("text/css", ".css"),
-    Media.SVG: ("image/svg+xml", ".svg"),
-    Media.PDF: ("application/pdf", ".pdf"),
-    Media.SCRIPT: ("text/javascript application/javascript application/x-javascript", ".js .mjs"),
-    Media.TEXT: ("", ""),
+# The files that generators make pages from, by the syntax of their links if we can read it.
+_GENERATOR_INPUTS = {
+    Media.MARKDOWN: (".md", ".mdx", ".markdown", ".qmd"),
+    Media.OTHER: (".rst", ".adoc", ".org", ".ipynb"),
 }
-_BY_TYPE = {name: media for media, (names, _) in _READABLE.items() for name in names.split()}
+SOURCE_EXTENSIONS = tuple(end for ends in _GENERATOR_INPUTS.values() for end in ends)
+PAGE_EXTENSIONS = (".html", ".htm", ".xhtml", ".xhtm", ".php", *SOURCE_EXTENSIONS)
+
+_BY_EXTENSION = {end: media for media in Media for end in media.extensions}
+_BY_TYPE = {name: media for media in Media for name in media.content_types}
 _BY_TYPE |= dict.fromkeys(("", "*/*", "unknown/unknown", "application/unknown"), Media.UNKNOWN)
-_BY_EXTENSION = {end: media for media, (_, ends) in _READABLE.items() for end in ends.split()}
 # The patterns of the MIME Sniffing standard, and a few more tags that pages begin with.
 _starts_like_html = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*<(?:(?:!doctype html|html|head|script|iframe|h[1-3]|div|font|table|a"
@@ -57,6 +67,12 @@ def media_of_type(content_type: str) -> Media:
 
 def media_of_name(name: str) -> Media:
     return _BY_EXTENSION.get(name[name.rfind(".") :].lower(), Media.OTHER)
+
+
+def syntax_of(path: str) -> Media:
+    """The format in which a generator reads a file."""
+    inputs = _GENERATOR_INPUTS.items()
+    return next((media for media, ends in inputs if path.lower().endswith(ends)), Media.OTHER)
 
 
 def starts_like_html(body: bytes) -> bool:

@@ -103,6 +103,12 @@ Observation = Reply | Redirect | Failure | Skipped
 reply = lru_cache(maxsize=64)(Reply)  # nearly all are equal, and a frozen class is slow to make
 
 
+@lru_cache(maxsize=64)
+def shared(seen: Observation) -> Observation:
+    """One object for all equal observations, since nearly every link just works."""
+    return seen
+
+
 def has_failed(seen: Observation) -> bool:
     return isinstance(seen, Reply | Failure) and not seen.works
 
@@ -123,6 +129,10 @@ def fault_of(seen: Observation | None) -> Fault | None:
 def media_of(seen: Observation | None) -> Media | None:
     """The media type of what works."""
     return seen.media if isinstance(seen, Reply) and seen.works else None
+
+
+def is_source(seen: Observation | None) -> bool:
+    return (media_of(seen) or Media.OTHER).is_source
 
 
 def redirect(status: int, location: str, via: Via = Via.GET, sets_cookie: bool = False) -> Redirect:

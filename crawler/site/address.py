@@ -14,6 +14,7 @@ from crawler.client.folder import Folder
 from crawler.config import Config
 from crawler.parse.document import Document, InFile, Reading, Role
 from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.parse.sitemap import sample_sitemap
 from crawler.system.tree import Parts
 
 _PAGES_SAMPLED = 40
@@ -45,7 +46,7 @@ async def infer_address(
     if config.base_url and config.clean_urls is not None:
         return Address(config.base_url, clean_urls=config.clean_urls)
     # Only a few URLs are looked up, so it does without an index of all the files.
-    lenient = replace(folder, files=(), clean_urls=True, has_markdown=False)
+    lenient = replace(folder, files=(), clean_urls=True, has_sources=False)
     sample, entries = await asyncio.gather(
         _read_sample(lenient, pages, parsers), _sitemap_entries(folder, parsers)
     )
@@ -86,10 +87,10 @@ def _by_sitemap(folder: Folder, entries: list[str]) -> str | None:
 
 def _by_canonicals(folder: Folder, sample: dict[str, Document]) -> str | None:
     named = {
-        page: document.canonical
+        page: document.meta.canonical
         for page, document in sample.items()
-        if urls.is_web(document.canonical)
-        and not document.canonical.startswith((_ELSEWHERE, folder.base))
+        if urls.is_web(document.meta.canonical)
+        and not document.meta.canonical.startswith((_ELSEWHERE, folder.base))
     }
     votes = Counter(
         prefix
@@ -128,7 +129,7 @@ def _has_clean_urls(
             if entry and entry.parts[-1].endswith(".html") and entry.parts[-1] != "index.html":
                 yield entry.parts, strict.find(local) is None
 
-    declared = {*spellings([*entries, *(document.canonical for document in sample.values())])}
+    declared = {*spellings([*entries, *(document.meta.canonical for document in sample.values())])}
     styles = Counter(is_clean for _, is_clean in declared | {*spellings(_links(sample, Role.PAGE))})
     is_a_rule = styles[True] > 1 or any(is_clean for _, is_clean in declared)
     return is_a_rule and styles[True] > styles[False]
@@ -147,8 +148,8 @@ def _majority(votes: Counter[str], voters: int) -> str | None:
 
 
 def _links(sample: dict[str, Document], role: int) -> set[str]:
-    groups = (item for document in sample.values() for item in document.links.items())
-    return {url for roles, found in groups if roles & role for url in found if urls.is_web(url)}
+    links = (link for document in sample.values() for link in document.links)
+    return {url for url, roles in links if roles & role and urls.is_web(url)}
 
 
 async def _read_sample(
@@ -177,8 +178,7 @@ async def _sitemap_entries(folder: Folder, parsers: ParserPool) -> list[str]:
         path = folder.tree.path_of(parts)
         with contextlib.suppress(TooComplexError, OSError):
             if Path(path).stat().st_size <= limits.SITEMAP_BYTES:
-                call = parsers.call("sitemap", "sample_sitemap", InFile(path), _ENTRIES_SAMPLED)
-                entries.update(await call)
+                entries.update(await parsers.call(sample_sitemap, InFile(path), _ENTRIES_SAMPLED))
     return sorted(entries)
 
 

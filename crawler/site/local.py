@@ -10,27 +10,29 @@ from crawler import urls
 from crawler.client import Client
 from crawler.client.folder import INDEXES, Folder
 from crawler.client.jobs import Answer, Job, Need, Purpose
-from crawler.client.redirects_file import RedirectRules
 from crawler.errors import UsageError
-from crawler.parse.document import Role
+from crawler.parse.document import Links, Role
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.scope import Mount, Use
 from crawler.site.additions import with_additions
 from crawler.site.address import infer_address
-from crawler.site.generators import generator_sources
+from crawler.site.renderers.generators import generator_sources
 from crawler.site.site import Seeds, Site
+from crawler.site.static_hosts.netlify import read_redirects
 from crawler.system import git
-from crawler.system.files import read_text
 from crawler.system.tree import FileTree, Parts, utf8_name
 
 
 class _Contents(NamedTuple):
     tree: FileTree
     files: list[Parts]
-    has_markdown: bool
+    has_sources: bool
 
     def named(self, media: Media) -> list[Parts]:
         return [parts for parts in self.files if media_of_name(parts[-1]) is media]
+
+    def sources(self) -> list[Parts]:
+        return [parts for parts in self.files if media_of_name(parts[-1]).is_source]
 
 
 class LocalStart(NamedTuple):
@@ -56,7 +58,7 @@ class LocalStart(NamedTuple):
         for path in self.paths:
             if path.is_dir() and _is_a_site(site, contents := _contents_of(site, path)):
                 built.append(contents)
-            elif others or media is Media.MARKDOWN or path.is_dir():
+            elif others or not is_built or path.is_dir():
                 sources[self._root_for(path)].append(path)
         for root, paths in sources.items():
             site = _with_sources(site, root, paths, is_alone=len(sources) == 1)
@@ -80,9 +82,9 @@ class LocalStart(NamedTuple):
 
 def _contents_of(site: Site, path: Path) -> _Contents:
     tree = site.tree_at(path)
-    has_markdown = not _has_index(tree) or git.root_of(path) == path.resolve()
-    files = _kept_files(site, tree, path) if has_markdown else tree.files()
-    return _Contents(tree, files, has_markdown)
+    has_sources = not _has_index(tree) or git.root_of(path) == path.resolve()
+    files = _kept_files(site, tree, path) if has_sources else tree.files()
+    return _Contents(tree, files, has_sources)
 
 
 def _kept_files(site: Site, tree: FileTree, folder: Path) -> list[Parts]:
@@ -108,7 +110,7 @@ def _is_a_site(site: Site, contents: _Contents) -> bool:
     """Whether "/" in its links means this folder, and not the repository that holds it."""
     if _has_index(contents.tree):
         return True
-    pages, sources = contents.named(Media.HTML), contents.named(Media.MARKDOWN)
+    pages, sources = contents.named(Media.HTML), contents.sources()
     return len(pages) > len(sources) or site.repositories.ignores(contents.tree.root)
 
 
@@ -123,7 +125,7 @@ def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> 
             raise UsageError(f"{path} is neither Markdown nor HTML")
     is_repository = git.root_of(root) is not None
     files = _kept_files(site, tree, root) if is_repository else targets
-    folder = Folder(tree, _made_up_origin(site) + "/", files, has_markdown=True)
+    folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
     mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
     return _with_folder(site, folder, mount, pages)
@@ -131,19 +133,19 @@ def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> 
 
 async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
     tree, config, origin = contents.tree, client.config, _made_up_origin(site)
-    folder = Folder(tree, origin + "/", contents.files, has_markdown=contents.has_markdown)
+    folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     pages = contents.named(Media.HTML)
     address = await infer_address(folder, pages, config, client.parsers)
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
-    rules, notes = _redirect_rules(tree)
+    rules, notes = read_redirects(tree)
     folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     label = _label(tree.root, is_alone)
     mount = Mount(base, None, label, inferred=not config.base_url, is_repository=is_repository)
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
-    pages += contents.named(Media.MARKDOWN) if contents.has_markdown else []
+    pages += contents.sources() if contents.has_sources else []
     return _with_folder(site, folder, mount, pages)
 
 
@@ -160,7 +162,7 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
     exits = folder.tree.exits.intersection(folder.files)
     site = replace(site, not_checked=Counter(site.not_checked) + Counter(symlinks=len(exits)))
     listed = [folder.url_of(parts) for parts in pages if parts not in exits]
-    if folder.has_markdown:
+    if folder.has_sources:
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
         site = replace(site, generator_sources=site.generator_sources | built)
@@ -168,7 +170,7 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
         site,
         scope=site.scope.with_mount(mount),
         folders={**site.folders, folder.base: folder},
-        seeds=[*site.seeds, Seeds(None, {Role.LISTED: listed})],
+        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
         problems=[
             *site.problems,
             *(f"could not read the folder {f}" for f in folder.tree.unreadable),
@@ -186,7 +188,7 @@ def _site_roots(folder: Folder) -> tuple[str, ...]:
 
 async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:
     """Depth and orphans are measured from each built folder's index, or from the one page."""
-    listed = [url for seeds in site.seeds for url in seeds.links[Role.LISTED]]
+    listed = [url for seeds in site.seeds for url, _ in seeds.links]
     if not listed:
         problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
         return replace(site, problems=[*site.problems, problem])
@@ -198,14 +200,6 @@ async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...])
             if chain.answer.document:
                 start_pages.update(chain.steps)
     return replace(site, start_pages=start_pages)
-
-
-def _redirect_rules(tree: FileTree) -> tuple[RedirectRules, list[str]]:
-    file = tree.root / "_redirects"
-    entry = tree.find((file.name,))
-    is_readable = entry and not entry.is_folder and entry.parts not in tree.exits
-    rules = RedirectRules(read_text(file) if is_readable else "")
-    return rules, [f"{file}, line {n}: this rule could not be read" for n in rules.unreadable]
 
 
 def _made_up_origin(site: Site) -> str:

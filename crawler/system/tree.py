@@ -38,6 +38,12 @@ class FileTree:
             entry = self._listing(entry.parts).get(name) if entry and entry.is_folder else None
         return entry
 
+    def file_to_read(self, *parts: str) -> Path | None:
+        """None if there is no such file, or it is a symlink that leads out."""
+        entry = self.find(parts)
+        is_readable = entry and not entry.is_folder and entry.parts not in self.exits
+        return Path(self.path_of(parts)) if is_readable else None
+
     def files(self, folder: Parts = ()) -> list[Parts]:
         return list(dict.fromkeys(self._walk(folder, {folder})))
 

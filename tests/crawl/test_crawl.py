@@ -10,10 +10,21 @@ import pytest
 from aiohttp import web
 
 from crawler import Config, Source, audit, limits
-from crawler.client import Client
 from crawler.system import spool
 from crawler.system.compression import pack
-from tests.sites import PICTURE, Raw, Reply, after, broken, css, found, links, redirect, status
+from tests.sites import (
+    PICTURE,
+    Raw,
+    Reply,
+    after,
+    broken,
+    css,
+    found,
+    links,
+    redirect,
+    status,
+    urlset,
+)
 
 
 async def test_each_page_is_asked_for_once(serve):
@@ -53,26 +64,61 @@ async def test_a_template_link_names_every_page_and_says_how_many_are_located(se
     assert "first 110 pages" in report.notes[0]
 
 
-async def test_a_page_with_many_dead_links_is_located_while_others_are_awaited(serve, monkeypatch):
-    located, locate = asyncio.Event(), Client.locate
-
-    async def locate_and_tell(*arguments):
-        found = await locate(*arguments)
-        located.set()
-        return found
-
-    monkeypatch.setattr(Client, "locate", locate_and_tell)
-    hrefs = ["slow-gone", "slow#lost", "/#lost", *(f"gone-{n}" for n in range(20)), "gone-0"]
-    site = await serve(
-        {
-            "/": "\n".join(map(links, hrefs)),
-            "/slow": after(located, "Here"),
-            "/slow-gone": after(located, status(404)),
-        }
-    )
-    report = await asyncio.wait_for(audit(site.url), 10)
+async def test_each_of_a_pages_many_dead_links_has_its_line(serve):
+    hrefs = ["a#lost", "/#lost", *(f"gone-{n}" for n in range(20)), "gone-0"]
+    site = await serve({"/": links(*hrefs), "/a": "Here"})
+    report = await audit(site.url)
     places = sorted((s.line, s.href) for finding in report.broken for s in finding.sources)
     assert places == list(enumerate(hrefs, 1))
+
+
+def two_ways_to_one_page(*hrefs):
+    """`/near` is two links from the start, but is first met by a way of three."""
+    long_way_was_taken = asyncio.Event()
+
+    def near(request):
+        long_way_was_taken.set()
+        return links(*hrefs)
+
+    return {
+        "/": links("long", "short"),
+        "/long": "<p id=here>" + links("longer"),
+        "/longer": links("near", "long#here"),
+        "/short": after(long_way_was_taken, links("near")),
+        "/near": near,
+    }
+
+
+async def test_a_shorter_way_that_is_found_later_brings_a_page_within_the_depth(serve):
+    site = await serve(two_ways_to_one_page("gone"))
+    assert broken(await audit(site.url, Config(max_depth=2))) == {"/gone"}
+
+
+async def test_a_fragment_that_is_met_late_is_looked_for_though_the_others_were_found(serve):
+    site = await serve(two_ways_to_one_page("long#lost"))
+    assert broken(await audit(site.url, Config(max_depth=2))) == {"/long#lost"}
+
+
+async def test_a_listed_page_is_as_deep_as_the_first_link_to_it(serve):
+    was_read = asyncio.Event()
+
+    def gone(request):
+        was_read.set()
+        return status(404)
+
+    # `/slow` keeps the queue from emptying, after which all depths would be worked out afresh.
+    site = await serve({"/": links("a", "slow"), "/a": links("listed"), "/listed": links("gone")})
+    site.pages |= {"/sitemap.xml": urlset(site / "listed"), "/gone": gone}
+    site.pages["/slow"] = after(was_read, "Here")
+    report = await asyncio.wait_for(audit(site.url, Config(max_depth=2)), 10)
+    assert broken(report) == {"/gone"}
+
+
+@pytest.mark.parametrize("code", range(1, 6))
+async def test_an_id_may_begin_with_a_control_character(serve, code):
+    page = f'<p id="&#{code};x"><p id="&#{code};9">'
+    site = await serve({"/": links(f"a#%0{code}x", "a#x", "a#L1"), "/a": page})
+    assert broken(await audit(site.url)) == {"/a#x", "/a#L1"}
 
 
 async def test_escapes_and_queries_go_out_unchanged(serve):

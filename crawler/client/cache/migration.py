@@ -9,6 +9,7 @@ from crawler.client.cache import rows
 from crawler.config import Config
 from crawler.model import Reason
 from crawler.parse.document import Document, PageKind
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Observation, Reply, Skipped, Via, redirect
 from crawler.system.compression import pack, unpack
@@ -56,4 +57,4 @@ def _document(old: dict[str, Any]) -> Document:
     """Its links are left out, since a page whose links are needed is read afresh."""
     is_scripted = old["provisional"] or old["barren"]
     kind = PageKind.SCRIPTED if is_scripted else PageKind.ORDINARY
-    return Document(anchors=old["anchors"], kind=kind)
+    return Document(anchors=Anchors.unpack(old["anchors"]), kind=kind)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawler.model import Reason
-from crawler.parse.document import Document, Occurrence, PageKind, Span, join_links
+from crawler.parse.document import Document, Links, Metadata, Occurrence, PageKind, Span
+from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.observations import (
     Failure,
@@ -18,6 +19,8 @@ from crawler.rules.observations import (
     Via,
 )
 from crawler.system.compression import unpack
+
+_META_KEYS = ("title", "canonical", "noindex", "nofollow", "asks_password")
 
 
 def encode_answer(seen: Observation, page: Document | None) -> str:
@@ -65,14 +68,10 @@ def _observation(kind: str, *row: Any) -> Observation:
 
 def _document_row(page: Document) -> dict[str, Any]:
     return {
-        "links": page.links,
-        "anchors": page.anchors,
+        "links": page.links.as_stored(),
+        "anchors": page.anchors.pack(),
         "kind": page.kind,
-        "title": page.title,
-        "canonical": page.canonical,
-        "noindex": page.noindex,
-        "nofollow": page.nofollow,
-        "asks_password": page.asks_password,
+        **{key: getattr(page.meta, key) for key in _META_KEYS},
         "integrity": page.integrity,
         "as_written": page.as_written,
         "phrases": page.phrases.hex(),
@@ -81,15 +80,11 @@ def _document_row(page: Document) -> dict[str, Any]:
 
 def _document(row: dict[str, Any]) -> Document:
     return Document(
-        join_links({int(role): urls for role, urls in row["links"].items()}),
-        row["anchors"],
+        Links({int(role): urls for role, urls in row["links"].items()}),
+        Anchors.unpack(row["anchors"]),
         PageKind(row["kind"]),
-        title=row["title"],
-        canonical=row["canonical"],
-        noindex=row["noindex"],
-        nofollow=row["nofollow"],
-        asks_password=row["asks_password"],
-        integrity=row["integrity"],
-        as_written=row["as_written"],
+        Metadata(**{key: row[key] for key in _META_KEYS}),
+        row["integrity"],
+        row["as_written"],
         phrases=bytes.fromhex(row["phrases"]),
     )

@@ -5,10 +5,11 @@ from collections import defaultdict
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
-from crawler.parse.document import Body, Document, PageKind, Reading, Role, join_links
+from crawler.parse.code import fragments_named
+from crawler.parse.document import Body, Document, Metadata, PageKind, Reading, Role
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
-from crawler.parse.html.locating import locate_in
+from crawler.parse.html.locating import Locator
 from crawler.parse.html.summary import Elements, Summary
 from crawler.parse.html.tree import (
     LINKING,
@@ -19,11 +20,12 @@ from crawler.parse.html.tree import (
     resolver_for,
     with_nested,
 )
-from crawler.parse.links import Links
+from crawler.parse.links import LinkCollector
 from crawler.parse.resolve import Resolver
-from crawler.parse.script import fragments_named
 from crawler.rules.actions import element_acts
+from crawler.rules.anchors import Anchors
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
+from crawler.rules.media import Media
 from crawler.rules.parameters import is_variant
 from crawler.rules.refresh import AT_ONCE_SECONDS
 
@@ -35,6 +37,13 @@ _Hrefs = defaultdict[int, dict[str, None]]  # the distinct ones of each role, in
 
 
 def scan(body: Body, reading: Reading) -> Document:
+    page = _scan(body, reading)
+    if body.media is Media.SVG:  # it is parsed as an `<svg>` element in a page, but is no page
+        return Document(page.links, page.anchors, as_written=page.as_written)
+    return page
+
+
+def _scan(body: Body, reading: Reading) -> Document:
     encoding, text = decode_html(body)
     tree = parse_tree(text)
     hyperlinks = tree.tags("a")
@@ -50,15 +59,15 @@ def scan(body: Body, reading: Reading) -> Document:
     resolver = resolver_for(body.url, encoding, reading, elements.of_kind("base"))
     refreshes = _refreshes(elements)
     if refreshes and (target := _forwarded_to(body.url, refreshes, resolver)):
-        return Document(forwards_to=target)
+        return Document(meta=Metadata(forwards_to=target))
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, reading)
     anchors.update([node.id or "" for node in tree.css("[id]")])
-    for node in elements.of_kind("inline script"):
-        anchors |= fragments_named(node.text())
+    scripts = elements.of_kind("inline script")
+    handled_by_script = {name for node in scripts for name in fragments_named(node.text())}
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
-    links = Links(body.url, resolver, reading)
+    links = LinkCollector(body.url, resolver, reading)
     if reading.with_links:
         if reading.ignored_selectors:
             _ignore_selected(tree, reading, links)
@@ -68,21 +77,24 @@ def scan(body: Body, reading: Reading) -> Document:
         _add_other_links(body.url, tree, elements, anchors, links)
     has_variants = reading.with_links and _may_have_variants(body.url, links)
     failing = links.among(reading.failing)
-    return Document(
-        joined_links=join_links(links.by_role),
-        anchors="\0".join(anchors),
-        kind=kind,
+    located = Locator(text, body, encoding, reading, failing, resolver).locate() if failing else ()
+    meta = Metadata(
         title=" ".join(title.split())[:_TITLE_LENGTH],
         canonical=summary.canonical and (links.url_of(summary.canonical) or ""),
         noindex="noindex" in summary.robots or "none" in summary.robots,
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
+    )
+    document = Document(
+        anchors=Anchors(anchors, handled_by_script),
+        kind=kind,
+        meta=meta,
         integrity=_integrity(summary, links) if summary.integrity else {},
-        as_written=links.as_written,
         words=words if reading.with_words else (),
         phrases=content.phrases_of(tree, body.url) if has_variants else b"",
-        occurrences=locate_in(text, encoding, body, reading, failing, resolver) if failing else (),
+        occurrences=located,
     )
+    return links.added_to(document)
 
 
 def _refreshes(elements: Elements) -> list[tuple[int, str]]:
@@ -132,31 +144,9 @@ def _read_hyperlinks(
 def _by_place(
     links: list[LexborNode], elements: Elements
 ) -> tuple[list[LexborNode], list[LexborNode]]:
-    """The links outside menus, and those inside.
-
-    Menus tend to stand first and last, and then the many links between them need no test.
-    """
-    start, end, in_menus, between = 0, len(links), [], set[int]()
-    for menu in _outer_menus(elements):
-        if start == end or not (held := menu.css("a")):
-            continue
-        if held[0].mem_id == links[start].mem_id:
-            start += len(held)
-        elif held[-1].mem_id == links[end - 1].mem_id:
-            end -= len(held)
-        elif held[0].mem_id not in between:
-            between.update([link.mem_id for link in held])
-        else:
-            continue  # it stands in another menu
-        in_menus += held
-    rest = links[start:end]
-    return [link for link in rest if link.mem_id not in between] if between else rest, in_menus
-
-
-def _outer_menus(elements: Elements) -> list[LexborNode]:
-    """A `<nav>` often stands right in a `<header>`, and then needs no search of its own."""
-    menus = {menu.mem_id: menu for menu in elements.of_kind("menu")}
-    return [menu for menu in menus.values() if not (menu.parent and menu.parent.mem_id in menus)]
+    """The links outside menus, and those inside."""
+    in_menus = {link.mem_id: link for menu in elements.of_kind("menu") for link in menu.css("a")}
+    return [link for link in links if link.mem_id not in in_menus], list(in_menus.values())
 
 
 def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
@@ -166,13 +156,13 @@ def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 
 
-def _ignore_selected(tree: LexborHTMLParser, reading: Reading, links: Links) -> None:
+def _ignore_selected(tree: LexborHTMLParser, reading: Reading, links: LinkCollector) -> None:
     every_href = _every_href(tree)
     drop_ignored(tree, reading.ignored_selectors)
     links.add(every_href.keys() - _every_href(tree).keys(), Role.IGNORED)
 
 
-def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: Links) -> None:
+def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: LinkCollector) -> None:
     # A link to an anchor that is here needs no more checking.
     here = ["#" + name for name in anchors] if links.base == urls.without_fragment(page) else ()
     for role, group in hrefs.items():
@@ -184,7 +174,7 @@ def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: Links) -
 
 
 def _add_other_links(
-    page: str, tree: LexborHTMLParser, elements: Elements, anchors: set[str], links: Links
+    page: str, tree: LexborHTMLParser, elements: Elements, anchors: set[str], links: LinkCollector
 ) -> None:
     others: list[tuple[str, int]] = []
     local: list[tuple[str, int]] = []
@@ -200,7 +190,7 @@ def _add_other_links(
         links.add({page + href: None for href, _ in local if href[1:] not in defined}, role)
 
 
-def _drop_anchors_of_this_route(page: str, anchors: set[str], links: Links) -> None:
+def _drop_anchors_of_this_route(page: str, anchors: set[str], links: LinkCollector) -> None:
     """Some apps write a link to a heading as `#/route?id=heading`."""
     here = page.partition("#")[2].partition("?")[0] or "/"
 
@@ -211,14 +201,14 @@ def _drop_anchors_of_this_route(page: str, anchors: set[str], links: Links) -> N
     links.by_role[Role.ROUTE] = [url for url in links.by_role[Role.ROUTE] if not is_anchor(url)]
 
 
-def _may_have_variants(page: str, links: Links) -> bool:
+def _may_have_variants(page: str, links: LinkCollector) -> bool:
     if is_variant(page):
         return True
     origin = urls.origin_of(page) + "/"
     return any(url.startswith(origin) for url in links.pages_with_a_query)
 
 
-def _integrity(summary: Summary, links: Links) -> dict[str, list[str]]:
+def _integrity(summary: Summary, links: LinkCollector) -> dict[str, list[str]]:
     hashes = defaultdict(list)
     for href, value in summary.integrity:
         hashes[links.url_of(href) or href].append(value)

@@ -10,8 +10,8 @@ from typing import Any
 import pyromark
 
 from crawler.parse.document import Role, Section
-from crawler.parse.markdown.headings import Heading, anchors_of, headings_in_html
-from crawler.rules.anchors import LINE_COUNT, MADE_BY_BUILD
+from crawler.parse.sources.markdown.headings import Heading, anchors_of, headings_in_html
+from crawler.rules.anchors import Anchors
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -78,10 +78,10 @@ class Markdown:
         declared = _TITLE.search(self._front_matter)
         return declared[1].decode() if declared else "".join(h.title for h in self._headings[:1])
 
-    def anchors(self) -> set[str]:
-        anchors = {f"{LINE_COUNT}{len(self._source.splitlines())}", "readme"}
-        anchors.update(*anchors_of(self._all_headings()))
-        return anchors | ({MADE_BY_BUILD} if _has_directives(self._source) else set())
+    def anchors(self) -> Anchors:
+        ids = {"readme"}.union(*anchors_of(self._all_headings()))
+        lines, is_built = len(self._source.splitlines()), bool(_has_directives(self._source))
+        return Anchors(ids, line_count=lines, made_by_build=is_built)
 
     def sections(self) -> list[Section]:
         headings = self._all_headings()

@@ -3,17 +3,13 @@
 import posixpath
 import re
 from collections.abc import Collection, Set
-from typing import TYPE_CHECKING
 
 from crawler import urls
 from crawler.parse.decode import Lines, decode
-from crawler.parse.document import Body, Document, Occurrence, Reading, Section
-from crawler.parse.links import Links, wanted_url
-from crawler.parse.markdown.reader import Markdown
-from crawler.parse.resolve import Anchors, Resolver
-
-if TYPE_CHECKING:
-    from types import ModuleType
+from crawler.parse.document import Body, Document, Metadata, Occurrence, Reading, Section
+from crawler.parse.links import LinkCollector, wanted_url
+from crawler.parse.resolve import Fragments, Resolver
+from crawler.parse.sources.markdown.reader import Markdown
 
 _ABOVE_ROOT = "https://above.folder.invalid/"
 _names_a_file = re.compile(r"\.(?:mdx?|markdown|rst|txt|png|jpe?g|gif|svg)$", re.IGNORECASE).search
@@ -41,7 +37,7 @@ class _Resolver(Resolver):
             return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
         return self._reading.root + above, None
 
-    def resolve_plain(self, hrefs: Collection[str], found: Anchors) -> list[str]:
+    def resolve_plain(self, hrefs: Collection[str], found: Fragments) -> list[str]:
         above = dict.fromkeys(filter(self._above_root, hrefs))
         return [*super().resolve_plain([h for h in hrefs if h not in above], found), *above]
 
@@ -55,17 +51,19 @@ class _Resolver(Resolver):
 
 def scan(body: Body, reading: Reading) -> Document:
     markdown = Markdown(_text_of(body))
-    links = Links(body.url, _Resolver(body.url, reading), reading)
+    links = LinkCollector(body.url, _Resolver(body.url, reading), reading)
     references = [(link.href, link.role) for link in markdown.links]
     anchors = markdown.anchors()
     if html := markdown.html():
-        references += _html().references_in(html)
-        anchors |= _html().anchors_in(html)
+        from crawler.parse.html import inline  # slow to import, and most Markdown has no HTML
+
+        references += inline.references_in(html)
+        anchors = anchors._replace(ids=anchors.ids | inline.anchors_in(html))
     if reading.with_links:
         links.add_all(
-            pair for pair in references if pair[0][:1] != "#" or pair[0][1:] not in anchors
+            pair for pair in references if pair[0][:1] != "#" or pair[0][1:] not in anchors.ids
         )
-    return links.added_to(Document(anchors="\0".join(anchors), title=markdown.title))
+    return links.added_to(Document(anchors=anchors, meta=Metadata(markdown.title)))
 
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
@@ -79,7 +77,9 @@ def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurr
             occurrence = Occurrence(url, link.href, link.element, line, link.text, link.role, span)
             found.append((start, occurrence))
     if html := markdown.html():
-        in_html = _html().Locator(html, body, "utf-8", reading, wanted, resolver).locate()
+        from crawler.parse.html.locating import Locator
+
+        in_html = Locator(html, body, "utf-8", reading, wanted, resolver).locate()
         found += [(o.span.start if o.span else len(text), o) for o in in_html]
     return [occurrence for _, occurrence in sorted(found, key=lambda pair: pair[0])]
 
@@ -93,9 +93,3 @@ def _text_of(body: Body) -> str:
     if "\0" in text[:8000]:  # as git tells a binary file
         raise OSError(0, "it is not text")
     return text
-
-
-def _html() -> "ModuleType":
-    from crawler.parse.html import inline  # most Markdown has no HTML, and starts quicker without
-
-    return inline
