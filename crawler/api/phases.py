@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawler.client import Client, open_client
 from crawler.config import Config
 from crawler.crawl import CrawlState, crawl
-from crawler.diagnose.verdicts import judge_links
+from crawler.diagnose.tally import tally_links
 from crawler.errors import CrawlerError, UsageError
 from crawler.graph import LinkGraph
 from crawler.graph.store import PageStore
@@ -43,8 +43,8 @@ class Crawled(NamedTuple):
     client: Client
 
     def problems(self) -> str:
-        verdicts = judge_links(self.graph, self.site, interrupted=False)
-        return self.client.present("; ".join(verdicts.problems))
+        tally = tally_links(self.graph, self.site, interrupted=False)
+        return self.client.present("; ".join(tally.problems))
 
 
 @contextlib.asynccontextmanager

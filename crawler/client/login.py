@@ -15,8 +15,8 @@ from crawler.rules.actions import is_sign_out
 from crawler.rules.credentials import Credentials
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Redirect, fault_of, has_failed
+from crawler.rules.rulings import is_sign_in, judge
 from crawler.rules.scope import Scope, Use
-from crawler.rules.verdict import is_sign_in, judge
 
 if TYPE_CHECKING:
     from crawler.client.http.cookies import Cookies

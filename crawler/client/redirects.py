@@ -10,7 +10,7 @@ from crawler import limits, urls
 from crawler.client.jobs import GET, Answer, Job
 from crawler.model import Reason
 from crawler.rules.observations import Redirect, Skipped
-from crawler.rules.verdict import Hop
+from crawler.rules.rulings import Hop
 
 _VISITS = 3  # to one URL, which may answer differently once we hold its cookies
 

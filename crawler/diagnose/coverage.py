@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cached_property
 
 from crawler import urls
-from crawler.diagnose.rulings import Rulings
-from crawler.diagnose.verdicts import Verdicts
+from crawler.diagnose.link_judge import LinkJudge
+from crawler.diagnose.tally import Tally
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.verdict import Ruling
+from crawler.rules.rulings import Ruling
 from crawler.site.site import Site
 
 
@@ -17,10 +17,10 @@ class Coverage:
     """Pages are named as in a baseline: by their paths on the audited site."""
 
     def __init__(
-        self, graph: LinkGraph, site: Site, verdicts: Verdicts, present: Callable[[str], str]
+        self, graph: LinkGraph, site: Site, tally: Tally, present: Callable[[str], str]
     ) -> None:
-        self._graph, self._site, self._verdicts, self._present = graph, site, verdicts, present
-        self._rulings = Rulings(graph, site)
+        self._graph, self._site, self._tally, self._present = graph, site, tally, present
+        self._judge = LinkJudge(graph, site)
 
     @cached_property
     def inferred_path(self) -> str:
@@ -33,7 +33,7 @@ class Coverage:
         node = self._graph.by_url.get(self._address(page))
         if node is None or self._graph.is_view(node):
             return None
-        if (ruling := self._rulings.on_url(node)) and ruling.reason is Reason.NOT_FOUND:
+        if (ruling := self._judge.on_url(node)) and ruling.reason is Reason.NOT_FOUND:
             return {}
         links = self._graph.store.links(node.number)
         if links is None:
@@ -55,10 +55,10 @@ class Coverage:
         if node and (self._graph.is_view(node) or node in self._graph.redirects):
             return True
         is_unmet = node is None or not (node.roles & (Role.PAGE | Role.LISTED) or node.linked)
-        return is_unmet and self._verdicts.saw_every_page and self._site.scope.contains(url)
+        return is_unmet and self._tally.saw_every_page and self._site.scope.contains(url)
 
     def judged_orphans(self) -> bool:
-        return self._verdicts.saw_every_page
+        return self._tally.saw_every_page
 
     def _address(self, page: str) -> str:
         for mount in self._site.scope.mounts:
@@ -68,7 +68,7 @@ class Coverage:
 
     def _verdict_on(self, node: Node) -> Verdict:
         """One that was not checked is skipped."""
-        ruling = self._final_rulings.get(node.url) or self._rulings.on_url(node)
+        ruling = self._final_rulings.get(node.url) or self._judge.on_url(node)
         if not ruling or ruling.reason is Reason.PRIVATE_ADDRESS or not node.linked:
             return Verdict.SKIPPED
         return ruling.verdict
@@ -76,11 +76,11 @@ class Coverage:
     def _verdict_on_anchor(self, anchor: Node) -> Verdict:
         if ruling := self._final_rulings.get(anchor.url):
             return ruling.verdict
-        was_judged = self._graph.page_of(anchor) in self._verdicts.anchors_judged
+        was_judged = self._graph.page_of(anchor) in self._tally.anchors_judged
         is_there = was_judged and not self._site.scope.is_excluded(anchor.url)
         return Verdict.OK if is_there else Verdict.SKIPPED
 
     @cached_property
     def _final_rulings(self) -> dict[str, Ruling]:
-        reported = {node.url: judged.ruling for node, judged in self._verdicts.reported.items()}
-        return self._verdicts.unreported | reported
+        reported = {node.url: judged.ruling for node, judged in self._tally.reported.items()}
+        return self._tally.unreported | reported

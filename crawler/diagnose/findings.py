@@ -1,4 +1,4 @@
-"""Putting the report together from verdicts, places, suggestions and origins."""
+"""Putting the report together from the tally, the links' places and their repairs."""
 
 import asyncio
 import os
@@ -10,9 +10,9 @@ from crawler import limits
 from crawler.client import Client
 from crawler.diagnose import unchecked
 from crawler.diagnose.coverage import Coverage
+from crawler.diagnose.link_judge import LinkJudge
 from crawler.diagnose.occurrences import Located, locating, places_of
-from crawler.diagnose.rulings import Rulings
-from crawler.diagnose.verdicts import Judged, judge_links
+from crawler.diagnose.tally import Judged, tally_links
 from crawler.graph import LinkGraph, Node, Place
 from crawler.graph.graph import Edge
 from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
@@ -30,21 +30,21 @@ async def diagnose(
 ) -> tuple[Report, Coverage]:
     """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
     interrupted = stop.is_set()
-    verdicts = judge_links(graph, site, interrupted=interrupted)
-    findings = _Findings(graph, site, client, verdicts.reported)
+    tally = tally_links(graph, site, interrupted=interrupted)
+    findings = _Findings(graph, site, client, tally.reported)
     await until(stop, findings.look_into(), grace=_GRACE_SECONDS)
     client.parsers.close()  # the rest needs none
 
-    counts, not_checked, config = verdicts.counts, verdicts.not_checked, site.scope.config
+    counts, not_checked, config = tally.counts, tally.not_checked, site.scope.config
     traps = [] if interrupted else unchecked.views_left_out(graph)
     if Reason.TRAP in config.ignore:
         not_checked["ignored"], traps = not_checked["ignored"] + len(traps), []
     counts[Verdict.WARNING] += len(traps)
     not_checked["large-sources"] = findings.repairs.origins.sources.too_large
-    problems = ["the audit was interrupted"] * interrupted + verdicts.problems
+    problems = ["the audit was interrupted"] * interrupted + tally.problems
     if site.folders and not graph.page_count and not problems:
         problems.append("no page was read")
-    notes = [*client.notes, *site.notes, *verdicts.notes, *findings.notes()]
+    notes = [*client.notes, *site.notes, *tally.notes, *findings.notes()]
     present = client.present
     report = Report(
         start=(),
@@ -62,22 +62,22 @@ async def diagnose(
             )
         ),
     )
-    return report, Coverage(graph, site, verdicts, present)
+    return report, Coverage(graph, site, tally, present)
 
 
 async def early_findings(
     nodes: Iterable[Node], graph: LinkGraph, site: Site, client: Client
 ) -> list[Finding]:
     """The findings for settled links while the crawl goes on, each with the first page it is on."""
-    rulings, judged = Rulings(graph, site), {}
+    judge, judged = LinkJudge(graph, site), {}
     for node in nodes:
-        ruling = rulings.on_url(node)
+        ruling = judge.on_url(node)
         # Whether some links are at fault is known only at the end.
         is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
         if node.roles & (Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL) or not is_plain:
             continue
         edges = [Edge(node.referrer, node.roles)] if node.referrer else []
-        ruling = rulings.on_link(node, ruling, edges[0]) if ruling and edges else ruling
+        ruling = judge.on_link(node, ruling, edges[0]) if ruling and edges else ruling
         if (
             ruling
             and ruling.verdict.needs_attention
@@ -95,7 +95,7 @@ class _Findings:
     ) -> None:
         self.repairs = Repairs(graph, site, client)
         self._graph, self._site, self._client, self._judged = graph, site, client, judged
-        self._rulings = Rulings(graph, site)
+        self._judge = LinkJudge(graph, site)
         self._located: Located = {}
         self._places = cache(lambda node: places_of(node, judged[node], self._located))
         self._shown = cache(self._as_shown)
@@ -140,7 +140,7 @@ class _Findings:
         )
 
     def _finding(self, node: Node, judged: Judged) -> Finding:
-        hops = self._rulings.hops(self._graph.page_of(node))
+        hops = self._judge.hops(self._graph.page_of(node))
         places = self._places(node)
         sources = [self._source(node, place) for place in places]
         if not places and node.is_web:  # a file that nothing links to

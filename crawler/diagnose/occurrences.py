@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
 
 from crawler import limits
 from crawler.client import Client
-from crawler.diagnose.verdicts import Judged
+from crawler.diagnose.tally import Judged
 from crawler.graph import LinkGraph, Node, Place
 from crawler.parse.document import Occurrence, Role
 from crawler.rules.anchors import link_keys

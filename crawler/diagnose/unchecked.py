@@ -11,9 +11,9 @@ from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Skipped, fault_of, media_of
 from crawler.rules.parameters import is_variant, without_parameters
+from crawler.rules.rulings import Ruling
 from crawler.rules.tokens import is_token
 from crawler.rules.variants import names_of
-from crawler.rules.verdict import Ruling
 from crawler.site.site import Site
 
 _NAMED = 5  # parameters

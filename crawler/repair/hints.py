@@ -17,7 +17,7 @@ from crawler.repair.pages import Pages, fragment_of, with_fragment
 from crawler.repair.similar import Likeness, Match
 from crawler.repair.sources import SourceFiles
 from crawler.rules.anchors import Anchors, anchor_named
-from crawler.rules.verdict import new_address
+from crawler.rules.rulings import new_address
 from crawler.site.site import Site
 
 _PART_OF_TITLE = re.compile(r"\s+[-–—|·»:/]\s+")

@@ -18,7 +18,7 @@ from crawler.repair.proofs import DeadLink, Proofs
 from crawler.repair.replacement import Setting, replacement_for
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
-from crawler.rules.verdict import Ruling
+from crawler.rules.rulings import Ruling
 from crawler.rules.written import names_a_source, split_written
 from crawler.site.site import Site
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
-from crawler.rules.verdict import OFFLINE
+from crawler.rules.rulings import OFFLINE
 
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 

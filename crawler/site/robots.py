@@ -9,8 +9,8 @@ from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import cannot_connect, may_pass
 from crawler.model import Reason
 from crawler.rules.observations import Fault, fault_of
+from crawler.rules.rulings import judge
 from crawler.rules.scope import Scope, Use
-from crawler.rules.verdict import judge
 from crawler.site.site import StartError
 
 

@@ -20,8 +20,8 @@ from crawler.rules.observations import (
     too_large,
 )
 from crawler.rules.parameters import without_noise
+from crawler.rules.rulings import Hop, judge
 from crawler.rules.scope import Use
-from crawler.rules.verdict import Hop, judge
 from crawler.site.robots import fetch_file
 from crawler.site.site import Seeds, Site
 

@@ -1,4 +1,4 @@
-"""From what was seen to what it means.
+"""From what was seen at a URL to a ruling, which is a verdict with its reason and message.
 
 A link is broken only if a visitor with a browser would meet the same fault. If the cause may be
 that we are a robot, were too fast or could not see, it is unverified.

@@ -1,4 +1,4 @@
-"""What the answers say of a URL, and what that means for each link to it."""
+"""The ruling on one link: its URL's, unless the link's role or its page changes that."""
 
 import re
 from functools import cached_property
@@ -13,8 +13,8 @@ from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, is_source
+from crawler.rules.rulings import WORKS, Hop, Ruling, broken, judge, skipped, warning
 from crawler.rules.variants import family_of
-from crawler.rules.verdict import WORKS, Hop, Ruling, broken, judge, skipped, warning
 from crawler.site.site import Site
 
 # Links of these roles may be at fault though their URL works.
@@ -33,7 +33,7 @@ _EMPTY_VIEW = skipped(Reason.VARIANTS, "a view that the site's software offers, 
 _is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
 
 
-class Rulings:
+class LinkJudge:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._scope = graph, site, site.scope
         self._accepted = site.scope.config.accepted_statuses
