@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from crawler import Config, UsageError, audit, load_config, write_report
+from crawler.config import EXTENSIONS
 from tests.sites import found, links
 
 SECRET = "Authorization: Bearer dummy-secret-4711"
@@ -49,6 +50,16 @@ def test_a_found_file_weakens_no_guard_and_names_nothing_outside(setting):
     with pytest.raises(UsageError, match=f"'{setting.split()[0]}'.*--config crawler.toml"):
         load_config()
     assert isinstance(load_config("crawler.toml"), Config)
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+async def test_a_found_file_overwrites_only_a_report(extension):
+    Path("crawler.toml").write_text(f'output = ["notes{extension}"]')
+    write_report(await audit("."), f"notes{extension}")
+    load_config()
+    Path(f"notes{extension}").write_text("My notes")
+    with pytest.raises(UsageError, match="is not a report"):
+        load_config()
 
 
 @pytest.mark.parametrize("key", ["target", "scope", "login-page", "safe-param"])

@@ -1,5 +1,7 @@
 """A settings file that was found, and not named. It came with the checkout, so from anybody."""
 
+import contextlib
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -10,6 +12,11 @@ from crawler.system import git
 
 _WEAKEN_A_GUARD = ("proxy", "ca_file", "insecure", "allow_private")
 _STEER_A_SECRET = ("target", "scope", "login_page", "safe_param")
+_START_OF_A_REPORT = (
+    rb'\Z|\{\s*"version": \d+,\s*"complete"|\xef\xbb\xbfverdict,reason,|# Link audit of '
+    rb"|[^\n]* links? in [\d.]+ s|.*<title>[^<]*Link audit"
+    rb'|.*(?:<testsuites name=|"driver": \{\s*"name": )"crawler"'
+)
 
 
 class Found(NamedTuple):
@@ -38,7 +45,16 @@ def vetted(
     for name, path in paths:
         if not git.is_in_checkout(path, boundary):
             raise _refusal(file, f"set {dashed(name)!r} to a path outside the files of {boundary}")
+    for path in settings.get("output", ()):
+        if path.is_file() and not _is_a_report(path):
+            raise _refusal(file, f"set 'output' to {path}, which is there and is not a report")
     return Found(str(file), frozenset(filter(settings.get, settings)))
+
+
+def _is_a_report(path: Path) -> bool:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return re.match(_START_OF_A_REPORT, file.read(2000), re.DOTALL) is not None
+    return False
 
 
 def _boundary_of(file: Path) -> Path:

@@ -12,7 +12,7 @@ from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Skipped, fault_of, media_of
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.rulings import Ruling
-from crawler.rules.tokens import is_token
+from crawler.rules.tokens import is_random, is_token
 from crawler.rules.variants import names_of
 from crawler.site.site import Site
 
@@ -63,7 +63,9 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             counts["pdf"] += not scope.config.pdf and scope.owns(node.url)
         elif scope.actions and seen == Skipped(Reason.ACTION) and scope.owns(node.url):
             names = set(scope.actions.refused_names(node.url))
-            refused.update(() if any(map(is_token, names)) else names)  # no flag allows those
+            refused.update(
+                () if any(is_token(n) or is_random(n) for n in names) else names
+            )  # no flag allows those
         is_offline |= fault_of(seen) is Fault.OFFLINE
     if refused:
         commonest = sorted(refused, key=lambda name: (-refused[name], name))[:_NAMED]

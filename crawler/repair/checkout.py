@@ -1,7 +1,7 @@
 """Between the URLs of an audit and the files that git knows."""
 
 import os
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -11,7 +11,9 @@ from crawler.client.folder import Folder
 from crawler.repair.moves import Moves, resolved
 from crawler.repair.origins import Written
 from crawler.repair.sources import SourceFiles
+from crawler.rules.kinds import looks_like_download
 from crawler.rules.written import names_a_source, plain, split_written
+from crawler.site.renderers.generators import has_a_generator
 from crawler.site.site import Site
 from crawler.system.repository import Repository
 
@@ -23,6 +25,7 @@ class File(NamedTuple):
 
 class Checkout:
     def __init__(self, site: Site, sources: SourceFiles) -> None:
+        self.copied_from: dict[str, Path] = {}  # the sources of a build's pictures and the like
         self._site, self._sources = site, sources
         self._moves = cache(lambda repository: Moves(repository.history))
         self._at = cache(self._file_at)
@@ -42,7 +45,14 @@ class Checkout:
             entry = folder.tree.find(path.relative_to(root).parts)
             url = folder.url_of(*entry) if entry else None
             return url if url and folder.find(url) else None
-        return self._sources.url_made_by(os.path.relpath(path))
+        if names_a_source(file.name) or not (built := self._site.folder_of(beside)):
+            return self._sources.url_made_by(os.path.relpath(path))
+        # A generator copies other files, under the end of their paths.
+        parts = tuple(file.name.split("/"))
+        entry = next(filter(None, (built.tree.find(parts[n:]) for n in range(len(parts)))), None)
+        if entry:
+            self.copied_from[built.url_of(*entry)] = path
+        return built.url_of(*entry) if entry else None
 
     def target_now(self, missing: str, written: Written) -> str | None:
         """The URL of what a dead link led to when it last worked."""
@@ -69,6 +79,17 @@ class Checkout:
         age = gone.repository.history.last_seen(gone.name) if gone else None
         return bool(other and age is not None and other.repository.history.existed(other.name, age))
 
+    def may_be_a_route(self, written: Written) -> bool:
+        """Whether a source's link may work on a generator's site, though it names no file."""
+        path = split_written(written.span.written).path
+        is_route = path.startswith("/") or "." not in path.strip("./").rpartition("/")[2]
+        in_a_source = written.is_in_the_page and names_a_source(written.path)
+        return in_a_source and is_route and not names_a_source(path) and self._has_a_generator
+
+    @cached_property
+    def _has_a_generator(self) -> bool:
+        return any(has_a_generator(folder.files) for folder in self._site.folders.values())
+
     def is_for_a_generator(self, *pages: str) -> bool:
         return not self._site.generator_sources.isdisjoint(pages)
 
@@ -77,7 +98,8 @@ class Checkout:
         file, path = self._at(written.path), plain(split_written(written.span.written).path)
         if written.is_in_the_page:
             return self._named_by(missing)
-        is_a_file = file and names_a_source(path) and path[0] != "/" and "://" not in path
+        is_copied = names_a_source(written.path) and looks_like_download(missing) and bool(path)
+        is_a_file = (names_a_source(path) or is_copied) and path[0] != "/" and "://" not in path
         return file._replace(name=resolved(file.name, path)) if file and is_a_file else None
 
     def _named_by(self, url: str) -> File | None:

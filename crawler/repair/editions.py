@@ -1,6 +1,6 @@
 """The language, version and package that a page belongs to. No hint leads out of them.
 
-These are guesses from names, which is safe here: they can only withhold a hint.
+These are guesses from names, which is safe here: they can only withhold a hint or an edit.
 """
 
 import re
@@ -14,6 +14,7 @@ _TAG = r"[a-z]{2}(?:[-_](?:[a-z]{2}|han[st]|\d{3}))?"
 _is_language = re.compile(_TAG, re.IGNORECASE).fullmatch
 _LANGUAGE_IN_NAME = re.compile(rf"(?:[-_]({_TAG})|\.([a-z][\w-]*))$", re.IGNORECASE)
 _is_version = re.compile(r".*\d.*|latest|stable|next|current|dev", re.IGNORECASE).fullmatch
+_EDITION = re.compile(r"/([a-z]{2}|v\d[\d.]*|\d+\.[\d.x]+)(?:[-_][A-Za-z]{2,4})?(?=/)")
 _HOLDS_EDITIONS = ("packages", "crates", "apps", "translations", "i18n", "locales", "versions")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
 
@@ -28,6 +29,14 @@ def edition_of(url: str, site: Site) -> tuple[str, ...]:
     ]
     suffix = _LANGUAGE_IN_NAME.search(stem_of(url))
     return (_package_of(url, site), *marks, suffix[0] if suffix else "")
+
+
+def changes_edition(old: str, new: str) -> bool:
+    """Whether a language or version takes another's place, as git's renames of stubs may claim."""
+    before, after = (
+        {mark.lower() for mark in _EDITION.findall(urls.path_of(url))} for url in (old, new)
+    )
+    return bool(before - after and after - before)
 
 
 def are_counterparts(one: str, other: str) -> bool:

@@ -58,7 +58,8 @@ class Hints:
         find = self._sources.page_renamed_from
         renamed = await asyncio.to_thread(lambda: {node: find(node.url) for node in self.missing})
         for node in self.missing:
-            if url := renamed[node] or await self._lookalike(node, places[node]):
+            url = renamed[node] or await self._lookalike(node, places[node])
+            if url := url or self._from_further_up(places[node]):
                 self.by_node[node] = self._pages.spelt_like(node.url, url)
         for node, url in self.by_node.items():
             fragments = set(map(fragment_of, places[node]))
@@ -82,6 +83,16 @@ class Hints:
         titles = {title.casefold(), _PART_OF_TITLE.split(title)[0].casefold()} - {""}
         texts = {place.occurrence.text.casefold() for place in places if place.occurrence}
         return url if titles & texts else None
+
+    def _from_further_up(self, places: list[Place]) -> str | None:
+        """The one file that a relative path names from a folder above its page."""
+        found = set()
+        for page, link in places[:_HREFS_TRIED]:
+            path = link.href.partition("#")[0] if link else "/"
+            if "/" in (tail := re.sub(r"^(?:\.\.?/)+", "", path)).strip("/") and tail[0] != "/":
+                ups = ("../" * count + tail for count in range(urls.path_of(page.url).count("/")))
+                found |= {urls.normalise(href, page.url) for href in ups} & self._working
+        return found.pop() if len(found) == 1 else None
 
     async def _with_fragment(self, url: str, fragment: str) -> str:
         """The page, with the links' fragment if that works there or is much like one that does."""

@@ -121,7 +121,8 @@ class Origins:
         else:
             is_believed = has_text and not _is_a_readme(path)
         is_exact = plain(mention.span.written) == plain(place.occurrence.href)
-        return (has_text, is_own, is_exact, not _is_a_readme(path)) if is_believed else None
+        rank = has_text, is_own, is_exact, not _is_a_readme(path), text == mention.context
+        return rank if is_believed else None
 
     def _made(self, mention: "Mention", page: Node) -> bool:
         """Whether its file is the page's source: by its path, or if that fits none, its title."""

@@ -4,6 +4,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from crawler import urls
 from crawler.client import Client
@@ -14,6 +15,7 @@ from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.repair.similar import AnchorIndex
 from crawler.repair.spelling import spelling
 from crawler.rules.anchors import Anchors, has_anchor
+from crawler.rules.media import media_of_name
 from crawler.site.site import Site
 
 
@@ -51,7 +53,9 @@ class Pages:
     async def has_anchor(self, url: str, name: str) -> bool:
         """True also where anchors cannot be judged, as in a PDF."""
         anchors = (await self._scan(url)).anchors
-        return anchors is None or has_anchor(anchors, name, own=True)
+        is_source = self._site.scope.is_local(url) and media_of_name(urls.name_of(url)).is_source
+        names = [name, unquote(name).lower()] if is_source else [name]  # as GitHub finds it
+        return anchors is None or any(has_anchor(anchors, each, own=True) for each in names)
 
     async def anchor_index(self, url: str) -> AnchorIndex:
         if url not in self._indexes:

@@ -11,13 +11,14 @@ from crawler.graph import Node
 from crawler.model import Reason
 from crawler.parse.document import Occurrence
 from crawler.repair.checkout import Checkout
+from crawler.repair.editions import changes_edition
 from crawler.repair.headings import Fate, Headings
 from crawler.repair.hints import Hints
 from crawler.repair.origins import Written
 from crawler.repair.pages import Outline, Pages, with_fragment
 from crawler.repair.redirects import Redirects
 from crawler.repair.similar import Likeness, stem_of, with_missing_scheme
-from crawler.repair.spelling import spelling, spells_it_so
+from crawler.repair.spelling import is_by_accident, spelling
 from crawler.rules.anchors import anchor_named
 from crawler.rules.written import plain
 from crawler.system.repository import Repository
@@ -74,19 +75,21 @@ class Proofs:
             return self._hints.new_addresses[dead.node] if is_proved else None
         if dead.node not in self._hints.missing or with_missing_scheme(dead.link.href):
             return None
+        if self._checkout.may_be_a_route(dead.written):
+            return None
         found = await asyncio.to_thread(self._renamed_or_misspelt, dead)
         return found and self._pages.spelt_like(url, found)
 
     def _renamed_or_misspelt(self, dead: DeadLink) -> str | None:
         checkout, missing = self._checkout, dead.node.url
         if renamed := checkout.target_now(missing, dead.written):
-            return renamed
+            return None if changes_edition(missing, renamed) else renamed
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
         if url is None or likeness is Likeness.NAMESAKE:
             return None
         if likeness is Likeness.SPELLING:
             return None if checkout.stood_side_by_side(missing, url) else url
-        is_a_slip = not spells_it_so(dead.text, stem_of(missing), stem_of(url))
+        is_a_slip = is_by_accident(stem_of(missing), stem_of(url), dead.text)
         return url if is_a_slip and checkout.never_had(missing, dead.written) else None
 
     async def _anchor_for(self, dead: DeadLink, linked: str, name: str) -> str | None:
@@ -143,7 +146,7 @@ class Proofs:
         alike = (await self._pages.anchor_index(page)).similar(name)
         if len(alike) != 1 or alike[0].likeness is not Likeness.SLIP or not fate.never_existed:
             return None
-        return None if spells_it_so(dead.text, name, alike[0].name) else alike[0].name
+        return alike[0].name if is_by_accident(name, alike[0].name, dead.text) else None
 
     def _to(self, dead: DeadLink, page: str, anchor: str, outline: Outline) -> str | None:
         section = outline.by_anchor.get(anchor)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from crawler.model import Reason, Verdict
 from crawler.parse.reading import reading_of
 from crawler.repair.checkout import Checkout
 from crawler.repair.hints import Hints
-from crawler.repair.origins import Origins
+from crawler.repair.origins import Origins, Written
 from crawler.repair.pages import Pages
 from crawler.repair.proofs import DeadLink, Proofs
 from crawler.repair.replacement import Setting, replacement_for
@@ -32,7 +33,8 @@ class Repairs:
         self._site, self._parsers = site, client.parsers
         pages, sources = Pages(graph, site, client), self.origins.sources
         self.hints = Hints(graph, site, pages, sources)
-        self._proofs = Proofs(client, self.hints, pages, Checkout(site, sources))
+        self._checkout = Checkout(site, sources)
+        self._proofs = Proofs(client, self.hints, pages, self._checkout)
 
     async def look_into(
         self, rulings: Mapping[Node, Ruling], places: Mapping[Node, list[Place]]
@@ -50,17 +52,24 @@ class Repairs:
                     await self._prove(node, reason, places[node])
 
     async def _prove(self, node: Node, reason: Reason | None, places: list[Place]) -> None:
-        proved: dict[object, str | None] = {}  # a template's link is the same on every page
+        # One definition or one line of a template makes many links, and one proof serves them all.
+        by_origin: defaultdict[tuple[Written, str], dict[Place, DeadLink]] = defaultdict(dict)
         for place in places:
             written, link = self.origins.of(place), place.occurrence
-            if not (written and link and written.may_be_edited):
-                continue
-            dead = DeadLink(node, reason, place.page, link, written)
-            if (key := (written, link.url, link.text)) not in proved:
-                proved[key] = await self._proofs.address_for(dead)
-            if (address := proved[key]) and (text := self._as_written(dead, address)):
-                self.replacements[node, place] = text
-        if len(addresses := set(filter(None, proved.values()))) == 1:
+            if written and link and written.may_be_edited:
+                by_origin[written, link.url][place] = DeadLink(
+                    node, reason, place.page, link, written
+                )
+        addresses = set()
+        for links in by_origin.values():
+            by_text = {dead.link.text: dead for dead in links.values()}
+            found = [await self._proofs.address_for(dead) for dead in by_text.values()]
+            if len(proved := set(filter(None, found))) == 1:
+                addresses.add(address := proved.pop())
+                texts = {self._as_written(dead, address) for dead in links.values()}
+                if len(texts) == 1 and (text := texts.pop()):
+                    self.replacements.update({(node, place): text for place in links})
+        if len(addresses) == 1:
             self.hints.by_node[node] = addresses.pop()
 
     def _as_written(self, dead: DeadLink, address: str) -> str | None:
@@ -68,11 +77,11 @@ class Repairs:
         media = media_of(page.seen) or Media.HTML
         root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
         root = root or urls.origin_of(dead.link.url) + "/"
-        source = None
+        made: Path | str | None = self._checkout.copied_from.get(address)
         if not media.is_source and names_a_source(split_written(written.span.written).path):
             made = self.origins.sources.file_that_made(address)
-            folder = os.path.dirname(written.path) or "."
-            source = made and Path(os.path.relpath(made, folder)).as_posix()
+        folder = os.path.dirname(written.path) or "."
+        source = Path(os.path.relpath(made, folder)).as_posix() if made else None
         is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))
         setting = Setting(page.url, root, is_built, source)
         return replacement_for(written.span.written, dead.link, address, setting)

@@ -74,6 +74,8 @@ def _path_for_the_generator(
     written: str, linked: str, address: str, setting: Setting
 ) -> str | None:
     source = setting.source_of_suggestion
+    if source and not names_a_source(source) and written[:1] != "/":
+        return _beside(written, quote(source))
     if (
         source
         and names_a_source(written)

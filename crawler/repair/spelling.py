@@ -10,6 +10,7 @@ from itertools import zip_longest
 _LONGEST_NAME = 100  # in which a slip is looked for
 _BETWEEN_DIGITS = re.compile(r"[\W_](?<=\d.)[\W_]*(?=\d)")  # a sign first is quick to find
 _SIGN = re.compile(r"[^\w+#·]|_")  # C, C++ and C# are three names
+_KEYS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
@@ -56,7 +57,20 @@ class Slips:
         return index
 
 
-def spells_it_so(text: str, typed: str, meant: str) -> bool:
+def is_by_accident(typed: str, meant: str, text: str) -> bool:
+    """Whether a slip is surely one, and not another word, as `expert` is beside `export`."""
+    wrong = [pair for pair in zip(typed.lower(), meant.lower(), strict=False) if len(set(pair)) > 1]
+    if len(typed) == len(meant) and len(wrong) == 1 and not _are_neighbours(*wrong[0]):
+        return False
+    return not _spells_it_so(text, typed, meant)
+
+
+def _are_neighbours(*letters: str) -> bool:
+    keys = [(y, row.find(each)) for each in letters for y, row in enumerate(_KEYS) if each in row]
+    return len(keys) == 2 and all(abs(a - b) <= 1 for a, b in zip(*keys, strict=True))
+
+
+def _spells_it_so(text: str, typed: str, meant: str) -> bool:
     """Whether a link's text has the very word that would be the slip."""
     words, right = ({*map(str.casefold, _WORD.findall(name))} for name in (typed, meant))
     slipped = (words - right) or {spelling(typed)}

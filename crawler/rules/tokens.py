@@ -6,8 +6,8 @@ from urllib.parse import unquote
 is_token = re.compile(
     r".*(?:nonce|[cx]srf|token|sesskey|sectok|form_?key).*|[0-9a-f]{32}", re.IGNORECASE
 ).fullmatch
-_QUERY = re.compile(r"""[?;][^\s"<>#]+""")
-_PARAMETER = re.compile(r"(?<=[?&;])([^=&;?]+=)?([^&;]+)")
+_QUERY = re.compile(r"""(?:[?;]|#(?=\w+=))[^\s"<>#]+""")  # a fragment may hold one too
+_PARAMETER = re.compile(r"(?<=[?&;#])([^=&;?]+=)?([^&;]+)")
 _RUN = re.compile(r"[A-Za-z0-9_+/-]{16,}")
 # Words and dates seldom go from a letter to a digit and back, or from small to capital.
 _SWITCH = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")

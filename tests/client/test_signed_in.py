@@ -241,7 +241,14 @@ async def test_a_typed_parameter_reads_only_with_its_value_or_another_id(serve):
 
 
 @pytest.mark.parametrize(
-    "link", ['<a href="feed?key={}">Feed</a>', '<img src="a.png?s={}">', '<a href="a?id={}">A</a>']
+    "link",
+    [
+        '<a href="feed?key={}">Feed</a>',
+        '<img src="a.png?s={}">',
+        '<a href="a?id={}">A</a>',
+        '<a href="a?{}x">A</a>',
+        '<a href="a#key={}">A</a>',
+    ],
 )
 async def test_a_long_random_value_is_in_no_report_and_no_cache(serve, link):
     key, slug = "7c1e09b4a6d35f82e0c94b17d6a3f5082be41c9d", "?title=Release_notes_for_2024-05-06"

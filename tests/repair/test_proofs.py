@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler import Config, audit, format_report
+from crawler import Config, apply_fixes, audit, format_report
 from tests.sites import links, prose, redirect
 
 COOLING, GLAZES = "Wait a day before you open the kiln.", "Mix them well and sieve them twice."
@@ -116,18 +116,60 @@ async def test_a_deleted_page_is_not_replaced_by_a_lookalike(repository, record)
 
 
 @pytest.mark.parametrize(
-    ("text", "replacement"),
+    ("link", "replacement"),
     [
-        ("here", "ireland.md"),
-        ("Ireland", "ireland.md"),
-        ("iceland.md", "ireland.md"),
-        ("Iceland", None),
-        ("Trips to Iceland", None),
+        ("[here](glazibg.md)", "glazing.md"),
+        ("[here](glazeng.md)", None),
+        ("[Grazing](grazing.md)", None),
+        ("[Glazing](glazin.md)", "glazing.md"),
+        ("[glazin.md](glazin.md)", "glazing.md"),
+        ("[Keep on glazin](glazin.md)", None),
     ],
 )
-async def test_a_slip_is_no_slip_if_the_text_spells_it_so(repository, text, replacement):
-    repository({"README.md": f"[{text}](iceland.md)", "ireland.md": ""})
-    assert await edits() == {"iceland.md": replacement}
+async def test_a_slip_is_of_the_fingers_and_not_in_the_text(repository, link, replacement):
+    repository({"README.md": link, "glazing.md": ""})
+    assert list((await edits()).values()) == [replacement]
+
+
+async def test_a_rename_into_another_language_is_no_proof(repository):
+    repository(
+        {"README.md": "[a](de/setup.md) [b](pt/a.md)", "de/setup.md": "To do", "pt/a.md": "A"}
+    )
+    move("de/setup.md", "fr/setup.md")
+    move("pt", "pt-BR")
+    assert await edits() == {"de/setup.md": None, "pt/a.md": "pt-BR/a.md"}
+
+
+async def test_what_may_be_a_generators_route_is_left_alone(repository):
+    page = "[a](/docs/first-steps) [b](first-steps.md)"
+    repository({"web/docusaurus.config.mts": "", "docs/a.md": page, "docs/FirstSteps.md": ""})
+    found = await edits()
+    assert found.get("/docs/first-steps") is None
+    assert found["first-steps.md"] == "FirstSteps.md"
+
+
+async def test_one_proof_mends_a_definition_for_all_its_links(repository):
+    repository({"README.md": "[Cooling][a] and [this][a]\n\n[a]: #wait\n\n## Cooling\n"})
+    assert len(apply_fixes(await audit(".")).changes) == 1
+
+
+async def test_a_built_page_has_its_pictures_and_like_links_mended(repository, files):
+    page = "![](../img/a.png) [kiln care](Care.md) [kiln](Care.md)"
+    repository({".gitignore": "site/", "docs/b/c.md": page, "docs/img/a.png": "a"})
+    repository({"docs/b/care.md": ""})
+    move("docs/img", "docs/images")
+    html = '<img src="../../img/a.png"><a href="Care.md">kiln care</a> <a href="Care.md">kiln</a>'
+    built = {"index.html": links("b/c/"), "b/c/index.html": html, "images/a.png": "a"}
+    report = await audit(files(built | {"b/care/index.html": "Care"}))
+    sources = [source for finding in report.broken for source in finding.sources]
+    assert [source.origin.column for source in sources] == [31, 47, 5]
+    assert sources[-1].replacement == "../images/a.png"
+
+
+async def test_a_path_from_a_folder_further_up_is_a_hint(repository):
+    repository({"pl/README.md": "[a](./de/README.md)", "de/README.md": "", "README.md": ""})
+    (finding,) = (await audit(".")).broken
+    assert (finding.suggestion, finding.sources[0].replacement) == ("/de/README.md", None)
 
 
 async def test_a_shallow_clone_has_fewer_proofs(repository, git, tmp_path):
@@ -136,6 +178,11 @@ async def test_a_shallow_clone_has_fewer_proofs(repository, git, tmp_path):
     repository({"README.md": "[a](iceland.md) [b](Ireland.md)"})
     git("clone", "-q", "--depth=1", tmp_path.as_uri(), "clone")
     assert await edits("clone") == {"iceland.md": None, "Ireland.md": "ireland.md"}
+
+
+async def test_a_fragment_that_works_stays_as_it_is_written(repository):
+    repository({"README.md": "[a](Guide.md#Cool-Down)", "guide.md": "# Cool down"})
+    assert await edits() == {"Guide.md#Cool-Down": "guide.md#Cool-Down"}
 
 
 async def test_half_a_link_is_not_mended(repository):

@@ -1,7 +1,7 @@
 """Telling the sources of a site generator from Markdown that is read as it is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -46,6 +46,12 @@ def generator_sources(tree: FileTree, pages: list[Parts]) -> Iterator[Parts]:
         folders = source_folders(parts[:-1])
         if is_template or any(parts[: len(folder)] == folder for folder in folders):
             yield parts
+
+
+def has_a_generator(files: Iterable[Parts]) -> bool:
+    """Whether any is a generator's settings, whose site may be made of files from anywhere."""
+    stems = {name.rpartition(".")[0] for names in _SOURCE_FOLDERS for name in names.split()}
+    return not (stems - {"", "config", "conf"}).isdisjoint(p[-1].rpartition(".")[0] for p in files)
 
 
 def _named_in(tree: FileTree, folder: Parts) -> Iterator[str]:
