@@ -76,9 +76,10 @@ async def test_a_found_file_has_no_say_in_where_a_secret_goes(serve, command, ke
 async def test_a_typed_target_or_a_named_file_gets_the_secret(serve):
     site = await serve({"/": "Home"})
     Path("crawler.toml").write_text(f'target = "{site.url}"')
-    await audit(site.url, load_config(header=SECRET))
-    await audit(None, load_config("crawler.toml", header=SECRET))
-    assert ["Authorization" in visit.headers for visit in site.asked("/")] == [True, True]
+    for target, file in ((site.url, None), (None, "crawler.toml")):
+        site.visits.clear()
+        await audit(target, load_config(file, header=SECRET))
+        assert "Authorization" in site.asked("/")[0].headers
 
 
 @pytest.mark.parametrize("setting", ['scope = ["{}"]', 'remap = ["https://docs.test/={}"]'])

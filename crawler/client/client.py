@@ -12,12 +12,12 @@ from crawler import limits, urls
 from crawler.client.folder import Folder
 from crawler.client.hosts import Host, Hosts
 from crawler.client.jobs import GET, Answer, Job, Need, Purpose, Response, Retry
-from crawler.client.login import Session
 from crawler.client.outage import as_outage, may_be_site_wide
 from crawler.client.pace import Health
 from crawler.client.reader import Reader
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import is_no_answer_to_head, next_try
+from crawler.client.session import Session
 from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
@@ -185,15 +185,19 @@ class Client:
 
     async def _review(self, job: Job, host: Host, answer: Answer, sign_ins: int) -> Answer | Retry:
         """Before one URL is blamed, see whether the whole site is failing or has signed us out."""
+        if (
+            self._session
+            and self.scope.owns(job.url)
+            and job.url not in self.scope.read_anonymously
+        ):
+            outcome = await self._session.review(job, host, answer, sign_ins, self)
+            if outcome is not answer:
+                return outcome
         seen = answer.observation
         is_doubtful = may_be_site_wide(seen) and seen.status not in self.config.accepted_statuses
         if is_doubtful and self._home_of(job):
             host.refusal = host.refusal or await self._outage(job, host)
-            if host.refusal:
-                answer = Answer(host.refusal)
-        if self._session and self.scope.owns(job.url):
-            return await self._session.review(job, host, answer, sign_ins, self)
-        return answer
+        return Answer(host.refusal) if is_doubtful and host.refusal else answer
 
     async def _give_up_if_hopeless(self, job: Job, host: Host, seen: Observation) -> None:
         outage = await self._outage(job, host) if self._home_of(job) else as_outage(seen)

@@ -35,6 +35,7 @@ class Purpose(Enum):
     START = auto()  # a start page, or a redirect on the way to one
     RECHECK = auto()  # a link whose first answer is in doubt, so the cache may not give it
     FOLLOW_BACK = auto()  # a link that redirects in a loop, which cookies may end
+    CONTROL = auto()  # a page again, to compare with what it or another spelling of it gave
     MADE_UP = auto()  # a path that should not exist
     OUTAGE_CHECK = auto()  # the start page, to see whether the whole site is failing
     SIGN_IN = auto()  # it carries a password, so it is never sent twice
@@ -64,6 +65,8 @@ class Job(NamedTuple):
     headers: Mapping[str, str] = {}
     data: bytes | None = None
     spelling: str = ""  # what to send in place of `url`, with parameters that `url` leaves out
+    anonymous: bool = False  # it is sent without the login
+    with_fingerprint: bool = False  # of its text, which the parser otherwise decides on
 
 
 class Retry(NamedTuple):

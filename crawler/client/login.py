@@ -1,28 +1,23 @@
-"""Signing in through a site's own form, and noticing when the session ends."""
+"""Signing in through a site's own form."""
 
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from crawler import urls
-from crawler.client.hosts import Host
-from crawler.client.jobs import GET, Answer, Attempt, Fetcher, Job, Need, Purpose, Retry
-from crawler.client.outage import SharedCheck
+from crawler.client.jobs import Answer, Attempt, Fetcher, Job, Need, Purpose
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.model import Reason
-from crawler.parse.document import Body, Document
+from crawler.parse.document import Body
 from crawler.parse.pool import ParserPool, TooComplexError
-from crawler.rules.actions import is_sign_out
 from crawler.rules.credentials import Credentials
 from crawler.rules.media import Media
-from crawler.rules.observations import Failure, Fault, Redirect, fault_of, has_failed
+from crawler.rules.observations import Redirect, has_failed
 from crawler.rules.rulings import is_sign_in, judge
 from crawler.rules.scope import Scope, Use
 
 if TYPE_CHECKING:
     from crawler.client.http.cookies import Cookies
     from crawler.parse.html.forms import SignInForm
-
-_SIGN_INS_WITHOUT_PROGRESS = 2
 
 
 class SignInError(Exception):
@@ -33,7 +28,7 @@ class LoginRefusedError(SignInError):
     pass
 
 
-class Session:
+class FormLogin:
     def __init__(
         self,
         login_page: str,
@@ -42,15 +37,9 @@ class Session:
         cookies: "Cookies",
         parsers: ParserPool,
     ) -> None:
-        self.sign_ins = 0
-        self.problem = ""  # why the session could not be renewed
         self._login_page, self._home = login_page, home
         self._credentials, self._cookies, self._parsers = credentials, cookies, parsers
-        self._signed_in_home = Document()
-        self._check: SharedCheck[None] = SharedCheck()
-        self._turned_away: set[str] = set()  # URLs for which we have signed in again
-        self._renewal_helps = True
-        self._without_progress = 0
+        self._has_signed_in = False
 
     async def sign_in(self, client: Fetcher) -> None:
         """Send the password once. Raises `SignInError` if that does not open a session."""
@@ -75,51 +64,13 @@ class Session:
             )
             or (again and self._is_login_page(result.url))
             or self._is_turned_away(after)
-            or (nothing_changed and not self.sign_ins and _words(before) == _words(after))
+            or (nothing_changed and not self._has_signed_in and _words(before) == _words(after))
         ):
             raise LoginRefusedError(f"the login was refused at {self._login_page}")
-        self._signed_in_home = after.answer.document or Document()
-        self.sign_ins += 1
+        self._has_signed_in = True
 
-    async def review(
-        self, job: Job, host: Host, answer: Answer, sign_ins: int, client: Fetcher
-    ) -> Answer | Retry:
-        """Let an answer stand, unless it was given because the session had ended."""
-        turned_away = self._is_turned_away(Chain([(job.url, answer)]))
-        seen = answer.observation
-        is_hidden = seen.status in (403, 404) or fault_of(seen) is Fault.SOFT_404
-        if not (turned_away or is_hidden or self._looks_signed_out(answer.document)):
-            self._without_progress = 0
-            return answer
-        if sign_ins == self.sign_ins:
-            if turned_away and job.url in self._turned_away:
-                self._renewal_helps = False  # such pages are closed to this account
-            suspect = job.url if turned_away and self._renewal_helps else None
-            await self._check.run(lambda: self._renew_if_ended(client, sign_ins, suspect))
-        if self.problem:
-            host.refusal = Failure(Fault.SIGNED_OUT)
-            return Answer(host.refusal)
-        return answer if sign_ins == self.sign_ins else Retry(job._replace(attempt=GET))
-
-    async def _renew_if_ended(self, client: Fetcher, sign_ins: int, suspect: str | None) -> None:
-        if self.problem or sign_ins != self.sign_ins:
-            return
-        home = await self._visit_home(client)
-        has_ended = self._is_turned_away(home) or self._looks_signed_out(home.answer.document)
-        # A start page that is the same for everybody says nothing of the session.
-        if not has_ended and (suspect is None or _offers_sign_out(self._signed_in_home)):
-            return
-        self._turned_away.add(suspect or "")
-        self._without_progress += 1
-        try:
-            if self._without_progress > _SIGN_INS_WITHOUT_PROGRESS:
-                raise SignInError("it ends again at once")
-            await self.sign_in(client)
-        except SignInError as error:
-            # A site may show no form to those who are still signed in.
-            if has_ended or isinstance(error, LoginRefusedError):
-                self.problem = f"the session ended, and signing in again did not help: {error}"
-            self._renewal_helps = False
+    def turns_away(self, url: str, answer: Answer) -> bool:
+        return self._is_turned_away(Chain([(url, answer)]))
 
     async def _visit_home(self, client: Fetcher) -> Chain:
         return await self._follow(client, Job(self._home, Need.LINKS, Purpose.SUPPORT))
@@ -157,15 +108,6 @@ class Session:
         is_home = chain.steps[0][0] == self._home
         return chain.answer.observation.status in ((401, 403) if is_home else (401,))
 
-    def _looks_signed_out(self, page: Document | None) -> bool:
-        if page is None:
-            return False
-        if page.meta.asks_password and not self._signed_in_home.meta.asks_password:
-            return True
-        if not page.links:
-            return False
-        return _offers_sign_out(self._signed_in_home) > _offers_sign_out(page)
-
 
 def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credentials) -> Job:
     action = form.action or ""
@@ -187,10 +129,6 @@ def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credent
         "Referer": page,
     }
     return Job(action, Need.BODY, Purpose.SIGN_IN, Attempt("POST"), headers, data.encode())
-
-
-def _offers_sign_out(page: Document) -> bool:
-    return any(is_sign_out(url) for url, _ in page.links)
 
 
 def _words(chain: Chain) -> object:

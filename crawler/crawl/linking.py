@@ -1,6 +1,6 @@
 """Adding a page's links to the graph. This is the hot path, where most URLs are known already."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from crawler.crawl import plan
 from crawler.graph import LinkGraph, Node
@@ -12,7 +12,12 @@ _ONLY_NAMED = Role.IGNORED | Role.ROUTE
 
 
 def add_links(
-    graph: LinkGraph, scope: Scope, page: Node | None, links: Links, depth: int
+    graph: LinkGraph,
+    scope: Scope,
+    page: Node | None,
+    links: Links,
+    depth: int,
+    holds_back: Callable[[Node, int], bool] | None = None,
 ) -> list[Node]:
     """Returns the nodes of which more may be needed now. Each is there once, whatever its roles."""
     stored, changed = PageLinks({}, {}), list[Node]()
@@ -29,7 +34,9 @@ def add_links(
             if node is None or node.roles & role != role or (is_link and not node.linked):
                 node = graph.reach(url, depth)
                 node.referrer = node.referrer or page
-                if _add_role(node, role, scope):
+                if holds_back and holds_back(node, role):
+                    node.held_back, node.roles = True, node.roles | role & Role.FOLLOW
+                elif _add_role(node, role, scope):
                     changed.append(node)
             numbers.append(node.number)
         if page and is_link and role & Role.OUTSIDE:
@@ -37,6 +44,19 @@ def add_links(
     if page:
         graph.store.put_links(page.number, stored, len(graph.nodes))
     return list(dict.fromkeys(changed))
+
+
+def add_late_links(graph: LinkGraph, scope: Scope, page: Node, found: list[str]) -> list[Node]:
+    """For a page whose other links are stored already."""
+    stored = graph.store.links(page.number) or PageLinks({}, {})
+    known = stored.targets.setdefault(Role.HYPERLINK, [])
+    nodes = [graph.reach(url, page.depth + 1) for url in found]
+    known += {node.number for node in nodes}.difference(known)
+    graph.store.put_links(page.number, stored, len(graph.nodes))
+    for node in nodes:
+        node.referrer = node.referrer or page
+        _add_role(node, Role.HYPERLINK, scope)
+    return nodes
 
 
 def _add_role(node: Node, role: int, scope: Scope) -> bool:

@@ -5,7 +5,7 @@ import math
 from crawler import limits, urls
 from crawler.client.jobs import GET, HEAD, Attempt, Isolation, Job, Need, Purpose
 from crawler.crawl import plan
-from crawler.crawl.variants import Variants
+from crawler.crawl.views import Views
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Reason
 from crawler.parse.document import Role
@@ -20,13 +20,11 @@ _ALONE = Attempt("GET", isolation=Isolation.ALONE)
 
 
 class Scheduler:
-    def __init__(
-        self, graph: LinkGraph, scope: Scope, variants: Variants, least_need: Need
-    ) -> None:
+    def __init__(self, graph: LinkGraph, scope: Scope, views: Views, least_need: Need) -> None:
         self.jobs: list[Job] = []  # not yet handed to the frontier
         self.answered = 0  # nodes with an observation
         self.pages_left = scope.config.max_pages or math.inf
-        self._graph, self._scope, self._variants = graph, scope, variants
+        self._graph, self._scope, self._views = graph, scope, views
         self._least_need = least_need
         self._max_depth = limits.DEPTH if scope.config.max_depth is None else scope.config.max_depth
 
@@ -68,11 +66,9 @@ class Scheduler:
         return bool(self.jobs)
 
     def _ask_for_more(self, node: Node) -> None:
-        if node.admitted:
-            self._variants.reconsider(node)
-        elif plan.is_page_to_search(node, self._scope) and self._admit(node):
+        if not node.admitted and plan.is_page_to_search(node, self._scope) and self._admit(node):
             node.asked = min(node.asked, Need.ANCHORS)  # it may have been read as something else
-        elif node in self._graph.unsearched and not node.roles & Role.PAGE:
+        elif not (node.admitted or node.roles & Role.PAGE) and node in self._graph.unsearched:
             return  # it is only listed: a bound spares a large sitemap its checks too
         need = plan.need_of(node, self._scope)
         if need > node.asked and need >= self._least_need:
@@ -105,7 +101,8 @@ class Scheduler:
         node.asked, node.busy = need, True
         attempt = HEAD if need is Need.STATUS and purpose is Purpose.LINK else GET
         attempt = _ALONE if purpose is Purpose.FOLLOW_BACK else attempt
-        job = Job(node.url, need, purpose, attempt, spelling=spelling)
+        is_suspect = node.admitted and self._views.may_be_view(node)
+        job = Job(node.url, need, purpose, attempt, spelling=spelling, with_fingerprint=is_suspect)
         node.sent_referer = bool(node.roles & Role.EMBEDDED)
         self.jobs.append(job._replace(headers=_referer(node)) if node.sent_referer else job)
 

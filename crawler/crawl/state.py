@@ -10,9 +10,9 @@ depth          linking     a link brings a new role by a shorter way
                Scheduler   between rounds, if a page lies beyond --max-depth
 referrer       linking     the first page links to it
 roles          linking     a link uses it in a new way
-               Variants    a view links to it; CrawlState adds PAGE if it is sampled
+               CrawlState  it was held back, and is now sampled
 hops           linking     0 for a link; the Scheduler counts on along redirects
-linked         linking     a content page or a list of seeds links to it
+linked         linking     a page or a list of seeds links to it; CrawlState, if it is sampled
 needs_anchors  linking     a link names an anchor of it that is not excluded
 anchors_found  CrawlState  between rounds, if it has them all; linking clears it for each fragment
 admitted       Scheduler   it may be a page in scope, is no trap, and is within the bounds
@@ -22,26 +22,29 @@ sent_referer   Scheduler   it makes a job for something that a page embeds
 seen           CrawlState  an answer comes; or the Scheduler, if no request is to be made
 rechecks       Scheduler   between rounds, it clears a doubtful `seen` and asks again
 searched       CrawlState  its links are added: at once, or between rounds if it may be a view
-on_view        Variants    a view links to it
-held_back      Variants    a view links to it, and it is a page of the site
+held_back      linking     only views link to it, and it may be a further one
 
 A redirect passes its `roles`, `needs_anchors` and `referrer` on. A start page begins as admitted.
 """
 
 import asyncio
 from collections import defaultdict
+from functools import partial
 
 from crawler import urls
-from crawler.client.jobs import Answer, Job, Need
+from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.crawl import recheck
-from crawler.crawl.linking import add_links
+from crawler.crawl.controls import Controls
+from crawler.crawl.linking import add_late_links, add_links
+from crawler.crawl.merges import Merges
+from crawler.crawl.sampling import Sampling
 from crawler.crawl.scheduler import Scheduler
-from crawler.crawl.variants import Variants
-from crawler.graph import LinkGraph, Node, Unsearched
+from crawler.crawl.views import Views
+from crawler.graph import LinkGraph, Node
 from crawler.graph.anchors import anchor_checks
-from crawler.graph.store import PageLinks, PageStore
+from crawler.graph.store import PageStore
 from crawler.model import Progress
-from crawler.parse.document import Document, Links, PageKind, Role
+from crawler.parse.document import Document, PageKind, Role
 from crawler.rules.anchors import is_route
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, Skipped, media_of, shared
@@ -57,9 +60,12 @@ class CrawlState:
         self.graph = LinkGraph(store)
         self.may_have_settled = asyncio.Event()  # set while `newly_settled` is worth calling
         self._scope, self._config = site.scope, site.scope.config
-        self._variants = Variants(self.graph, site)
+        self._controls = Controls()
+        self._views = Views(self.graph, site, self._controls)
+        self._sampling = Sampling(self.graph, site.scope, self._views)
+        self._merges = Merges(self.graph, site.scope, self._controls)
         least_need = Need.STATUS if checks_links else Need.LINKS
-        self._scheduler = Scheduler(self.graph, site.scope, self._variants, least_need)
+        self._scheduler = Scheduler(self.graph, site.scope, self._views, least_need)
         self._unsuccessful: list[Node] = []  # in the order of their answers
         self._not_yet_streamed: list[Node] = []
         self._awaited: defaultdict[Node, list[Node]] = defaultdict(list)  # by their chain's end
@@ -73,14 +79,23 @@ class CrawlState:
 
     def record(self, job: Job, answer: Answer) -> list[Job]:
         self._waiting -= 1
-        self._record(self.graph.by_url[job.url], answer)
+        if job.purpose is Purpose.CONTROL:
+            self._controls.record(job, answer)
+        else:
+            self._record(self.graph.by_url[job.url], answer)
         return self._take_jobs()
 
     def next_round(self) -> list[Job]:
         """What to ask once every job has been answered. Nothing means that the crawl is over."""
         scheduler = self._scheduler
-        steps = (self._judge_variants, self._sample_views, self._recheck, scheduler.spend_bounds)
-        while not scheduler.jobs and any(step() for step in steps):
+        steps = (
+            self._judge_views,
+            self._test_merges,
+            self._sample,
+            self._recheck,
+            scheduler.spend_bounds,
+        )
+        while not (scheduler.jobs or self._controls.jobs) and any(step() for step in steps):
             pass
         return self._take_jobs()
 
@@ -97,7 +112,8 @@ class CrawlState:
         return settled
 
     def _take_jobs(self) -> list[Job]:
-        jobs, self._scheduler.jobs = self._scheduler.jobs, []
+        jobs = self._scheduler.jobs + self._controls.jobs
+        self._scheduler.jobs, self._controls.jobs = [], []
         self._waiting += len(jobs)
         return jobs
 
@@ -117,7 +133,8 @@ class CrawlState:
             self._record(node, site.start_pages[node.url])
         for seeds in site.seeds:
             seed_list = graph.reach(seeds.url, _FAR) if seeds.url else None
-            self._link(seed_list, seeds.links, 1 if self._config.max_depth is None else _FAR)
+            depth = 1 if self._config.max_depth is None else _FAR
+            self._advance(add_links(graph, self._scope, seed_list, seeds.links, depth))
             if seed_list:
                 graph.store.put_occurrences(seed_list.number, seeds.occurrences)
                 graph.seed_lists.add(seed_list)
@@ -138,7 +155,7 @@ class CrawlState:
             graph.store.put_anchors(node.number, document.anchors)
             if document.kind is not PageKind.ORDINARY:
                 graph.scripted.add(node)
-            if node.asked >= Need.LINKS and not node.searched:
+            if node.asked >= Need.LINKS and not (node.searched or graph.is_view(node)):
                 self._search(node, document, media_of(seen) or Media.OTHER)
         self._scheduler.advance(node)
 
@@ -146,7 +163,7 @@ class CrawlState:
         if not media.is_page:
             if self._scope.owns(node.url) and media is not Media.SCRIPT:
                 self._take_links(node, document)
-        elif node.admitted and not self._variants.sets_aside(node, document):
+        elif node.admitted and not self._views.sets_aside(node, document):
             self._take_page(node, document)
 
     def _take_page(self, node: Node, document: Document) -> None:
@@ -157,14 +174,22 @@ class CrawlState:
 
     def _take_links(self, node: Node, document: Document) -> None:
         node.searched = True
-        self._as_written.update(document.as_written)
-        for url, values in document.integrity.items():
-            self.graph.integrity[node, url] = values
-        self._link(node, document.links, node.depth + 1)
-        self.graph.store.put_about(node.number, document)
+        self._keep(node, document)
 
-    def _link(self, page: Node | None, links: Links, depth: int) -> None:
-        for node in add_links(self.graph, self._scope, page, links, depth):
+    def _keep(self, node: Node, document: Document) -> None:
+        """The links and the text of content and views alike."""
+        graph, scope, is_view = self.graph, self._scope, self.graph.is_view(node)
+        self._as_written.update({url: written for written, url in document.as_written.items()})
+        for url, values in document.integrity.items():
+            graph.integrity[node, url] = values
+        holds_back = partial(self._sampling.holds_back, node) if is_view else None
+        self._advance(add_links(graph, scope, node, document.links, node.depth + 1, holds_back))
+        if not is_view and (apart := self._merges.kept_apart(document.as_written)):
+            self._advance(add_late_links(graph, scope, node, apart))
+        graph.store.put_about(node.number, document)
+
+    def _advance(self, nodes: list[Node]) -> None:
+        for node in nodes:
             self._scheduler.advance(node)
 
     def _redirect_target(self, node: Node, seen: Redirect) -> str:
@@ -179,34 +204,29 @@ class CrawlState:
 
     # The steps between rounds. Each says whether it changed anything.
 
-    def _judge_variants(self) -> bool:
+    def _judge_views(self) -> bool:
         judged = False
-        for node, document, is_content in self._variants.judge():
+        for node, document, kind in self._views.judge():
             judged = True
-            if is_content:
+            if kind is None:
                 self.graph.unsearched.pop(node, None)
                 self._take_page(node, document)
-            elif not self.graph.is_view(node):
-                self.graph.unsearched[node] = Unsearched.VIEW
-                self._take_view(node, document)
-        return judged
+            else:
+                self.graph.unsearched[node] = kind
+                self._keep(node, document)
+        return judged or bool(self._controls.jobs)
 
-    def _take_view(self, view: Node, document: Document) -> None:
-        links = [
-            (self.graph.reach(url, view.depth + 1), role)
-            for url, role in document.links
-            if not role & (Role.FRAGMENT | Role.IGNORED)
-        ]
-        # They are stored only to show what can be reached from where.
-        stored = PageLinks({Role.PAGE: [node.number for node, _ in links]}, {})
-        self.graph.store.put_links(view.number, stored, len(self.graph.nodes))
-        self._variants.take_links_of_view(view, document, links)
+    def _test_merges(self) -> bool:
+        for page, links in self._merges.test():
+            if page.searched:
+                self._advance(add_late_links(self.graph, self._scope, page, links))
+        return bool(self._controls.jobs or self._scheduler.jobs)
 
-    def _sample_views(self) -> bool:
-        samples = self._variants.sample()
+    def _sample(self) -> bool:
+        samples = self._sampling.next()
         for node in samples:
-            node.roles, node.hops = node.roles | Role.PAGE, 0
-            self._scheduler.advance(node)
+            node.roles, node.hops, node.linked = node.roles | Role.PAGE, 0, True
+        self._advance(samples)
         return bool(samples)
 
     def _recheck(self) -> bool:

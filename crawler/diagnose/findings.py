@@ -22,6 +22,7 @@ from crawler.rules.observations import is_real_redirect
 from crawler.site.site import Site
 from crawler.system.tasks import until
 
+_DOUBTFUL = Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL | Role.UNFOLLOWED
 _GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
 
 
@@ -74,7 +75,8 @@ async def early_findings(
         ruling = judge.on_url(node)
         # Whether some links are at fault is known only at the end.
         is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
-        if node.roles & (Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL) or not is_plain:
+        is_on_a_view = node.referrer and graph.is_view(node.referrer)
+        if node.roles & _DOUBTFUL or is_on_a_view or not is_plain:
             continue
         edges = [Edge(node.referrer, node.roles)] if node.referrer else []
         ruling = judge.on_link(node, ruling, edges[0]) if ruling and edges else ruling

@@ -6,15 +6,15 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.graph import LinkGraph, Node
+from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors
+from crawler.rules.families import family_of, section_of
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, is_source
-from crawler.rules.rulings import WORKS, Hop, Ruling, broken, judge, skipped, warning
-from crawler.rules.variants import family_of
+from crawler.rules.rulings import WORKS, Hop, Ruling, as_a_warning, broken, judge, skipped, warning
 from crawler.site.site import Site
 
 # Links of these roles may be at fault though their URL works.
@@ -30,6 +30,7 @@ _WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integ
 _NO_INDEX = broken(Reason.NOT_FOUND, "404 Not Found")
 _FOR_THE_BUILD = skipped(Reason.BUILD, "only the site's generator can tell where it leads")
 _EMPTY_VIEW = skipped(Reason.VARIANTS, "a view that the site's software offers, and that is empty")
+_ON_A_VIEW = skipped(Reason.VARIANTS, "it stands only on views, and is not dead")
 _is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
 
 
@@ -77,12 +78,27 @@ class LinkJudge:
         elif edge.role & Role.OUTSIDE and self._works_inside_base(node, edge.page):
             path = urls.path_of(self._scope.base_of(edge.page.url))
             return broken(Reason.OUTSIDE_BASE, f"leaves out the site's path, {path}")
+        if edge.role & Role.UNFOLLOWED and ruling.verdict.rank < Verdict.WARNING.rank:
+            return as_a_warning(ruling, "no visitor follows this link as it stands")
         if ruling.verdict is Verdict.BROKEN:
             return self._excuse(node, ruling, edge) or ruling
         if ruling.reason is Reason.MOVED and self._is_a_tool(node, edge):
             return WORKS
         is_mixed = edge.role & Role.INSECURE and ruling.verdict is not Verdict.UNVERIFIED
         return _MIXED if is_mixed else ruling
+
+    def on_views(self, node: Node, ruling: Ruling, edges: list[Edge]) -> Ruling:
+        """What only views link to is a warning, unless that link is one page's own."""
+        pages = {edge.page for edge in edges}
+        if not (pages and ruling.verdict.needs_attention and all(map(self._graph.is_view, pages))):
+            return ruling
+        view, *others = pages
+        is_a_variant = node.held_back and section_of(node.url) == section_of(view.url)
+        if not (others or is_a_variant) and self._graph.unsearched[view] is Unsearched.VIEW:
+            return ruling
+        if ruling.verdict is Verdict.BROKEN:
+            return as_a_warning(ruling, "it stands only on views, such as filters or old revisions")
+        return _ON_A_VIEW if ruling.reason in (*_LANDS, Reason.LOGIN_REQUIRED) else ruling
 
     def hops(self, node: Node) -> list[Hop]:
         """Empty while an answer is awaited."""
@@ -119,8 +135,7 @@ class LinkJudge:
     def _excuse(self, node: Node, ruling: Ruling, edge: Edge) -> Ruling | None:
         """Why a link to something broken is not itself broken, if it is not."""
         if edge.role & Role.OPTIONAL:
-            message = f"{ruling.message}; a browser may do without it"
-            return ruling._replace(verdict=Verdict.WARNING, message=message)
+            return as_a_warning(ruling, "a browser may do without it")
         if not node.is_web or not self._scope.owns(node.url):
             return None
         if _is_not_found_page(edge.page.url) and _is_not_found_page(node.url.partition("#")[0]):

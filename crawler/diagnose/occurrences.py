@@ -13,7 +13,7 @@ from crawler.parse.document import Occurrence, Role
 from crawler.rules.anchors import link_keys
 
 _AT_ONCE = 256  # enough to keep the parsers busy while the caller blocks the loop
-_KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL
+_KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL | Role.UNFOLLOWED
 
 Located = dict[Node, dict[str, list[Occurrence]]]  # by page, and then by the finding's URL
 

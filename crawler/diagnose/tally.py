@@ -74,7 +74,7 @@ def gravest(node: Node, ruling: Ruling, edges: list[Edge], judge: LinkJudge) -> 
     for edge in edges:
         by_ruling[judge.on_link(node, ruling, edge)].append(edge)
     worst = min(by_ruling, key=lambda r: (r.verdict.rank, r is ruling, r.message), default=ruling)
-    return Judged(worst, by_ruling[worst])
+    return Judged(judge.on_views(node, worst, by_ruling[worst]), by_ruling[worst])
 
 
 def _enter(node: Node, judged: Judged, site: Site, tally: Tally) -> None:

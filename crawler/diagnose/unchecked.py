@@ -7,13 +7,14 @@ from crawler import urls
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Finding, Reason, Source, Verdict
 from crawler.parse.document import Role
+from crawler.rules.actions import is_sign_out
+from crawler.rules.families import names_of, section_of
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Skipped, fault_of, media_of
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.rulings import Ruling
 from crawler.rules.tokens import is_random, is_token
-from crawler.rules.variants import names_of
 from crawler.site.site import Site
 
 _NAMED = 5  # parameters
@@ -27,13 +28,17 @@ def problems(graph: LinkGraph, site: Site, rulings: Mapping[Node, Ruling]) -> It
             cure = "even after its scripts ran" if site.scope.config.render else "try --render"
             shown = site.scope.shown(start.url)
             yield f"no links were found: {shown} is an empty script shell; {cure}"
+    pages = [answer.document for answer in site.start_pages.values() if answer.document]
+    if graph.page_count == len(pages) == 1 and pages[0].meta.is_blank and not graph.empty_shells:
+        yield "the site's only page is empty"
+    if graph.page_count <= len(pages) and (held := _held_back(graph, site)):
+        links = "1 link" if held == 1 else f"{held:,} links"
+        yield f"only the start page was read, since {links} that may act had to be held back"
     if site.session and site.session.problem:
         yield site.session.problem
-    elif unread := sum(
-        _is_unread_page(node, ruling, graph, site) for node, ruling in rulings.items()
-    ):
-        pages = "1 page" if unread == 1 else f"{unread:,} pages"
-        yield f"{pages} of the site could not be read, so links were missed"
+    elif unread := _unread_pages(graph, site, rulings):
+        count = "1 page" if unread == 1 else f"{unread:,} pages"
+        yield f"{count} of the site could not be read, so links were missed"
 
 
 def passed_over_pages(graph: LinkGraph, site: Site) -> bool:
@@ -56,16 +61,15 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
         if not node.linked:
             counts["selector"] += bool(roles & Role.IGNORED)
             counts["routes"] += bool(roles & Role.ROUTE and not seen and scope.contains(node.url))
-            counts["variants"] += node.on_view and not (seen and seen.works)
+            counts["variants"] += node.held_back
         if seen is None or (seen.works and media_of(seen) is not Media.PDF):
             continue
         if seen.works:
             counts["pdf"] += not scope.config.pdf and scope.owns(node.url)
         elif scope.actions and seen == Skipped(Reason.ACTION) and scope.owns(node.url):
             names = set(scope.actions.refused_names(node.url))
-            refused.update(
-                () if any(is_token(n) or is_random(n) for n in names) else names
-            )  # no flag allows those
+            has_a_token = any(is_token(name) or is_random(name) for name in names)
+            refused.update(() if has_a_token else names)  # no flag allows a token
         is_offline |= fault_of(seen) is Fault.OFFLINE
     if refused:
         commonest = sorted(refused, key=lambda name: (-refused[name], name))[:_NAMED]
@@ -74,27 +78,31 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             f"links with these parameters were held back, since they may act: {listed};"
             " if one only reads, allow it with --safe-param NAME"
         )
+    if site.session and site.session.may_have_no_effect:
+        notes.append(
+            "the start page is the same without the login, so the login may have no effect"
+        )
     if is_offline:
         notes.append("this machine has no network, so other sites could not be checked")
 
 
 def views_left_out(graph: LinkGraph) -> list[Finding]:
     """A warning for each of the few paths that have the most unread views."""
-    by_path = defaultdict(list)
+    by_place = defaultdict(list)
     for node in graph.nodes:
-        if node.held_back and node.seen is None and is_variant(node.url):
-            by_path[without_parameters(node.url)].append(node.url)
+        if node.held_back and not node.linked:
+            by_place[_place_of(node.url)].append(node.url)
     findings = []
-    with_views = {without_parameters(node.url) for node in graph.unsearched if graph.is_view(node)}
-    paths = sorted(by_path.keys() & with_views, key=lambda path: (-len(by_path[path]), path))
+    with_views = {_place_of(node.url) for node in graph.unsearched if graph.is_view(node)}
+    paths = sorted(by_place.keys() & with_views or by_place, key=lambda p: (-len(by_place[p]), p))
     for path in paths[:_TRAPS]:
-        if path != paths[0] and 4 * len(by_path[path]) < len(by_path[paths[0]]):
+        if path != paths[0] and 4 * len(by_place[path]) < len(by_place[paths[0]]):
             break
-        names = Counter(name for url in by_path[path] for name in set(names_of(url)))
+        names = Counter(name for url in by_place[path] for name in names_of(url))
         commonest = sorted(sorted(names, key=lambda name: (-names[name], name))[: 2 * _NAMED])
+        varying = ", ".join(name[:40] for name in commonest if not is_random(name)) or "their path"
         message = (
-            f"its views were only sampled; they vary by {', '.join(n[:40] for n in commonest)}"
-            " (--all-variants reads them all)"
+            f"its views were only sampled; they vary by {varying} (--all-variants reads them all)"
         )
         findings.append(
             Finding(
@@ -109,11 +117,33 @@ def views_left_out(graph: LinkGraph) -> list[Finding]:
     return findings
 
 
-def _is_unread_page(node: Node, ruling: Ruling, graph: LinkGraph, site: Site) -> bool:
+def _place_of(url: str) -> str:
+    return without_parameters(url) if is_variant(url) else section_of(url)
+
+
+def _held_back(graph: LinkGraph, site: Site) -> int:
+    """The links that may lead to pages. One to sign out is held back on every site."""
+    held = (node.url for node in graph.linked() if node.seen == Skipped(Reason.ACTION))
+    return sum(site.scope.contains(url) and not is_sign_out(url) for url in held)
+
+
+def _unread_pages(graph: LinkGraph, site: Site, rulings: Mapping[Node, Ruling]) -> int:
+    unread = [node for node, ruling in rulings.items() if _is_unread(node, ruling, graph, site)]
+    doubtful = graph.edges_to([node for node in unread if node.roles & Role.UNFOLLOWED])
+    unfollowed = (all(e.role & Role.UNFOLLOWED for e in edges) for edges in doubtful.values())
+    return len(unread) - sum(unfollowed)
+
+
+def _is_unread(node: Node, ruling: Ruling, graph: LinkGraph, site: Site) -> bool:
+    scope, end = site.scope, graph.end_of(node)
     if ruling.verdict is not Verdict.UNVERIFIED or not node.roles & (Role.PAGE | Role.LISTED):
         return False
     if looks_like_download(node.url):
         return False
     if ruling.reason is Reason.LOGIN_REQUIRED:
-        return site.scope.actions is not None and site.scope.contains(node.url)
-    return site.scope.contains(graph.end_of(node).url)
+        is_for_us = not (node.held_back or node.url in scope.read_anonymously)
+        return scope.actions is not None and is_for_us and scope.contains(node.url)
+    # One port speaks one scheme, so under the other there is no page to miss.
+    home = scope.homes.get(urls.site_of(end.url), end.url)
+    has_other_scheme = urls.port_of(home) and urls.is_secure(home) != urls.is_secure(end.url)
+    return scope.contains(end.url) and not has_other_scheme

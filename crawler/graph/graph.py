@@ -17,7 +17,8 @@ class Unsearched(Enum):
 
     BOUND = auto()
     TRAP = auto()
-    VIEW = auto()
+    VIEW = auto()  # it has nothing of its own
+    MARKED_VIEW = auto()  # the site says so
 
 
 @dataclass(eq=False, slots=True)
@@ -39,7 +40,6 @@ class Node:
     anchors_found: bool = False  # for all of its fragments so far, which need no second look
     admitted: bool = False  # it is to be searched for links, if it is a page
     searched: bool = False
-    on_view: bool = False
     held_back: bool = False  # it is read only if it is sampled
     sent_referer: bool = False
 
@@ -113,7 +113,7 @@ class LinkGraph:
         return self.chain(node)[-1] if node in self.redirects else node
 
     def is_view(self, node: Node) -> bool:
-        return self.unsearched.get(node) is Unsearched.VIEW
+        return self.unsearched.get(node) in (Unsearched.VIEW, Unsearched.MARKED_VIEW)
 
     def targets_of(self, page: Node, roles: int) -> Iterator[Node]:
         """What a page links to in any of these roles."""
@@ -132,7 +132,7 @@ class LinkGraph:
         return [end for end in ends if end.seen and end.seen.works]
 
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
-        """The links to each node from all but views, in the order of their pages' URLs."""
+        """The links to each node in the order of their pages' URLs. Views count only if all are."""
         # By number, and then by the name of the anchor, which is None for the URL itself.
         wanted: defaultdict[int, dict[str | None, Node]] = defaultdict(dict)
         for node in nodes:
@@ -141,12 +141,12 @@ class LinkGraph:
         edges: dict[Node, list[Edge]] = {node: [] for node in nodes}
         numbers = set(wanted)
         for number, links in self.store.all_links() if wanted else ():
-            if not self.is_view(page := self.nodes[number]):
-                for target, role, name in links.to(numbers):
-                    if role != Role.IGNORED and name in wanted[target]:
-                        edges[wanted[target][name]].append(Edge(page, role))
-        for found in edges.values():
-            found.sort(key=lambda edge: edge.page.url)
+            for target, role, name in links.to(numbers):
+                if role != Role.IGNORED and name in wanted[target]:
+                    edges[wanted[target][name]].append(Edge(self.nodes[number], role))
+        for node, found in edges.items():
+            on_content = [edge for edge in found if not self.is_view(edge.page)]
+            edges[node] = sorted(on_content or found, key=lambda edge: edge.page.url)
         return edges
 
     def by_depth(self) -> Iterator[tuple[Node, int]]:

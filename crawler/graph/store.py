@@ -4,7 +4,7 @@ A site has far more occurrences of links than distinct URLs, so on a large site 
 temporary files.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
@@ -56,6 +56,7 @@ class About(NamedTuple):
     noindex: bool = False
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are located already
+    as_written: Mapping[str, str] = {}
 
 
 class PageStore:
@@ -86,8 +87,10 @@ class PageStore:
 
     def put_about(self, page: int, document: Document) -> None:
         meta, found = document.meta, document.occurrences
-        self._about[page] = About(meta.title, meta.canonical, meta.noindex, document.body, found)
-        self._grow(len(meta.title) + _ROW_BYTES * len(found))
+        self._about[page] = About(
+            meta.title, meta.canonical, meta.noindex, document.body, found, document.as_written
+        )
+        self._grow(len(meta.title) + _ROW_BYTES * (len(found) + len(document.as_written)))
 
     def put_occurrences(self, page: int, found: Sequence[Occurrence]) -> None:
         self._about[page] = self.about(page)._replace(occurrences=found)

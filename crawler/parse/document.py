@@ -1,9 +1,10 @@
 """What a parser is given, and what it makes of it. These values cross process boundaries."""
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
@@ -27,7 +28,7 @@ class Role:
     ACTS = 1 << 5  # in place of PAGE: the element says that following it changes something
     MALFORMED = 1 << 6  # not a URL but an href as written
     FRAGMENT = 1 << 7  # it names an anchor of its page
-    # 1 << 8 means nothing, but migrated cache files have it
+    UNFOLLOWED = 1 << 8  # no visitor opens it as it stands: a canonical link, or one for a script
     FOLLOW = 1 << 9  # it is not `rel=nofollow`
     IN_BODY = 1 << 10  # it is not in a menu, header or footer
     NO_PAGE = 1 << 11  # a script, sheet or image, for which a page is no answer
@@ -121,6 +122,7 @@ class Reading(NamedTuple):
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
     with_words: bool = False
+    with_fingerprint: bool = False  # even if no query raises the question of views
 
 
 class Links:
@@ -176,7 +178,19 @@ class Metadata(NamedTuple):
     noindex: bool = False
     nofollow: bool = False
     asks_password: bool = False
+    is_blank: bool = False  # it has no text, image or link
     forwards_to: str = ""  # where a meta refresh sends visitors at once
+
+
+class Fingerprint(NamedTuple):
+    """Hashes of a page's words and of each run of five, without digits and its own address."""
+
+    words: "array[int]"
+    phrases: "array[int]"
+
+    @classmethod
+    def of(cls, words: Iterable[int], phrases: Iterable[int]) -> Self:
+        return cls(array("I", sorted(words)), array("I", sorted(phrases)))
 
 
 class Document(NamedTuple):
@@ -185,9 +199,9 @@ class Document(NamedTuple):
     kind: PageKind = PageKind.ORDINARY
     meta: Metadata = Metadata()
     integrity: Mapping[str, list[str]] = {}  # the attributes' values, by URL
-    as_written: Mapping[str, str] = {}  # by URL, a spelling with the parameters that it lost
+    as_written: Mapping[str, str] = {}  # the URLs that lost parameters, by their spellings
     words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
-    phrases: bytes = b""  # hashes of its runs of words, if it may have variants
+    fingerprint: Fingerprint | None = None  # if it may be a view, or have some
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already

@@ -69,11 +69,12 @@ class LinkCollector:
                 continue
             written, fragment = self._resolver.split(href)
             if written is None:
-                self.by_role[role if role & Role.IGNORED else Role.MALFORMED].append(href)
+                malformed = Role.MALFORMED | role & Role.UNFOLLOWED
+                self.by_role[role if role & Role.IGNORED else malformed].append(href)
                 continue
             url = without_noise(written, self._reading.ignored_parameters)
             if url != written:
-                self._as_written[url] = written
+                self._as_written[written] = url
             if role & Role.PAGE and "?" in url:
                 self.pages_with_a_query.append(url)
                 if self._reading.signed_in and not role & Role.FOLLOW and self._is_own(url):
@@ -96,7 +97,7 @@ class LinkCollector:
         links = self.by_role
         if role & _MAY_NAME_A_PART:
             anchored = [(url, names) for url, names in resolved.items() if names]
-            self._fragments[Role.FRAGMENT | role & Role.OPTIONAL] += anchored
+            self._fragments[Role.FRAGMENT | role & (Role.OPTIONAL | Role.UNFOLLOWED)] += anchored
         if not role & Role.FRAGMENT:
             links[role] += resolved
         if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):

@@ -1,14 +1,17 @@
 """Grouping findings by cause, so that one thing to mend is one entry."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
 from crawler.rules.rulings import OFFLINE
 
+_ID = re.compile(r"(?<![%\w])[0-9a-f-]*\d[0-9a-f-]*\b|(?<=[a-z])\d+")
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
 
@@ -59,6 +62,26 @@ def _anchors_page(finding: Finding) -> str | None:
     return f"{urls.without_fragment(finding.url)}#…" if is_anchor else None
 
 
+def _own_address(finding: Finding) -> str | None:
+    """A template may put each page's own address into a link that is then wrong on all of them."""
+    if finding.page_count != 1:
+        return None
+    (page,) = finding.pages
+    path = urls.rest_of(page) if urls.is_web(page) else page
+    stem = re.sub(r"(?:/index)?\.\w+$|/$", "", path.partition("?")[0]).lstrip("/")
+    for spelling in (quote(page, safe=""), quote(path, safe=""), path[1:], stem):
+        before, found, after = finding.url.rpartition(spelling or "\0")
+        if found and not before[-1:].isalnum() and not after[:1].isalnum():
+            return f"{before}…{after}"
+    return None
+
+
+def _with_any_id(finding: Finding) -> str | None:
+    origin = urls.origin_of(finding.url) if re.match(r"https?://.+/", finding.url) else ""
+    rest, ids = _ID.subn("…", finding.url.removeprefix(origin))
+    return origin + rest if ids else None
+
+
 def _links(group: list[Finding]) -> str:
     return f"{count(len(group), 'link')}: {min((f.message for f in group), key=len)}"
 
@@ -69,6 +92,8 @@ _RULES = (
     _Rule(_folder, 3, lambda group: count(len(group), "missing file")),
     _Rule(_parent, 20, lambda group: count(len(group), "missing file")),
     _Rule(_anchors_page, 3, lambda group: count(len(group), "missing anchor")),
+    _Rule(_own_address, 3, _links),
+    _Rule(_with_any_id, 3, _links),
 )
 
 

@@ -20,6 +20,15 @@ class Headline(NamedTuple):
 
 
 def headline(report: Report) -> Headline:
+    outcome, tone, sentence = _outcome(report)
+    if held := report.not_checked.get("action"):
+        sentence += (
+            f" {count(held, 'link')} that may act {'was' if held == 1 else 'were'} held back."
+        )
+    return Headline(outcome, tone, sentence)
+
+
+def _outcome(report: Report) -> Headline:
     failing = Counter(f.verdict for f in report.findings if f.fails(report.fail_on))
     new, broken = "new " * (report.fixed is not None), report.summary.broken
     if not report.summary.pages and report.problems:

@@ -96,10 +96,9 @@ def started(report: Report) -> str:
 
 
 def scale(report: Report) -> str:
-    summary = report.summary
-    return (
-        f"{count(summary.pages, 'page')}, {count(summary.links, 'link')} in {report.seconds:.1f} s"
-    )
+    summary, held = report.summary, report.not_checked.get("action")
+    size = f"{count(summary.pages, 'page')}, {count(summary.links, 'link')}"
+    return f"{size} in {report.seconds:.1f} s" + (f", {held:,} held back" if held else "")
 
 
 def totals(report: Report) -> str:

@@ -13,7 +13,7 @@ from crawler.rules.parameters import without_noise
 _SCRIPT, _LINES, _BUILD, _ID = "\1", "\2", "\3", "\4"
 _PREFIXED = re.compile("\0([\1-\4])([^\0]*)")
 _LINE_ANCHOR = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
-_RANGE = re.compile(r"([A-Za-z]*)(\d+)-\1?(\d+)")
+_RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have
 _decoded = lru_cache(maxsize=256)(unquote)  # generated pages repeat their escaped names
 
 
@@ -58,7 +58,8 @@ def link_keys(url: str, ignored_parameters: tuple[str, ...] = ()) -> Set[str]:
     """The URLs under which a link may be reported: itself, its page, and its anchor."""
     clean = without_noise(url, ignored_parameters)
     page, mark, fragment = clean.partition("#")
-    return {url, clean, page, f"{page}#{anchor_named(fragment)}"} if mark else {url, clean}
+    anchor = f"{page}#{anchor_named(fragment)}" if mark else page
+    return {url, url.partition("#")[0], clean, page, anchor}
 
 
 def is_line_anchor(name: str) -> bool:

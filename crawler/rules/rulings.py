@@ -51,6 +51,10 @@ def skipped(reason: Reason, message: str) -> Ruling:
     return Ruling(Verdict.SKIPPED, reason, message)
 
 
+def as_a_warning(ruling: Ruling, excuse: str) -> Ruling:
+    return ruling._replace(verdict=Verdict.WARNING, message=f"{ruling.message}; {excuse}")
+
+
 WORKS = Ruling(Verdict.OK, None, "works")
 OFFLINE = unverified(Reason.NETWORK, "this machine has no network")
 LOGIN_WALL = unverified(Reason.LOGIN_REQUIRED, "redirects to a sign-in page")

@@ -58,6 +58,8 @@ class Scope:
     base: str = ""  # where a preview server's site is published, if that is under a path
     root: str = ""  # what "/" means on its pages, if it serves them at another path
     not_found: Mapping[str, NotFoundPage] = field(default_factory=dict)  # by site
+    # A sitemap lists these and their words may act, so they are read without the login.
+    read_anonymously: frozenset[str] = frozenset()
 
     def with_site(self, url: str, *folders: str) -> Self:
         site = urls.site_of(url)
@@ -162,7 +164,7 @@ class Scope:
 
     def _may_act(self, actions: ActionRule, url: str, use: Use, own: bool) -> bool:
         if own and use in (Use.CLICK, Use.START):
-            return actions.may_act(url)
+            return url not in self.read_anonymously and actions.may_act(url)
         return not looks_like_static_file(url) and url_acts(url)
 
     def _matches(self, rules: list[re.Pattern[str]], url: str) -> bool:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from crawler import urls
 from crawler.client import Client
 from crawler.client.jobs import Answer, Job, Need, Purpose
-from crawler.client.login import Session, SignInError
+from crawler.client.login import FormLogin, SignInError
 from crawler.client.redirects import Chain, follow_redirects
+from crawler.client.session import Session
 from crawler.model import Reason
 from crawler.parse.document import Document, Role
 from crawler.rules.media import Media
@@ -54,7 +55,7 @@ class LiveStart(NamedTuple):
     async def open(self, client: Client) -> Site:
         site = Site(await typed_scope(self.urls, client), urls.origin_of(self.urls[0]))
         try:
-            site = replace(site, session=await sign_in(self.urls[0], site.client(client)))
+            form = await sign_in(self.urls[0], site.client(client))
         except SignInError as error:
             return replace(site, problems=[str(error)])
 
@@ -72,6 +73,9 @@ class LiveStart(NamedTuple):
             site, origin=urls.origin_of(first.home), section=sections[0] if is_section else None
         )
         site = await _as_preview(await with_additions(site, client), first, client)
+        if client.credentials.signed_in:
+            site = replace(site, session=(session := Session(form)))
+            await session.try_as_witness(first.home, site.client(client))
         async with asyncio.TaskGroup() as group:
             homes = [landing.home for landing in landings.values()]
             sitemaps = group.create_task(read_sitemaps(site.client(client), homes))
@@ -88,16 +92,16 @@ async def typed_scope(typed_urls: tuple[str, ...], client: Client) -> Scope:
     return scope
 
 
-async def sign_in(home: str, client: Client) -> Session | None:
+async def sign_in(home: str, client: Client) -> FormLogin | None:
     login_page = client.config.login_page
     if login_page is None:
         return None
     login_page = urls.normalise(login_page, home) or login_page
     if not client.scope.owns(login_page):
         raise SignInError(f"the login page {login_page} is on another site than {home}")
-    session = Session(login_page, home, client.credentials, client.http().cookies, client.parsers)
-    await session.sign_in(client)
-    return session
+    form = FormLogin(login_page, home, client.credentials, client.http().cookies, client.parsers)
+    await form.sign_in(client)
+    return form
 
 
 def start_folder(typed: str, landed: str) -> str:

@@ -144,6 +144,12 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     label = _label(tree.root, is_alone)
     mount = Mount(base, None, label, inferred=not config.base_url, is_repository=is_repository)
+    is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
+    if is_kept and not contents.has_sources and (unread := len(contents.sources())):
+        notes.append(
+            f"{tree.root} has an index.html, so it is audited as a site and its source files"
+            f" ({unread:,}) are not read; name them, or the whole repository"
+        )
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
     pages += contents.sources() if contents.has_sources else []
     return _with_folder(site, folder, mount, pages)

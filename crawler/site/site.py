@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from crawler.client import Client
 from crawler.client.folder import Folder
 from crawler.client.jobs import Answer
-from crawler.client.login import Session
+from crawler.client.session import Session
 from crawler.parse.document import Links, Occurrence
 from crawler.rules.observations import Observation
 from crawler.rules.scope import Scope

@@ -43,12 +43,14 @@ class Sitemaps:
         self._problems: list[str] = []
         self._unread: list[str] = []  # notes on those that were left out, whole or in part
         self._out_of_scope: set[str] = set()
+        self._may_act: set[str] = set()
         self._met: set[str] = set()
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
     def added_to(self, site: Site) -> Site:
         return replace(
             site,
+            scope=replace(site.scope, read_anonymously=frozenset(self._may_act)),
             seeds=[*site.seeds, *sorted(self._seeds, key=lambda seeds: seeds.url or "")],
             failed_sitemaps=self._failed,
             problems=[*site.problems, *sorted(self._problems)],
@@ -128,6 +130,8 @@ class Sitemaps:
                 listed.append(url)
             else:
                 self._out_of_scope.add(url)
+        if actions := self._scope.actions:
+            self._may_act.update(url for url in listed if "?" not in url and actions.may_act(url))
         if listed or failed:
             links = {Role.LISTED: listed, Role.ASSET: [entry.url for entry in failed]}
             self._seeds.append(Seeds(parent, Links(links), pages + failed))

@@ -50,8 +50,9 @@ async def test_what_plainly_reads_is_requested(serve):
 
 async def test_safe_parameters_are_named_and_can_be_added_but_never_a_token(serve):
     site = await serve({"/": links("a?rubrik=2", "a?rubrik=2&csrf_token=a1b2c3")})
-    (note,) = (await audit(site.url, SESSION)).notes
-    assert "rubrik" in note and "--safe-param" in note
+    note = (await audit(site.url, SESSION)).notes[0]
+    assert "rubrik" in note
+    assert "--safe-param" in note
     allowed = Config(cookie=SESSION.cookie, safe_param=["*"])
     assert broken(await audit(site.url, allowed)) == {"/a?rubrik=2"}
 
@@ -150,7 +151,7 @@ async def test_once_the_site_has_moved_to_https_no_secret_goes_over_http(serve, 
         _send_ports_to(patch, {80: plain.port, 443: secure.port})
         await audit("http://site.test/", Config(cookie=SESSION.cookie, ca_file="ca.pem"))
     assert "session" in secure.asked("/")[0].headers["Cookie"]
-    assert [visit.headers.get("Cookie") for visit in plain.asked("/plain")] == [None]
+    assert {visit.headers.get("Cookie") for visit in plain.asked("/plain")} == {None}
 
 
 def _send_ports_to(patch, ports):

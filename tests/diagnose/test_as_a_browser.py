@@ -9,6 +9,7 @@ import random
 import pytest
 
 from crawler import Audit, Config, audit
+from crawler.report.causes import causes_of
 from tests.sites import (
     PICTURE,
     Reply,
@@ -229,3 +230,45 @@ async def test_resuming_trusts_no_answer_that_is_too_old(serve, age, is_trusted)
     site.pages |= {"/a": links("gone"), "/late": "At last"}
     report = await audit(site.url, Config(cache="c.db", resume=True, cache_age=age))
     assert broken(report) == (set() if is_trusted else {"/gone"})
+
+
+async def test_a_link_that_no_visitor_follows_is_at_most_a_warning(serve):
+    page = """
+        <link rel=canonical href="file:///build/a.html"><link rel=alternate hreflang=de href=/de>
+        <a data-remote=true href=/dialog>Watch</a> <a hx-get=/part href=/part>More</a>
+        <object data=/a.gif><embed src=/fallback.swf></object> <embed src=/lone.swf>
+        <link rel=alternate type=application/rss+xml href=/feed>"""
+    site = await serve({"/": page, "/a.gif": PICTURE, "/part": status(429, Retry_After="99")})
+    report = await audit(site.url)
+    assert broken(report) == {"/lone.swf", "/feed"}
+    assert len(report.warnings) == 5
+    assert report.complete
+
+
+async def test_only_lines_make_a_range_of_anchors(serve):
+    ids = "".join(f"<p id={name}>" for name in ("fig1", "fig2", "L1", "L2", "1", "2"))
+    site = await serve({"/": ids + links("#fig1-2", "#L1-L2", "#1-2")})
+    assert broken(await audit(site.url)) == {"/#fig1-2"}
+
+
+async def test_the_sites_own_port_under_the_other_scheme_hides_no_page(serve):
+    site = await serve()
+    site.pages["/"] = links(site.url.replace("http:", "https:") + "a")
+    report = await audit(site.url)
+    assert report.unverified
+    assert report.complete
+
+
+async def test_a_site_whose_only_page_is_empty_is_no_pass(files):
+    assert (await audit(files({"index.html": "<!doctype html>"}))).exit_status == 3
+
+
+async def test_links_that_differ_in_an_id_or_their_pages_address_are_one_cause(serve):
+    pages = {
+        f"/{name}.html": links(f"/edit/{name}.md", f"/log?task={n}", f"/{name[::-1]}")
+        for n, name in enumerate(("rye", "oat", "spelt"))
+    }
+    site = await serve({"/": links(*pages, "/edit/"), "/edit/": "Editor", **pages})
+    report = await audit(site.url)
+    subjects = {cause.subject for cause in causes_of(report.findings, report)}
+    assert subjects == {"/edit/….md", "/log?task=…", "/eyr", "/tao", "/tleps"}

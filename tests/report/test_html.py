@@ -48,7 +48,7 @@ async def test_a_reader_can_search_filter_tick_and_copy(tab, serve, tmp_path):
 async def test_ten_thousand_findings_draw_only_what_is_on_view(tab, tmp_path):
     findings = tuple(
         Finding(
-            url=f"/{n}/gone",
+            url=f"/gone{n}".translate(str.maketrans("0123456789", "abcdefghij")),
             verdict=Verdict.BROKEN,
             reason=Reason.NOT_FOUND,
             message="404",

@@ -28,7 +28,7 @@ async def test_pages_and_redirects(serve):
         {
             "/": '<title>A "home"</title>' + links("a?x=1&y=2", "old", "i.png"),
             "/old": redirect("/b", 301),
-            "/a?x=1&y=2": "<title>=A</title>" + links("b"),
+            "/a?x=1&y=2": "<title>=A</title>Rye, spelt, einkorn and emmer" + links("b"),
             "/b": Reply(links("/"), headers={"X-Robots-Tag": "noindex"}),
         }
     )

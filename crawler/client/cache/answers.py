@@ -189,7 +189,7 @@ def _without_held_tokens(document: Document, scope: Scope) -> Document:
         links[role] = [stored(url, role) for url in found]
     for role, pages in fragments.items():
         fragments[role] = [(stored(url, role), names) for url, names in pages]
-    written = {url: s for url, s in document.as_written.items() if without_tokens(s) == s}
+    written = {s: url for s, url in document.as_written.items() if without_tokens(s) == s}
     return document._replace(links=Links(links, fragments), as_written=written)
 
 

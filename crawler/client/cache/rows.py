@@ -1,11 +1,20 @@
 """Answers as JSON. The keys here are the file's format, and no class's name is among them."""
 
 import json
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
 from crawler.model import Reason
-from crawler.parse.document import Document, Links, Metadata, Occurrence, PageKind, Span
+from crawler.parse.document import (
+    Document,
+    Fingerprint,
+    Links,
+    Metadata,
+    Occurrence,
+    PageKind,
+    Span,
+)
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.observations import (
@@ -74,7 +83,9 @@ def _document_row(page: Document) -> dict[str, Any]:
         **{key: getattr(page.meta, key) for key in _META_KEYS},
         "integrity": page.integrity,
         "as_written": page.as_written,
-        "phrases": page.phrases.hex(),
+        "phrases": page.fingerprint.phrases.tobytes().hex() if page.fingerprint else "",
+        "words": page.fingerprint and page.fingerprint.words.tobytes().hex(),
+        "is_blank": page.meta.is_blank,
     }
 
 
@@ -83,8 +94,12 @@ def _document(row: dict[str, Any]) -> Document:
         Links({int(role): urls for role, urls in row["links"].items()}),
         Anchors.unpack(row["anchors"]),
         PageKind(row["kind"]),
-        Metadata(**{key: row[key] for key in _META_KEYS}),
+        Metadata(**{key: row[key] for key in _META_KEYS}, is_blank=row.get("is_blank", False)),
         row["integrity"],
         row["as_written"],
-        phrases=bytes.fromhex(row["phrases"]),
+        fingerprint=None if row.get("words") is None else _fingerprint(row),
     )
+
+
+def _fingerprint(row: dict[str, Any]) -> Fingerprint:
+    return Fingerprint(*(array("I", bytes.fromhex(row[key])) for key in ("words", "phrases")))

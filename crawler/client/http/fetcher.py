@@ -51,7 +51,11 @@ class HttpFetcher:
 
     def given_headers(self, url: str, scope: Scope) -> Mapping[str, str] | None:
         given = self._credentials.headers_for(url)
-        return None if given is None or scope.is_downgrade(url) else given
+        return (
+            None
+            if given is None or scope.is_downgrade(url) or url in scope.read_anonymously
+            else given
+        )
 
     async def _request(
         self,
@@ -63,6 +67,7 @@ class HttpFetcher:
         certified_name: str | None,
     ) -> Response:
         given, own, exact = self.given_headers(url, scope), scope.owns(url), _verbatim(url)
+        given = None if job.anonymous else given
         signed_in = given is not None
         cookies = [headers.get("Cookie", ""), (given or {}).get("Cookie", "")]
         headers = {**headers, **(given or {})}

@@ -2,19 +2,21 @@
 
 import re
 import zlib
-from array import array
 from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote_plus
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler import urls
+from crawler.parse.document import Fingerprint
 from crawler.parse.html.tree import parse_tree
 
 _FEW_TEXTS = 4
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
 _UNSEEN = {"script", "style", "noscript", "template", "textarea"}
 _PHRASE_WORDS = 5
+_ID = re.compile(r"(?<![a-z0-9-])[a-z-]*+[0-9][a-z0-9-]*+")  # with the letters of a hash or a UUID
 # Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
 _WORD = r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+"
 
@@ -50,17 +52,16 @@ def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", " ".join([*titles, *_texts(tree), *images]).lower()))
 
 
-def phrases_of(tree: LexborHTMLParser, url: str) -> bytes:
-    """A hash of each run of five words, leaving out numbers and any run that echoes the query."""
+def fingerprint_of(tree: LexborHTMLParser, url: str) -> Fingerprint:
     words_in = re.compile(_WORD).findall  # slow to compile, and most sites never need it
-    echoes = set(words_in(unquote_plus(url.partition("?")[2]).lower()))
-    hashes = set()
-    for text in _texts(tree):
-        words = words_in(text.lower())
-        for start in range(len(words) - _PHRASE_WORDS + 1):
-            if echoes.isdisjoint(run := words[start : start + _PHRASE_WORDS]):
-                hashes.add(zlib.crc32(" ".join(run).encode()))
-    return array("I", sorted(hashes)).tobytes()
+    echoes = set(words_in(unquote_plus(urls.rest_of(url)).lower()))
+    distinct, phrases = set[str](), set[str]()
+    for text in (*(title.text() for title in tree.tags("title")[:1]), *_texts(tree)):
+        words = [word for word in words_in(_ID.sub(" ", text.lower())) if word not in echoes]
+        distinct.update(words)
+        starts = range(len(words) - _PHRASE_WORDS + 1)
+        phrases.update(" ".join(words[start : start + _PHRASE_WORDS]) for start in starts)
+    return Fingerprint.of(*([zlib.crc32(s.encode()) for s in each] for each in (distinct, phrases)))
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:

@@ -134,7 +134,10 @@ def _link_role(attributes: Attributes) -> int:
         return _LOADED if preloaded in ("fetch", "document") else Role.IMAGE
     if "itemprop" in attributes or any(map(_is_not_fetched, relations)):
         return 0
-    return _LINKED
+    is_a_feed = (
+        "alternate" in relations and "hreflang" not in attributes
+    )  # which people subscribe to
+    return _LINKED if is_a_feed else _LINKED | Role.UNFOLLOWED
 
 
 def _srcset(value: str) -> Iterator[str]:

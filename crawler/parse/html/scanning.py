@@ -31,6 +31,8 @@ from crawler.rules.refresh import AT_ONCE_SECONDS
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
+_FOR_A_SCRIPT = frozenset(("data-remote", "hx-get", "data-hx-get", "data-turbo-stream"))
+_TELLING = _FOR_A_SCRIPT | {"rel"}  # attributes that may change a link's role
 _IN_MENU = Role.HYPERLINK ^ Role.IN_BODY
 
 _Hrefs = defaultdict[int, dict[str, None]]  # the distinct ones of each role, in order
@@ -75,7 +77,9 @@ def _scan(body: Body, reading: Reading) -> Document:
             hrefs = _read_hyperlinks(tree.tags("a"), elements, reading)[0]
         _add_hyperlinks(body.url, hrefs, anchors, links)
         _add_other_links(body.url, tree, elements, anchors, links)
-    has_variants = reading.with_links and _may_have_variants(body.url, links)
+    has_views = reading.with_fingerprint or (
+        reading.with_links and _may_have_views(body.url, links)
+    )
     failing = links.among(reading.failing)
     located = Locator(text, body, encoding, reading, failing, resolver).locate() if failing else ()
     meta = Metadata(
@@ -84,6 +88,7 @@ def _scan(body: Body, reading: Reading) -> Document:
         noindex="noindex" in summary.robots or "none" in summary.robots,
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
+        is_blank=not (hyperlinks or summary.references or content.words_of(tree)),
     )
     document = Document(
         anchors=Anchors(anchors, handled_by_script),
@@ -91,7 +96,7 @@ def _scan(body: Body, reading: Reading) -> Document:
         meta=meta,
         integrity=_integrity(summary, links) if summary.integrity else {},
         words=words if reading.with_words else (),
-        phrases=content.phrases_of(tree, body.url) if has_variants else b"",
+        fingerprint=content.fingerprint_of(tree, body.url) if has_views else None,
         occurrences=located,
     )
     return links.added_to(document)
@@ -134,7 +139,7 @@ def _read_hyperlinks(
             attributes = node.attributes
             if "name" in attributes:
                 names.add(attributes["name"] or "")
-            if "href" in attributes and not ("rel" in attributes or is_signed_in):
+            if "href" in attributes and _TELLING.isdisjoint(attributes) and not is_signed_in:
                 plain[attributes["href"] or ""] = None
             elif (href := href_of(attributes)) is not None:
                 hrefs[_role_of(node, href, usual, reading)][href] = None
@@ -153,6 +158,8 @@ def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
     attributes = link.attributes
     if reading.signed_in and href[:1] != "#" and element_acts(attributes, link.text()):
         return Role.ACTS
+    if not _FOR_A_SCRIPT.isdisjoint(attributes) and attributes.get("data-remote") != "false":
+        usual |= Role.UNFOLLOWED
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 
 
@@ -201,7 +208,7 @@ def _drop_anchors_of_this_route(page: str, anchors: set[str], links: LinkCollect
     links.by_role[Role.ROUTE] = [url for url in links.by_role[Role.ROUTE] if not is_anchor(url)]
 
 
-def _may_have_variants(page: str, links: LinkCollector) -> bool:
+def _may_have_views(page: str, links: LinkCollector) -> bool:
     if is_variant(page):
         return True
     origin = urls.origin_of(page) + "/"

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler.parse.document import Role
 from crawler.parse.html.elements import Attributes, refresh_of
-from crawler.parse.html.tree import MENUS, UNCOMMON, Reference, in_attributes, inside
+from crawler.parse.html.tree import MENUS, UNCOMMON, Reference, in_attributes, inside, references
 
 _StartTag = tuple[str, tuple[tuple[str, str | None], ...]]
 
@@ -57,7 +58,15 @@ class Elements:
 
     def references(self) -> list[Reference]:
         held = [found for node in self.of_kind("holder") for found in inside(node)]
-        return self.summary.references + held
+        found = self.summary.references + held
+        # What an `<object>` holds is shown only if its own data fails, which is a finding too.
+        for node in self.of_kind("object"):
+            for inner in node.css("embed,img") if node.attributes.get("data") else ():
+                for fallback in filter(found.__contains__, references(inner)):
+                    found[found.index(fallback)] = fallback._replace(
+                        role=fallback.role | Role.UNFOLLOWED
+                    )
+        return found
 
 
 def _kind_of(tag: str, attributes: Attributes) -> str:
