@@ -80,7 +80,7 @@ class Views:
                 self._unvouched |= set() if node.roles & _VOUCHES else {node}
                 yield node, page, Unsearched.MARKED_VIEW
                 continue
-            if not is_listed and page.fingerprint and self.may_be_view(node):
+            if not is_listed and page.fingerprint and self._has_an_original(node):
                 own = self._known.own(page).without(template)
                 lasting = self._controls.lasting(node.url, own, self._known) if has_company else own
                 if lasting is None:
@@ -88,6 +88,12 @@ class Views:
                 is_view = not lasting
             self._known.learn(page)
             yield node, page, Unsearched.VIEW if is_view else None
+
+    def _has_an_original(self, node: Node) -> bool:
+        """The only page of its kind is a view of nothing, however little it says."""
+        is_alone = self._suspects[section_of(node.url)] == 1 and not node.held_back
+        is_a_variant = without_parameters(node.url) in self._graph.by_url
+        return self.may_be_view(node) and (is_a_variant or not is_alone)
 
     def _is_exempt(self, node: Node) -> bool:
         return self._scope.config.all_variants or not node.depth or self._scope.is_local(node.url)

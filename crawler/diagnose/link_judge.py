@@ -78,10 +78,12 @@ class LinkJudge:
         elif edge.role & Role.OUTSIDE and self._works_inside_base(node, edge.page):
             path = urls.path_of(self._scope.base_of(edge.page.url))
             return broken(Reason.OUTSIDE_BASE, f"leaves out the site's path, {path}")
+        if ruling.verdict is Verdict.BROKEN and (excuse := self._excuse(node, ruling, edge)):
+            return excuse
         if edge.role & Role.UNFOLLOWED and ruling.verdict.rank < Verdict.WARNING.rank:
             return as_a_warning(ruling, "no visitor follows this link as it stands")
         if ruling.verdict is Verdict.BROKEN:
-            return self._excuse(node, ruling, edge) or ruling
+            return ruling
         if ruling.reason is Reason.MOVED and self._is_a_tool(node, edge):
             return WORKS
         is_mixed = edge.role & Role.INSECURE and ruling.verdict is not Verdict.UNVERIFIED
