@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from crawler.coverage import Coverage
+
 # A link on this many pages is taken to come from a template.
 TEMPLATE_PAGES = 10
 
@@ -45,6 +47,7 @@ class Reason(StrEnum):
     BAD_CERTIFICATE = "bad-certificate"
     WRONG_CONTENT = "wrong-content"
     OUTSIDE_BASE = "outside-base"
+    VANISHED = "vanished"
 
     RATE_LIMITED = "rate-limited"
     BLOCKED = "blocked"
@@ -57,6 +60,7 @@ class Reason(StrEnum):
 
     MOVED = "moved"
     REDIRECTS_TO_HOME = "redirects-to-home"
+    WEAK_REDIRECT = "weak-redirect"
     MIXED_CONTENT = "mixed-content"
     ORPHAN = "orphan"
     PRIVATE_ADDRESS = "private-address"
@@ -67,6 +71,7 @@ class Reason(StrEnum):
     ROBOTS = "robots"
     SCHEME = "scheme"
     ACTION = "action"
+    HOST = "host"
     PLACEHOLDER = "placeholder"
     LIMIT = "limit"
     VARIANTS = "variants"
@@ -136,6 +141,7 @@ class Finding:
     # Against a baseline: whether it holds this finding, and the pages on which it does not.
     known: bool | None = None
     new_pages: tuple[str, ...] = ()
+    first_seen: str | None = None  # the `started_at` of the earliest report that had it
     sources: tuple[Source, ...] = ()
 
     @property
@@ -180,6 +186,15 @@ class Entry(NamedTuple):
     reason: str
 
 
+class Carried(NamedTuple):
+    """An entry of an earlier report that was not rechecked, and so is kept for the next."""
+
+    page: str
+    target: str
+    reason: str
+    first_seen: str | None
+
+
 @dataclass(frozen=True, slots=True)
 class Summary:
     pages: int = 0
@@ -217,6 +232,8 @@ class Report:
     not_checked: dict[str, int] = field(default_factory=dict)
     cache: dict[str, int] | None = None
     fixed: tuple[Entry, ...] | None = None  # None without a baseline
+    carried: tuple[Carried, ...] = field(default=(), repr=False)
+    coverage: Coverage | None = field(default=None, repr=False)  # reports before 0.3 have none
     findings: tuple[Finding, ...] = field(default=(), repr=False)
 
     @property

@@ -27,6 +27,10 @@ EXPLANATIONS = {
         "The link leaves out the path under which the site is published.",
         "Add the path, or make the link relative.",
     ),
+    Reason.VANISHED: (
+        "The address worked on the old site, so bookmarks and other sites may still lead to it.",
+        "Redirect it to the page that took its place.",
+    ),
     Reason.RATE_LIMITED: ("The host told us to slow down.", "Lower --rate, or use --cache."),
     Reason.BLOCKED: ("The host turns robots away.", "Try the link in a browser."),
     Reason.LOGIN_REQUIRED: ("The link needs a login.", "Sign in, or exclude the link."),
@@ -40,6 +44,10 @@ EXPLANATIONS = {
     ),
     Reason.MOVED: ("The target has moved for good.", "Link to the new address."),
     Reason.REDIRECTS_TO_HOME: ("The link ends on a home page.", "Find where the content went."),
+    Reason.WEAK_REDIRECT: (
+        "An old address is redirected only for now, or in several steps.",
+        "Redirect it straight to its page, with status 301.",
+    ),
     Reason.MIXED_CONTENT: ("An https page loads this over http.", "Use https."),
     Reason.ORPHAN: ("No links lead to this page.", "Link to it, or remove it."),
     Reason.PRIVATE_ADDRESS: ("The link leads to a private address.", "Use the public address."),

@@ -118,7 +118,8 @@ async def test_two_audits_at_once(serve):
 async def test_several_start_urls_are_one_audit(serve):
     site = await serve({"/a/": links("gone"), "/b/": links("gone")})
     report = await audit([site / "a/", site / "b/", site / "c/"])
-    assert broken(report) == {"/a/gone", "/b/gone"} and not report.complete
+    assert broken(report) == {"/a/gone", "/b/gone", "/c/"}
+    assert report.complete
 
 
 async def test_check_answers_for_each_url_in_order_and_does_not_crawl(serve):

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from crawler.api.old_site import OldSite
 from crawler.api.phases import resources
 from crawler.client import Client
 from crawler.compare.baseline import Baseline
@@ -17,7 +18,7 @@ from crawler.diagnose import diagnose, early_findings
 from crawler.errors import UsageError
 from crawler.graph.store import PageStore
 from crawler.model import Finding, Progress, Report
-from crawler.site.listed import ListedStart, keys_of
+from crawler.site.listed import GivenStart, keys_of
 from crawler.site.site import Site, Start
 from crawler.site.start import Targets, read_start
 from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
@@ -106,6 +107,7 @@ class _Run:
         self.wants_findings, self.has_findings = asyncio.Event(), asyncio.Event()
         self.early_findings: list[Finding] = []
         self._start, self._config, self._parsers = start, config, parsers
+        self._old = OldSite(config) if config.was else None
 
     async def run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
@@ -114,21 +116,23 @@ class _Run:
             self.notes = client.notes
             self.opened.set()
             report = replace(
-                await self._audit(client, store, baseline),
+                await self._audit(client, store),
                 start=tuple(map(client.credentials.redact, self._start.names)),
                 started_at=started_at.isoformat(timespec="microseconds"),
                 cache=dict(client.cache.uses) if client.cache else None,
-                seconds=round(time.monotonic() - began, 2),
             )
             is_over = report.summary.pages and not (
                 report.interrupted or client.hosts.lost_the_site
             )
             if client.cache and is_over:
                 client.cache.finish()
-        return report
+        report = baseline.apply(report) if baseline else report
+        return replace(report, seconds=round(time.monotonic() - began, 2))
 
-    async def _audit(self, client: Client, store: PageStore, baseline: Baseline | None) -> Report:
+    async def _audit(self, client: Client, store: PageStore) -> Report:
         site = await until(self.stop, self._start.open(client)) or Site(client.scope)
+        if self._old and (site.start_pages or site.folders):
+            site = await until(self.stop, self._old.added_to(site)) or site
         client = site.client(client)
 
         self.state = CrawlState(site, store)
@@ -139,8 +143,11 @@ class _Run:
         if self.stop.is_set():
             await client.parsers.restart()
 
-        report, coverage = await diagnose(self.state.graph, site, client, self.stop)
-        return baseline.apply(report, coverage) if baseline else report
+        report = await diagnose(self.state.graph, site, client, self.stop)
+        if self._old and site.former:
+            matching = self._old.with_successors(report, site, client.present)
+            report = await until(self.stop, matching) or report
+        return report
 
     async def _stream(self, state: CrawlState, site: Site, client: Client) -> None:
         await self.wants_findings.wait()
@@ -173,7 +180,7 @@ async def check(urls: "Iterable[str | URL] | str", config: Config | None = None)
         raise UsageError("headers and cookies go only to an audited site, and check() has none")
     config = replace(config, all=True, max_depth=None, scope=(), ignore=(), url_logins=())
     report = await run_audit(
-        ListedStart(links), replace(config, baseline=None, update_baseline=False)
+        GivenStart(links), replace(config, baseline=None, update_baseline=False, was=None)
     )
     by_url = {finding.url: replace(finding, sources=()) for finding in report.findings}
     return [by_url.get(anchor or page) or by_url[page] for page, anchor in map(keys_of, links)]

@@ -17,7 +17,7 @@ from crawler.report import wording
 def run_audit(
     targets: Sequence[str], config: Config, output: Output, *, fix: bool, diff: bool
 ) -> int:
-    check_outputs(output, keep=[config.baseline, config.cache, *targets])
+    check_outputs(output, keep=[config.baseline, config.cache, config.was, *targets])
     audit = Audit(targets or None, config)
 
     async def run() -> int:

@@ -12,7 +12,6 @@ _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
 
 
 class Rule(NamedTuple):
-    line: int  # the first rule that matches wins
     site: str  # empty if it holds on any host
     path: str  # decoded, and without a last slash
     pattern: re.Pattern[str]  # matches the path, with a named group for each placeholder
@@ -24,13 +23,12 @@ class Rule(NamedTuple):
 
 class RedirectRules:
     def __init__(self, rules: Iterable[Rule] = ()) -> None:
-        self._exact: dict[str, list[Rule]] = {}  # by path; large files are mostly these
-        self._patterns: list[Rule] = []
-        for rule in rules:
-            if rule.pattern.groups:
-                self._patterns.append(rule)
-            else:
-                self._exact.setdefault(rule.path, []).append(rule)
+        """The first rule that matches wins."""
+        self._exact: dict[str, list[tuple[int, Rule]]] = {}  # by path; large files are mostly these
+        self._patterns: list[tuple[int, Rule]] = []
+        for place, rule in enumerate(rules):
+            kind = self._patterns if rule.pattern.groups else self._exact.setdefault(rule.path, [])
+            kind.append((place, rule))
 
     def __bool__(self) -> bool:
         return bool(self._exact or self._patterns)
@@ -39,7 +37,7 @@ class RedirectRules:
         """The first rule for a URL whose path on the host is `path`, with its target filled in."""
         query = dict(parameters_of(url))
         path = unquote(path).rstrip("/")
-        for rule in sorted([*self._exact.get(path, ()), *self._patterns], key=lambda r: r.line):
+        for _, rule in sorted([*self._exact.get(path, ()), *self._patterns]):
             match = rule.pattern.fullmatch(path)
             if match and rule.site in ("", urls.site_of(url)) and _has_parameters(rule, query):
                 values = match.groupdict("")

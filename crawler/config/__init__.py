@@ -34,7 +34,8 @@ EXTENSIONS = {
     ".xml": "junit",
     ".sarif": "sarif",
 }
-FORMATS = (*EXTENSIONS.values(), "github")
+REDIRECT_FORMATS = ("redirects", "nginx", "apache")
+FORMATS = (*EXTENSIONS.values(), "github", *REDIRECT_FORMATS)
 
 _ALL = ~Command(0)
 _AUDITS = Command.AUDIT | Command.SITES
@@ -200,6 +201,15 @@ class Config:
     )
     update_baseline: bool = _judging(
         False, "Write the findings to the baseline.", switch, commands=Command.AUDIT
+    )
+
+    was: Path | str | None = _judging(
+        None,
+        "Check the addresses of the old site: a URL, folder, sitemap, list or report.",
+        values.url_or_file,
+        "OLD",
+        commands=Command.AUDIT | Command.SERVE,
+        secret=True,  # it may hold a login
     )
 
     cache: Path | str | None = _caching(None, "Keep the audit, to resume or repeat.", path, "FILE")

@@ -84,6 +84,8 @@ def _setting(key: str, value: Any, folder: Path) -> tuple[str, Any]:
         value = [folder / item for item in value] if declared.many else folder / value
     elif name == "target":
         value = [str(folder / item) if os.path.exists(folder / item) else item for item in value]
+    elif name == "was" and os.path.exists(folder / value):
+        value = str(folder / value)
     elif name == "remap":
         pairs = (item.partition("=") for item in value)
         value = [f"{start}={end if urls.is_web(end) else folder / end}" for start, _, end in pairs]
@@ -96,5 +98,7 @@ def _paths_in(settings: dict[str, Any]) -> Iterator[tuple[str, Path | str]]:
             yield from ((name, path) for path in (value if _DECLARED[name].many else [value]))
     targets = filter(os.path.lexists, settings.get("target", ()))
     yield from (("target", target) for target in targets)
+    if os.path.lexists(settings.get("was", "")):
+        yield "was", settings["was"]
     ends = (remap.partition("=")[2] for remap in settings.get("remap", ()))
     yield from (("remap", end) for end in ends if not urls.is_web(end))

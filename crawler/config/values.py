@@ -1,5 +1,6 @@
 """The checks on values that are particular to one or two options."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -79,3 +80,7 @@ def statuses(value: Any) -> str:
     ):
         raise ValueError("expected status codes, such as 403,500-599")
     return str(value)
+
+
+def url_or_file(value: Any) -> str:
+    return os.fspath(value) if isinstance(value, os.PathLike) else line(str(value))

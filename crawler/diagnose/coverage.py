@@ -1,86 +1,116 @@
-"""What an audit looked at, which a report of its findings does not say. A baseline needs it."""
+"""Recording what an audit looked at."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from itertools import islice
 
-from crawler import urls
+from crawler import limits, urls
+from crawler.coverage import Address, Coverage
 from crawler.diagnose.link_judge import LinkJudge
 from crawler.diagnose.tally import Tally
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.rulings import Ruling
+from crawler.rules.media import Media
+from crawler.rules.observations import Redirect, RedirectKind, is_real_redirect, media_of
 from crawler.site.site import Site
 
+_UNCHECKED = (Verdict.SKIPPED, Verdict.UNVERIFIED)
+# The settings that may keep pages out, by the count that shows whether they did.
+_BOUNDS = {
+    "limit": ("max_depth", "max_pages"),
+    "excluded": ("exclude", "include"),
+    "selector": ("ignore_selector",),
+}
 
-class Coverage:
-    """Pages are named as in a baseline: by their paths on the audited site."""
 
-    def __init__(
-        self, graph: LinkGraph, site: Site, tally: Tally, present: Callable[[str], str]
-    ) -> None:
-        self._graph, self._site, self._tally, self._present = graph, site, tally, present
-        self._judge = LinkJudge(graph, site)
+def coverage_of(
+    graph: LinkGraph, site: Site, tally: Tally, present: Callable[[str], str]
+) -> Coverage:
+    def addresses(nodes: Iterator[Node]) -> tuple[Address, ...]:
+        found = []
+        for node in islice(nodes, limits.RECORDED_PAGES):
+            about = graph.store.about(graph.end_of(node).number)
+            title = present(about.title)[: limits.LINK_TEXT_LENGTH]
+            found.append(Address(present(node.url), title, about.sketch))
+        return tuple(sorted(found))
 
-    @cached_property
-    def inferred_path(self) -> str:
-        """The path under which a folder was found to be published, without its last slash."""
-        inferred = (mount.url for mount in self._site.scope.mounts if mount.inferred)
-        return urls.path_of(next(inferred, urls.FOLDER_ORIGIN + "/"))[:-1]
+    def shown(found: Iterator[str]) -> tuple[str, ...]:
+        return tuple(sorted(set(map(present, found))))
 
-    def links_on(self, page: str) -> dict[str, Verdict] | None:
-        """The verdict on each link of a page, or None if it is not known what the page holds."""
-        node = self._graph.by_url.get(self._address(page))
-        if node is None or self._graph.is_view(node):
-            return None
-        if (ruling := self._judge.on_url(node)) and ruling.reason is Reason.NOT_FOUND:
-            return {}
-        links = self._graph.store.links(node.number)
-        if links is None:
-            return None
-        verdicts = {}
-        for number, _, name in links.to(set(links.all_targets())):
-            target = self._graph.nodes[number]
-            if name is None:
-                verdicts[target.url] = self._verdict_on(target)
-            else:
-                anchor = target.fragment(name)
-                verdicts[anchor.url] = self._verdict_on_anchor(anchor)
-        return {self._present(url): verdict for url, verdict in verdicts.items()}
+    is_whole = tally.saw_every_page and graph.page_count <= limits.RECORDED_PAGES
+    unjudged = {*site.scope.config.ignore}
+    unjudged |= set() if is_whole else {Reason.ORPHAN}
+    unjudged |= set() if site.former else {Reason.VANISHED, Reason.WEAK_REDIRECT}
+    inferred = (mount.url for mount in site.scope.mounts if mount.inferred)
+    return Coverage(
+        pages=addresses(filter(_is_a_page, graph.nodes)),
+        others=addresses(node for node in graph.linked() if _is_other(node, graph, site)),
+        files=shown(node.url for node in graph.nodes if _is_a_file(node, graph)),
+        unchecked=shown(_unchecked(graph, site, tally)),
+        unjudged=tuple(sorted(map(str, unjudged))),
+        whole=shown(_roots(site)) if is_whole else (),
+        bounds=shown(_bounds(site, tally)),
+        inferred_path=urls.path_of(next(inferred, urls.FOLDER_ORIGIN + "/"))[:-1],
+        noindex=any(graph.store.about(start.number).noindex for start in graph.starts),
+    )
 
-    def has_left_the_site(self, page: str) -> bool:
-        """Whether a page is no content of the site any more, by an audit that would know."""
-        url = self._address(page)
-        node = self._graph.by_url.get(url)
-        if node and (self._graph.is_view(node) or node in self._graph.redirects):
-            return True
-        is_unmet = node is None or not (node.roles & (Role.PAGE | Role.LISTED) or node.linked)
-        return is_unmet and self._tally.saw_every_page and self._site.scope.contains(url)
 
-    def judged_orphans(self) -> bool:
-        return self._tally.saw_every_page
+def _is_a_page(node: Node) -> bool:
+    return node.searched and (media_of(node.seen) or Media.OTHER).is_page
 
-    def _address(self, page: str) -> str:
-        for mount in self._site.scope.mounts:
-            if mount.label and page.startswith(f"{mount.label}/"):
-                return urls.origin_of(mount.url) + page.removeprefix(mount.label)
-        return self._site.origin + page if page.startswith("/") else page
 
-    def _verdict_on(self, node: Node) -> Verdict:
-        """One that was not checked is skipped."""
-        ruling = self._final_rulings.get(node.url) or self._judge.on_url(node)
-        if not ruling or ruling.reason is Reason.PRIVATE_ADDRESS or not node.linked:
-            return Verdict.SKIPPED
-        return ruling.verdict
+def _is_a_file(node: Node, graph: LinkGraph) -> bool:
+    is_read = node.searched or node in graph.seed_lists or graph.is_view(node)
+    return is_read and not _is_a_page(node)
 
-    def _verdict_on_anchor(self, anchor: Node) -> Verdict:
-        if ruling := self._final_rulings.get(anchor.url):
-            return ruling.verdict
-        was_judged = self._graph.page_of(anchor) in self._tally.anchors_judged
-        is_there = was_judged and not self._site.scope.is_excluded(anchor.url)
-        return Verdict.OK if is_there else Verdict.SKIPPED
 
-    @cached_property
-    def _final_rulings(self) -> dict[str, Ruling]:
-        reported = {node.url: judged.ruling for node, judged in self._tally.reported.items()}
-        return self._tally.unreported | reported
+def _is_other(node: Node, graph: LinkGraph, site: Site) -> bool:
+    if _is_a_page(node) or not (node.roles & Role.PAGE and node.is_web and node.seen):
+        return False
+    media = media_of(graph.end_of(node).seen)
+    if media is None or not site.scope.owns(node.url):
+        return False
+    if is_real_redirect(node.seen):
+        hops = (hop.seen for hop in graph.chain(node))
+        return not any(isinstance(s, Redirect) and s.kind is RedirectKind.TEMPORARY for s in hops)
+    is_a_download = node.seen.works and not media.is_page and media is not Media.FOLDER
+    return is_a_download or (bool(node.roles & Role.FORMER) and not graph.is_view(node))
+
+
+def _unchecked(graph: LinkGraph, site: Site, tally: Tally) -> Iterator[str]:
+    judge = LinkJudge(graph, site)
+    rulings = tally.unreported | {n.url: judged.ruling for n, judged in tally.reported.items()}
+    for url, ruling in rulings.items():
+        if ruling.verdict in _UNCHECKED or ruling.reason is Reason.PRIVATE_ADDRESS:
+            yield url
+    for node in graph.nodes:
+        if node.roles & Role.IGNORED or (
+            node in graph.fragments and node not in tally.anchors_judged
+        ):
+            yield f"{node.url}#"
+        if node.seen is None or not node.seen.works:
+            answer = judge.on_url(node)
+            if answer is None or answer.verdict in _UNCHECKED:
+                yield node.url
+
+
+def _roots(site: Site) -> Iterator[str]:
+    for name, folders in site.scope.folders.items():
+        home = site.scope.homes.get(name, f"https://{name}/")
+        yield from (urls.origin_of(home) + folder for folder in folders)
+    for folder in site.folders.values():
+        root = folder.tree.root.resolve()
+        for target in (path.resolve() for path in site.targets if path.is_dir()):
+            if target.is_relative_to(root):
+                yield folder.url_of(target.relative_to(root).parts, is_folder=True)
+
+
+def _bounds(site: Site, tally: Tally) -> Iterator[str]:
+    config = site.scope.config
+    for count, names in _BOUNDS.items():
+        for name in names if tally.not_checked[count] else ():
+            if (value := getattr(config, name)) not in (None, ()):
+                yield f"{name}={value}"
+    yield from ["sitemap=False"] * (not config.sitemap)
+    yield from [f"section={site.section}"] * bool(site.section)
+    yield from (f"target={path}" for path in site.targets)

@@ -9,7 +9,7 @@ from functools import cache
 from crawler import limits
 from crawler.client import Client
 from crawler.diagnose import unchecked
-from crawler.diagnose.coverage import Coverage
+from crawler.diagnose.coverage import coverage_of
 from crawler.diagnose.link_judge import LinkJudge
 from crawler.diagnose.occurrences import Located, locating, places_of
 from crawler.diagnose.tally import Judged, tally_links
@@ -26,9 +26,7 @@ _DOUBTFUL = Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL | Role.UNFOLLOWED
 _GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
 
 
-async def diagnose(
-    graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event
-) -> tuple[Report, Coverage]:
+async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event) -> Report:
     """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
     interrupted = stop.is_set()
     tally = tally_links(graph, site, interrupted=interrupted)
@@ -47,7 +45,7 @@ async def diagnose(
         problems.append("no page was read")
     notes = [*client.notes, *site.notes, *tally.notes, *findings.notes()]
     present = client.present
-    report = Report(
+    return Report(
         start=(),
         site=present(site.origin),
         section=site.section,
@@ -57,13 +55,13 @@ async def diagnose(
         fail_on=config.fail_on,
         summary=Summary(graph.page_count, counts.total(), **counts),
         not_checked=dict(sorted((+not_checked).items())),
+        coverage=coverage_of(graph, site, tally, present),
         findings=tuple(
             sorted(
                 map(findings.presented, [*findings, *traps]), key=lambda f: (f.verdict.rank, f.url)
             )
         ),
     )
-    return report, Coverage(graph, site, tally, present)
 
 
 async def early_findings(
@@ -76,7 +74,7 @@ async def early_findings(
         # Whether some links are at fault is known only at the end.
         is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
         is_on_a_view = node.referrer and graph.is_view(node.referrer)
-        if node.roles & _DOUBTFUL or is_on_a_view or not is_plain:
+        if node.roles & (_DOUBTFUL | Role.FORMER) or is_on_a_view or not is_plain:
             continue
         edges = [Edge(node.referrer, node.roles)] if node.referrer else []
         ruling = judge.on_link(node, ruling, edges[0]) if ruling and edges else ruling
@@ -108,6 +106,11 @@ class _Findings:
 
     async def look_into(self) -> None:
         rulings = {n: j.ruling for n, j in self._judged.items() if j.ruling.verdict.needs_attention}
+        for node in [node for node in rulings if rulings[node].reason is Reason.VANISHED]:
+            # The links that still lead there are mended as any others are.
+            rulings[node] = self._judge.on_url(node) or rulings[node]
+            if not self._judged[node].edges:
+                del rulings[node]
         async with locating(self._judged, self._graph, self._client, self._located):
             self.repairs.hints.compare_names({n: ruling.reason for n, ruling in rulings.items()})
         await self.repairs.look_into(rulings, {node: self._places(node) for node in rulings})
@@ -155,10 +158,15 @@ class _Findings:
             status=(hops[-1].seen.status or None) if hops and node.is_web else None,
             internal=node.is_web and self._is_internal(node, judged),
             redirects=tuple(seen.location for _, seen, _ in hops if is_real_redirect(seen)),
-            suggestion=self.repairs.hints.by_node.get(node),
+            suggestion=self._suggestion(node, judged),
             missing_folder=self.repairs.hints.missing_folders.get(node),
             sources=tuple(sources),
         )
+
+    def _suggestion(self, node: Node, judged: Judged) -> str | None:
+        if judged.ruling.reason is Reason.VANISHED:  # it becomes a redirect, so no hint will do
+            return self.repairs.origins.sources.page_renamed_from(node.url)
+        return self.repairs.hints.by_node.get(node)
 
     def _is_internal(self, node: Node, judged: Judged) -> bool:
         return self._site.scope.owns(node.url) or judged.ruling.reason is Reason.OUTSIDE_BASE
@@ -190,6 +198,7 @@ class _Findings:
         folder = self._site.folder_of(page.url)
         parts = folder.file_of(page.url) if folder else None
         file = _printable(folder.tree.path_of(parts)) if folder and parts else None
+        file = file or self._site.lists.get(page.url)
         title = self._client.credentials.redact(self._graph.store.about(page.number).title)
         return self._client.present(page.url), file, title[: limits.LINK_TEXT_LENGTH] or None
 

@@ -18,7 +18,7 @@ from crawler.rules.rulings import WORKS, Hop, Ruling, as_a_warning, broken, judg
 from crawler.site.site import Site
 
 # Links of these roles may be at fault though their URL works.
-_SUSPECT = Role.INSECURE | Role.OUTSIDE | Role.INTEGRITY
+_SUSPECT = Role.INSECURE | Role.OUTSIDE | Role.INTEGRITY | Role.FORMER
 _LANDS = (None, Reason.MOVED, Reason.REDIRECTS_TO_HOME)
 
 NO_ANCHOR = broken(Reason.MISSING_ANCHOR, "the page has no such anchor")

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from crawler import limits, urls
 from crawler.diagnose import orphans, unchecked
+from crawler.diagnose.former import on_former
 from crawler.diagnose.link_judge import LinkJudge
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.graph.anchors import anchor_checks
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
+from crawler.parse.document import Role
 from crawler.rules.observations import media_of
 from crawler.rules.rulings import WORKS, Ruling, skipped, warning
 from crawler.rules.traps import trap_pattern
@@ -63,7 +65,11 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
 
     edges = graph.edges_to(list(filter(needs_edges, found)))
     for node, ruling in found.items():
-        _enter(node, gravest(node, ruling, edges.get(node, []), judge), site, tally)
+        judged = gravest(node, ruling, edges.get(node, []), judge)
+        if node.roles & Role.FORMER:
+            is_linked = bool(judged.edges)
+            judged = judged._replace(ruling=on_former(node, judged.ruling, graph, site, is_linked))
+        _enter(node, judged, site, tally)
     unchecked.count_the_rest(graph, site, tally.not_checked, tally.notes)
     return tally
 

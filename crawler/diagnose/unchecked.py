@@ -34,6 +34,8 @@ def problems(graph: LinkGraph, site: Site, rulings: Mapping[Node, Ruling]) -> It
     if graph.page_count <= len(pages) and (held := _held_back(graph, site)):
         links = "1 link" if held == 1 else f"{held:,} links"
         yield f"only the start page was read, since {links} that may act had to be held back"
+    if site.lists and any(node.seen == Skipped(Reason.PRIVATE_ADDRESS) for node in graph.linked()):
+        yield "the list names private addresses, which only --allow-private lets us request"
     if site.session and site.session.problem:
         yield site.session.problem
     elif unread := _unread_pages(graph, site, rulings):

@@ -54,6 +54,7 @@ class About(NamedTuple):
     title: str = ""
     canonical: str = ""
     noindex: bool = False
+    sketch: str = ""
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are located already
     as_written: Mapping[str, str] = {}
@@ -86,11 +87,11 @@ class PageStore:
             self._move_to_files()
 
     def put_about(self, page: int, document: Document) -> None:
-        meta, found = document.meta, document.occurrences
+        meta, found, written = document.meta, document.occurrences, document.as_written
         self._about[page] = About(
-            meta.title, meta.canonical, meta.noindex, document.body, found, document.as_written
+            meta.title, meta.canonical, meta.noindex, meta.sketch, document.body, found, written
         )
-        self._grow(len(meta.title) + _ROW_BYTES * (len(found) + len(document.as_written)))
+        self._grow(len(meta.title) + len(meta.sketch) + _ROW_BYTES * (len(found) + len(written)))
 
     def put_occurrences(self, page: int, found: Sequence[Occurrence]) -> None:
         self._about[page] = self.about(page)._replace(occurrences=found)

@@ -40,6 +40,7 @@ class Role:
     TEMPLATE = 1 << 17  # not a URL but an href that a template engine will fill in
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
+    FORMER = 1 << 24  # it worked on the site as it was
 
     HYPERLINK = PAGE | FOLLOW | IN_BODY
     IMAGE = ASSET | EMBEDDED | NO_PAGE
@@ -179,6 +180,7 @@ class Metadata(NamedTuple):
     nofollow: bool = False
     asks_password: bool = False
     is_blank: bool = False  # it has no text, image or link
+    sketch: str = ""  # of its text
     forwards_to: str = ""  # where a meta refresh sends visitors at once
 
 

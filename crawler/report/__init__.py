@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from crawler.config import EXTENSIONS, FORMATS
+from crawler.config import EXTENSIONS, FORMATS, REDIRECT_FORMATS
 from crawler.errors import UsageError
 from crawler.model import Report
 from crawler.report.json import read_report
@@ -16,7 +16,8 @@ def format_report(report: Report, format: str = "text", *, verbose: bool = False
     """The report as text. `verbose` makes the formats that summarise list everything."""
     if format not in FORMATS:
         raise UsageError(f"unknown format {format!r}: expected one of {', '.join(FORMATS)}")
-    return str(import_module(f"crawler.report.{format}").render(report, verbose))
+    package = "crawler.report.maps" if format in REDIRECT_FORMATS else "crawler.report"
+    return str(import_module(f"{package}.{format}").render(report, verbose))
 
 
 def write_report(report: Report, path: Path | str, *, verbose: bool = False) -> None:

@@ -31,7 +31,7 @@ def headline(report: Report) -> Headline:
 def _outcome(report: Report) -> Headline:
     failing = Counter(f.verdict for f in report.findings if f.fails(report.fail_on))
     new, broken = "new " * (report.fixed is not None), report.summary.broken
-    if not report.summary.pages and report.problems:
+    if not (report.summary.pages or report.summary.links) and report.problems:
         if report.interrupted:
             return Headline("Stopped", Verdict.UNVERIFIED, "No page was read.")
         return Headline("Unreadable", Verdict.BROKEN, "The site could not be read.")
@@ -39,7 +39,11 @@ def _outcome(report: Report) -> Headline:
     if failing:
         found = " and ".join(count(failing[v], new + _NOUNS[v]) for v in _NOUNS if failing[v])
         return Headline("Failed", Verdict.BROKEN, f"{found}{where}.")
-    if broken and report.fixed is not None:
+    fresh = Counter(f.verdict for f in report.findings if f.known is False)
+    if fresh:
+        found = " and ".join(count(fresh[v], new + _NOUNS[v]) for v in _NOUNS if fresh[v])
+        found += f"{where}."
+    elif broken and report.fixed is not None:
         found = f"Nothing new{where}; {count(broken, 'known broken link')}."
     else:
         found = f"{count(broken, 'broken link') if broken else 'No broken links'}{where}."
@@ -47,7 +51,7 @@ def _outcome(report: Report) -> Headline:
         return Headline(
             "Stopped" if report.interrupted else "Incomplete", Verdict.UNVERIFIED, found
         )
-    if where or (broken and report.fixed is None):
+    if where or fresh or (broken and report.fixed is None):
         return Headline("Partly checked" if where else "Passed", Verdict.WARNING, found)
     return Headline("Passed", Verdict.OK, found)
 

@@ -13,6 +13,7 @@ from crawler.report.pages import render_page
 from crawler.report.wording import printable
 
 _MOST_SECTIONS = 8
+_MOST_MOVES = 1000
 _GONE = {Reason.NOT_FOUND, Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
 
@@ -20,6 +21,8 @@ def render(
     report: Report, verbose: bool = False, *, index: str = "", reword: Callable[[str], str] = str
 ) -> str:
     """`index` is a page to link back to. `reword` is given each remark that may name a flag."""
+    vanished = [finding for finding in report.findings if finding.reason is Reason.VANISHED]
+    moves = ((f.url, f.suggestion) for f in vanished if f.suggestion)
     return render_page(
         "report.html",
         scripts=("filters.js", "entries.js", "report.js"),
@@ -27,6 +30,9 @@ def render(
         index=index,
         reword=reword,
         shares=[(v, wording.HEADINGS[v], getattr(report.summary, v)) for v in Verdict],
+        vanished=len(vanished),
+        moves=[[printable(wording.short(url, report)) for url in move] for move in moves],
+        most_moves=_MOST_MOVES,
         sections=_sections(report),
         data=_data(report, reword),
     )

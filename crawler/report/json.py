@@ -1,9 +1,11 @@
 """The JSON report, which holds everything and can be read back."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from crawler.coverage import Coverage
 from crawler.errors import UsageError
 from crawler.model import Entry, Finding, Report, Source
 from crawler.system.files import read_versioned
@@ -16,10 +18,11 @@ def render(report: Report, verbose: bool = False) -> str:
     head = {"version": FORMAT_VERSION, "complete": report.complete} | _fields(report)
     head["summary"] = _fields(report.summary)
     head["fixed"] = report.fixed and [entry._asdict() for entry in report.fixed]
-    del head["findings"]
+    del head["findings"], head["coverage"]
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    findings = ",".join(f"\n  {json.dumps(finding_data(f))}" for f in report.findings)
-    return "{\n" + "\n".join(lines) + f'\n "findings": [{findings}]\n}}\n'
+    findings = _rows(map(finding_data, report.findings))
+    lines += [f' "findings": {findings},', f' "coverage": {_coverage(report.coverage)}']
+    return "\n".join(["{", *lines, "}\n"])
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
@@ -41,6 +44,20 @@ def read_report(path: Path | str) -> Report:
         return msgspec.convert(data, Report)
     except msgspec.ValidationError as error:
         raise UsageError(f"the report {path} is damaged: {error}") from None
+
+
+def _coverage(coverage: Coverage | None) -> str:
+    if coverage is None:
+        return "null"
+    parts = (
+        f'\n "{key}": {_rows(value) if isinstance(value, tuple) else json.dumps(value)}'
+        for key, value in _fields(coverage).items()
+    )
+    return "{" + ",".join(parts) + "}"
+
+
+def _rows(rows: Iterable[Any]) -> str:
+    return "[" + ",".join(f"\n  {json.dumps(row)}" for row in rows) + "]"
 
 
 def _fields(value: Any) -> dict[str, Any]:

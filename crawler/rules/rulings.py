@@ -99,6 +99,7 @@ _SKIPS = {
     Reason.ROBOTS: skipped(Reason.ROBOTS, "disallowed by robots.txt"),
     Reason.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
     Reason.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
+    Reason.HOST: skipped(Reason.HOST, "the site's host serves this path itself"),
     Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved for examples"),
     Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),
 }

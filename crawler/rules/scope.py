@@ -18,6 +18,8 @@ from crawler.rules.soft404 import NotFoundPage
 if TYPE_CHECKING:
     from crawler.rules.robots import Robots
 
+_PATHS_OF_HOSTS = ("/.netlify/", "/_vercel/", "/_next/image?", "/__/", "/.auth/")
+
 
 class Use(Enum):
     """Why a URL would be requested."""
@@ -144,6 +146,8 @@ class Scope:
         is_link = use in (Use.CLICK, Use.EMBED)
         if self.is_excluded(url) or (is_link and (self.is_filtered(url) or _is_cdn_path(url))):
             return Reason.EXCLUDED
+        if is_link and self.mounts and self._is_served_by_the_host(url):
+            return Reason.HOST
         own = self.owns(url)
         if not own and use is not Use.START and (reason := self._refusal_elsewhere(url)):
             return reason
@@ -161,6 +165,11 @@ class Scope:
                 Reason.PRIVATE_ADDRESS if unpublished and is_this_machine(host) else Reason.EXTERNAL
             )
         return Reason.PLACEHOLDER if quirk_of(host) is Quirk.PLACEHOLDER else None
+
+    def _is_served_by_the_host(self, url: str) -> bool:
+        """Whether a built folder's host answers it with something of its own."""
+        sites = (urls.site_of(mount.url) for mount in self.mounts)
+        return urls.rest_of(url).startswith(_PATHS_OF_HOSTS) and urls.site_of(url) in sites
 
     def _may_act(self, actions: ActionRule, url: str, use: Use, own: bool) -> bool:
         if own and use in (Use.CLICK, Use.START):
@@ -185,7 +194,8 @@ class Scope:
 
     @cached_property
     def _labels(self) -> list[tuple[str, str]]:
-        return [(urls.origin_of(m.url), m.label) for m in self.mounts if urls.is_made_up(m.url)]
+        mounted = [(urls.origin_of(m.url), m.label) for m in self.mounts if urls.is_made_up(m.url)]
+        return [*mounted, (urls.FOLDER_ORIGIN, "")]
 
 
 def path_under(base: str, url: str) -> str | None:

@@ -15,6 +15,7 @@ from crawler.config import Config
 from crawler.parse.document import Document, InFile, Reading, Role
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.sitemap import sample_sitemap
+from crawler.site.static_hosts.hosting import Hosting
 from crawler.system.tree import Parts
 
 _PAGES_SAMPLED = 40
@@ -40,7 +41,7 @@ class Address(NamedTuple):
 
 
 async def infer_address(
-    folder: Folder, pages: list[Parts], config: Config, parsers: ParserPool
+    folder: Folder, pages: list[Parts], hosting: Hosting, config: Config, parsers: ParserPool
 ) -> Address:
     """`folder` is mounted at the root of its origin."""
     if config.base_url and config.clean_urls is not None:
@@ -51,8 +52,10 @@ async def infer_address(
         _read_sample(lenient, pages, parsers), _sitemap_entries(folder, parsers)
     )
     address = Address(config.base_url) if config.base_url else _address(lenient, sample, entries)
-    if config.clean_urls is not None:
-        return address._replace(clean_urls=config.clean_urls)
+    if hosting.origin and not config.base_url:
+        address = _on_its_host(address, hosting.origin)
+    if config.clean_urls is not None or hosting.has_clean_urls:
+        return address._replace(clean_urls=config.clean_urls is not False)
     is_clean = _has_clean_urls(lenient, address.url, sample, entries)
     return address._replace(clean_urls=is_clean, inferred_clean_urls=is_clean)
 
@@ -78,6 +81,11 @@ def _address(folder: Folder, sample: dict[str, Document], entries: list[str]) ->
     if asset_path and asset_path != "/" and len(working) > max(1, len(at_root)):
         return Address(asset_path, "the links to its assets")
     return Address()
+
+
+def _on_its_host(address: Address, origin: str) -> Address:
+    """What the pages themselves say stands, if they name a host."""
+    return address if urls.is_web(address.url) else Address(origin + address.url, "its CNAME file")
 
 
 def _by_sitemap(folder: Folder, entries: list[str]) -> str | None:

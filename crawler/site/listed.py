@@ -1,29 +1,105 @@
-"""A start that is a list of URLs to check, with no crawl."""
+"""Starts that are lists of addresses. Each address is checked, and none is crawled."""
 
+import re
+import sys
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
-from crawler import urls
+from crawler import limits, urls
 from crawler.client import Client
-from crawler.parse.document import Links, Role
+from crawler.errors import UsageError
+from crawler.parse.document import Links, Occurrence, Role
+from crawler.parse.sitemap import Sitemap
 from crawler.rules.anchors import anchor_named
-from crawler.site.site import Seeds, Site
+from crawler.site.live import typed_scope
+from crawler.site.robots import with_robots
+from crawler.site.site import Seeds, Site, StartError
+from crawler.site.sitemaps import Sitemaps
+
+STDIN = Path("-")
+names_a_list = re.compile(r"-|.*\.(?:txt|csv|tsv|xml)(?:\.gz)?", re.IGNORECASE).fullmatch
+_names_a_sitemap = re.compile(r".*(?:\.xml|site-?map.*\.txt)(?:\.gz)?", re.IGNORECASE).fullmatch
 
 
-class ListedStart(NamedTuple):
+def is_a_sitemap(url: str) -> bool:
+    return bool(_names_a_sitemap(urls.name_of(url)))
+
+
+class GivenStart(NamedTuple):
+    """Addresses that a program gives."""
+
     links: tuple[str, ...]
     names: tuple[str, ...] = ()
     urls: tuple[str, ...] = ()
     identity: tuple[str, ...] = ()
 
     async def open(self, client: Client) -> Site:
-        by_role, fragments = defaultdict(list), []
-        for link in self.links:
-            page, anchor = keys_of(link)
-            by_role[Role.HYPERLINK if urls.normalise(link) else Role.MALFORMED].append(page)
-            if anchor:
-                fragments.append((page, [anchor.removeprefix(f"{page}#")]))
-        return Site(client.scope, seeds=[Seeds(None, Links(by_role, {Role.FRAGMENT: fragments}))])
+        return Site(client.scope, seeds=[Seeds(None, _links_to(self.links))])
+
+
+class ListStart(NamedTuple):
+    """Text files, spreadsheets and sitemaps. Anybody may have written what they list."""
+
+    lists: dict[Path, Sitemap]
+    urls: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, paths: Iterable[Path]) -> "ListStart":
+        return cls({path: _read(path) for path in paths})
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.lists))
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return tuple(str(path.resolve()) for path in self.lists)
+
+    async def open(self, client: Client) -> Site:
+        sitemaps, seeds, files = Sitemaps(client, keeps_all=True), [], {}
+        for path, listed in self.lists.items():
+            url = urls.normalise("./" + "/".join(path.parts[-2:]), urls.FOLDER_ORIGIN) or ""
+            seeds.append(Seeds(url, _links_to([entry.url for entry in listed.pages]), listed.pages))
+            files[url] = str(path)
+            await sitemaps.read_named(listed.sitemaps)
+        return sitemaps.added_to(Site(client.scope, seeds=seeds, lists=files))
+
+
+class SitemapStart(NamedTuple):
+    """The URL of a sitemap, whose site gets the user's login as a start page's would."""
+
+    urls: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.urls
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.urls
+
+    async def open_site(self, client: Client) -> Site:
+        """All but the reading of the sitemaps."""
+        site = Site(await typed_scope(self.urls, client), urls.origin_of(self.urls[0]))
+        try:
+            for url in self.urls:
+                site = replace(site, scope=await with_robots(site.client(client), url))
+        except StartError as error:
+            return replace(site, problems=[str(error)])
+        return site
+
+    async def open(self, client: Client) -> Site:
+        site = await self.open_site(client)
+        if site.problems:
+            return site
+        sitemaps = Sitemaps(site.client(client), keeps_all=True)
+        await sitemaps.read_named([Occurrence(u, u, "sitemap", None) for u in self.urls])
+        site = sitemaps.added_to(site)
+        is_empty = not site.problems and not site.seeds
+        return replace(site, problems=[f"{self.urls[0]} lists no address"]) if is_empty else site
 
 
 def keys_of(link: str) -> tuple[str, str | None]:
@@ -34,3 +110,33 @@ def keys_of(link: str) -> tuple[str, str | None]:
     page, _, fragment = url.partition("#")
     name = anchor_named(fragment) if urls.is_web(url) else ""
     return page, f"{page}#{name}" if name else None
+
+
+def _links_to(addresses: Sequence[str]) -> Links:
+    by_role, fragments = defaultdict(list), []
+    for link in dict.fromkeys(addresses):
+        page, anchor = keys_of(link)
+        by_role[Role.HYPERLINK if urls.normalise(link) else Role.MALFORMED].append(page)
+        if anchor:
+            fragments.append((page, [anchor.removeprefix(f"{page}#")]))
+    distinct = {role: list(dict.fromkeys(pages)) for role, pages in by_role.items()}
+    return Links(distinct, {Role.FRAGMENT: fragments})
+
+
+def _read(path: Path) -> Sitemap:
+    from crawler.parse.lists import read_list  # most audits have none
+
+    name = "the standard input" if path == STDIN else str(path)
+    try:
+        with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as f:
+            body = f.read(limits.SITEMAP_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {name}: {error.strerror}") from None
+    listed = read_list(body) if len(body) <= limits.SITEMAP_BYTES else None
+    if listed is None:
+        raise UsageError(f"{name} is over {limits.SITEMAP_BYTES // limits.MB} MB; split it")
+    if listed.damage:
+        raise UsageError(f"the list {name} is damaged: {listed.damage}")
+    if not (listed.pages or listed.sitemaps):
+        raise UsageError(f"{name} lists no address such as https://example.org/page")
+    return listed

@@ -1,6 +1,7 @@
 """A start that is one or more URLs: robots.txt, signing in, the start pages and the sitemaps."""
 
 import asyncio
+from collections.abc import Set
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.client.login import FormLogin, SignInError
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.session import Session
-from crawler.model import Reason
-from crawler.parse.document import Document, Role
+from crawler.model import Reason, Verdict
+from crawler.parse.document import Document, Links, Role
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Redirect, RedirectKind, Skipped, fault_of, media_of
 from crawler.rules.rulings import is_sign_in, judge, meets_login_wall
@@ -19,7 +20,7 @@ from crawler.rules.scope import Alias, Scope, Use
 from crawler.site.additions import with_additions
 from crawler.site.not_found import find_not_found_page
 from crawler.site.robots import with_robots
-from crawler.site.site import Site, StartError
+from crawler.site.site import Seeds, Site, StartError
 from crawler.site.sitemaps import read_sitemaps
 
 _ADVICE: dict[Fault | None, str] = {
@@ -32,6 +33,10 @@ _REFUSALS = {
     Reason.PRIVATE_ADDRESS: "which is a private address; --allow-private permits that",
 }
 _SIGN_IN = "sign in with --login-page, --login, --header or --cookie"
+
+
+class _NoPageError(StartError):
+    """The URL is dead, or is something else than a page."""
 
 
 class _Landing(NamedTuple):
@@ -60,10 +65,14 @@ class LiveStart(NamedTuple):
             return replace(site, problems=[str(error)])
 
         landings: dict[str, _Landing] = {}  # by site, the first
+        failures: dict[str, StartError] = {}
         for typed in self.urls:
-            site, landing = await _with_start_page(site, typed, client)
-            if landing:
-                landings.setdefault(urls.site_of(landing.home), landing)
+            site, outcome = await _with_start_page(site, typed, client)
+            if isinstance(outcome, StartError):
+                failures[typed] = outcome
+            else:
+                landings.setdefault(urls.site_of(outcome.home), outcome)
+        site = _with_failures(site, failures, landings.keys())
         if not landings:
             return site
         first = next(iter(landings.values()))
@@ -126,7 +135,20 @@ def why_unreadable(typed: str, chain: Chain) -> str | None:
     return None if media_of(seen) is Media.HTML else f"{typed} is not an HTML page"
 
 
-async def _with_start_page(site: Site, typed: str, client: Client) -> tuple[Site, _Landing | None]:
+def _with_failures(site: Site, failures: dict[str, StartError], reached: Set[str]) -> Site:
+    """Beside a start that works, one that is dead or is no page is checked as a link is."""
+    links = [url for url, error in failures.items() if reached and isinstance(error, _NoPageError)]
+    excused = {url for url in links if urls.site_of(url) in reached}
+    return replace(
+        site,
+        seeds=[Seeds(None, Links({Role.HYPERLINK: links}))] if links else [],
+        problems=[str(error) for url, error in failures.items() if url not in excused],
+    )
+
+
+async def _with_start_page(
+    site: Site, typed: str, client: Client
+) -> tuple[Site, _Landing | StartError]:
     scope, here = site.scope, typed  # `here` is on the site, which a lasting redirect moves
 
     async def fetch(job: Job) -> Answer:
@@ -151,9 +173,10 @@ async def _with_start_page(site: Site, typed: str, client: Client) -> tuple[Site
                 f" sign-in page, {_SIGN_IN}, and if it is the site, start there"
             )
         if problem := why_unreadable(typed, chain):
-            raise StartError(problem)
+            is_sure = judge(chain.hops()).verdict not in (Verdict.UNVERIFIED, Verdict.SKIPPED)
+            raise (_NoPageError if is_sure else StartError)(problem)
     except StartError as error:
-        return replace(site, scope=scope, problems=[*site.problems, str(error)]), None
+        return replace(site, scope=scope), error
     folder = start_folder(typed, chain.url)
     homes = {urls.site_of(chain.url): chain.url, **scope.homes}
     scope = replace(scope.with_site(chain.url, folder), homes=homes)

@@ -18,7 +18,7 @@ from crawler.site.additions import with_additions
 from crawler.site.address import infer_address
 from crawler.site.renderers.generators import generator_sources
 from crawler.site.site import Seeds, Site
-from crawler.site.static_hosts.netlify import read_redirects
+from crawler.site.static_hosts.hosting import hosting_of
 from crawler.system import git
 from crawler.system.tree import FileTree, Parts, utf8_name
 
@@ -135,11 +135,11 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     tree, config, origin = contents.tree, client.config, _made_up_origin(site)
     folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     pages = contents.named(Media.HTML)
-    address = await infer_address(folder, pages, config, client.parsers)
+    rules, _, _, notes = hosting = hosting_of(tree)
+    address = await infer_address(folder, pages, hosting, config, client.parsers)
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
-    rules, notes = read_redirects(tree)
     folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     label = _label(tree.root, is_alone)

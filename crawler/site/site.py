@@ -9,6 +9,7 @@ from crawler.client import Client
 from crawler.client.folder import Folder
 from crawler.client.jobs import Answer
 from crawler.client.session import Session
+from crawler.coverage import Address
 from crawler.parse.document import Links, Occurrence
 from crawler.rules.observations import Observation
 from crawler.rules.scope import Scope
@@ -37,6 +38,8 @@ class Site:
     targets: Sequence[Path] = ()  # the files and folders that the user named
     repositories: Repositories = field(default_factory=Repositories)
     generator_sources: frozenset[str] = frozenset()  # pages that a generator builds from
+    lists: Mapping[str, str] = field(default_factory=dict)  # their files, by their seeds' URLs
+    former: Mapping[str, Address] = field(default_factory=dict)  # old pages, by their URLs here
     session: Session | None = None
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()

@@ -36,8 +36,9 @@ async def read_sitemaps(client: Client, homes: Sequence[str]) -> "Sitemaps":
 
 
 class Sitemaps:
-    def __init__(self, client: Client) -> None:
-        self._client, self._scope = client, client.scope
+    def __init__(self, client: Client, *, keeps_all: bool = False) -> None:
+        """With `keeps_all` they are all that is audited, so any that is not read is a problem."""
+        self._client, self._scope, self._keeps_all = client, client.scope, keeps_all
         self._seeds: list[Seeds] = []
         self._failed: dict[str, Observation] = {}  # each is a finding
         self._problems: list[str] = []
@@ -69,6 +70,10 @@ class Sitemaps:
             await self._read_all(f"{origin}/robots.txt", named, [], nesting=0)
         elif self._scope.robots_allow(usual := f"{origin}/sitemap.xml"):
             await self._read_usual(usual)
+
+    async def read_named(self, sitemaps: list[Occurrence]) -> None:
+        """Those that the user names, or the user's file."""
+        await asyncio.gather(*(self._read_named(entry.url, nesting=0) for entry in sitemaps))
 
     async def _read_usual(self, url: str) -> None:
         """Nothing says that this one exists, so it is no fault if it does not."""
@@ -126,7 +131,7 @@ class Sitemaps:
         failed = [entry for entry in sitemaps if entry.url in self._failed]
         listed, ignored = [], tuple(self._scope.config.ignore_param)
         for url in (without_noise(entry.url, ignored) for entry in pages):
-            if self._scope.contains(self._scope.alias_of(url) or url):
+            if self._keeps_all or self._scope.contains(self._scope.alias_of(url) or url):
                 listed.append(url)
             else:
                 self._out_of_scope.add(url)
@@ -139,11 +144,12 @@ class Sitemaps:
     def _fail(self, url: str, seen: Observation) -> None:
         self._failed[url] = seen
         own = self._scope.owns(url)
-        if own and judge([Hop(url, seen, own)]).verdict is Verdict.UNVERIFIED:
+        if self._keeps_all or (own and judge([Hop(url, seen, own)]).verdict is Verdict.UNVERIFIED):
             self._problems.append(f"could not read the sitemap {url}: {self._cause(url, seen)}")
 
     def _leave(self, url: str, why: str) -> None:
-        self._unread.append(f"the sitemap {url} was not read in full: {why}")
+        remarks = self._problems if self._keeps_all else self._unread
+        remarks.append(f"the sitemap {url} was not read in full: {why}")
 
     def _cause(self, url: str, seen: Observation) -> str:
         return judge([Hop(url, seen, self._scope.owns(url))]).message

@@ -10,6 +10,8 @@ from crawler import urls
 from crawler.config import Config
 from crawler.errors import UsageError
 from crawler.rules.addresses import web_address
+from crawler.rules.credentials import has_secret
+from crawler.site.listed import STDIN, ListStart, SitemapStart, is_a_sitemap, names_a_list
 from crawler.site.live import LiveStart
 from crawler.site.local import LocalStart
 from crawler.site.site import Start
@@ -23,8 +25,11 @@ Target: TypeAlias = "str | URL | os.PathLike[str]"
 Targets: TypeAlias = "Target | Iterable[Target] | None"
 
 
-def read_start(given: Targets, config: Config) -> tuple[Start, Config]:
-    """Any login in a URL moves to the settings here, and is in no URL from now on."""
+def read_start(given: Targets, config: Config, *, paths_too: bool = False) -> tuple[Start, Config]:
+    """Any login in a URL moves to the settings here, and is in no URL from now on.
+
+    With `paths_too`, a list may give addresses without their host.
+    """
     is_from_settings, given = given is None, config.target if given is None else given
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not items:
@@ -34,22 +39,47 @@ def read_start(given: Targets, config: Config) -> tuple[Start, Config]:
     typed = [web_address(str(item), "a file, a folder") for item in items if not _is_path(item)]
     if paths and typed:
         raise UsageError(f"{paths[0]} cannot be audited together with a web address")
-    if missing := [path for path in paths if not path.exists()]:
+    if missing := [path for path in paths if not path.exists() and path != STDIN]:
         raise UsageError(f"no such file or folder: {missing[0]}")
     remapped = (remap.partition("=")[2] for remap in config.remap)
     for path in (*paths, *map(Path, config.source), *map(Path, remapped)):
         _check_symlinks(path)
+    if any(map(_is_a_list, paths)):
+        return _list_start(paths, config, paths_too), config
     if paths:
         return LocalStart(tuple(dict.fromkeys(paths))), config
     public = tuple(dict.fromkeys(urls.split_login(url)[0] for url in typed))
     config = replace(config, url_logins=config.url_logins + urls.logins_in(typed))
     if not is_from_settings:
         config = replace(config, found=config.found.without("target"))
-    return LiveStart(public), config
+    return (SitemapStart if all(map(is_a_sitemap, public)) else LiveStart)(public), config
+
+
+def _is_a_list(path: Path) -> bool:
+    return bool(names_a_list(path.name)) and not path.is_dir()
+
+
+def _list_start(paths: list[Path], config: Config, paths_too: bool) -> ListStart:
+    if others := [path for path in paths if not _is_a_list(path)]:
+        raise UsageError(f"{others[0]} cannot be audited together with a list of addresses")
+    if has_secret(config):
+        raise UsageError("a header, cookie or login goes only to an audited site; a list has none")
+    if not config.external or config.was:
+        flag = "--was" if config.external else "--no-external"
+        raise UsageError(f"a list of addresses is no site, so {flag} has no meaning for it")
+    start = ListStart.read(paths)
+    for path, listed in () if paths_too else start.lists.items():
+        for entry in (e for e in listed.pages if e.url.startswith(urls.FOLDER_ORIGIN)):
+            raise UsageError(
+                f"{path}, line {entry.line}: {entry.href} names no host;"
+                f" to check such paths on a site, run crawler URL --was {path}"
+            )
+    return start
 
 
 def _is_path(item: object) -> bool:
-    return isinstance(item, os.PathLike) or (isinstance(item, str) and os.path.exists(item))
+    is_named = isinstance(item, str) and (item == str(STDIN) or os.path.exists(item))
+    return is_named or isinstance(item, os.PathLike)
 
 
 def _check_folders(config: Config) -> None:

@@ -9,7 +9,7 @@ from crawler.config.options import Command, options_of
 from crawler.errors import UsageError
 from crawler.rules.addresses import web_address
 
-# None of these names a file, so the page cannot be made to read or write one.
+# None of these is taken for a file, so the page cannot be made to read or write one.
 _OPTIONS = {name for name, option in options_of(Config).items() if Command.SERVE in option.commands}
 LABELS = {
     "external": "Check links to other sites",
@@ -19,6 +19,7 @@ LABELS = {
     "all_variants": "Read every filter and sort order (may never end)",
     "pdf": "Check the links in PDFs",
     "insecure": "Accept any certificate from the site",
+    "was": "The old site, whose addresses should still work",
     "exclude": "Skip addresses that contain",
     "ignore_param": "Ignore these address parameters",
     "max_pages": "Read at most this many pages",
@@ -33,6 +34,7 @@ _ADVICE = (
     (r"use --exclude if they are endless.*", "exclude", "fill in “{}” under Options"),
     (r"--max-depth or --max-pages", "max_pages", "the limit on pages"),
     (r"bad max-pages[^:]*", "max_pages", "“{}”"),
+    (r"bad was", "was", "The old site"),
     (r"--no-fragments", "fragments", "“{}” is off"),
     (r"--render(?: runs scripts)?", "render", "see “{}”"),
     (r"--all-variants(?: reads them all)?", "all_variants", "see “{}”"),
@@ -62,8 +64,14 @@ def read_form(fields: Any) -> Form:
         settings["exclude"] = [_containing(text.strip())] if text.strip() else []
     if isinstance(text := settings.get("ignore_param"), str):
         settings["ignore_param"] = text.replace(",", " ").split()
-    url = web_address(str(fields["url"]))
-    return Form(url, Config(**settings), fields | {"url": re.sub(r"//[^/]*@", "//", url)})
+    shown = {"url": (url := web_address(str(fields["url"])))}
+    if old := str(settings.pop("was", None) or "").strip():
+        try:
+            settings["was"] = shown["was"] = web_address(old)
+        except UsageError as error:
+            raise UsageError(f"bad was: {error}") from None
+    public = {name: re.sub(r"//[^/]*@", "//", address) for name, address in shown.items()}
+    return Form(url, Config(**settings), fields | public)
 
 
 def reworded(message: str) -> str:

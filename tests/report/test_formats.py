@@ -20,7 +20,7 @@ from crawler import (
     read_report,
     write_report,
 )
-from crawler.config import FORMATS
+from crawler.config import FORMATS, REDIRECT_FORMATS
 from crawler.model import Entry
 from tests.sites import links, redirect
 
@@ -41,7 +41,7 @@ REPORT = Report(
 )
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [name for name in FORMATS if name not in REDIRECT_FORMATS])
 def test_every_format_says_what_was_not_checked_and_keeps_text_harmless(name):
     text = format_report(REPORT, name)
     assert "460" in text and "not a valid URL" in text

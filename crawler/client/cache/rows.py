@@ -29,7 +29,7 @@ from crawler.rules.observations import (
 )
 from crawler.system.compression import unpack
 
-_META_KEYS = ("title", "canonical", "noindex", "nofollow", "asks_password")
+_META_KEYS = ("title", "canonical", "noindex", "nofollow", "asks_password", "is_blank", "sketch")
 
 
 def encode_answer(seen: Observation, page: Document | None) -> str:
@@ -85,7 +85,6 @@ def _document_row(page: Document) -> dict[str, Any]:
         "as_written": page.as_written,
         "phrases": page.fingerprint.phrases.tobytes().hex() if page.fingerprint else "",
         "words": page.fingerprint and page.fingerprint.words.tobytes().hex(),
-        "is_blank": page.meta.is_blank,
     }
 
 
@@ -94,7 +93,7 @@ def _document(row: dict[str, Any]) -> Document:
         Links({int(role): urls for role, urls in row["links"].items()}),
         Anchors.unpack(row["anchors"]),
         PageKind(row["kind"]),
-        Metadata(**{key: row[key] for key in _META_KEYS}, is_blank=row.get("is_blank", False)),
+        Metadata(**{key: row[key] for key in _META_KEYS if key in row}),
         row["integrity"],
         row["as_written"],
         fingerprint=None if row.get("words") is None else _fingerprint(row),

@@ -16,6 +16,7 @@ _FEW_TEXTS = 4
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
 _UNSEEN = {"script", "style", "noscript", "template", "textarea"}
 _PHRASE_WORDS = 5
+_PARAGRAPHS, _SHORT, _TEXTS = 12, 80, 60
 _ID = re.compile(r"(?<![a-z0-9-])[a-z-]*+[0-9][a-z0-9-]*+")  # with the letters of a hash or a UUID
 # Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
 _WORD = r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]+"
@@ -52,6 +53,16 @@ def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", " ".join([*titles, *_texts(tree), *images]).lower()))
 
 
+def prose_of(tree: LexborHTMLParser) -> str:
+    """Its first paragraphs, which a new theme leaves alone, or else its first texts."""
+    main = next(iter(tree.tags("main")), None) or tree.css_first("[role=main]")
+    paragraphs = main.css("p") if main else tree.tags("p")
+    text = " ".join([paragraph.text() for paragraph in paragraphs[:_PARAGRAPHS]])
+    if len(text) < _SHORT and (root := main or tree.body):
+        return " ".join(islice(_texts_in(root), _TEXTS))
+    return text
+
+
 def fingerprint_of(tree: LexborHTMLParser, url: str) -> Fingerprint:
     words_in = re.compile(_WORD).findall  # slow to compile, and most sites never need it
     echoes = set(words_in(unquote_plus(urls.rest_of(url)).lower()))
@@ -65,7 +76,11 @@ def fingerprint_of(tree: LexborHTMLParser, url: str) -> Fingerprint:
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:
-    nodes = _with_descendants(tree.body) if tree.body else iter(())
+    return _texts_in(tree.body) if tree.body else iter(())
+
+
+def _texts_in(root: LexborNode) -> Iterator[str]:
+    nodes = _with_descendants(root)
     for node in nodes:
         if (text := node.text_content) is not None:
             if text := text.strip():

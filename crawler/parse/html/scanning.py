@@ -28,6 +28,7 @@ from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
 from crawler.rules.parameters import is_variant
 from crawler.rules.refresh import AT_ONCE_SECONDS
+from crawler.rules.sketches import sketch_of
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
@@ -89,6 +90,7 @@ def _scan(body: Body, reading: Reading) -> Document:
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
         is_blank=not (hyperlinks or summary.references or content.words_of(tree)),
+        sketch=sketch_of(content.prose_of(tree)) if reading.with_links else "",
     )
     document = Document(
         anchors=Anchors(anchors, handled_by_script),

@@ -1,53 +1,100 @@
-"""A `_redirects` file, as Netlify and Cloudflare Pages read it."""
+"""Netlify's redirects: a `_redirects` file, and then those of `netlify.toml`."""
 
 import re
+from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.client.redirect_rules import RedirectRules, Rule
+from crawler.client.redirect_rules import Rule
+from crawler.site.static_hosts.settings import files_above, publishes
 from crawler.system.files import read_text
 from crawler.system.tree import FileTree
 
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, re.error)
 
 
-def read_redirects(tree: FileTree) -> tuple[RedirectRules, list[str]]:
+def read_redirects(tree: FileTree) -> tuple[list[Rule], list[str]]:
     """The folder's rules, and a note on each line that could not be read."""
-    file, rules, notes = tree.file_to_read("_redirects"), [], []
+    file, rules, notes = tree.file_to_read("_redirects"), list[Rule](), []
     for number, line in enumerate(read_text(file).splitlines() if file else (), 1):
         fields = re.split(r"(?:^|\s)#", line)[0].split()
         try:
-            if fields and (rule := _rule(number, fields)):
-                rules.append(rule)
-        except (ValueError, IndexError, re.error):
+            rules += filter(None, [_from_line(fields)] if fields else ())
+        except _UNREADABLE:
             notes.append(f"{file}, line {number}: this rule could not be read")
-    return RedirectRules(rules), notes
+    return rules, notes
 
 
-def _rule(line: int, fields: list[str]) -> Rule | None:
-    """None if it has no bearing on an audit."""
+def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
+    """The same, with None for the rules if no such file publishes the folder."""
+    import tomllib  # most folders have no file to read
+
+    for file in files_above(folder, "netlify.toml"):
+        rules, notes = list[Rule](), []
+        try:
+            settings = tomllib.loads(read_text(file))
+            build, tables = settings.get("build", {}), list(settings.get("redirects", ()))
+            output = build.get("publish") or folder.resolve()  # it may be set on the website
+            if not any(publishes(file, folder, base, output) for base in ("", build.get("base"))):
+                continue
+        except _UNREADABLE:
+            return None, [f"{file} could not be read, so its redirects are not obeyed"]
+        for number, table in enumerate(tables, 1):
+            try:
+                rules += filter(None, [_from_table(table)])
+            except _UNREADABLE:
+                notes.append(f"{file}: number {number} of its redirects could not be read")
+        return rules, notes
+    return None, []
+
+
+def _from_line(fields: list[str]) -> Rule | None:
     source, *rest = fields
     parameters = {}
     while "=" in rest[0] and not _is_address(rest[0]):
-        name, _, parameters[name] = rest.pop(0).partition("=")
+        name, _, value = rest.pop(0).partition("=")
+        parameters[unquote(name)] = unquote(value.replace("+", " "))
     target, *rest = rest
     status = _STATUS.fullmatch(rest.pop(0) if rest and "=" not in rest[0] else "301")
-    if not (status and _is_address(source) and _is_address(target)):
-        raise ValueError
-    if not all("=" in field for field in rest):
+    if not (status and all("=" in field for field in rest)):
         raise ValueError
     if any(not field.startswith("Signed=") for field in rest):
         return None  # it holds for some countries, languages or roles, and not for every visitor
+    return _rule(source, parameters, target, int(status[1]), is_forced=bool(status[2]))
+
+
+def _from_table(table: dict[str, Any]) -> Rule | None:
+    if table.get("conditions"):
+        return None
+    source, target = (_rooted(table[key]) for key in ("from", "to"))
+    parameters = {name: str(value) for name, value in table.get("query", {}).items()}
+    status = int(table.get("status", 301))
+    return _rule(source, parameters, target, status, is_forced=bool(table.get("force")))
+
+
+def _rule(
+    source: str, parameters: dict[str, str], target: str, status: int, *, is_forced: bool
+) -> Rule | None:
+    """None if it has no bearing on an audit."""
+    if not (_is_address(source) and _is_address(target)):
+        raise ValueError
     site = ""
     if urls.is_web(source):
-        whole = urls.normalise(source) or ""
+        whole, end = urls.normalise(source) or "", urls.normalise(target) or ""
         site, source = urls.site_of(whole), urls.path_of(whole)
-        if urls.is_web(target) and urls.site_of(urls.normalise(target) or whole) == site:
+        is_on_the_site = urls.is_web(end) and urls.site_of(end) == site
+        if is_on_the_site and urls.path_of(end) == source.replace("*", ":splat"):
             return None  # it only adds or drops "www." or TLS
-    if source == "/*" and status[1] == "200" and ":splat" not in target:
+    if source == "/*" and status == 200 and ":splat" not in target:
         return None  # a catch-all makes no missing file work
-    path, is_forced = unquote(source).rstrip("/"), bool(status[2])
-    return Rule(line, site, path, _pattern(path), parameters, target, int(status[1]), is_forced)
+    path = source.rstrip("/")
+    return Rule(site, unquote(path), _pattern(path), parameters, target, status, is_forced)
+
+
+def _rooted(address: str) -> str:
+    return address if _is_address(address) else f"/{address}"
 
 
 def _is_address(field: str) -> bool:
@@ -55,6 +102,10 @@ def _is_address(field: str) -> bool:
 
 
 def _pattern(path: str) -> re.Pattern[str]:
-    escaped = re.sub(r"(?<=/):([A-Za-z]\w*)", r"(?P<\1>[^/]+)", re.escape(path))
-    escaped = re.sub(r"/\\\*$", "(?:/(?P<splat>.*))?", escaped)
-    return re.compile(escaped.replace(r"\*", "(?P<splat>.*)"))
+    def piece(text: str) -> str:
+        if text in ("/*", "*"):
+            return "(?:/(?P<splat>.*))?" if text == "/*" else "(?P<splat>.*)"
+        is_a_name = re.fullmatch(r":[A-Za-z]\w*", text)
+        return f"(?P<{text[1:]}>[^/]+)" if is_a_name else re.escape(unquote(text))
+
+    return re.compile("".join(map(piece, re.split(r"(/\*$|\*|(?<=/):[A-Za-z]\w*)", path))))

@@ -1,0 +1,124 @@
+"""The one comparison: a report against what was known before, whatever that came from."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from crawler.compare.entries import Respelling, all_entries, entries_of, relative
+from crawler.coverage import Coverage
+from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Report
+
+
+class Earlier(NamedTuple):
+    entries: Mapping[Entry, str | None]  # each with the date when it was first seen, if known
+    report: Report | None = None
+
+    @classmethod
+    def of(cls, report: Report) -> "Earlier":
+        entries = {Entry(*row[:3]): row.first_seen for row in report.carried}
+        for finding in report.findings:
+            date = finding.first_seen or report.started_at
+            entries |= dict.fromkeys(entries_of(finding, report.site).values(), date)
+        return cls(entries, report)
+
+
+class Fate(Enum):
+    """What became of an earlier entry that the report lacks."""
+
+    MENDED = auto()  # its page was read again, and no longer has the fault
+    LEFT = auto()  # its page is no part of the site any more
+    UNKNOWN = auto()
+
+
+class Comparison:
+    def __init__(self, report: Report, earlier: Earlier, ignored: tuple[str, ...] = ()) -> None:
+        """`ignored` are the parameters that the report's URLs leave out."""
+        self.current = all_entries(report)
+        self._report = report = _with_doubts(report, earlier.report) if earlier.report else report
+        respelling = Respelling(report, self.current, ignored)
+        self._dates = {now: date for e, date in earlier.entries.items() for now in respelling.of(e)}
+        fates = _Fates(report)
+        self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
+
+        # The rest is by fault, which is a target with its reason.
+        self._pages = Counter(entry[1:] for entry in self._dates)
+        self._vacated = Counter(e[1:] for e, fate in self.fates.items() if fate is not Fate.UNKNOWN)
+        dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
+        self._first_seen = {entry[1:]: date for date, entry in dated}
+
+    def report(self) -> Report:
+        """With its findings marked as new or known, what was fixed, and what is carried forward."""
+        report = self._report
+        failing = {entry[1:] for entry in self.current}
+        broken = {relative(finding.url, report.site) for finding in report.broken}
+        fixed = tuple(
+            entry
+            for entry, fate in self.fates.items()
+            if fate is Fate.MENDED and entry[1:] not in failing and entry.target not in broken
+        )
+        carried = tuple(
+            Carried(*entry, self._dates[entry])
+            for entry, fate in self.fates.items()
+            if fate is Fate.UNKNOWN or (fate is Fate.LEFT and entry[1:] not in failing)
+        )
+        findings = tuple(map(self._marked, report.findings))
+        return replace(report, findings=findings, fixed=fixed, carried=carried)
+
+    def _marked(self, finding: Finding) -> Finding:
+        own = entries_of(finding, self._report.site)
+        if not own:
+            return finding
+        fault = next(iter(own.values()))[1:]
+        new = tuple(page for page, entry in own.items() if entry not in self._dates)
+        has_only_moved = len(new) <= self._vacated[fault]
+        if has_only_moved or self._pages[fault] >= TEMPLATE_PAGES:
+            new = ()
+        date = self._first_seen.get(fault) or self._report.started_at
+        return replace(finding, known=not new, new_pages=new, first_seen=date)
+
+
+class _Fates:
+    def __init__(self, report: Report) -> None:
+        coverage, site = report.coverage or Coverage(), report.site  # then nothing can be shown
+        read = (*(a.url for a in (*coverage.pages, *coverage.others)), *coverage.files)
+        self._read = {relative(url, site) for url in read}
+        self._unchecked = {relative(url, site) for url in coverage.unchecked}
+        self._unjudged = coverage.unjudged
+        self._whole = tuple(relative(url, site) for url in coverage.whole if report.complete)
+
+    def of(self, entry: Entry) -> Fate:
+        if entry.page in self._unchecked or entry.reason in self._unjudged:
+            return Fate.UNKNOWN
+        if entry.page not in self._read:
+            return Fate.LEFT if entry.page.startswith(self._whole) else Fate.UNKNOWN
+        page, mark, _ = entry.target.partition("#")
+        is_checked = self._unchecked.isdisjoint((entry.target, page, page + mark))
+        return Fate.MENDED if is_checked else Fate.UNKNOWN
+
+
+def _with_doubts(report: Report, earlier: Report) -> Report:
+    """A site that was replaced by a notice has no broken links, and must not pass for that."""
+    problems, notes = _shrinkage(report, earlier), list[str]()
+    if report.coverage and earlier.coverage and earlier.summary.pages:
+        is_hidden_now = report.coverage.noindex and not earlier.coverage.noindex
+        notes += ["the start page has become noindex, so search engines drop it"] * is_hidden_now
+    return replace(
+        report,
+        problems=tuple(dict.fromkeys((*report.problems, *problems))),
+        notes=tuple(dict.fromkeys((*report.notes, *notes))),
+    )
+
+
+def _shrinkage(report: Report, earlier: Report) -> Iterator[str]:
+    now, then = report.summary.pages, earlier.summary.pages
+    if 2 * now < then and report.complete and _bounds_of(report) <= _bounds_of(earlier):
+        yield f"the earlier report has {then:,} pages, and this audit found only {now:,}"
+
+
+def _bounds_of(report: Report) -> set[str]:
+    if report.coverage:
+        return set(report.coverage.bounds)
+    counted = report.not_checked.keys() & {"limit", "excluded", "selector"}
+    return counted | ({f"section={report.section}"} if report.section else set())

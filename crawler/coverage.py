@@ -1,0 +1,28 @@
+"""What an audit looked at, which its findings do not say. Comparisons rest on it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Address(NamedTuple):
+    """An address of the site that works, with what tells its page from others."""
+
+    url: str
+    title: str = ""
+    sketch: str = ""  # of the text; see `rules/sketches.py`
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Coverage:
+    """URLs are spelt as in the report's findings."""
+
+    pages: tuple[Address, ...] = ()  # whose links were read
+    others: tuple[Address, ...] = ()  # downloads, and permanent redirects with their ends' text
+    files: tuple[str, ...] = ()  # whatever else had its links read: sheets, sitemaps, views
+    # Links that got no answer either way. `page#` stands for all anchors of a page.
+    unchecked: tuple[str, ...] = ()
+    unjudged: tuple[str, ...] = ()  # the reasons that were not looked for
+    whole: tuple[str, ...] = ()  # the folders of which every page was met
+    bounds: tuple[str, ...] = ()  # the settings that kept pages out
+    inferred_path: str = ""  # under which a folder is published, without the last slash
+    noindex: bool = False  # of the start page

@@ -1,0 +1,67 @@
+"""What every map of redirects holds, whatever its syntax."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from crawler import urls
+from crawler.model import Reason, Report
+from crawler.report.wording import printable
+
+_LONGEST_LINE = 4000  # that nginx reads
+_IS_STRUCTURE = b"/?&=+;%"  # these mean something else when they are escaped
+
+
+class Move(NamedTuple):
+    """Both addresses are percent-encoded, and begin with a slash."""
+
+    path: str
+    query: str
+    target: str
+
+
+def write_map(report: Report, rule: Callable[[Move], str], head: Iterable[str] = ()) -> str:
+    rules, unmatched = [], []
+    vanished = [finding for finding in report.findings if finding.reason is Reason.VANISHED]
+    # The first rule that fits wins, and one without a query fits every query.
+    for finding in sorted(vanished, key=lambda finding: "?" not in finding.url):
+        path, _, query = _rest(finding.url).partition("?")
+        target = finding.suggestion and quote(_rest(finding.suggestion), safe="/%?&=+,;@~")
+        text = rule(Move(path, query, target)) if target else ""
+        if text and len(text) <= _LONGEST_LINE:
+            rules.append(text)
+        else:
+            unmatched.append(_comment(_rest(finding.url)))
+    lines = [*(_comment(f"Incomplete: {problem}") for problem in report.problems), *head, *rules]
+    if unmatched:
+        lines += ["", _comment("No page here is sure to be one of these:"), *unmatched]
+    return "\n".join([*lines, ""]) if lines else _comment("No address has vanished.") + "\n"
+
+
+def request_pattern(move: Move) -> str:
+    """A regex for the address as it is sent, however the browser escapes it."""
+    pattern = _pattern(move.path)
+    return rf"{pattern}\?{_pattern(move.query)}" if move.query else rf"{pattern}(?:\?\S*)?"
+
+
+def _pattern(text: str) -> str:
+    def spellings(match: re.Match[str]) -> str:
+        (byte,) = unquote_to_bytes(match[0])
+        raw, escaped = rf"\x{byte:02x}", f"(?i:%{byte:02x})"
+        if byte in _IS_STRUCTURE:
+            return raw if len(match[0]) == 1 else escaped
+        return rf"\{match[0]}" if match[0] == "." else f"(?:{raw}|{escaped})"
+
+    encoded = quote(text, safe="/%?&=+;")
+    return re.sub(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9/_=&-]", spellings, encoded)
+
+
+def _rest(url: str) -> str:
+    # Two slashes would make a target name another host.
+    return re.sub(r"^/+", "/", urls.rest_of(url) if urls.is_web(url) else url)
+
+
+def _comment(text: str) -> str:
+    """Apache joins the next line to one that ends in a backslash."""
+    return "# " + printable(text).replace("\\", "%5C")

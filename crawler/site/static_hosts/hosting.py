@@ -1,0 +1,49 @@
+"""What the files in and above a built folder say of the host that will serve it."""
+
+import re
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.client.redirect_rules import RedirectRules
+from crawler.site.static_hosts.cloudflare import is_on_cloudflare
+from crawler.site.static_hosts.netlify import read_netlify_toml, read_redirects
+from crawler.site.static_hosts.settings import files_above
+from crawler.site.static_hosts.vercel import read_vercel
+from crawler.system.files import read_text
+from crawler.system.tree import FileTree
+
+_NOT_OBEYED = (".htaccess", "firebase.json", "staticwebapp.config.json", "web.config")
+
+
+class Hosting(NamedTuple):
+    rules: RedirectRules
+    origin: str  # empty if it is not known
+    has_clean_urls: bool  # for certain
+    notes: list[str]
+
+
+def hosting_of(tree: FileTree) -> Hosting:
+    rules, notes = read_redirects(tree)
+    on_cloudflare = is_on_cloudflare(tree.root)
+    if on_cloudflare:
+        rules = [rule._replace(forced=True) for rule in rules if not rule.parameters]
+    of_netlify, netlify_notes = read_netlify_toml(tree.root)
+    of_vercel, is_clean, vercel_notes = read_vercel(tree.root)
+    notes += netlify_notes + vercel_notes
+    notes += [
+        f"the redirects in {file} are not obeyed; to have them count, audit a preview of the site"
+        for file in files_above(tree.root, *_NOT_OBEYED)
+        if re.search("redirect|rewrite", read_text(file), re.IGNORECASE)
+    ]
+    origin = _origin_in_cname(tree)
+    # Netlify, Cloudflare and GitHub Pages always let a.html answer /a.
+    has_clean_urls = bool(is_clean or on_cloudflare or origin or of_netlify is not None)
+    all_rules = RedirectRules([*rules, *(of_netlify or ()), *of_vercel])
+    return Hosting(all_rules, origin, has_clean_urls, notes)
+
+
+def _origin_in_cname(tree: FileTree) -> str:
+    file = tree.file_to_read("CNAME")
+    name = re.search(r"^\s*(?:https?://)?([\w.-]+\.\w+)", read_text(file)) if file else None
+    url = name and urls.normalise(f"https://{name[1]}/")
+    return urls.origin_of(url) if url else ""

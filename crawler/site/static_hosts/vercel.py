@@ -1,0 +1,74 @@
+"""The redirects and rewrites of `vercel.json`."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from crawler.client.redirect_rules import Rule
+from crawler.site.static_hosts.settings import files_above, publishes
+from crawler.system.files import read_text
+
+# A name, a group of a regex or both, with the slash before it and how often it may stand.
+_PART = re.compile(
+    r"(/?)(?::(\w+)(?:\((GROUP)\))?|\((GROUP)\))([*+?]?)".replace("GROUP", r"(?:[^()]|\([^()]*\))*")
+)
+_MOST_REPEATS = 4  # a stranger's pattern with more, or with nested ones, could match for ever
+
+
+def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
+    """The rules, whether URLs are clean, and a note on all that could not be read."""
+    rules, notes = list[Rule](), list[str]()
+    for file in files_above(folder, "vercel.json"):
+        try:
+            settings = json.loads(read_text(file))
+            if not publishes(file, folder, settings.get("outputDirectory") or folder.resolve()):
+                continue
+            kinds = [(kind, list(settings.get(kind, ()))) for kind in ("redirects", "rewrites")]
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            return [], None, [f"{file} could not be read, so its redirects are not obeyed"]
+        for kind, entries in kinds:
+            for number, entry in enumerate(entries, 1):
+                try:
+                    rules += filter(None, [_rule(entry, is_redirect=kind == "redirects")])
+                except (ValueError, TypeError, KeyError, AttributeError, re.error):
+                    notes.append(f"{file}: number {number} of its {kind} could not be read")
+        if "routes" in settings:
+            notes.append(f"{file}: its routes are not obeyed")
+        return rules, bool(settings.get("cleanUrls")) or None, notes
+    return [], None, []
+
+
+def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
+    """None if it has no bearing on an audit."""
+    if entry.get("has") or entry.get("missing"):
+        return None  # it holds for some visitors only
+    path = unquote(entry["source"]).rstrip("/")
+    pattern, names = _pattern(path)
+    target = re.sub(r"(:[A-Za-z]\w*)[*+]", r"\1", entry["destination"])
+    target = re.sub(r"\$(\d)", lambda m: f":{(['', *names] + [''] * 9)[int(m[1])]}", target)
+    has_one_target = not any(f":{name}" in target for name in names)
+    if not is_redirect and has_one_target and pattern.fullmatch("/no/such/page"):
+        return None  # a catch-all makes no missing file work
+    status = int(entry.get("statusCode") or (308 if entry.get("permanent", True) else 307))
+    return Rule("", path, pattern, {}, target, status if is_redirect else 200, is_redirect)
+
+
+def _pattern(path: str) -> tuple[re.Pattern[str], list[str]]:
+    pieces, names, end = list[str](), list[str](), 0
+    for part in _PART.finditer(path):
+        slash, name, own, unnamed, times = part.groups()
+        names.append(name or f"group{len(names)}")
+        inner = own or unnamed or (".*" if times == "*" else ".+" if times == "+" else "[^/]+")
+        # Paths are matched without their last slash, so one that ends in an empty group has none.
+        is_optional = times in ("*", "?") or (part.end() == len(path) and inner == ".*")
+        group = f"(?:{slash}(?P<{names[-1]}>{inner})){'?' * is_optional}"
+        pieces += [re.escape(path[end : part.start()].replace("\\", "")), group]
+        end = part.end()
+        if re.search(r"\)[*+{]", inner):
+            raise ValueError
+    regex = "".join(pieces) + re.escape(path[end:].replace("\\", ""))
+    if len(re.findall(r"(?<!\[\^/\])[*+{]", regex)) > _MOST_REPEATS:
+        raise ValueError
+    return re.compile(regex), names

@@ -1,0 +1,84 @@
+"""One site, audited month after month, each report against the one before."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, audit, compare_reports, format_report, read_report, write_report
+from tests.sites import links, plain, status
+
+POSTS = {f"/post/{n}": "Text" for n in range(6)}
+PAGES = {"/": links("a", "b", "blog"), "/a": links("gone"), "/b": "Fine", "/blog": links(*POSTS)}
+
+
+@pytest.fixture
+def month(serve):
+    async def month(changes=(), **settings):
+        site, earlier = await serve(PAGES | POSTS | dict(changes)), Path("last.json")
+        report = await audit(site.url, Config(**settings))
+        if earlier.exists():
+            direct = await audit(site.url, Config(baseline=earlier, **settings))
+            write_report(report, "saved.json")
+            report = compare_reports(read_report("saved.json"), earlier)
+            assert (direct.fixed, direct.carried) == (report.fixed, report.carried)
+        write_report(report, earlier)
+        return report
+
+    return month
+
+
+async def test_a_month_in_which_the_site_is_down_erases_nothing(month):
+    first = await month()
+    assert (await month({"/": status(500)})).fixed == ()
+    (finding,) = (await month()).findings
+    assert (finding.known, finding.first_seen) == (True, first.started_at)
+
+
+async def test_a_link_that_moved_to_another_page_is_neither_new_nor_fixed(month):
+    await month()
+    report = await month({"/a": "Text", "/b": links("gone")})
+    assert (report.findings[0].known, report.fixed) == (True, ())
+
+
+async def test_a_link_that_is_never_checked_does_not_hide_what_was_fixed(month):
+    robots = {"/robots.txt": plain("User-agent: *\nDisallow: /b")}
+    await month(robots)
+    assert [entry.target for entry in (await month(robots | {"/a": "Mended"})).fixed] == ["/gone"]
+
+
+@pytest.mark.parametrize("change", [{"/a": status(401)}, {"/": links("b", "blog")}])
+async def test_nothing_is_fixed_on_a_page_that_was_not_read(month, change):
+    await month()
+    assert (await month(change)).fixed == ()
+    assert (await month()).findings[0].known
+
+
+async def test_a_site_that_lost_most_of_its_pages_is_incomplete_unless_a_bound_explains_it(month):
+    await month()
+    assert (await month(exclude="blog")).complete
+    await month()
+    report = await month({"/": "Account suspended"}, max_pages=1000)
+    assert (report.exit_status, report.fixed) == (3, ())
+
+
+async def test_a_start_page_that_became_noindex_gets_a_note(month):
+    await month()
+    hidden = {"/": PAGES["/"] + "<meta name=robots content=noindex>"}
+    assert "noindex" in (await month(hidden)).notes[0]
+    assert not (await month(hidden)).notes
+
+
+async def test_what_is_new_is_in_the_headline_even_if_it_does_not_fail(month):
+    await month()
+    report = await month({"/b": links("gone-too")}, fail_on="never")
+    assert "1 new broken link" in format_report(report, "html")
+
+
+async def test_a_report_without_coverage_shows_nothing_to_be_fixed(month):
+    await month()
+    Path("may.json").write_text(Path("last.json").read_text())
+    await month({"/a": "Mended"})
+    june = json.loads(Path("saved.json").read_text())
+    Path("june.json").write_text(json.dumps(june | {"coverage": None}))
+    assert compare_reports(read_report("june.json"), "may.json").fixed == ()

@@ -1,0 +1,171 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, UsageError, audit, format_report, write_report
+from crawler.compare.successors import successors
+from crawler.coverage import Address
+from crawler.rules.sketches import sketch_of
+from tests.sites import Reply, found, links, prose, redirect, status, urlset
+
+PDF = Reply(b"%PDF", type="application/pdf")
+
+
+def page(title, *hrefs, text=None, site="Lamps"):
+    return f"<title>{title} | {site}</title>{prose(text or title)}{links(*hrefs)}"
+
+
+OLD = {
+    "/": page("Home", "about", "team", "item.php?id=7", "jobs", "menu.pdf", "never"),
+    "/about": page("About"),
+    "/team": page("Team"),
+    "/item.php?id=7": page("Brass"),
+    "/jobs": page("Jobs"),
+    "/menu.pdf": PDF,
+}
+NEW = {
+    "/": page("Home", "about", "people/", "brass/", "work/", site="New Lamps"),
+    "/about": page("About", site="New Lamps"),
+    "/team": redirect("/people/", 301),
+    "/people/": page("Team", site="New Lamps"),
+    "/brass/": page("Brass", site="New Lamps"),
+    "/work/": page("Jobs", text="Something else", site="New Lamps"),
+}
+VANISHED = {"/item.php?id=7": "/brass/", "/jobs": None, "/menu.pdf": None}
+
+
+def suggestions(report):
+    assert {f.reason for f in report.findings} <= {"vanished"}
+    return {
+        f.url.removeprefix(report.site): f.suggestion and f.suggestion.removeprefix(report.site)
+        for f in report.findings
+    }
+
+
+@pytest.mark.parametrize("kind", ["site", "report", "sitemap"])
+async def test_what_worked_must_still_work_and_only_a_sure_match_is_suggested(serve, kind):
+    old, new = await serve(OLD), await serve(NEW)
+    write_report(await audit(old.url), "old.json")
+    old.pages["/map.xml"] = urlset(*(old.origin + path for path in [*OLD, "/never"]))
+    was = {"site": old.url, "report": "old.json", "sitemap": old / "map.xml"}[kind]
+    report = await audit(new.url, Config(was=was))
+    assert suggestions(report) == VANISHED
+    assert report.summary.broken == 3
+
+
+async def test_a_sitemaps_site_is_asked_only_for_what_vanished(serve):
+    old, new = await serve(OLD), await serve(NEW)
+    old.pages["/map.xml"] = urlset(old / "about", old / "jobs")
+    await audit(new.url, Config(was=old / "map.xml"))
+    assert old.asked("/jobs")
+    assert not old.asked("/about")
+
+
+async def test_a_list_may_give_paths_and_other_hosts(serve):
+    new = await serve(NEW)
+    Path("pages.csv").write_text("Page,Views\n/about,3\n/jobs,2\nhttps://other.test/x,1\n")
+    report = await audit(new.url, Config(was="pages.csv"))
+    assert suggestions(report) == {"/jobs": None}
+    assert report.not_checked == {"old-elsewhere": 1}
+
+
+@pytest.mark.parametrize(
+    ("answer", "finding"),
+    [
+        (redirect("/about", 302), "warning weak-redirect"),
+        (redirect("/team", 301), "warning weak-redirect"),
+        (redirect("/", 301), "warning redirects-to-home"),
+        (redirect("/nowhere", 301), "broken vanished"),
+        (status(410), "broken vanished"),
+        (status(401), "unverified login-required"),
+    ],
+)
+async def test_only_one_permanent_redirect_to_a_page_is_good(serve, answer, finding):
+    old, new = await serve(OLD), await serve(NEW | {"/jobs": answer})
+    assert found(await audit(new.url, Config(was=old.url)))["/jobs"] == finding
+
+
+async def test_an_address_whose_query_is_now_ignored_has_vanished(serve, files):
+    old = await serve({"/": page("Home", "?p=7", "?ref=1"), "/?p=7": page("Brass")})
+    old.pages["/?ref=1"] = old.pages["/"]
+    built = {"index.html": page("Home", "brass/"), "brass/index.html": page("Brass")}
+    live = await serve({"/brass/": page("Brass")} | dict.fromkeys(old.pages, built["index.html"]))
+    for target in (files(built), live.url):
+        assert suggestions(await audit(target, Config(was=old.url))) == {"/?p=7": "/brass/"}
+
+
+async def test_the_old_site_gets_no_secret_and_keeps_its_own(serve):
+    old, new = await serve(OLD), await serve(NEW)
+    was = old.url.replace("//", "//old:lamp-oil-9@")
+    config = Config(was=was, header="X-Key: wick-42", cookie="id=shade-77", login="new:brass-11")
+    report = await audit(new.url, config)
+    sent = {name for visit in old.visits for name in visit.headers}
+    assert sent.isdisjoint({"X-Key", "Cookie"})
+    logins = {visit.headers.get("Authorization") for visit in old.visits}
+    assert logins - {None} == {"Basic b2xkOmxhbXAtb2lsLTk="}
+    assert "lamp-oil-9" not in format_report(report, "json") + repr(config)
+
+
+async def test_an_old_site_that_cannot_be_read_is_no_pass(serve):
+    old, new = await serve({"/": status(500)}), await serve(NEW)
+    for was in (old.url, old / "sitemap.xml"):
+        report = await audit(new.url, Config(was=was))
+        assert report.exit_status == 3
+        assert "the old site" in report.problems[0]
+    with pytest.raises(UsageError, match=r"old\.json"):
+        await audit(new.url, Config(was="old.json"))
+
+
+async def test_a_released_report_cannot_say_which_pages_there_were(serve):
+    Path("old.json").write_text(json.dumps({"version": 1, "start": ["x"], "findings": []}))
+    assert (await audit((await serve(NEW)).url, Config(was="old.json"))).exit_status == 3
+
+
+async def test_a_build_is_laid_over_the_path_that_it_is_published_under(serve, files):
+    docs = {"/docs/": page("Home", "a/", "b/"), "/docs/a/": page("A"), "/docs/b/": page("B")}
+    old = await serve(docs)
+    built = {"index.html": page("Home", "a/", "c/"), "a/index.html": page("A")}
+    folder = files(built | {"c/index.html": page("B")})
+    assert suggestions(await audit(folder, Config(was=old / "docs/"))) == {"/b/": "/c/"}
+    report = await audit(folder, Config(was=old / "docs/", base_url="/docs/"))
+    assert suggestions(report) == {"/docs/b/": "/docs/c/"}
+
+
+async def test_git_knows_a_rewritten_pages_successor(files, repository, git):
+    repository({".gitignore": "site/\nold/\n", "docs/index.md": "Home", "docs/a.md": prose(1)})
+    git("mv", "docs/a.md", "docs/b.md")
+    git("commit", "-qm", "Rename")
+    old = files({"index.html": links("a/"), "a/index.html": page("Before")}, folder="old")
+    new = files({"index.html": links("b/"), "b/index.html": page("After")})
+    assert suggestions(await audit(new, Config(was=old))) == {"/a/": "/b/"}
+
+
+async def test_a_link_to_a_vanished_page_keeps_its_place_and_gets_no_guess(serve):
+    old = await serve({"/": page("Home", "install"), "/install": page("Install")})
+    new = await serve({"/": page("Home", "install", "installs"), "/installs": page("Other")})
+    (finding,) = (await audit(new.url, Config(was=old.url))).findings
+    assert (finding.reason, finding.suggestion, finding.pages) == ("vanished", None, [new.url])
+
+
+def address(url, title, *texts):
+    return Address(url, title, sketch_of(" ".join(prose(text) for text in texts)))
+
+
+def test_a_page_that_is_there_twice_has_no_successor():
+    old = [address("/a", "Lamp", 1)]
+    assert successors(old, old, [address("/b", "Lamp", 1), address("/c", "Lamp", 1)]) == {}
+
+
+def test_pages_of_one_title_are_told_apart_by_their_text_and_not_by_their_template():
+    old = [address(f"/old/{n}", "Shop", "banner", n) for n in range(50)]
+    new = [address(f"/new/{n}", "Shop", "banner", n) for n in range(49)]
+    matches = successors(old, old, new)
+    assert all(old_url[4:] == new_url[4:] for old_url, new_url in matches.items())
+    assert len(matches) > 40
+    assert successors(old, old, [address("/", "Shop", "banner")]) == {}
+
+
+def test_a_chapter_may_be_renumbered():
+    old = [address("/a", "3.1. Wicks", 1)]
+    assert successors(old, old, [address("/b", "4.2. Wicks", 1)]) == {"/a": "/b"}

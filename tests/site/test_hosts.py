@@ -1,0 +1,85 @@
+"""Built folders, with the files by which their hosts redirect."""
+
+import json
+
+import pytest
+
+from crawler import Config, audit
+from tests.sites import broken, links
+
+SITE = {"site/index.html": links("/old/rye", "/old/gone"), "site/new/rye/index.html": "Rye"}
+NETLIFY = '[build]\npublish = "{}"\n[[redirects]]\nfrom = "/old/*"\nto = "/new/:splat/"\n'
+
+
+def vercel(source, destination, kind="redirects", **more):
+    return {
+        "vercel.json": json.dumps({kind: [{"source": source, "destination": destination}]} | more)
+    }
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"netlify.toml": NETLIFY.format("site/")},
+        vercel("/old/:name", "/new/:name/"),
+        vercel("/old/:path*", "/new/:path*/", outputDirectory="site"),
+        vercel("/old/(.*)", "/new/$1/", "rewrites"),
+        vercel("/old/:name([a-z]{3,4})", "/new/:name/"),
+    ],
+)
+async def test_a_hosts_settings_are_obeyed(files, settings):
+    files(SITE | settings, folder=".")
+    assert broken(await audit("site")) == {"/old/gone"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"netlify.toml": NETLIFY.format("another")},
+        vercel("/old/:name", "/new/:name/", outputDirectory="another"),
+        vercel("/((?!api/).*)", "/index.html", "rewrites"),
+    ],
+)
+async def test_another_folders_rules_and_a_catch_all_make_nothing_work(files, settings):
+    files(SITE | settings, folder=".")
+    assert broken(await audit("site")) == {"/old/rye", "/old/gone"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"netlify.toml": "[[redirects]\n"},
+        {"netlify.toml": "[[redirects]]\nfrom = 1\n"},
+        {"vercel.json": "[]"},
+        vercel("/old/((a+)+)b", "/"),
+        {"site/.htaccess": "Redirect 301 /old /new"},
+        {"firebase.json": '{"hosting": {"redirects": []}}'},
+    ],
+)
+async def test_rules_that_are_not_obeyed_get_a_note(files, settings):
+    files(SITE | settings, folder=".")
+    (note,) = (await audit("site")).notes
+    assert next(iter(settings)) in note
+
+
+async def test_on_cloudflare_a_rule_wins_over_a_file(files):
+    files({"index.html": links("a/"), "a/index.html": "A", "_redirects": "/a/ /gone 301"})
+    assert not broken(await audit("site"))
+    files({"wrangler.jsonc": '// Ours\n{"pages_build_output_dir": "./site"}'}, folder=".")
+    assert broken(await audit("site")) == {"/a/"}
+
+
+async def test_a_rule_may_name_the_host_on_both_sides(files):
+    rules = (
+        "https://www.lamps.test/* https://lamps.test/:splat 301!\n"
+        "https://lamps.test/old https://lamps.test/new/ 301"
+    )
+    folder = files({"index.html": links("/old"), "new/index.html": "New", "_redirects": rules})
+    assert not broken(await audit(folder, Config(base_url="https://lamps.test/")))
+
+
+async def test_cname_gives_the_host_and_the_hosts_own_paths_are_only_counted(files):
+    page = links("https://lamps.test/gone", "/.netlify/functions/order", "/about")
+    report = await audit(files({"index.html": page, "about.html": "Us", "CNAME": "lamps.test\r\n"}))
+    assert (report.site, broken(report)) == ("https://lamps.test", {"/gone"})
+    assert report.not_checked == {"host": 1}
