@@ -35,6 +35,7 @@ from crawler import urls
 from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.crawl import recheck
 from crawler.crawl.controls import Controls
+from crawler.crawl.lapsed import Lapses
 from crawler.crawl.linking import add_late_links, add_links
 from crawler.crawl.merges import Merges
 from crawler.crawl.sampling import Sampling
@@ -64,6 +65,7 @@ class CrawlState:
         self._views = Views(self.graph, site, self._controls)
         self._sampling = Sampling(self.graph, site.scope, self._views)
         self._merges = Merges(self.graph, site.scope, self._controls)
+        self._lapses = Lapses(self.graph, self._controls)
         least_need = Need.STATUS if checks_links else Need.LINKS
         self._scheduler = Scheduler(self.graph, site.scope, self._views, least_need)
         self._unsuccessful: list[Node] = []  # in the order of their answers
@@ -93,6 +95,7 @@ class CrawlState:
             self._test_merges,
             self._sample,
             self._recheck,
+            self._test_lapses,
             scheduler.spend_bounds,
         )
         while not (scheduler.jobs or self._controls.jobs) and any(step() for step in steps):
@@ -221,6 +224,10 @@ class CrawlState:
             if page.searched:
                 self._advance(add_late_links(self.graph, self._scope, page, links))
         return bool(self._controls.jobs or self._scheduler.jobs)
+
+    def _test_lapses(self) -> bool:
+        self._lapses.test(self._unsuccessful if self._scope.actions else ())
+        return bool(self._controls.jobs)
 
     def _sample(self) -> bool:
         samples = self._sampling.next()

@@ -138,6 +138,8 @@ class LinkJudge:
         """Why a link to something broken is not itself broken, if it is not."""
         if edge.role & Role.OPTIONAL:
             return as_a_warning(ruling, "a browser may do without it")
+        if node in self._graph.lapsed:
+            return as_a_warning(ruling, "the list has become shorter during the audit")
         if not node.is_web or not self._scope.owns(node.url):
             return None
         if _is_not_found_page(edge.page.url) and _is_not_found_page(node.url.partition("#")[0]):

@@ -78,6 +78,7 @@ class LinkGraph:
     seed_lists: set[Node] = field(default_factory=set)  # sitemaps, which list but do not link
     unsearched: dict[Node, Unsearched] = field(default_factory=dict)
     scripted: set[Node] = field(default_factory=set)  # a missing anchor there proves nothing
+    lapsed: set[Node] = field(default_factory=set)  # their pages no longer link to them
     empty_shells: set[Node] = field(default_factory=set)
     integrity: dict[tuple[Node, str], list[str]] = field(default_factory=dict)  # by page and URL
     page_count: int = 0

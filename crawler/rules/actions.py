@@ -32,6 +32,11 @@ _WEAK_VERB = (
     r"|discard|dismiss|duplicate|flag|flush|follow|hide|leave|like|lock|merge|mute|pin|promote"
     r"|refund|reopen|reset|restore|retry|send|spam|star|start|stop|vote|watch)"
 )
+# Titles begin with these too, so a link's words count only if its path agrees.
+_COMMAND = (
+    r"add|apply|assign|buy|change|choose|copy|create|give|invite|join|make|mark|move|order|put"
+    r"|renew|reorder|save|select|set|share|switch|take|turn|update|use"
+)
 _ID = r"[^/]*\d[^/]*"
 # These long patterns are compiled on first use, since most audits never sign in.
 _SAYS_IT_ACTS = rf"(?i)\W*(?:{_VERB}(?: \w+){{0,2}}|{_WEAK_VERB})\W*"
@@ -119,7 +124,22 @@ def element_acts(attributes: Mapping[str, str | None], text: str) -> bool:
         if _ACTING_ATTRIBUTES.fullmatch(name) or (name == "onclick" and "confirm" in (value or "")):
             return True
     labels = (text, attributes.get("title") or "", attributes.get("aria-label") or "")
-    return any(re.fullmatch(_SAYS_IT_ACTS, " ".join(label.split())) for label in labels)
+    path = (attributes.get("href") or "").partition("?")[0]
+    return any(
+        re.fullmatch(_SAYS_IT_ACTS, " ".join(label.split())) or _is_a_command(label, path)
+        for label in labels
+    )
+
+
+def _is_a_command(label: str, path: str) -> bool:
+    """Whether it begins with a verb, and leads to an operation and not to a page of that title."""
+    verb, *others = re.findall(r"[^\W_]+", label.lower()) or [""]
+    if not re.fullmatch(f"{_COMMAND}|{_VERB}|{_WEAK_VERB}", verb):
+        return False
+    *folders, last = segments = path.lower().strip("/").split("/")
+    is_the_title = len(others) > 0 and last.startswith(f"{verb}-{others[0]}")
+    is_on_a_thing = bool(folders) and folders[-1].isdigit() and not re.search(r"\d", last)
+    return verb in segments or (is_on_a_thing and not is_the_title)
 
 
 def _as_typed(name: str, value: str) -> tuple[str, str | None]:

@@ -33,7 +33,8 @@ def names_another_page(url: str, canonical: str, scope: Scope) -> bool:
 
 
 def is_a_revision(url: str) -> bool:
-    return is_variant(url) and any(_names_a_revision(name) for name in names_of(url))
+    pairs = parameters_of(url) if is_variant(url) else ()
+    return any(_names_a_revision(name) or value == "diff" for name, value in pairs)
 
 
 def names_of(url: str) -> list[str]:

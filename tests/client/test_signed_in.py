@@ -41,6 +41,21 @@ async def test_a_link_that_may_act_is_not_requested_even_through_a_redirect(serv
     assert not site.asked(href)
 
 
+async def test_a_command_is_told_from_a_title_by_its_path(serve):
+    commands = {"/lists/s6/add/7/": "Add to my list", "/addresses/2/default": "Set as default"}
+    titles = {"/issues/12": "Add a dark theme", "/2026/05/make-bread/": "Make bread"}
+    page = "".join(f'<a href="{href}">{text}</a>' for href, text in (commands | titles).items())
+    assert broken(await audit((await serve({"/": page})).url, SESSION)) == set(titles)
+
+
+async def test_a_list_that_shrinks_as_it_is_read_has_no_broken_page(serve):
+    def unread(request):
+        return links(*["?page=2"] * (not site.asked("/unread?page=2")))
+
+    site = await serve({"/": links("unread", "all"), "/unread": unread, "/all": links("?page=2")})
+    assert broken(await audit(site.url, SESSION)) == {"/all?page=2"}
+
+
 async def test_what_plainly_reads_is_requested(serve):
     reading = ["/?p=7", "/list?page=2&sort=name", "/how-to-delete-files", "/admin-guide"]
     page = links(*reading) + '<img src="/i.png?signature=ab12">'

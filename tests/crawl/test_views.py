@@ -79,6 +79,11 @@ async def test_a_link_that_stands_only_on_an_old_revision_is_a_warning(serve):
     assert pages_of(report, "/long-gone") == ["/?title=Bread&oldid=1"]
 
 
+async def test_a_diff_is_a_view_whichever_parameter_names_it(serve):
+    pages = {"/": links("/bread?do=diff"), "/bread?do=diff": prose("old") + links("/long-gone")}
+    assert found(await audit((await serve(pages)).url)) == {"/long-gone": "warning not-found"}
+
+
 @pytest.mark.parametrize("address", ["/print?t={}", "/topic/{}/print"])
 async def test_a_print_view_is_not_named_as_a_source(serve, address):
     pages = {"/": links(*(f"/topic?t={n}" for n in range(5)))}
