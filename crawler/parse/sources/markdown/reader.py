@@ -1,248 +1,119 @@
-"""The links, headings, HTML and code of a Markdown text, from the events of a CommonMark parser."""
+"""A Markdown file in one dialect: its rules rewrite the text, and a CommonMark parser reads that."""
 
 import re
-from bisect import bisect
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-import pyromark
-
-from crawler.parse.document import Role, Section
-from crawler.parse.sources.markdown.headings import Heading, anchors_of, headings_in_html
+from crawler.parse.document import Role
+from crawler.parse.sources.markdown.draft import TAKEN, Draft
+from crawler.parse.sources.markdown.events import Events
+from crawler.parse.sources.markdown.headings import with_anchors
+from crawler.parse.sources.source import Heading, Source, SourceLink, Stretch
 from crawler.rules.anchors import Anchors
+from crawler.rules.dialects import GITHUB, Dialect, Syntax, pandoc_slug, trimmed_slug
 
-_PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_FOOTNOTES
-    | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_TASKLISTS
-)
 # The parser would take any later pair of rules for front matter too.
-_FRONT_MATTER = re.compile(rb"(---|\+\+\+)[ \t]*\r?\n(?!\r?\n)(?:.*?\n)??\1[ \t]*(?:\r?\n|$)", re.S)
-_TITLE = re.compile(rb"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
-# GitHub finds these in plain text once the rest is parsed, and so do we.
-_BARE_URL = re.compile(rb"(?<![A-Za-z0-9])(?:https?://|(?<![^\s*_~(])www\.)[\w\[-][^\s<]*")
-_TEMPLATE_LINK = re.compile(rb"\]\((\{[{%][^\n]{0,200}?[}%]\}[^\s)]*)\)")
-_has_directives = re.compile(
-    rb"(?m)^\s*(?::::|--8<--|```\{|\{[{%]|\(\S+\)=|<!--\s*@include|import .* from )"
-).search
-_opens_a_heading = re.compile(rb"<[hH][1-6]").search
-_DESTINATION = re.compile(rb"[\s>]*(?:<((?:\\.|[^\\>\n])*)>|((?:\\.|\S)*))")
-_SHOWN_AS_TEXT = re.compile(
-    r"<(?=/?(?:title|textarea|style|xmp|script|plaintext|no(?:embed|frames))\b)"
-)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?!\r?\n)(?:.*?\n)??\1[ \t]*(?:\r?\n|$)", re.S)
+_TITLE = re.compile(r"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
+_CONTRIBUTORS = re.compile(r"(?s)ALL-CONTRIBUTORS-LIST:START.*?(?:ALL-CONTRIBUTORS-LIST:END|\Z)")
+_FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
 
 
-@dataclass(slots=True)
-class MarkdownLink:
-    href: str
-    role: int
-    start: int  # this and `text_end` count bytes
-    end: int
-    kind: str  # as the parser names it, or "Bare"
-    label: str = ""  # of a reference
-    text: str = ""
-    text_end: int = 0
+class Markdown(Source):
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        super().__init__(text, dialect)
+        front = _FRONT_MATTER.match(text)
+        self._front_matter = front[0] if front else ""
+        body = "\n" * len(self._front_matter) + text[len(self._front_matter) :]
+        if dialect.syntax:
+            from crawler.parse.sources.markdown.dialect import drafted  # GitHub needs no rules
 
-    @property
-    def element(self) -> str:
-        return "img" if self.role & Role.EMBEDDED else "a"
+            self._draft = drafted(body, dialect)
+        else:
+            self._draft = Draft(body, dialect)
+        self._events = Events(self._draft.text)
 
+    def references(self) -> list[tuple[str, int]]:
+        found = [(link.href, link.role) for link in self._events.links]
+        if html := self._events.html:
+            from crawler.parse.sources import template  # slow to import, and seldom needed
 
-class Markdown:
-    def __init__(self, text: str) -> None:
-        self._marked_links: list[MarkdownLink] = []
-        self._text, self._source = text, text.encode()
-        self._headings: list[Heading] = []
-        self._html: list[tuple[int, int]] = []
-        self._prose: list[list[int]] = []  # runs of plain text, inside links or not
-        self._code: list[tuple[int, int]] = []
-        self._cursor = 0, 0
-        front = _FRONT_MATTER.match(self._source)
-        self._front_matter = front[0] if front else b""
-        self._body = (
-            "\n" * len(self._front_matter) + self._source[len(self._front_matter) :].decode()
-        )
-        self._read(_PARSER.events_with_range(self._body))
+            found += template.references_in_html(html)
+        found += [(link.href, link.role) for link in self._draft.links]
+        return [each for each in found if self._is_a_link(*each)]
 
-    @cached_property
-    def links(self) -> list[MarkdownLink]:
-        if b"://" in self._source or b"www." in self._source or b"]({" in self._source:
-            return sorted([*self._marked_links, *self._bare_links()], key=lambda link: link.start)
-        return self._marked_links
+    def links(self) -> list[SourceLink]:
+        events, found = self._events, []
+        for link in events.links:
+            start, text = events.offset(link.start), link.text.replace(TAKEN, "")
+            found.append(SourceLink(link.href, link.role, start, events.address_of(link), text))
+        if events.html:
+            from crawler.parse.sources import template
 
-    @property
+            found += template.links_in_html(events.html)
+        return [each for each in found + self._draft.links if self._is_a_link(each.href, each.role)]
+
+    def headings(self) -> list[Heading]:
+        return self._headings
+
     def title(self) -> str:
         declared = _TITLE.search(self._front_matter)
-        return declared[1].decode() if declared else "".join(h.title for h in self._headings[:1])
+        return declared[1] if declared else super().title()
 
     def anchors(self) -> Anchors:
-        ids = {"readme"}.union(*anchors_of(self._all_headings()))
-        lines, is_built = len(self._source.splitlines()), bool(_has_directives(self._source))
-        return Anchors(ids, line_count=lines, made_by_build=is_built)
+        draft, dialect = self._draft, self.dialect
+        ids = draft.ids.union(*(heading.anchors for heading in self._headings))
+        if html := self._events.html:
+            from crawler.parse.html import inline
 
-    def sections(self) -> list[Section]:
-        headings = self._all_headings()
-        ends = [*(heading.start for heading in headings[1:]), len(self._text)]
-        return [
-            Section(heading.title, heading.level, anchors, self._text[heading.end : end])
-            for heading, anchors, end in zip(headings, anchors_of(headings), ends, strict=False)
-        ]
+            ids |= inline.anchors_in(html)
+        anchors = Anchors(made_by_build=draft.is_in_doubt, perhaps=draft.perhaps)
+        if dialect.is_github:
+            lines = len(self.text.encode().splitlines())
+            return anchors._replace(ids=ids | {"readme"}, line_count=lines)
+        on_github = with_anchors(self._events.headings(with_html=True), GITHUB)
+        notes = _FOOTNOTE.findall(self.text)
+        return Anchors(
+            ids | dialect.theme_ids | {f"fn{mark}{name}" for name in notes for mark in ":-"},
+            made_by_build=draft.is_in_doubt or not dialect.knows_anchors,
+            perhaps=draft.perhaps | {trimmed_slug(self.title())},  # a theme shows it as a heading
+            on_github={"readme"}.union(*(heading.anchors for heading in on_github)),
+        )
 
-    def html(self) -> str:
-        """The text with all but its HTML and prose blanked out, so that offsets stay the same."""
-        if not self._html:
-            return ""
-        kept = [(*run, True) for run in self._html] + [(*run, False) for run in self._prose]
-        pieces, position = [], 0
-        for start, end, is_html in sorted(kept):
-            start, end = self.offset(start), self.offset(end)
-            piece = self._text[start:end]
-            pieces.append(re.sub(r"[^\r\n]", " ", self._text[position:start]))
-            pieces.append(_SHOWN_AS_TEXT.sub(" ", piece) if is_html else piece.replace("<", " "))
-            position = end
-        return "".join(pieces)
+    def comments(self) -> list[Stretch]:
+        found = re.finditer(r"(?s)<!--.*?-->", self._events.html)
+        return self._draft.comments + [comment.span() for comment in found]
 
-    def hidden(self) -> list[tuple[int, int]]:
-        """Where the code and the comments are."""
-        code = [(self.offset(start), self.offset(end)) for start, end in self._code]
-        return code + [comment.span() for comment in re.finditer(r"(?s)<!--.*?-->", self.html())]
-
-    def offset(self, byte: int) -> int:
-        """The same place, counted in characters."""
-        if len(self._source) == len(self._text):
-            return byte
-        known, characters = self._cursor
-        between = len(self._source[min(known, byte) : max(known, byte)].decode())
-        self._cursor = byte, characters + (between if byte > known else -between)
-        return self._cursor[1]
-
-    def address_of(self, link: MarkdownLink) -> tuple[int, int] | None:
-        """Where a link's address is written, which for a reference is in its definition."""
-        if link.kind in ("Bare", "Autolink", "Email"):
-            brackets = link.kind != "Bare"
-            return self.offset(link.start + brackets), self.offset(link.end - brackets)
-        if link.kind == "Inline":
-            start, end = self._source.find(b"](", link.text_end, link.end), link.end - 1
-        elif definition := self._definitions.get(" ".join(link.label.casefold().split())):
-            end = definition["span"]["end"]
-            start = self._source.find(b"]:", definition["span"]["start"], end)
-        else:
-            return None
-        match = _DESTINATION.match(self._source, start + 2, end) if start >= 0 else None
-        if not match or not match.lastindex:
-            return None
-        return self.offset(match.start(match.lastindex)), self.offset(match.end(match.lastindex))
+    def literals(self) -> list[Stretch]:
+        return self._draft.literals + self._events.code()
 
     @cached_property
-    def _definitions(self) -> dict[str, Any]:
-        found = _PARSER.reference_definitions(self._body)
-        return {" ".join(label.casefold().split()): value for label, value in found.items()}
+    def _headings(self) -> list[Heading]:
+        return with_anchors(self._events.headings(with_html=self.dialect.is_github), self.dialect)
 
-    def _all_headings(self) -> list[Heading]:
-        tags = (self._source[start:end] for start, end in self._html)
-        if not any(map(_opens_a_heading, tags)):
-            return self._headings
-        ends = [self.offset(byte) for run in self._html for byte in run]
-        found = (each for each in headings_in_html(self._text) if bisect(ends, each.start) % 2)
-        return sorted([*self._headings, *found])
+    def _is_a_link(self, href: str, role: int) -> bool:
+        if role & Role.UNDEFINED:
+            draft = self._draft
+            includes = any(link.role & Role.INCLUDED for link in draft.links)
+            return self.dialect.knows_references and not (draft.is_in_doubt or includes)
+        return TAKEN not in href and href not in self._tooltips
 
-    def _read(self, events: Any) -> None:
-        open_links: list[MarkdownLink] = []
-        heading: str | None = None
-        in_code, position, level = False, 0, 0
-        for event, where in events:
-            kind, value = next(iter(event.items())) if type(event) is dict else (event, " ")
-            if kind == "End":
-                if value == "Link" or value == "Image":
-                    open_links.pop().text_end = position
-                elif value == "CodeBlock":
-                    in_code = False
-                elif heading is not None and "Heading" in value:
-                    ends = self.offset(where["start"]), self.offset(where["end"])
-                    self._headings.append(Heading(*ends, level, heading))
-                    heading = None
-            elif kind == "Start":
-                if type(value) is not dict:
-                    continue
-                if tag := value.get("Link") or value.get("Image"):
-                    open_links.append(self._begin_link(tag, "Link" in value, where))
-                    position = where["start"]
-                    continue
-                if "Heading" in value:
-                    heading, level = "", int(value["Heading"]["level"][1])
-                elif in_code := "CodeBlock" in value:
-                    self._code.append((where["start"], where["end"]))
-            elif kind == "Html" or kind == "InlineHtml":
-                self._html.append((where["start"], where["end"]))
-            elif kind in ("Text", "Code", "SoftBreak", "HardBreak") and not in_code:
-                self._note_text(kind, where)
-                for link in open_links:
-                    link.text += value
-                if heading is not None and not (open_links and open_links[-1].element == "img"):
-                    heading += value if kind in ("Text", "Code") else ""
-            position = where["end"]
-
-    def _begin_link(self, tag: dict[str, Any], is_link: bool, where: Any) -> MarkdownLink:
-        kind = tag["link_type"] if isinstance(tag["link_type"], str) else "Other"
-        href = f"mailto:{tag['dest_url']}" if kind == "Email" else tag["dest_url"]
-        # GitHub shows a video that is written as an image, so a page is a fair answer too.
-        role = Role.HYPERLINK if is_link else Role.ASSET | Role.EMBEDDED
-        link = MarkdownLink(href, role, where["start"], where["end"], kind, tag["id"])
-        self._marked_links.append(link)
-        return link
-
-    def _note_text(self, kind: str, where: Any) -> None:
-        if kind == "Code":
-            self._code.append((where["start"], where["end"]))
-        elif kind == "Text" and self._continues_prose(where["start"]):
-            self._prose[-1][1] = where["end"]
-        elif kind == "Text":
-            self._prose.append([where["start"], where["end"]])
-
-    def _continues_prose(self, start: int) -> bool:
-        """Whether nothing lies between, or only the backslash that the parser passes over."""
-        if not self._prose:
-            return False
-        gap = start - self._prose[-1][1]
-        return gap == 0 or (gap == 1 and self._source[start - 1] == ord("\\"))
-
-    def _bare_links(self) -> Iterator[MarkdownLink]:
-        taken = [(link.start, link.end) for link in self._marked_links] + list(self._html_links())
-        inside = iter(sorted(taken))
-        current = next(inside, None)
-        for start, end in self._prose:
-            while current and current[1] <= start:
-                current = next(inside, None)
-            if current and current[0] <= start:
-                continue
-            for match in _TEMPLATE_LINK.finditer(self._source, start, end):
-                yield MarkdownLink(match[1].decode(), Role.HYPERLINK, *match.span(1), "Bare")
-            for match in _BARE_URL.finditer(self._source, start, end):
-                written = _without_punctuation(match[0].decode())
-                href = re.sub(r"\\(\W|_)", r"\1", written).replace("&amp;", "&")
-                href = f"http://{href}" if href.startswith("www.") else href
-                stop = match.start() + len(written.encode())
-                yield MarkdownLink(href, Role.HYPERLINK, match.start(), stop, "Bare", text=written)
-
-    def _html_links(self) -> Iterator[tuple[int, int]]:
-        """Text between `<a>` or `<code>` and its end tag is not made a link."""
-        opened = None
-        for start, end in self._html:
-            if re.match(rb"(?i)<(?:a\s[^>]*href|code\b)", self._source[start:end]):
-                opened = start if opened is None else opened
-            elif opened is not None and re.match(rb"(?i)</(?:a|code)>", self._source[start:end]):
-                yield opened, end
-                opened = None
+    @cached_property
+    def _tooltips(self) -> set[str]:
+        """The links that all-contributors writes only to carry a title."""
+        table = "ALL-CONTRIBUTORS" in self.text and _CONTRIBUTORS.search(self.text)
+        return set(re.findall(r"""(?<=["(])#\w+-[^\s")]*""", table[0])) if table else set()
 
 
-def _without_punctuation(url: str) -> str:
-    """A bare URL without what ends its sentence or closes its brackets."""
-    unclosed = {")": url.count(")") - url.count("("), "]": url.count("]") - url.count("[")}
-    end = len(url)
-    while url[end - 1] in "?!.,:;*_~'\">" or unclosed.get(url[end - 1], 0) > 0:
-        unclosed[url[end - 1]] = unclosed.get(url[end - 1], 0) - 1
-        end -= 1
-    return url[:end]
+class Mdx(Markdown):
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        super().__init__(text, dialect._replace(syntax=dialect.syntax | {Syntax.MDX}))
+
+
+class Quarto(Markdown):
+    """Quarto and R Markdown, which are pandoc's Markdown with code to run."""
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        syntax = dialect.syntax | {Syntax.CHUNKS, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}
+        slugs = (pandoc_slug, *dialect.slugs)
+        # To pandoc, the text of any heading is a label.
+        super().__init__(text, dialect._replace(syntax=syntax, slugs=slugs, knows_references=False))

@@ -1,0 +1,88 @@
+"""What a renderer decides about the text of a source: its syntax, and the anchors that it gets."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+_NOT_ASCII_IN_SLUG = re.compile(r"[^A-Za-z0-9_ -]")
+_IN_SLUG = ("Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "Pc")
+
+
+class Syntax(Enum):
+    """What a dialect may add to Markdown. `parse/sources/markdown/dialect.py` has their rules."""
+
+    SHORTCODES = auto()  # Hugo's {{< ref "page" >}}
+    LIQUID = auto()  # {% link page.md %}
+    MACROS = auto()  # templates that may write anything
+    MDBOOK = auto()  # {{#include file}}
+    SNIPPETS = auto()  # --8<-- "file"
+    API_BLOCKS = auto()  # ::: module.Class
+    VITEPRESS = auto()  # <!--@include: file-->
+    MYST = auto()  # (label)= and ```{directive}
+    CHUNKS = auto()  # Quarto's and knitr's labelled code
+    MDX = auto()
+    INDENTED_BLOCKS = auto()  # admonitions, tabs and definitions, whose content is no code
+    MARKDOWN_IN_HTML = auto()  # <div markdown>
+    ATTRIBUTES = auto()  # {#id} on other things than headings
+
+
+def github_slug(heading: str) -> str:
+    def kept(match: re.Match[str]) -> str:
+        return match[0] if unicodedata.category(match[0]) in _IN_SLUG else ""
+
+    slug = _NOT_ASCII_IN_SLUG.sub("" if heading.isascii() else kept, heading.lower())
+    return slug.replace(" ", "-")
+
+
+def trimmed_slug(heading: str) -> str:
+    return github_slug(heading.strip())
+
+
+def typeset_slug(heading: str) -> str:
+    """Where `--` has become a dash before the slug is made."""
+    return trimmed_slug(re.sub("-{2,3}", "", heading))
+
+
+def docutils_slug(heading: str) -> str:
+    spelt_out = {"ß": "sz", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ħ": "h", "ł": "l"}
+    text = unicodedata.normalize("NFKD", heading.lower().translate(str.maketrans(spelt_out)))
+    words = re.sub("[^a-z0-9]+", "-", text.encode("ascii", "ignore").decode())
+    return words.lstrip("-0123456789").rstrip("-")
+
+
+def pandoc_slug(heading: str) -> str:
+    words = re.sub(r"[^\w\s.-]", "", re.sub(r"-{2,3}|\.{3}", "", heading.lower())).split()
+    return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
+
+
+class Dialect(NamedTuple):
+    """It goes to the parser processes, so its functions must be those of a module."""
+
+    syntax: frozenset[Syntax] = frozenset()
+    # Where versions of a renderer differ there are several, and the first is the one to write.
+    slugs: tuple[Callable[[str], str], ...] = (github_slug,)
+    before_number: str = "-"  # in the slug of a repeated heading
+    is_github: bool = False
+    knows_anchors: bool = True  # False if a plugin or a setting may add any
+    knows_references: bool = True  # False if `[text][label]` may be defined elsewhere
+    theme_ids: frozenset[str] = frozenset()  # those that every page gets
+    plain_parts: frozenset[str] = frozenset()  # shortcodes and includes that make no anchor
+    attributes: tuple[tuple[str, str], ...] = ()  # AsciiDoc's, as the settings give them
+
+
+GITHUB = Dialect(is_github=True)
+
+
+class BuiltPage(Protocol):
+    """A source that a generator builds. Only the generator knows where its links lead."""
+
+    @property
+    def dialect(self) -> Dialect: ...
+
+    def link(self, href: str, role: int) -> tuple[str, int]:
+        """An href that means the same in the repository, and its role with what is known of it."""
+
+    def spell(self, url: str, href: str, role: int) -> str | None:
+        """A path that leads from here to the file at `url`, in the style of `href`."""
