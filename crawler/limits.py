@@ -6,6 +6,7 @@ PAGE_BYTES = 32 * MB
 SITEMAP_BYTES = 50 * MB
 SITEMAP_NESTING = 5
 ROBOTS_BYTES = MB // 2  # RFC 9309 asks for at least 500 KiB
+SETTINGS_BYTES = 2 * MB  # of a generator's settings, and of a page that is read for its route
 PARSE_SECONDS = 10
 PARSE_BYTES = 1024 * MB
 REDIRECTS = 20

@@ -54,6 +54,7 @@ class Reason(StrEnum):
     NETWORK = "network"
     TOO_LARGE = "too-large"
     TOO_COMPLEX = "too-complex"
+    NEEDS_BUILD = "needs-build"
 
     MOVED = "moved"
     REDIRECTS_TO_HOME = "redirects-to-home"
@@ -61,6 +62,7 @@ class Reason(StrEnum):
     ORPHAN = "orphan"
     PRIVATE_ADDRESS = "private-address"
     TRAP = "trap"
+    UNDEFINED_REFERENCE = "undefined-reference"
 
     EXCLUDED = "excluded"
     EXTERNAL = "external"
@@ -71,7 +73,8 @@ class Reason(StrEnum):
     LIMIT = "limit"
     VARIANTS = "variants"
     TEMPLATE = "template"
-    BUILD = "build"
+    UNRESOLVED = "unresolved"
+    BUILD = "build"  # only in reports of earlier versions
 
 
 class Kind(StrEnum):

@@ -38,6 +38,14 @@ EXPLANATIONS = {
         "The page is too complex to read.",
         "Look for tags that are never closed.",
     ),
+    Reason.NEEDS_BUILD: (
+        "Nothing in the sources answers the link, but an include, a plugin or a template may.",
+        "Build the site, and audit the built folder.",
+    ),
+    Reason.UNDEFINED_REFERENCE: (
+        "The label has no definition, so the brackets are shown as text.",
+        "Define the label, or correct it.",
+    ),
     Reason.MOVED: ("The target has moved for good.", "Link to the new address."),
     Reason.REDIRECTS_TO_HOME: ("The link ends on a home page.", "Find where the content went."),
     Reason.MIXED_CONTENT: ("An https page loads this over http.", "Use https."),

@@ -19,10 +19,13 @@ def extract_links(
     html: str | bytes, base_url: "str | URL", *, markdown: bool = False
 ) -> list[Link]:
     """Every link and asset of a page, in document order. No I/O is done."""
+    return links_in(html, base_url, Media.MARKDOWN if markdown else Media.HTML)
+
+
+def links_in(html: str | bytes, base_url: "str | URL", media: Media) -> list[Link]:
     base = urls.normalise(str(base_url))
     if base is None:
         raise UsageError(f"bad base URL {str(base_url)!r}: expected an absolute URL")
-    media = Media.MARKDOWN if markdown else Media.HTML
     if isinstance(html, str):  # a lone surrogate is no part of any URL
         body = Body(base, media, html.encode(errors="replace"), "text/html; charset=utf-8")
     else:

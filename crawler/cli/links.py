@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawler import limits, urls
-from crawler.api.extract import extract_links
+from crawler.api.extract import links_in
 from crawler.api.links import page_links, site_links, site_pages
 from crawler.cli.console import emit
 from crawler.config import Config
@@ -64,10 +64,10 @@ def _links_in_file(source: str, base: str | None) -> list[Link]:
         raise UsageError(f"cannot read {source}: {error.strerror}") from None
     if len(html) > limits.PAGE_BYTES:
         raise UsageError(f"{source} is over {limits.PAGE_BYTES // limits.MB} MB")
-    markdown = media_of_name(source) is Media.MARKDOWN
+    media = media_of_name(source) if media_of_name(source).is_source else Media.HTML
     if base:
-        return extract_links(html, web_address(base), markdown=markdown)
+        return links_in(html, web_address(base), media)
     # With no address to go by, the page stands at the root of a site, and its own links are paths.
     name = "" if source == "-" else Path(source).absolute().as_uri().rpartition("/")[2]
-    links = extract_links(html, f"{urls.FOLDER_ORIGIN}/{name}", markdown=markdown)
+    links = links_in(html, f"{urls.FOLDER_ORIGIN}/{name}", media)
     return [replace(link, url=link.url.removeprefix(urls.FOLDER_ORIGIN)) for link in links]

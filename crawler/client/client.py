@@ -21,6 +21,7 @@ from crawler.client.session import Session
 from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
+from crawler.parse.sources.pages import built_occurrences
 from crawler.rules.credentials import Credentials
 from crawler.rules.observations import Observation, Redirect, alias, has_failed, media_of
 from crawler.rules.parameters import without_noise
@@ -133,7 +134,9 @@ class Client:
     async def locate(self, body: Body, wanted: Set[str] | None) -> list[Occurrence]:
         with contextlib.suppress(TooComplexError, OSError):  # its findings still name the page
             reading = reading_of(body.url, body.media, self.scope)
-            return await self.parsers.locate(body, reading, wanted)
+            found = await self.parsers.locate(body, reading, wanted)
+            built = self.scope.built_page(body.url)
+            return built_occurrences(found, body.url, reading, wanted, built) if built else found
         return []
 
     async def _answer_locally(self, job: Job) -> Answer | Retry:

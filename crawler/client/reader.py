@@ -12,6 +12,8 @@ from crawler.client.jobs import Answer, Fetcher, Job, Need, Purpose, Response
 from crawler.parse.document import Body, Document, Links, PageKind, Reading
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.reading import reading_of
+from crawler.parse.sources.pages import with_built_links
+from crawler.rules.dialects import BuiltPage
 from crawler.rules.media import Media
 from crawler.rules.observations import (
     Failure,
@@ -88,7 +90,7 @@ class Reader:
             not_found=scope.not_found.get(urls.site_of(job.url)) if is_own_html else None,
         )
         if self._browser is None or not is_own_html:
-            return await self._parse(body, reading)
+            return await self._parse(body, reading, scope.built_page(job.url))
         if "#" in job.url:
             reading = reading._replace(not_found=await self._not_found_view(body, client))
         rendered = await self._browser.render(body, client)
@@ -98,12 +100,16 @@ class Reader:
         links = Links(document.links.by_role() | rendered.requests, document.links.fragments())
         return document._replace(links=links)
 
-    async def _parse(self, body: Body, reading: Reading) -> Document:
+    async def _parse(
+        self, body: Body, reading: Reading, built: BuiltPage | None = None
+    ) -> Document:
         size = 0
         if reading.with_links and isinstance(body.content, bytes):
             size = len(body.content)
             body = body._replace(content=self.parsers.spool.append(body.content))
         document = await self.parsers.scan(body, reading)
+        if built and document.references:
+            document = with_built_links(document, body.url, reading, built)
         if not document.links:
             return document
         if 0 < size <= self._bytes_to_locate:

@@ -2,23 +2,23 @@
 
 import re
 from functools import cached_property
-from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler import urls
+from crawler.diagnose.built_links import BuiltLinks, on_reference
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors
 from crawler.rules.families import family_of, section_of
-from crawler.rules.media import Media, media_of_name
+from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Reply, is_real_redirect, is_source
 from crawler.rules.rulings import WORKS, Hop, Ruling, as_a_warning, broken, judge, skipped, warning
 from crawler.site.site import Site
 
 # Links of these roles may be at fault though their URL works.
-_SUSPECT = Role.INSECURE | Role.OUTSIDE | Role.INTEGRITY
+_SUSPECT = Role.INSECURE | Role.OUTSIDE | Role.INTEGRITY | Role.UNPUBLISHED | Role.NEEDS_BUILD
 _LANDS = (None, Reason.MOVED, Reason.REDIRECTS_TO_HOME)
 
 NO_ANCHOR = broken(Reason.MISSING_ANCHOR, "the page has no such anchor")
@@ -28,7 +28,6 @@ _MIXED = warning(Reason.MIXED_CONTENT, "loaded over http by an https page")
 _IS_A_PAGE = broken(Reason.WRONG_CONTENT, "a script, sheet or image is answered with an HTML page")
 _WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integrity hash")
 _NO_INDEX = broken(Reason.NOT_FOUND, "404 Not Found")
-_FOR_THE_BUILD = skipped(Reason.BUILD, "only the site's generator can tell where it leads")
 _EMPTY_VIEW = skipped(Reason.VARIANTS, "a view that the site's software offers, and that is empty")
 _ON_A_VIEW = skipped(Reason.VARIANTS, "it stands only on views, and is not dead")
 _is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
@@ -38,12 +37,15 @@ class LinkJudge:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._scope = graph, site, site.scope
         self._accepted = site.scope.config.accepted_statuses
+        self._built = BuiltLinks(graph, site.scope)
         self._script_names: dict[Node, set[str]] = {}
 
     def on_url(self, node: Node) -> Ruling | None:
         """None while an answer is awaited."""
         if node.seen and node.seen.works:
             return WORKS
+        if ruling := on_reference(node):
+            return ruling
         hops = self.hops(node)
         if hops and self._lands_on_the_error_page(hops):
             hops[-1] = hops[-1]._replace(seen=Failure(Fault.SOFT_404, hops[-1].seen.status))
@@ -73,6 +75,8 @@ class LinkJudge:
         """What the ruling on a URL means for the links of one role on one page."""
         if ruling.reason is Reason.EXCLUDED:
             return ruling
+        if self._site.folders and (of_a_source := self._built.on_link(node, ruling, edge)):
+            return of_a_source
         if ruling.reason in _LANDS:
             ruling = self._on_content(node, edge) or ruling
         elif edge.role & Role.OUTSIDE and self._works_inside_base(node, edge.page):
@@ -142,8 +146,6 @@ class LinkJudge:
             return None
         if _is_not_found_page(edge.page.url) and _is_not_found_page(node.url.partition("#")[0]):
             return WORKS  # hosts serve that page at any address
-        if edge.page.url in self._site.generator_sources and self._is_for_the_build(node, edge):
-            return _FOR_THE_BUILD
         return (
             _EMPTY_VIEW
             if ruling.reason is Reason.NOT_FOUND and self._is_a_tool(node, edge)
@@ -157,21 +159,6 @@ class LinkJudge:
         end = self._graph.end_of(node)
         return self._graph.is_view(end) or family_of(end.url) in self._families_of_views
 
-    def _is_for_the_build(self, node: Node, edge: Edge) -> bool:
-        if not is_source(edge.page.seen):
-            return True  # a template is only a part of some page
-        if node.roles & Role.FRAGMENT:  # generators spell slugs in their own ways
-            page = self._graph.end_of(self._graph.page_of(node))
-            anchors = self._graph.store.anchors(page.number) or Anchors()
-            name = _letters(unquote(node.url.partition("#")[2]))
-            return anchors.made_by_build or name in map(_letters, anchors.ids)
-        name = unquote(urls.name_of(node.url))
-        if media_of_name(name).is_source:
-            # Some generators find a page by its name alone, or take "/" for their own folder.
-            return any(path.endswith(urls.path_of(node.url)) for path in self._paths_named(name))
-        is_a_file = "." in name and media_of_name(name) is not Media.HTML
-        return not (is_a_file and edge.role & Role.EMBEDDED) or bool(self._paths_named(name))
-
     def _works_inside_base(self, node: Node, page: Node) -> bool:
         meant = self._graph.by_url.get(self._scope.inside_base(node.url, page.url))
         ruling = self.on_url(meant) if meant else None
@@ -184,17 +171,6 @@ class LinkJudge:
             self._script_names.clear()  # pages come in turn, and each may have a great many
             self._script_names[page] = {name for each in anchors for name in each.handled_by_script}
         return self._script_names[page]
-
-    def _paths_named(self, name: str) -> list[str]:
-        return self._files_by_name.get(name, [])
-
-    @cached_property
-    def _files_by_name(self) -> dict[str, list[str]]:
-        files: dict[str, list[str]] = {}
-        for folder in self._site.folders.values():
-            for parts in folder.files:
-                files.setdefault(parts[-1], []).append("/" + "/".join(parts))
-        return files
 
     @cached_property
     def _families_of_views(self) -> set[str]:
@@ -213,7 +189,3 @@ def _fits(integrity: str, digests: tuple[str, ...]) -> bool:
             spelt = (value.replace("-", "+").replace("_", "/").rstrip("=") for value in named)
             return actual.rstrip("=") in spelt
     return True
-
-
-def _letters(slug: str) -> str:
-    return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))

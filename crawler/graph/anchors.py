@@ -39,7 +39,7 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
 
 
 def _is_missing(name: str, anchors: Anchors, media: Media, *, own: bool) -> bool:
-    if media.is_source and _as_github_finds(name) in anchors.ids:
+    if media.is_source and not anchors.on_github and _as_github_finds(name) in anchors.ids:
         return False
     return _can_have(media, name) and not has_anchor(anchors, name, own=own)
 

@@ -4,10 +4,14 @@ from w3lib.encoding import html_to_unicode
 
 from crawler.parse.document import Body, Span
 
+UTF8 = "text/plain; charset=utf-8"  # a byte order mark still wins
+
 
 def decode(body: Body) -> tuple[str, str]:
     """The encoding and the text, without any byte order mark."""
-    return html_to_unicode(body.content_type, body.read())
+    # A `<meta charset>` in a source is only quoted there.
+    content_type = body.content_type or UTF8 * body.media.is_source
+    return html_to_unicode(content_type, body.read())
 
 
 class Lines:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 from crawler.rules.anchors import Anchors
+from crawler.rules.dialects import Dialect
 from crawler.rules.media import Media
 from crawler.rules.soft404 import NotFoundPage
 from crawler.system.spool import InSpool
@@ -40,6 +41,17 @@ class Role:
     TEMPLATE = 1 << 17  # not a URL but an href that a template engine will fill in
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
+    # How a link is written in a source, which decides what its renderer makes of it.
+    RAW = 1 << 22  # as HTML
+    COMPONENT = 1 << 23  # as a property of a component
+    BY_NAME = 1 << 24  # in the generator's own way to name a file, such as `ref` or `:doc:`
+    FROM_BASE = 1 << 25  # after an expression for the site's path
+    INCLUDED = 1 << 26  # the target's text becomes part of the page
+    # What the renderer made of it.
+    UNPUBLISHED = 1 << 27  # it is dead on the built site, even if the repository has such a file
+    NEEDS_BUILD = 1 << 28
+    UNDEFINED = 1 << 29  # with MALFORMED: not a URL but a label that has no definition
+    UNRESOLVED = 1 << 30  # with MALFORMED: not a URL but a cross-reference that is only counted
 
     HYPERLINK = PAGE | FOLLOW | IN_BODY
     IMAGE = ASSET | EMBEDDED | NO_PAGE
@@ -118,6 +130,7 @@ class Reading(NamedTuple):
     root: str = ""  # what a leading "/" means, if not the root of the document's own origin
     above_root_is_unknown: bool = False  # whether "../" may lead out of `root` to other files
     has_templates: bool = False  # it is a source, whose hrefs may be filled in later
+    dialect: Dialect | None = None  # if a generator builds it
     not_found: NotFoundPage | None = None
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
@@ -202,6 +215,7 @@ class Document(NamedTuple):
     as_written: Mapping[str, str] = {}  # the URLs that lost parameters, by their spellings
     words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
     fingerprint: Fingerprint | None = None  # if it may be a view, or have some
+    references: Sequence[tuple[str, int]] = ()  # hrefs and roles that its generator must resolve
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already

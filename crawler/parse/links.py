@@ -11,9 +11,9 @@ from crawler.parse.resolve import Fragments, Resolver
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
-_is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
+is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
 # Jinja and its kin, or an href that begins with a brace. It also searches hrefs joined by NUL.
-_has_template = re.compile(r"\{[{%]|\$\{|<[%?]|(?<![^\0])\{").search
+has_template = re.compile(r"\{[{%]|\$\{|<[%?]|(?<![^\0])\{").search
 _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 
 
@@ -41,9 +41,9 @@ class LinkCollector:
         if not hrefs or role & Role.MALFORMED:
             self.by_role[role] += hrefs
             return
-        if self._reading.has_templates and _has_template("\0".join(hrefs)):
-            self.by_role[Role.TEMPLATE] += filter(_has_template, hrefs)
-            hrefs = [href for href in hrefs if not _has_template(href)]
+        if self._reading.has_templates and has_template("\0".join(hrefs)):
+            self.by_role[Role.TEMPLATE] += filter(has_template, hrefs)
+            hrefs = [href for href in hrefs if not has_template(href)]
         if self._reading.base:
             outside = {href for href in hrefs if self._leaves_base(href)}
             self._add_resolved(self._resolved(sorted(outside), role), role | Role.OUTSIDE)
@@ -107,7 +107,7 @@ class LinkCollector:
         return urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
 
     def _leaves_base(self, href: str) -> bool:
-        url = None if _is_absolute(href) else self._resolver.split(href)[0]
+        url = None if is_absolute(href) else self._resolver.split(href)[0]
         if not url or not urls.is_web(url):
             return False
         path, base = urls.path_of(url), urls.path_of(self._reading.base)
@@ -127,7 +127,7 @@ def wanted_url(
     """The URL of an href, if it is a link and one of those `wanted`. None wants them all."""
     if is_self_contained(href, role):
         return None
-    is_no_url = role & Role.MALFORMED or (reading.has_templates and _has_template(href))
+    is_no_url = role & Role.MALFORMED or (reading.has_templates and has_template(href))
     url = None if is_no_url else resolver.resolve(href)
     url = href if url is None else url
     if wanted is None or urls.without_fragment(url) in wanted:  # the usual case, and quick to test

@@ -1,5 +1,6 @@
 """The places in source files where something like a wanted link is written."""
 
+import contextlib
 import os
 import re
 from bisect import bisect
@@ -8,7 +9,9 @@ from typing import NamedTuple
 
 from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, InFile, Span
-from crawler.rules.media import Media, syntax_of
+from crawler.parse.sources import formats
+from crawler.rules.dialects import GITHUB, Syntax
+from crawler.rules.media import Media, media_of_name
 from crawler.rules.written import key_of
 
 _TOKEN = re.compile(r"""[^\s"'`<>()\[\]{}|\\]+""")
@@ -19,17 +22,16 @@ _TITLE = re.compile(
 # Our own reports and baselines name every broken link, and are nobody's source.
 _is_ours = re.compile(r'\{\s*"version": \d+,\s*"(?:known|complete)"|Link audit of |verdict,reason,')
 _CONTEXT = 120
+_COORDINATES = re.compile(r"^(?:(?!\w+://)[^/#]*[:$])?")  # Antora's, before a path
+# The syntax that shows more links, and that means nothing else to any generator.
+_ANY_GENERATOR = GITHUB._replace(syntax=frozenset({Syntax.INDENTED_BLOCKS, Syntax.MYST}))
 _COMMENT = r"(?s:<!--.*?-->|\{#\s.*?#\})"
-# What is shown as it stands, by the file's extension. Markdown's parser knows its own.
+# What is shown as it stands, by the file's extension. A source's reader knows its own.
 _IN_A_TEMPLATE = r"(?is:<(?P<tag>pre|code)\b.*?</(?P=tag)>)"
-_INDENTED_BLOCK = r"[ \t\r]*\n(?:(?P=indent)[ \t].*\n?|[ \t\r]*\n)*"
 _HIGHLIGHTED = re.compile(
     r"(?s)<pre\b.*?</pre>|\{[{%][-<% ]*highlight\b.*?(?:/|end)highlight", re.IGNORECASE
 )
 _LITERALS = {
-    ".rst": r"``[^`]+``|^(?P<indent>[ \t]*+)(?:(?!\.\. ).*::|\.\. (?:code|code-block|sourcecode"
-    rf"|doctest|testcode|testoutput)::.*|\.\. (?![_|\[])(?!.*::).*){_INDENTED_BLOCK}",
-    ".adoc": r"(?s:^(?P<fence>-{4,}|\.{4,}|/{4,}|```).*?^(?P=fence))|`[^`\n]+`|^//.*",
     ".org": r"(?is:^[ \t]*#\+begin_(?:src|example).*?#\+end_)|^[ \t]*: .*",
 }
 
@@ -59,22 +61,33 @@ def find_mentions(paths: list[str], keys: Set[str]) -> tuple[list[Mention], list
 
 def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
     found = {start: (end, "") for start, end in _tokens(text) if key_of(text[start:end]) in keys}
-    is_markdown = syntax_of(path) is Media.MARKDOWN
-    if not found and not (is_markdown and ("](<" in text or "))" in text)):
+    media = media_of_name(path)
+    if not found and not (
+        media.is_source and any(key.partition("#")[0] in text.lower() for key in keys)
+    ):
         return
     title = next((a or b for a, b in _TITLE.findall(text[:2000].replace("\r", ""))), "")
     literal = _LITERALS.get(os.path.splitext(path)[1].lower(), _IN_A_TEMPLATE)
     hidden = [match.span() for match in re.finditer(f"(?m){_COMMENT}|{literal}", text)]
-    if is_markdown:
-        from crawler.parse.sources.markdown.reader import Markdown
-
-        markdown = Markdown(text)
-        title, hidden = markdown.title, markdown.hidden()
-        hidden = sorted(hidden + [block.span() for block in _HIGHLIGHTED.finditer(text)])
-        for link in markdown.links:
-            if (address := markdown.address_of(link)) and key_of(link.href) in keys:
-                others = found.get(address[0], (0, ""))[1]  # a definition may serve several links
-                found[address[0]] = address[1], f"{others} {link.text}"
+    with contextlib.suppress(OSError):  # a damaged source is searched as any text is
+        if media.is_source:
+            source = formats.reader_of(media)(text, _ANY_GENERATOR)
+            title, highlighted = (
+                source.title(),
+                [each.span() for each in _HIGHLIGHTED.finditer(text)],
+            )
+            hidden = sorted(source.comments() + source.literals() + highlighted)
+            for link in source.links():
+                if link.address and not link.tag:
+                    start, end = link.address
+                    start += len(_COORDINATES.findall(text[start:end])[0]) * (
+                        media is Media.ASCIIDOC
+                    )
+                    if key_of(text[start:end]) in keys:
+                        others = found.get(start, (0, ""))[
+                            1
+                        ]  # a definition may serve several links
+                        found[start] = end, f"{others} {link.text}".strip()
     lines = Lines(text)
     for start, (end, link_text) in sorted(found.items()):
         before = bisect(hidden, (start, len(text)))

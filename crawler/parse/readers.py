@@ -4,6 +4,8 @@ from collections.abc import Set
 from typing import Protocol, cast
 
 from crawler.parse.document import Body, Document, Occurrence, Reading, Section
+from crawler.parse.sources import formats, pages
+from crawler.rules.dialects import Dialect
 from crawler.rules.media import Media
 
 
@@ -16,20 +18,26 @@ class Reader(Protocol):
 
 
 class PageReader(Reader, Protocol):
-    def sections(self, body: Body) -> list[Section]:
-        """A page's headings, which are read only to mend a link."""
+    def sections(self, body: Body) -> list[Section]: ...
 
 
-def sections(body: Body) -> list[Section]:
+def sections(body: Body, dialect: Dialect) -> list[Section]:
+    """A page's headings, which are read only to mend a link."""
+    if body.media.is_source:
+        return formats.read(body, dialect).sections()
     return cast(PageReader, reader_of(body.media)).sections(body)
 
 
 def scan(body: Body, reading: Reading) -> Document:
-    return reader_of(body.media).scan(body, reading)
+    return _reader_for(body, reading).scan(body, reading)
 
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
-    return reader_of(body.media).locate(body, reading, wanted)
+    return _reader_for(body, reading).locate(body, reading, wanted)
+
+
+def _reader_for(body: Body, reading: Reading) -> Reader:
+    return pages if reading.dialect else reader_of(body.media)
 
 
 def reader_of(media: Media) -> Reader:
@@ -37,8 +45,9 @@ def reader_of(media: Media) -> Reader:
     match media:
         case Media.HTML | Media.SVG:
             from crawler.parse import html as reader
-        case Media.MARKDOWN:
-            from crawler.parse.sources import markdown as reader
+        case _ if media.is_source:
+            formats.reader_of(media)
+            reader = pages
         case Media.CSS:
             from crawler.parse import css as reader
         case Media.PDF:

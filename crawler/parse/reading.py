@@ -12,6 +12,8 @@ def reading_of(url: str, media: Media, scope: Scope) -> Reading:
     )
     if mount and mount.searched is not None:
         reading = reading._replace(has_templates=True)
+    if mount and media.is_page and (built := mount.built.get(url)):
+        return reading._replace(root=mount.url, dialect=built.dialect)
     if mount and media.is_source:
         return reading._replace(root=mount.url, above_root_is_unknown=not mount.is_repository)
     if mount and (root := next(filter(url.startswith, mount.site_roots), None)):

@@ -1,7 +1,7 @@
 """Between the URLs of an audit and the files that git knows."""
 
 import os
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,10 +12,12 @@ from crawler.repair.moves import Moves, resolved
 from crawler.repair.origins import Written
 from crawler.repair.sources import SourceFiles
 from crawler.rules.kinds import looks_like_download
+from crawler.rules.media import SOURCE_EXTENSIONS
 from crawler.rules.written import names_a_source, plain, split_written
-from crawler.site.renderers.generators import has_a_generator
 from crawler.site.site import Site
 from crawler.system.repository import Repository
+
+_INDEXES = ("", "/index", "/_index")
 
 
 class File(NamedTuple):
@@ -54,13 +56,18 @@ class Checkout:
             self.copied_from[built.url_of(*entry)] = path
         return built.url_of(*entry) if entry else None
 
-    def target_now(self, missing: str, written: Written) -> str | None:
+    def target_now(self, missing: str, written: Written, is_a_route: bool) -> str | None:
         """The URL of what a dead link led to when it last worked."""
         file, path = self._at(written.path), plain(split_written(written.span.written).path)
         target = self._target(missing, written)
         if file is None or target is None:
             return self._sources.page_renamed_from(missing)
-        name = self._moves(target.repository).target_now(file.name, path, target.name)
+        moves = self._moves(target.repository)
+        name = moves.target_now(file.name, path, target.name)
+        if name is None and is_a_route:  # it leaves out the extension of its source
+            stem = target.name.removesuffix(".html")
+            names = (stem + index + end for index in _INDEXES for end in SOURCE_EXTENSIONS)
+            name = next(filter(None, (moves.target_now(file.name, "", n) for n in names)), None)
         return None if name is None else self.page_of(target._replace(name=name), missing)
 
     def never_had(self, missing: str, written: Written) -> bool:
@@ -78,20 +85,6 @@ class Checkout:
         gone, other = self._named_by(missing), self.file_of(url)
         age = gone.repository.history.last_seen(gone.name) if gone else None
         return bool(other and age is not None and other.repository.history.existed(other.name, age))
-
-    def may_be_a_route(self, written: Written) -> bool:
-        """Whether a source's link may work on a generator's site, though it names no file."""
-        path = split_written(written.span.written).path
-        is_route = path.startswith("/") or "." not in path.strip("./").rpartition("/")[2]
-        in_a_source = written.is_in_the_page and names_a_source(written.path)
-        return in_a_source and is_route and not names_a_source(path) and self._has_a_generator
-
-    @cached_property
-    def _has_a_generator(self) -> bool:
-        return any(has_a_generator(folder.files) for folder in self._site.folders.values())
-
-    def is_for_a_generator(self, *pages: str) -> bool:
-        return not self._site.generator_sources.isdisjoint(pages)
 
     def _target(self, missing: str, written: Written) -> File | None:
         """The path that a link names, where it is one of the repository's."""

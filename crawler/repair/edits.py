@@ -12,6 +12,8 @@ from typing import NamedTuple, Self
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, read_bom
 
 from crawler.model import Origin, Report, Source
+from crawler.parse.decode import UTF8
+from crawler.rules.media import media_of_name
 
 
 class Edit(NamedTuple):
@@ -75,7 +77,7 @@ def _change(path: Path, edits: list[Edit], read_at: float) -> Change:
         raise _LeftAsItIs("it is a symlink")
     if not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise _LeftAsItIs("it is read-only")
-    encoding, text = html_to_unicode(None, before)
+    encoding, text = html_to_unicode(UTF8 * media_of_name(path.name).is_source, before)
     mark = read_bom(before)[1] or b""
     is_guess = not (
         mark or encoding == "utf-8" or before.isascii() or html_body_declared_encoding(before)

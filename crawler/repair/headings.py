@@ -14,6 +14,7 @@ from crawler.parse.pool import ParserPool
 from crawler.repair.pages import Outline, outline_of
 from crawler.repair.spelling import spelling
 from crawler.repair.texts import Heading, Texts
+from crawler.rules.dialects import Dialect
 from crawler.rules.media import media_of_name
 from crawler.system.history import Change, History
 
@@ -38,8 +39,8 @@ class _Removals(NamedTuple):
 
 
 class Headings:
-    def __init__(self, history: History, parsers: ParserPool) -> None:
-        self._history, self._parsers = history, parsers
+    def __init__(self, history: History, parsers: ParserPool, dialect: Dialect) -> None:
+        self._history, self._parsers, self._dialect = history, parsers, dialect
         self._removals: dict[str, _Removals] = {}  # by file
         self._texts = cache(lambda outline: Texts(Heading("", each) for each in outline.sections))
         self._outlines: dict[str, Outline] = {}  # by the id of a content
@@ -113,7 +114,9 @@ class Headings:
         if paths := {blob: path for blob, path in versions if blob not in self._outlines}:
             contents = await asyncio.to_thread(self._history.read, paths.keys() - {""})
             bodies = (Body("", media_of_name(paths[b]), contents.get(b, b"")) for b in paths)
-            outlines = await asyncio.gather(*(outline_of(body, self._parsers) for body in bodies))
+            outlines = await asyncio.gather(
+                *(outline_of(body, self._dialect, self._parsers) for body in bodies)
+            )
             self._outlines.update(zip(paths, outlines, strict=True))
 
     def _removals_in(self, file: str) -> _Removals:

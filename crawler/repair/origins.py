@@ -168,7 +168,14 @@ class Origins:
 
 def _keys(place: Place) -> frozenset[str]:
     link: Occurrence | None = place.occurrence
-    return frozenset((key_of(link.href), key_of(link.url)) if link else ()) - {""}
+    addresses = (link.href, link.url, _unresolved(link.href)) if link else ()
+    return frozenset(map(key_of, addresses)) - {""}
+
+
+def _unresolved(href: str) -> str:
+    """MyST and Antora write a link that they cannot resolve after a "#"."""
+    is_a_file = href[:1] == "#" and "." in href
+    return href[1:].rpartition(":")[2] if is_a_file else href
 
 
 def _fitting(
@@ -183,7 +190,7 @@ def _fitting(
         names = segments_of(path)
         is_relative = "://" not in written and not (urls.is_web(href) and path[:1] == ".")
         ends_alike = names and segments_of(whole.path)[-len(names) :] == names
-        if written in (plain(href), plain(url)) or (
+        if written in (plain(href), plain(url), plain(_unresolved(href))) or (
             is_relative and ends_alike and rest == [*whole[1:]]
         ):
             found.append(mention)

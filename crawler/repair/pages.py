@@ -10,11 +10,13 @@ from crawler import urls
 from crawler.client import Client
 from crawler.graph import LinkGraph, Node, Place
 from crawler.parse import readers
-from crawler.parse.document import Body, Reading, Section
+from crawler.parse.document import Body, Section
 from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.parse.reading import reading_of
 from crawler.repair.similar import AnchorIndex
 from crawler.repair.spelling import spelling
 from crawler.rules.anchors import Anchors, has_anchor
+from crawler.rules.dialects import GITHUB, Dialect
 from crawler.rules.media import media_of_name
 from crawler.site.site import Site
 
@@ -45,7 +47,7 @@ class Pages:
         self._graph, self._site, self._client = graph, site, client
         self._scans: dict[str, _Scan] = {}
         self._indexes: dict[str, AnchorIndex] = {}
-        self._outlines: dict[str, Outline] = {}
+        self._outlines: dict[tuple[str, Dialect], Outline] = {}
 
     async def title(self, url: str) -> str:
         return (await self._scan(url)).title
@@ -54,6 +56,7 @@ class Pages:
         """True also where anchors cannot be judged, as in a PDF."""
         anchors = (await self._scan(url)).anchors
         is_source = self._site.scope.is_local(url) and media_of_name(urls.name_of(url)).is_source
+        is_source = is_source and self.dialect_of(url).is_github
         names = [name, unquote(name).lower()] if is_source else [name]  # as GitHub finds it
         return anchors is None or any(has_anchor(anchors, each, own=True) for each in names)
 
@@ -62,15 +65,19 @@ class Pages:
             self._indexes[url] = AnchorIndex(((await self._scan(url)).anchors or Anchors()).ids)
         return self._indexes[url]
 
-    async def outline(self, url: str) -> Outline:
-        if url not in self._outlines:
+    def dialect_of(self, url: str) -> Dialect:
+        built = self._site.scope.built_page(url)
+        return built.dialect if built else GITHUB
+
+    async def outline(self, url: str, dialect: Dialect | None = None) -> Outline:
+        if (key := (url, dialect or self.dialect_of(url))) not in self._outlines:
             folder, node = self._site.folder_of(url), self._node(url)
             body = folder.body_of(url) if folder else None
             if node and not folder:
                 kept = self._graph.store.about(node.number).body
                 body = kept or await self._client.download(node.url)
-            self._outlines[url] = await outline_of(body, self._client.parsers)
-        return self._outlines[url]
+            self._outlines[key] = await outline_of(body, key[1], self._client.parsers)
+        return self._outlines[key]
 
     def landing(self, url: str) -> str:
         """Where a URL's redirects end."""
@@ -98,17 +105,18 @@ class Pages:
             scan = _Scan(store.about(number).title, store.anchors(number))
             body = folder.body_of(url) if folder and not scan.title else None
             if body and body.media.is_page:
+                reading = reading_of(url, body.media, self._site.scope)._replace(with_links=False)
                 with contextlib.suppress(TooComplexError, OSError):
-                    page = await self._client.parsers.scan(body, Reading(with_links=False))
+                    page = await self._client.parsers.scan(body, reading)
                     scan = _Scan(page.meta.title, page.anchors)
             self._scans[url] = scan
         return self._scans[url]
 
 
-async def outline_of(body: Body | None, parsers: ParserPool) -> Outline:
+async def outline_of(body: Body | None, dialect: Dialect, parsers: ParserPool) -> Outline:
     with contextlib.suppress(TooComplexError, OSError):
         if body and body.media.is_page:
-            return Outline(await parsers.call(readers.sections, body))
+            return Outline(await parsers.call(readers.sections, body, dialect))
     return Outline([])
 
 

@@ -20,11 +20,9 @@ from crawler.repair.redirects import Redirects
 from crawler.repair.similar import Likeness, stem_of, with_missing_scheme
 from crawler.repair.spelling import is_by_accident, spelling
 from crawler.rules.anchors import anchor_named
+from crawler.rules.dialects import GITHUB, Dialect
 from crawler.rules.written import plain
 from crawler.system.repository import Repository
-
-# Every generator makes the same anchor of such a heading.
-_is_plain_heading = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[ -][A-Za-z0-9]+)*[?!.:]?").fullmatch
 
 
 class DeadLink(NamedTuple):
@@ -48,8 +46,8 @@ class Proofs:
     def __init__(self, client: Client, hints: Hints, pages: Pages, checkout: Checkout) -> None:
         self._hints, self._pages, self._checkout = hints, pages, checkout
         self._redirects = Redirects(client)
-        self._parsers = client.parsers
-        self._headings: dict[Repository, Headings] = {}
+        self._parsers, self._scope = client.parsers, client.scope
+        self._headings: dict[tuple[Repository, Dialect], Headings] = {}
 
     async def address_for(self, dead: DeadLink) -> str | None:
         fragment = dead.link.url.partition("#")[2]
@@ -75,14 +73,13 @@ class Proofs:
             return self._hints.new_addresses[dead.node] if is_proved else None
         if dead.node not in self._hints.missing or with_missing_scheme(dead.link.href):
             return None
-        if self._checkout.may_be_a_route(dead.written):
-            return None
         found = await asyncio.to_thread(self._renamed_or_misspelt, dead)
         return found and self._pages.spelt_like(url, found)
 
     def _renamed_or_misspelt(self, dead: DeadLink) -> str | None:
         checkout, missing = self._checkout, dead.node.url
-        if renamed := checkout.target_now(missing, dead.written):
+        is_built = self._scope.built_page(dead.page.url) is not None
+        if renamed := checkout.target_now(missing, dead.written, is_a_route=is_built):
             return None if changes_edition(missing, renamed) else renamed
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
         if url is None or likeness is Likeness.NAMESAKE:
@@ -105,16 +102,17 @@ class Proofs:
         beside = fate.neighbours.by_anchor
         if anchor is None or beside.get(anchor, beside.get(name)) is not beside.get(name):
             return None
-        return self._to(dead, linked, anchor, outline)
+        return await self._to(dead, linked, anchor, outline)
 
     async def _fate_of(self, page: str, name: str) -> Fate:
         file = self._checkout.file_of(page)
         if file is None:
             return Fate(never_existed=True)
-        if file.repository not in self._headings:
+        key = file.repository, self._pages.dialect_of(page)
+        if key not in self._headings:
             history = await asyncio.to_thread(lambda: file.repository.history)
-            self._headings[file.repository] = Headings(history, self._parsers)
-        return await self._headings[file.repository].fate_of(file.name, name)
+            self._headings[key] = Headings(history, self._parsers, key[1])
+        return await self._headings[key].fate_of(file.name, name)
 
     async def _reworded(self, dead: DeadLink, fate: Fate, linked: str) -> str | None:
         assert fate.successor
@@ -131,7 +129,7 @@ class Proofs:
         found = [each for each in outline.headed(section.heading) if each.anchors]
         found = [each for each in found if len(found) == 1 or each.anchors == section.anchors]
         url = linked if page == landing else self._pages.spelt_like("", page)
-        return self._to(dead, url, found[0].anchors[0], outline) if found else None
+        return await self._to(dead, url, found[0].anchors[0], outline) if found else None
 
     async def _misspelt(self, page: str, name: str) -> str | None:
         outline, index = await self._pages.outline(page), await self._pages.anchor_index(page)
@@ -148,12 +146,13 @@ class Proofs:
             return None
         return alike[0].name if is_by_accident(name, alike[0].name, dead.text) else None
 
-    def _to(self, dead: DeadLink, page: str, anchor: str, outline: Outline) -> str | None:
-        section = outline.by_anchor.get(anchor)
-        if section and self._checkout.is_for_a_generator(dead.page.url, page):
-            is_chosen = anchor in section.anchors[:-1]
-            if not (is_chosen or _is_plain_heading(section.heading)):
-                return None
+    async def _to(self, dead: DeadLink, page: str, anchor: str, outline: Outline) -> str | None:
+        """With the anchor as it is spelt where the link is followed."""
+        section, built = outline.by_anchor.get(anchor), self._scope.built_page(page)
+        if section and built and not self._scope.built_page(dead.page.url):
+            on_github = (await self._pages.outline(page, GITHUB)).sections
+            alike = [each for each in on_github if each.heading == section.heading]
+            return with_fragment(page, alike[0].anchors[-1]) if len(alike) == 1 else None
         return with_fragment(page, anchor)
 
 

@@ -16,7 +16,7 @@ from crawler.repair.hints import Hints
 from crawler.repair.origins import Origins, Written
 from crawler.repair.pages import Pages
 from crawler.repair.proofs import DeadLink, Proofs
-from crawler.repair.replacement import Setting, replacement_for
+from crawler.repair.replacement import Setting, is_spelt_out, replacement_for, replacement_in
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
 from crawler.rules.rulings import Ruling
@@ -74,7 +74,12 @@ class Repairs:
 
     def _as_written(self, dead: DeadLink, address: str) -> str | None:
         page, written, scope = dead.page, dead.written, self._site.scope
-        media = media_of(page.seen) or Media.HTML
+        media, built = media_of(page.seen) or Media.HTML, scope.built_page(page.url)
+        if written.is_in_the_page and (built or media.is_source):
+            if not is_spelt_out(written.span.written, dead.link):
+                return None
+            if built and scope.is_local(address):
+                return replacement_in(built, written.span.written, dead.link, address)
         root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
         root = root or urls.origin_of(dead.link.url) + "/"
         made: Path | str | None = self._checkout.copied_from.get(address)

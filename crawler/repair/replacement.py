@@ -7,7 +7,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from crawler import urls
-from crawler.parse.document import Occurrence
+from crawler.parse.document import Occurrence, Role
+from crawler.rules.dialects import BuiltPage
 from crawler.rules.parameters import without_noise
 from crawler.rules.written import names_a_source, plain, segments_of, split_written, with_name_of
 
@@ -42,6 +43,30 @@ def replacement_for(
         old.fragment if keeps_fragment else mark + _escaped(fragment, old.fragment),
     )
     return "".join(parts) if parts != old else None
+
+
+def replacement_in(page: BuiltPage, written: str, link: Occurrence, suggestion: str) -> str | None:
+    """For a generator's source, whose renderer says how the new file is named there."""
+    old, (address, mark, fragment) = split_written(written), suggestion.partition("#")
+    address, (linked, _, was) = address.partition("?")[0], link.url.partition("#")
+    path: str | None = old.path
+    if address != linked.partition("?")[0] or page.link(link.href, link.role)[1] & Role.UNPUBLISHED:
+        path = page.spell(address, old.path, link.role)
+        path = path and _escaped(path, old.path)
+    if path is None or (fragment != was and not old.fragment):
+        return None
+    new = (
+        path
+        + old.query
+        + (old.fragment if fragment == was else mark + _escaped(fragment, old.fragment))
+    )
+    return new if new != written else None
+
+
+def is_spelt_out(written: str, link: Occurrence) -> bool:
+    """Whether a source has the link's path as it is, and does not put it together from parts."""
+    ends = (split_written(plain(text)).path for text in (written, link.href))
+    return len({path.removeprefix("http://") for path in ends}) == 1
 
 
 def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str | None:

@@ -39,8 +39,16 @@ def _offline(finding: Finding) -> str | None:
     return "Other sites" if finding.message == OFFLINE.message else None
 
 
+def _unbuilt(finding: Finding) -> str | None:
+    if finding.reason is not Reason.NEEDS_BUILD:
+        return None
+    page, mark, _ = finding.url.partition("#")
+    return f"{page}#…" if mark else page.rstrip("/").rpartition("/")[0] + "/…"
+
+
 def _host(finding: Finding) -> str | None:
     of_host = finding.reason in _HOST_FAULTS or finding.verdict is Verdict.UNVERIFIED
+    of_host = of_host and finding.reason is not Reason.NEEDS_BUILD
     end = finding.redirects[-1] if finding.redirects else finding.url
     if not of_host or not urls.is_web(end) or "/" not in end[8:]:
         return None
@@ -88,6 +96,7 @@ def _links(group: list[Finding]) -> str:
 
 _RULES = (
     _Rule(_offline, 1, _links),
+    _Rule(_unbuilt, 2, _links),
     _Rule(_host, 2, _links),
     _Rule(_folder, 3, lambda group: count(len(group), "missing file")),
     _Rule(_parent, 20, lambda group: count(len(group), "missing file")),

@@ -20,6 +20,7 @@ _NOT_CHECKED = {
     "build": "that only the site's generator can judge",
     "excluded": "excluded",
     "external": "on other sites",
+    "formats": "of the documents, in formats that are not read",
     "fragments": "with a fragment (--no-fragments)",
     "ignored": "ignored (--ignore)",
     "interrupted": "left waiting",
@@ -38,6 +39,7 @@ _NOT_CHECKED = {
     "symlinks": "behind symlinks that lead out of the repository",
     "template": "with a template expression",
     "trap": "in traps",
+    "unresolved": "cross-references that only the site's generator resolves",
     "variants": "on or to views such as filters and old revisions (--all-variants)",
 }
 # Control characters, those that reorder or break lines, and those that XML forbids.

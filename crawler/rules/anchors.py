@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.
-_SCRIPT, _LINES, _BUILD, _ID = "\1", "\2", "\3", "\4"
-_PREFIXED = re.compile("\0([\1-\4])([^\0]*)")
+_SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB = "\1", "\2", "\3", "\4", "\5", "\6"
+_PREFIXED = re.compile("\0([\1-\6])([^\0]*)")
 _LINE_ANCHOR = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
 _RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have
 _decoded = lru_cache(maxsize=256)(unquote)  # generated pages repeat their escaped names
@@ -24,11 +24,15 @@ class Anchors(NamedTuple):
     handled_by_script: Set[str] = frozenset()
     line_count: int | None = None  # of a file whose lines can be linked to
     made_by_build: bool = False  # it has directives, whose anchors only the generator knows
+    perhaps: Set[str] = frozenset()  # those that a component or a theme may make
+    on_github: Set[str] = frozenset()  # only if a generator builds it, which forgives no capitals
 
     def pack(self) -> str:
         """As one string, for the store and the cache. No parser lets a NUL into a name."""
-        names = [_ID + name if _SCRIPT <= name[:1] <= _ID else name for name in self.ids]
+        names = [_ID + name if _SCRIPT <= name[:1] <= _GITHUB else name for name in self.ids]
         names += [_SCRIPT + name for name in self.handled_by_script]
+        names += [_PERHAPS + name for name in self.perhaps]
+        names += [_GITHUB + name for name in self.on_github]
         names += [] if self.line_count is None else [f"{_LINES}{self.line_count}"]
         return "\0".join([*names, _BUILD] if self.made_by_build else names)
 
@@ -39,7 +43,8 @@ class Anchors(NamedTuple):
             ids.discard(prefix + name)
             prefixed[prefix].add(name)
         lines = next((int(count) for count in prefixed[_LINES] if count.isdecimal()), None)
-        return cls(ids | prefixed[_ID], prefixed[_SCRIPT], lines, _BUILD in prefixed)
+        of_a_source = _BUILD in prefixed, prefixed[_PERHAPS], prefixed[_GITHUB]
+        return cls(ids | prefixed[_ID], prefixed[_SCRIPT], lines, *of_a_source)
 
 
 def anchor_named(fragment: str) -> str:

@@ -5,12 +5,19 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Self
 
+_SOURCE = "page source links anchors"
+
 
 class Media(StrEnum):
     """A row is a value, which cache files hold, then traits, extensions and content types."""
 
     HTML = "html", "page links anchors", ".html .htm .xhtml", "text/html application/xhtml+xml"
-    MARKDOWN = "markdown", "page source links anchors", ".md .markdown .mdown .mkd .mdx"
+    MARKDOWN = "markdown", _SOURCE, ".md .markdown .mdown .mkd"
+    MDX = "mdx", _SOURCE, ".mdx"
+    QUARTO = "quarto", _SOURCE, ".qmd .rmd"
+    RESTRUCTUREDTEXT = "restructuredtext", _SOURCE, ".rst"
+    ASCIIDOC = "asciidoc", _SOURCE, ".adoc .asciidoc"
+    NOTEBOOK = "notebook", _SOURCE, ".ipynb"
     CSS = "css", "links", ".css", "text/css"
     SVG = "svg", "links anchors", ".svg", "image/svg+xml"
     PDF = "pdf", "links", ".pdf", "application/pdf"
@@ -40,12 +47,13 @@ class Media(StrEnum):
         self.extensions, self.content_types = extensions.split(), types.split()
 
 
-# The files that generators make pages from, by the syntax of their links if we can read it.
-_GENERATOR_INPUTS = {
-    Media.MARKDOWN: (".md", ".mdx", ".markdown", ".qmd"),
-    Media.OTHER: (".rst", ".adoc", ".org", ".ipynb"),
-}
-SOURCE_EXTENSIONS = tuple(end for ends in _GENERATOR_INPUTS.values() for end in ends)
+# Documents that people write links in, and that have no reader.
+_UNREAD = ".org .textile .rdoc .pod .creole .mediawiki .wiki .tex .typ .mdoc .dita .texi"
+UNREAD_EXTENSIONS = tuple(_UNREAD.split())
+SOURCE_EXTENSIONS = (
+    *(end for media in Media if media.is_source for end in media.extensions),
+    ".org",
+)
 PAGE_EXTENSIONS = (".html", ".htm", ".xhtml", ".xhtm", ".php", *SOURCE_EXTENSIONS)
 
 _BY_EXTENSION = {end: media for media in Media for end in media.extensions}
@@ -67,12 +75,6 @@ def media_of_type(content_type: str) -> Media:
 
 def media_of_name(name: str) -> Media:
     return _BY_EXTENSION.get(name[name.rfind(".") :].lower(), Media.OTHER)
-
-
-def syntax_of(path: str) -> Media:
-    """The format in which a generator reads a file."""
-    inputs = _GENERATOR_INPUTS.items()
-    return next((media for media, ends in inputs if path.lower().endswith(ends)), Media.OTHER)
 
 
 def starts_like_html(body: bytes) -> bool:

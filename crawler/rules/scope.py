@@ -11,6 +11,7 @@ from crawler import urls
 from crawler.config import Config
 from crawler.model import Reason
 from crawler.rules.actions import ActionRule, url_acts
+from crawler.rules.dialects import BuiltPage
 from crawler.rules.hosts import Quirk, is_this_machine, quirk_of
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.soft404 import NotFoundPage
@@ -37,6 +38,7 @@ class Mount(NamedTuple):
     inferred: bool = False
     is_repository: bool = False
     site_roots: tuple[str, ...] = ()  # of sites kept inside it, for whose pages "/" means their own
+    built: Mapping[str, BuiltPage] = {}  # the pages that a generator builds, by URL
 
 
 class Alias(NamedTuple):
@@ -94,6 +96,10 @@ class Scope:
             if url.startswith(mount.url) or path_under(mount.url, url) is not None:
                 return mount
         return None
+
+    def built_page(self, url: str) -> BuiltPage | None:
+        mount = self.mount_of(url)
+        return mount.built.get(url) if mount else None
 
     def alias_of(self, url: str) -> str | None:
         """The URL that answers for this one, on a preview server or by `--remap`."""

@@ -1,4 +1,4 @@
-"""A start that is files and folders: built sites, and the Markdown of repositories."""
+"""A start that is files and folders: built sites, and the sources in repositories."""
 
 import os
 from collections import Counter, defaultdict
@@ -12,11 +12,12 @@ from crawler.client.folder import INDEXES, Folder
 from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.errors import UsageError
 from crawler.parse.document import Links, Role
-from crawler.rules.media import Media, media_of_name
+from crawler.rules.media import UNREAD_EXTENSIONS, Media, media_of_name
 from crawler.rules.scope import Mount, Use
 from crawler.site.additions import with_additions
 from crawler.site.address import infer_address
-from crawler.site.renderers.generators import generator_sources
+from crawler.site.renderers.pages import built_pages
+from crawler.site.renderers.project import Project
 from crawler.site.site import Seeds, Site
 from crawler.site.static_hosts.netlify import read_redirects
 from crawler.system import git
@@ -122,13 +123,15 @@ def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> 
         elif media_of_name(path.name).is_page and (entry := tree.find(_parts_of(path, tree))):
             targets.append(entry.parts)
         else:
-            raise UsageError(f"{path} is neither Markdown nor HTML")
+            raise UsageError(
+                f"{path} is neither HTML nor a source that crawler reads, such as Markdown"
+            )
     is_repository = git.root_of(root) is not None
     files = _kept_files(site, tree, root) if is_repository else targets
     folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
     mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
-    return _with_folder(site, folder, mount, pages)
+    return _with_folder(_with_unread(site, targets), folder, mount, pages)
 
 
 async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
@@ -151,7 +154,8 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
             f" ({unread:,}) are not read; name them, or the whole repository"
         )
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
-    pages += contents.sources() if contents.has_sources else []
+    if contents.has_sources:
+        site, pages = _with_unread(site, contents.files), pages + contents.sources()
     return _with_folder(site, folder, mount, pages)
 
 
@@ -170,8 +174,9 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
     listed = [folder.url_of(parts) for parts in pages if parts not in exits]
     if folder.has_sources:
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
-        built = {folder.url_of(parts) for parts in generator_sources(folder.tree, pages)}
-        site = replace(site, generator_sources=site.generator_sources | built)
+        project = Project(folder.tree, folder.files, is_whole=mount.is_repository)
+        built = built_pages(project, folder.base).items()
+        mount = mount._replace(built={folder.url_of(tuple(k.split("/"))): v for k, v in built})
     return replace(
         site,
         scope=site.scope.with_mount(mount),
@@ -182,6 +187,11 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
             *(f"could not read the folder {f}" for f in folder.tree.unreadable),
         ],
     )
+
+
+def _with_unread(site: Site, files: list[Parts]) -> Site:
+    unread = sum(parts[-1].lower().endswith(UNREAD_EXTENSIONS) for parts in files)
+    return replace(site, not_checked=Counter(site.not_checked) + Counter(formats=unread))
 
 
 def _site_roots(folder: Folder) -> tuple[str, ...]:

@@ -36,7 +36,6 @@ class Site:
     folders: Mapping[str, Folder] = field(default_factory=dict)  # by the URL of their mount
     targets: Sequence[Path] = ()  # the files and folders that the user named
     repositories: Repositories = field(default_factory=Repositories)
-    generator_sources: frozenset[str] = frozenset()  # pages that a generator builds from
     session: Session | None = None
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()

@@ -35,7 +35,7 @@ class FileTree:
         for name in parts:
             if entry and entry.parts in self.exits:
                 break
-            entry = self._listing(entry.parts).get(name) if entry and entry.is_folder else None
+            entry = self.listing(entry.parts).get(name) if entry and entry.is_folder else None
         return entry
 
     def file_to_read(self, *parts: str) -> Path | None:
@@ -53,14 +53,14 @@ class FileTree:
         return self._prefix + name if name else os.path.normpath(self.root)
 
     def _walk(self, folder: Parts, entered: set[Parts]) -> Iterator[Parts]:
-        for name, (parts, is_folder) in self._listing(folder).items():
+        for name, (parts, is_folder) in self.listing(folder).items():
             if not is_folder:
                 yield parts
             elif parts not in entered and name not in _VERSION_CONTROL:
                 entered.add(parts)
                 yield from self._walk(parts, entered)
 
-    def _listing(self, folder: Parts) -> dict[str, Entry]:
+    def listing(self, folder: Parts) -> dict[str, Entry]:
         """Dead symlinks are left out."""
         if folder not in self._listings:
             listing = self._listings[folder] = {}

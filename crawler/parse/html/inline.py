@@ -1,11 +1,20 @@
 """The HTML that stands inside another kind of document."""
 
+from crawler.parse.document import Body, InFile, Occurrence, Reading
+from crawler.parse.html.locating import Locator
 from crawler.parse.html.tree import LINKING, parse_tree, references, with_nested
+from crawler.rules.media import Media
 
 
 def references_in(html: str) -> list[tuple[str, int]]:
     nodes = with_nested(parse_tree(html).css(LINKING))
     return [(href, role) for node in nodes for href, role, _ in references(node)]
+
+
+def occurrences_in(html: str) -> list[Occurrence]:
+    """With their places in the text. The caller resolves their hrefs."""
+    body = Body("https://inline.invalid/", Media.HTML, InFile(""))
+    return Locator(html, body, "utf-8", Reading(), None).locate()
 
 
 def anchors_in(html: str) -> set[str]:

@@ -20,7 +20,7 @@ from crawler.parse.html.tree import (
     resolver_for,
     with_nested,
 )
-from crawler.parse.links import LinkCollector
+from crawler.parse.links import LinkCollector, has_template
 from crawler.parse.resolve import Resolver
 from crawler.rules.actions import element_acts
 from crawler.rules.anchors import Anchors
@@ -60,7 +60,8 @@ def _scan(body: Body, reading: Reading) -> Document:
     elements = Elements(tree)
     resolver = resolver_for(body.url, encoding, reading, elements.of_kind("base"))
     refreshes = _refreshes(elements)
-    if refreshes and (target := _forwarded_to(body.url, refreshes, resolver)):
+    is_blank = reading.has_templates and any(has_template(href) for _, href in refreshes)
+    if refreshes and not is_blank and (target := _forwarded_to(body.url, refreshes, resolver)):
         return Document(meta=Metadata(forwards_to=target))
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, reading)
     anchors.update([node.id or "" for node in tree.css("[id]")])

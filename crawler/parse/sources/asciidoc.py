@@ -122,10 +122,16 @@ class AsciiDoc(Source):
         ]
         titles = [self._filled(m["title"] or m["old"], m.start()).rstrip("= ") for m in found]
         chosen = [_ID.findall(m["above"] + title) for m, title in zip(found, titles, strict=True)]
-        titles = [re.sub(r"\S+:\S*\[(.*?)\]", r"\1", _ID.sub("", title)).strip() for title in titles]
+        titles = [
+            re.sub(r"\S+:\S*\[(.*?)\]", r"\1", _ID.sub("", title)).strip() for title in titles
+        ]
         spellings = []
         for prefix, separator in self._styles_of_id():
-            slugs = (_slug(t, prefix, separator) for t, own in zip(titles, chosen, strict=True) if not own)
+            slugs = (
+                _slug(t, prefix, separator)
+                for t, own in zip(titles, chosen, strict=True)
+                if not own
+            )
             spellings.append(numbered(slugs, separator, first=2))
         headings = []
         for match, title, own in zip(found, titles, chosen, strict=True):
@@ -159,7 +165,9 @@ class AsciiDoc(Source):
             if " " not in match["target"]:
                 yield self._link(href, Role.HYPERLINK, (start, end), text)
         elif macro == "include":
-            yield self._link(href, INCLUSION if href.endswith(_IS_TEXT) else ATTACHMENT, (start, end))
+            yield self._link(
+                href, INCLUSION if href.endswith(_IS_TEXT) else ATTACHMENT, (start, end)
+            )
         elif macro == "image":
             folder = self._value("imagesdir", start)
             is_in_folder = folder and not re.match(r"/|\w+:", href)
@@ -196,7 +204,9 @@ class AsciiDoc(Source):
         return values[before - 1][1] if before else None
 
     def _is_conditional(self, offset: int) -> bool:
-        opened = max(self._blocks.rfind(f"\n{word}::", 0, offset) for word in ("ifdef", "ifndef", "ifeval"))
+        opened = max(
+            self._blocks.rfind(f"\n{word}::", 0, offset) for word in ("ifdef", "ifndef", "ifeval")
+        )
         return opened > self._blocks.rfind("\nendif::", 0, offset)
 
 
@@ -210,5 +220,7 @@ def _slug(title: str, prefix: str, separator: str) -> str:
     slug = prefix + re.sub(r"[^\w .-]", "", plain)
     if not separator:
         return slug.replace(" ", "")
-    slug = re.sub(f"[ .{re.escape(separator)}-]+", lambda _: separator, slug).removesuffix(separator)
+    slug = re.sub(f"[ .{re.escape(separator)}-]+", lambda _: separator, slug).removesuffix(
+        separator
+    )
     return slug if prefix else slug.removeprefix(separator)

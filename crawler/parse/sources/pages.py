@@ -4,15 +4,15 @@ The links of a generator's source leave the parser process as they are written, 
 main process has the site's routes. There `with_built_links` and `built_occurrences` finish them.
 """
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 
 from crawler.parse.decode import Lines
-from crawler.parse.document import Body, Document, Metadata, Occurrence, Reading, Role, Section
+from crawler.parse.document import Body, Document, Metadata, Occurrence, Reading, Role
 from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.sources import formats
 from crawler.parse.sources.github import GitHubResolver
 from crawler.parse.sources.source import UNRESOLVED
-from crawler.rules.dialects import GITHUB, BuiltPage, Dialect
+from crawler.rules.dialects import GITHUB, BuiltPage
 
 
 def scan(body: Body, reading: Reading) -> Document:
@@ -34,15 +34,15 @@ def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurr
     lines, resolver, found = Lines(source.text), GitHubResolver(body.url, reading), []
     for link in sorted(source.links(), key=lambda link: link.start):
         href, role = link.href, link.role
-        url = href if reading.dialect else wanted_url(resolver, reading, wanted, *_on_github(href, role))
+        url = (
+            href
+            if reading.dialect
+            else wanted_url(resolver, reading, wanted, *_on_github(href, role))
+        )
         if url is not None:
             line, span = lines.line_at(link.start), link.address and lines.span(*link.address)
             found.append(Occurrence(url, href, link.element, line, link.text, role, span))
     return found
-
-
-def sections(body: Body, dialect: Dialect) -> list[Section]:
-    return formats.read(body, dialect).sections()
 
 
 def with_built_links(document: Document, url: str, reading: Reading, page: BuiltPage) -> Document:
@@ -52,12 +52,10 @@ def with_built_links(document: Document, url: str, reading: Reading, page: Built
 
 def built_occurrences(
     found: list[Occurrence], url: str, reading: Reading, wanted: Set[str] | None, page: BuiltPage
-) -> Iterator[Occurrence]:
+) -> list[Occurrence]:
     resolver = GitHubResolver(url, reading)
-    for each in found:
-        target = wanted_url(resolver, reading, wanted, *page.link(each.href, each.role))
-        if target is not None:
-            yield each._replace(url=target)
+    targets = (wanted_url(resolver, reading, wanted, *page.link(o.href, o.role)) for o in found)
+    return [o._replace(url=to) for o, to in zip(found, targets, strict=True) if to is not None]
 
 
 def _with_links(

@@ -131,7 +131,9 @@ class RestructuredText(Source):
                 self._literals.append((start, position))
             elif match["literal"]:
                 end = self._end_of_block(match)
-                if not text[position:end].strip() and (quoted := _QUOTED_BLOCK.match(text, position)):
+                if not text[position:end].strip() and (
+                    quoted := _QUOTED_BLOCK.match(text, position)
+                ):
                     end = quoted.end()
                 if re.match(r"\n[ \t]*\n", text[position : position + 200]):
                     self._literals.append((position, position := end))
@@ -159,7 +161,9 @@ class RestructuredText(Source):
             elif option[1] == "file":
                 self._links.append(link_at(option, 2, ATTACHMENT))
             elif name in ARGUMENTS:
-                self._add(option.start(2), self._end_of_value(option.start(2), head), Role.HYPERLINK)
+                self._add(
+                    option.start(2), self._end_of_value(option.start(2), head), Role.HYPERLINK
+                )
         if name in ARGUMENTS:
             start = match.start("argument")
             if text[start : start + 1] != "<":  # one of docutils' own files
@@ -205,7 +209,11 @@ class RestructuredText(Source):
         if written and not is_a_label:
             # An address may run over several lines, and loses the blanks that are not escaped.
             href = written if role & Role.BY_NAME else re.sub(r"\\(.)|\s", r"\1", written)
-            href = f"mailto:{href}" if re.fullmatch(r"[\w.+-]+@[\w.-]+", href) and role & Role.PAGE else href
+            href = (
+                f"mailto:{href}"
+                if re.fullmatch(r"[\w.+-]+@[\w.-]+", href) and role & Role.PAGE
+                else href
+            )
             address = start, start + len(written)
             self._links.append(SourceLink(href, role, start, address, " ".join(text.split())))
 
@@ -223,7 +231,9 @@ class RestructuredText(Source):
         return _end_of(deeper, self._lines, match.end())
 
 
-def toctree_entries(text: str, start: int, end: int, entry: re.Pattern[str] = _ENTRY) -> Iterator[SourceLink]:
+def toctree_entries(
+    text: str, start: int, end: int, entry: re.Pattern[str] = _ENTRY
+) -> Iterator[SourceLink]:
     for match in entry.finditer(text, start, end):
         link = link_at(match, 2 if match[2] else 3, DOCUMENT, (match[1] or "").strip())
         if link.href != "self" and not re.search(r"[*?\[]|^\.\. ", link.href):

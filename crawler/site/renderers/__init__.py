@@ -1,1 +1,1 @@
-"""What site generators make of a source."""
+"""What site generators make of their sources. Their settings are read as data, and never run."""

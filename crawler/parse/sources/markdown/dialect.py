@@ -8,7 +8,9 @@ from crawler.parse.sources.markdown.draft import Draft
 from crawler.rules.dialects import Dialect, Syntax
 
 _LINE = re.compile(r"(?m)^([ \t]*+)(?=\S)(?:(!!!|\?\?\?\+?|===[+!]*|:)[ \t]+\S)?")
-_WITH_MARKDOWN = re.compile(r"""<\w+\s[^<>]*?\bmarkdown(?:=["']?(?:1|block|span)\b|(?=[\s>]))[^<>]*>""")
+_WITH_MARKDOWN = re.compile(
+    r"""<\w+\s[^<>]*?\bmarkdown(?:=["']?(?:1|block|span)\b|(?=[\s>]))[^<>]*>"""
+)
 _ATTRIBUTES = re.compile(r"\{:?[^{}\n]{0,200}?(?:(?<=[\s{:])#|\bid=[\"']?)([\w:.-]+)[^{}\n]*\}")
 
 

@@ -5,7 +5,9 @@ import re
 from crawler.parse.sources.markdown.draft import Draft
 from crawler.parse.sources.source import ATTACHMENT, INCLUSION
 
-_MDBOOK = re.compile(r"(?<!\\)\{\{\s*#(?:include|rustdoc_include|playground)\s+([^\s:}]+)[^}\n]*\}\}")
+_MDBOOK = re.compile(
+    r"(?<!\\)\{\{\s*#(?:include|rustdoc_include|playground)\s+([^\s:}]+)[^}\n]*\}\}"
+)
 _SNIPPET = re.compile(r"""(?m)^[ \t]*-+8<-+[ \t]+["']([^"'\n]+?)(?::[\w:,-]*)?["']""")
 _SNIPPETS = re.compile(r"(?m)^[ \t]*-+8<-+[ \t\r]*$")
 _API_BLOCK = re.compile(r"(?m)^[ \t]*::: ?[\w.]+.*(?:\n[ \t]+\S.*)*")

@@ -190,9 +190,13 @@ class Events:
             before = self._source[max(0, match.start() - 20) : match.start()]
             # Tags such as [fix][core] begin a line, and neither [a-z][0-9] nor [1][2] has a word.
             is_a_phrase = " " in text or "`" in text or _follows_a_word(before)
-            is_meant = is_a_phrase and re.search(r"[^\W\d]{2}", text) and not re.search(r"[\\|<]", label)
+            is_meant = (
+                is_a_phrase and re.search(r"[^\W\d]{2}", text) and not re.search(r"[\\|<]", label)
+            )
             if is_meant and not re.search(r"\b\w-\w", text) and bisect(ends, match.start(2)) % 2:
-                yield MarkdownLink(f"[{label or text}]", UNDEFINED, *match.span(2), "Bare", text=text)
+                yield MarkdownLink(
+                    f"[{label or text}]", UNDEFINED, *match.span(2), "Bare", text=text
+                )
 
     def _bare_links(self) -> Iterator[MarkdownLink]:
         taken = [(link.start, link.end) for link in self._marked_links] + list(self._html_links())

@@ -10,7 +10,9 @@ from crawler.parse.sources.source import INCLUSION, PICTURE, UNRESOLVED, SourceL
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
 _VALUE = rf"""(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?P<code>{_BRACES})|[^\s"'<>{{]++)"""
 _ATTRIBUTE = re.compile(rf"(?P<name>[\w:@.-]++)(?:\s*=\s*{_VALUE})?|{_BRACES}")
-_TAG = re.compile(rf"(?<!\\)(?<!\]\()</?(?:[A-Za-z][\w.-]*+(?:\s++(?:{_ATTRIBUTE.pattern}))*+\s*/?)?>")
+_TAG = re.compile(
+    rf"(?<!\\)(?<!\]\()</?(?:[A-Za-z][\w.-]*+(?:\s++(?:{_ATTRIBUTE.pattern}))*+\s*/?)?>"
+)
 _COMMENT = re.compile(r"(?s)\{\s*/\*(?!\s*#[\w-]+\s*\*/).*?\*/\s*\}")
 _SCRIPT = re.compile(r"(?m)^(?:import|export)\s(?:.*\S.*\n?)+")
 _IMPORT = re.compile(r"""from\s+["']([^"'\n]+\.mdx?)["']""")

@@ -24,7 +24,10 @@ def open_directives(draft: Draft) -> None:
             directive = _DIRECTIVE.match(draft.text, opening.start(2))
             if directive and not rst.holds_code(directive[1]):
                 is_read = _read(draft, directive, content_end)
-                opened += [(opening.start(1), end if is_read else directive.end()), (content_end, end)]
+                opened += [
+                    (opening.start(1), end if is_read else directive.end()),
+                    (content_end, end),
+                ]
         if not opened:
             break
         draft.blank(opened)

@@ -1,0 +1,230 @@
+"""Hugo: its mounts, languages, bundles and permalinks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from crawler.parse.document import Role
+from crawler.rules.dialects import Dialect, Syntax, trimmed_slug, typeset_slug
+from crawler.rules.media import media_of_name
+from crawler.site.renderers.project import folder_of, join, stem_of
+from crawler.site.renderers.renderer import Renderer, base_of
+from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter, parse
+
+_SYNTAX = frozenset({Syntax.SHORTCODES, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS})
+_BUILT_IN = {"figure", "youtube", "vimeo", "gist", "x", "tweet", "instagram", "qr", "param"}
+_is_hugos = re.compile(r"(?mi)^\W*(?:base_?url|contentDir|theme|languageCode)\W*[:=]").search
+
+
+class Hugo(Renderer):
+    usual_folders = "content"
+
+    def read(self) -> None:
+        text = self.project.text(self.settings)
+        if "hugo." not in self.settings and not _is_hugos(text):
+            return  # many programs have a file of this name
+        if re.search(r"(?m)^base_url\b", text):
+            raise UnreadableSettings  # Zola's
+        own = self._own = self._settings(text)
+        self.base, self.adds_base = base_of(own["baseURL"].text()), bool(own["canonifyURLs"])
+        self.root = join(self.home, own["contentDir"].needed("content"))
+        self._names: defaultdict[str, list[str]] = defaultdict(list)  # files, by what `ref` takes
+        self._places: dict[str, tuple[str, str]] = {}  # a file's language, and its path in content
+        self._read_layouts()
+        mounts = list(self._mounts())
+        for source, target, language in mounts:
+            kind, _, inside = target.partition("/")
+            if kind == "content":
+                self._mount_content(source, inside, language)
+        for source, target, _ in mounts:
+            kind, _, inside = target.partition("/")
+            if kind == "static" or (kind == "assets" and self._has_hooks):
+                self.publish_as_they_are(source, inside)
+                if not self.project.is_folder(source):
+                    self.add_route(inside, source if self.project.has(source) else None)
+        taxonomies = [each.text() for _, each in own["taxonomies"].items()] or [
+            "tags",
+            "categories",
+        ]
+        for start in ("", *(name for name, _ in own["languages"].items())):
+            self.made_by_build += [f"{join(start, name)}/" for name in taxonomies]
+        self.made_by_build += self.project.under(join(self.home, "assets"))
+        self.has_plugins = any(name.endswith(".gotmpl") for name in self.project.under(self.root))
+
+    def files_named(self, page: str, path: str, role: int) -> list[str]:
+        if page not in self._places or not (
+            role & Role.BY_NAME or (self._has_hooks and not role & Role.RAW)
+        ):
+            return []
+        language, here = self._places[page]
+        names = [join(path)] if path[0] == "/" else [join(folder_of(here), path), join(path)]
+        names += [join(folder_of(folder_of(here)), path)] * (stem_of(here).endswith("/index"))
+        names += [f"*/{path}"] * ("/" not in path.rstrip("/"))
+        found = [file for name in names for file in self._names.get(_name_of(name), ())]
+        found.sort(key=lambda file: self._places[file][0] != language)
+        top = page.removesuffix(here) if page.endswith(here) else self.root
+        return [*found, join(top, names[0])]
+
+    def can_name(self, file: str, role: int) -> bool:
+        return file in self.published or (file in self._places and self.project.is_folder(file))
+
+    def file_at(self, route: str) -> str | None:
+        is_a_list = re.fullmatch(r"(.*?)/?(?:index\.(?:xml|json)|page/\d+)", route)
+        if is_a_list and super().file_at(is_a_list[1]):
+            return self.settings
+        return super().file_at(route)
+
+    def _settings(self, text: str) -> Setting:
+        """With the files of `config/_default`, of which each holds one key."""
+        found = {key: each.value for key, each in parse(text, self.settings).items()}
+        folder = join(self.home, "config/_default")
+        for name in self.project.under(folder):
+            key = stem_of(name)
+            if key in ("languages", "module", "permalinks", "markup", "taxonomies"):
+                value = parse(self.project.text(join(folder, name)), name)
+                found[key] = (value[key] or value).value
+            elif key in ("hugo", "config"):
+                found |= {
+                    k: v.value
+                    for k, v in parse(self.project.text(join(folder, name)), name).items()
+                }
+        return Setting(found)
+
+    def _read_layouts(self) -> None:
+        own, goldmark = self._own, self._own["markup"]["goldmark"]
+        ids, plain = self.add_templates("layouts", "themes")
+        parts = {stem_of(name.partition("shortcodes/")[2]) for name in plain}
+        files = self.project.under(join(self.home, "layouts")) + self.project.under(
+            join(self.home, "themes")
+        )
+        # A hook lets a plain link name a file. A theme that is not here may have one.
+        self._has_hooks = bool(
+            any("render-link" in name or "render-image" in name for name in files)
+            or goldmark["renderHooks"].value
+            or own["theme"]
+            or own["module"]["imports"]
+            or len(own["languages"].items()) > 1
+        )
+        kind = goldmark["parser"]["autoHeadingIDType"].text(
+            goldmark["parser"]["autoIDType"].text("github")
+        )
+        self.dialect = Dialect(
+            _SYNTAX,
+            (trimmed_slug, typeset_slug),
+            knows_anchors=kind == "github",
+            theme_ids=ids,
+            plain_parts=frozenset(parts | _BUILT_IN),
+        )
+
+    def _mounts(self) -> Iterator[tuple[str, str, str]]:
+        """Each file or folder, where Hugo sees it, and its language if the settings give one."""
+        own, kinds = self._own, set()
+        for mount in own["module"]["mounts"]:
+            target = join(mount["target"].text())
+            kinds.add(target.partition("/")[0])
+            language = mount["lang"].text() or mount["sites"]["matrix"]["languages"][0].text()
+            yield join(self.home, mount["source"].text()), target, language
+        folders = {name: each["contentDir"].text() for name, each in own["languages"].items()}
+        if "content" not in kinds:
+            yield from (
+                (join(self.home, to), "content", name) for name, to in folders.items() if to
+            )
+            if not (folders and all(folders.values())):
+                yield self.root, "content", ""
+        for theme in own["theme"].texts():
+            yield join(self.home, own["themesDir"].text("themes"), theme, "static"), "static", ""
+        yield join(self.home, "assets"), "assets", ""
+        for folder in own["staticDir"].texts() or ["static"]:
+            yield join(self.home, folder), "static", ""
+
+    def _mount_content(self, source: str, inside: str, language: str) -> None:
+        names = self.project.under(source) if self.project.is_folder(source) else [""]
+        self.folders.append((join(self._prefix(language), inside), source))
+        bundles: dict[str, str] = {}  # their routes, by folder
+        for name in sorted(names, key=lambda name: not media_of_name(name).is_page):
+            file, path = join(source, name), join(inside, name)
+            if not self.project.has(file):
+                continue
+            if media_of_name(path).is_page:
+                route = self._add_page(file, path, language, is_mounted_alone=not name)
+                if stem_of(stem_of(path)).rpartition("/")[2] in ("index", "_index"):
+                    bundles.setdefault(folder_of(path), route)
+                continue
+            bundle = folder_of(path)
+            while bundle and bundle not in bundles:
+                bundle = folder_of(bundle)
+            self.publish(
+                file, join(bundles.get(bundle, self._prefix(language)), path[len(bundle) :])
+            )
+            self.add_route(path, file)
+            self._name(file, path, language)
+
+    def _add_page(self, file: str, path: str, language: str, *, is_mounted_alone: bool) -> str:
+        stem, _, suffix = stem_of(path).rpartition(".")
+        if self._own["languages"][suffix].value is not None and stem:
+            path, language = f"{stem}.md", suffix
+        meta = front_matter(
+            self.project.text(file),
+            "url|slug|aliases|date|title" if self._own["permalinks"] else "url|slug|aliases",
+        )
+        prefix, logical = self._prefix(language), re.sub(r"(?:^|/)_?index$", "", stem_of(path))
+        route = join(prefix, self._urlized(self._permalink(logical, meta, "_index." in path)))
+        if url := meta["url"].text():
+            route = join("" if url[0] == "/" else prefix, url)
+        is_ugly = self._own["uglyURLs"].text() == "true" or self._own["uglyURLs"].value is True
+        route += (
+            "" if route.endswith(".html") else ".html" if is_ugly and "_index." not in path else "/"
+        )
+        self.publish(file, route)
+        self.add_route(join(prefix, logical.partition("/")[0]) if "/" in logical else route)
+        self.add_route(prefix)
+        for alias in meta["aliases"].texts():
+            for start in ("", prefix) if alias[0] == "/" else (folder_of(route.rstrip("/")), ""):
+                self.add_route(join(start, alias), file)
+        self._name(file, path, language)
+        if is_mounted_alone:  # such as a README, whose links are written for GitHub
+            self.pages.pop(file, None)
+        return route
+
+    def _permalink(self, logical: str, meta: Setting, is_a_list: bool) -> str:
+        folder, _, name = logical.rpartition("/")
+        section, rules = logical.partition("/")[0], self._own["permalinks"]
+        rule = (
+            rules["section"][section] if is_a_list else rules[section] or rules["page"][section]
+        ).text()
+        slug, title = meta["slug"].text(), meta["title"].text(name)
+        if not rule:
+            return logical if is_a_list else join(folder, slug or name)
+        year, month, day = [*re.findall(r"\d+", str(meta["date"].value)), "", "", ""][:3]
+        values = {"year": year, "month": month, "day": day, "title": title, "slug": slug or title}
+        values |= {"section": section, "sections": logical if is_a_list else folder}
+        values |= {"sections[1:]": values["sections"].partition("/")[2]}
+        values |= dict.fromkeys(("filename", "contentbasename"), name)
+        values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug or name)
+        tokens = re.findall(r":(\w+(?:\[.*?\])?)", rule)
+        if not all(map(values.get, tokens)):
+            self.made_by_build.append(rule.partition(":")[0].lstrip("/"))
+        return re.sub(r":(\w+(?:\[.*?\])?)", lambda token: values.get(token[1], ""), rule)
+
+    def _name(self, file: str, path: str, language: str) -> None:
+        self._places.setdefault(file, (language, path))
+        name = _name_of(path)
+        for key in (name, f"*/{name.rpartition('/')[2]}"):
+            self._names[key].append(file)
+
+    def _prefix(self, language: str) -> str:
+        default = self._own["defaultContentLanguage"].text("en")
+        is_at_the_root = (
+            language in ("", default) and not self._own["defaultContentLanguageInSubdir"]
+        )
+        return "" if is_at_the_root else (language or default).lower()
+
+    def _urlized(self, path: str) -> str:
+        plain = re.sub(r"[^\w./+~#@-]", "", re.sub(r"\s+", "-", path.strip()))
+        return plain if self._own["disablePathToLower"] else plain.lower()
+
+
+def _name_of(path: str) -> str:
+    """The same for each way in which `ref` may name a page."""
+    name = stem_of(path) if media_of_name(path).is_page else path.rstrip("/")
+    return re.sub(r"(?:^|/)_?index$", "", name).lower().replace(" ", "-")

@@ -1,0 +1,138 @@
+"""Which generator builds each page. The rest are GitHub's."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from urllib.parse import quote, unquote
+
+from crawler.parse.document import Role
+from crawler.parse.links import has_template, is_absolute
+from crawler.parse.sources.source import UNRESOLVED
+from crawler.rules.dialects import Dialect
+from crawler.rules.media import media_of_name
+from crawler.site.renderers import unknown
+from crawler.site.renderers.project import Project, folder_of, join
+from crawler.site.renderers.renderer import Answer, Renderer
+from crawler.site.renderers.settings import UnreadableSettings
+
+_SCRIPT = r"\.[cm]?[jt]s"
+# Each generator's module and class, and its settings file. Of two in one folder, the first wins.
+_GENERATORS = {
+    "mkdocs.MkDocs": r"(?:mkdocs|properdocs)\.ya?ml",
+    "docusaurus.Docusaurus": rf"docusaurus\.config{_SCRIPT}",
+    "vitepress.VitePress": rf"\.vitepress/config(?:/index)?{_SCRIPT}",
+    "starlight.Starlight": rf"astro\.config{_SCRIPT}",
+    "mdbook.MdBook": r"book\.toml",
+    "hugo.Hugo": r"(?:config/_default/)?(?:hugo|config)\.(?:toml|ya?ml|json)",
+    "sphinx.Sphinx": r"conf\.py",
+    "antora.Antora": r"antora\.yml",
+    "quarto.Quarto": r"_quarto\.ya?ml",
+    "jekyll.Jekyll": r"_config\.ya?ml",
+    "vite.Vite": rf"vite\.config{_SCRIPT}",
+    "unknown.Unknown": unknown.SETTINGS,
+}
+_SETTINGS = re.compile(rf"(?:^|/)(?:{'|'.join(f'({name})' for name in _GENERATORS.values())})$")
+_ROLES = {Answer.FOUND: 0, Answer.MISSING: Role.UNPUBLISHED, Answer.NEEDS_BUILD: Role.NEEDS_BUILD}
+_UNESCAPED = "/!$&'()*+,;=:@[]|"
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A `BuiltPage`: it turns hrefs into paths for its renderer, and the answers into hrefs."""
+
+    renderer: Renderer
+    file: str
+    root: str  # the URL of the project
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.renderer.dialect_of(self.file)
+
+    def link(self, href: str, role: int) -> tuple[str, int]:
+        address, mark, fragment = href.strip().partition("#")
+        if role & Role.MALFORMED or has_template(href):
+            return href, role
+        if address.startswith("pathname://"):  # Docusaurus leaves what follows as it is
+            address, role = address.removeprefix("pathname://"), role | Role.FROM_BASE | Role.RAW
+        path = unquote(address.partition("?")[0])
+        is_a_name = role & (Role.BY_NAME | Role.EMBEDDED) and not re.match(r"\w*:?//|data:", path)
+        if not path or (is_absolute(address) and not is_a_name):
+            return href, role
+        file, answer = self.renderer.resolve(self.file, path, role)
+        if answer is Answer.UNRESOLVED:
+            return href, UNRESOLVED
+        if fragment and answer is Answer.FOUND and file == self.renderer.settings:
+            answer = Answer.NEEDS_BUILD  # the page is known, but not what stands on it
+        if answer is not Answer.FOUND and file == self.renderer.settings:
+            file = join(self.renderer.root, path.replace("../", ""))
+        if file.startswith(".."):
+            file = join(folder_of(self.file), path.replace("../", ""))
+        url = self.root + quote(file, _UNESCAPED, errors="surrogateescape")
+        return url + mark + fragment, role | _ROLES[answer]
+
+    def spell(self, url: str, href: str, role: int) -> str | None:
+        file, like = join(unquote(url.removeprefix(self.root))), unquote(href) or "./page.md"
+        for path in self.renderer.spellings(self.file, file, like):
+            path = f"./{path}" if like.startswith("./") and path[0] not in "./" else path
+            if self.renderer.resolve(self.file, path, role) == (file, Answer.FOUND):
+                return quote(path, _UNESCAPED)
+        return None
+
+
+def built_pages(project: Project, root: str) -> dict[str, Page]:
+    """By their paths. `root` is the project's URL."""
+    pages: dict[str, Page] = {}
+    for renderer in _renderers(project):
+        for file in renderer.pages.keys() - pages.keys():
+            pages[file] = Page(renderer, file, root)
+    return pages
+
+
+def _renderers(project: Project) -> Iterator[Renderer]:
+    """The innermost come first, and those that are known before those that are not."""
+    found = []
+    for path in project.with_neighbours():
+        if not media_of_name(path).is_page or path.endswith("_sidebar.md"):
+            if (match := _SETTINGS.search(path)) and match.lastindex:
+                home = path[: match.start()]
+                found.append((-len(home), match.lastindex - 1, path, home))
+    others = []
+    for _, row, settings, home in sorted(found):
+        module, _, name = list(_GENERATORS)[row].partition(".")
+        renderer: Renderer = getattr(import_module(f"{__package__}.{module}"), name)(
+            project, settings
+        )
+        renderer.home = renderer.root = home
+        try:
+            renderer.read()
+            if renderer.published:
+                renderer.add_redirects(_redirects_of_the_host(renderer))
+        except UnreadableSettings:
+            folders = renderer.usual_folders
+            renderer = unknown.Unknown(project, settings)
+            renderer.cover(home, folders)
+        if isinstance(renderer, unknown.Unknown):
+            others.append(renderer)
+        else:
+            yield renderer
+    yield from others
+    yield unknown.templates_of(project)
+
+
+def _redirects_of_the_host(renderer: Renderer) -> Iterator[tuple[str, str]]:
+    """From Netlify's, Cloudflare's and Vercel's files."""
+    project = renderer.project
+    for file in filter(
+        None, (renderer.routes.get("_redirects"), join(renderer.home, "_redirects"))
+    ):
+        yield from re.findall(r"(?m)^[ \t]*(/\S*)[ \t]+(\S+)", project.text(file))
+    for folder in {renderer.home, posixpath.dirname(renderer.home), ""}:
+        text = project.text(join(folder, "netlify.toml")) + project.text(
+            join(folder, "vercel.json")
+        )
+        yield from re.findall(
+            r'(?:from|"source")\s*[:=]\s*"(/[^"]*)",?\s*(?:to|"destination")\s*[:=]\s*"([^"]*)',
+            text,
+        )

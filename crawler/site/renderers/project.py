@@ -1,0 +1,123 @@
+"""A repository's files, as renderers look at them. Paths are from its root, with "/"."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from crawler import limits
+from crawler.errors import UsageError
+from crawler.system.files import read_text
+from crawler.system.tree import FileTree, Parts
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class Project:
+    def __init__(self, tree: FileTree, files: Sequence[Parts], *, is_whole: bool) -> None:
+        """Without `is_whole`, `files` are only those that the user named."""
+        self.files = sorted(map("/".join, files))
+        self._tree, self._is_whole = tree, is_whole
+        self._ignored_in = cache(lambda folder: patterns(self.text(join(folder, ".gitignore"))))
+
+    def with_neighbours(self) -> list[str]:
+        """The files, and those in the folders above them, where settings may lie."""
+        if self._is_whole:
+            return self.files
+        folders = {_parts(path)[:n] for path in self.files for n in range(path.count("/") + 1)}
+        beside = (entry for folder in folders for entry in self._tree.listing(folder).values())
+        return sorted({*self.files, *("/".join(entry.parts) for entry in beside)})
+
+    def has(self, path: str) -> bool:
+        return self._tree.find(_parts(path)) is not None
+
+    def is_folder(self, path: str) -> bool:
+        entry = self._tree.find(_parts(path))
+        return entry is not None and entry.is_folder
+
+    def under(self, folder: str) -> list[str]:
+        """The files in a folder and below it, by their paths from there."""
+        prefix, entry = f"{folder}/".lstrip("/"), self._tree.find(_parts(folder))
+        if entry is None or not entry.is_folder:
+            return []
+        if self._is_whole and not self._tree.symlinks:
+            found = self.files[bisect_left(self.files, prefix) :]
+            found = found[: bisect_left(found, prefix + "\U0010ffff")]
+            return [path[len(prefix) :] for path in found]
+        return self._walk(entry.parts, {entry.parts})
+
+    def real(self, path: str) -> str:
+        """Its one name, if it lies behind a symlink."""
+        entry = self._tree.find(_parts(path)) if self._tree.symlinks else None
+        return "/".join(entry.parts) if entry else path
+
+    def text(self, path: str) -> str:
+        """Empty if it is missing, too large, or behind a symlink that leaves the repository."""
+        file = self._tree.file_to_read(*_parts(path))
+        try:
+            return read_text(file) if file and file.stat().st_size < limits.SETTINGS_BYTES else ""
+        except (OSError, UsageError):
+            return ""
+
+    def is_made_later(self, path: str) -> bool:
+        """Whether git ignores it, as it does what a build writes, or it is in a submodule."""
+        if path.startswith(self._submodules):
+            return True
+        names = path.removesuffix(".html").split("/")  # many ignore all HTML
+        return any(
+            self._ignored_in("/".join(names[:depth])).match_file("/".join(names[depth:]))
+            for depth in range(len(names))
+        )
+
+    def _walk(self, folder: Parts, entered: set[Parts]) -> list[str]:
+        found = []
+        for name, (parts, is_folder) in self._tree.listing(folder).items():
+            if self._is_whole and not self._is_listed("/".join(parts)):
+                continue
+            if not is_folder:
+                found.append(name)
+            elif parts not in entered and name not in (".git", "node_modules"):
+                found += (f"{name}/{path}" for path in self._walk(parts, entered | {parts}))
+        return found
+
+    def _is_listed(self, path: str) -> bool:
+        return any(
+            "".join(self.files[(at := bisect_left(self.files, start)) : at + 1]).startswith(start)
+            for start in (path, f"{path}/")
+        )
+
+    @cached_property
+    def _submodules(self) -> tuple[str, ...]:
+        return tuple(f"{p}/" for p in re.findall(r"path\s*=\s*(\S+)", self.text(".gitmodules")))
+
+
+def join(*paths: str) -> str:
+    """A path in the project. One that leaves it begins with ".."."""
+    path = posixpath.normpath("/".join(filter(None, paths)).lstrip("/") or ".")
+    return "" if path == "." else path
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def stem_of(path: str) -> str:
+    """The whole path, without its extension."""
+    return posixpath.splitext(path)[0]
+
+
+def patterns(lines: str) -> "GitIgnoreSpec":
+    """Patterns as .gitignore has them. If one is faulty, none holds."""
+    from pathspec import GitIgnoreSpec  # slow to import
+
+    try:
+        return GitIgnoreSpec.from_lines(lines.splitlines())
+    except (ValueError, re.error):
+        return GitIgnoreSpec.from_lines([])
+
+
+def _parts(path: str) -> Parts:
+    return tuple(filter(None, path.split("/")))

@@ -1,0 +1,108 @@
+"""Settings and front matter as plain data, whose shape a stranger chose."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+_FRONT_MATTER = re.compile(r"(?s)\s*(---|\+\+\+)[ \t]*\r?\n(.*?)(?<=\n)\1")
+
+
+class UnreadableSettings(Exception):
+    """What decides a site's routes is damaged, or is known only when a program has run."""
+
+
+class Computed(NamedTuple):
+    """An expression of a program, with the names and the data that stand in it."""
+
+    parts: tuple[object, ...] = ()
+
+
+class Setting:
+    """One value. Whatever is missing, or of another type than is asked for, reads as empty."""
+
+    def __init__(self, value: Any = None) -> None:
+        self.value = value
+
+    def __bool__(self) -> bool:
+        return self.value not in (None, False, "", "false", "False", "no", "null")
+
+    def __getitem__(self, key: str | int) -> "Setting":
+        if isinstance(key, int):
+            return Setting(
+                self.value[key] if type(self.value) is list and key < len(self.value) else None
+            )
+        return next((each for name, each in self.items() if name.lower() == key.lower()), Setting())
+
+    def __iter__(self) -> Iterator["Setting"]:
+        """A single value counts as a list of one."""
+        values = self.value if type(self.value) is list else [self.value] * (self.value is not None)
+        return map(Setting, values)
+
+    @property
+    def is_off(self) -> bool:
+        return self.value in (False, "false", "False", "no")
+
+    @property
+    def is_computed(self) -> bool:
+        return isinstance(self.value, Computed)
+
+    def is_any_of(self, names: list[str]) -> bool:
+        """Whether it is just one of these variables."""
+        return any(self.value == Computed((name,)) for name in names)
+
+    def items(self) -> list[tuple[str, "Setting"]]:
+        pairs = self.value.items() if isinstance(self.value, dict) else ()
+        return [(str(key), Setting(value)) for key, value in pairs]
+
+    def text(self, default: str = "") -> str:
+        return str(self.value) if type(self.value) in (str, int) else default
+
+    def needed(self, default: str) -> str:
+        """The text of a setting without which no link can be judged."""
+        if self.value is not None and not isinstance(self.value, str):
+            raise UnreadableSettings
+        return self.text(default)
+
+    def texts(self) -> list[str]:
+        return [text for each in self if (text := each.text())]
+
+    def named(self) -> dict[str, "Setting"]:
+        """A list of names, of which some have options, as plugins are given."""
+        return {
+            name: options
+            for each in self
+            for name, options in each.items() or [(each.text(), Setting())]
+        }
+
+
+def parse(text: str, name: str) -> Setting:
+    """By the file name's extension. YAML's values stay text, and its tags are passed over."""
+    import yaml  # slow to import
+
+    try:
+        if name.endswith(".toml"):
+            return Setting(tomllib.loads(text))
+        if name.endswith(".json"):
+            return Setting(json.loads(text or "{}"))
+        # The loader in C would crash on deep nesting, where this one raises an error.
+        return Setting(yaml.load(text, yaml.BaseLoader))
+    except (ValueError, RecursionError, yaml.YAMLError):
+        raise UnreadableSettings from None
+
+
+def front_matter(text: str, keys: str) -> Setting:
+    """At least these keys, which are separated by "|". Parsing the others would only take time."""
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        return Setting()
+    wanted = re.findall(rf"(?mi)^(?:{keys})\s*[:=].*\n(?:(?:[ \t\]#-].*|\r?)\n)*", match[2])
+    try:
+        return (
+            parse("".join(wanted), ".toml" if match[1] == "+++" else ".yml")
+            if wanted
+            else Setting({})
+        )
+    except UnreadableSettings:
+        return Setting({})
