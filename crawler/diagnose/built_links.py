@@ -60,7 +60,7 @@ class BuiltLinks:
         if any(each and name in each.ids for each in family):
             return WORKS
         is_open = any(each is None or each.made_by_build or name in each.perhaps for each in family)
-        is_a_part = built and edge.page is page and not is_source(page.seen)
+        is_a_part = built and built.is_a_part and page not in self._includes[1]  # of what page?
         return _NEEDS_BUILD if is_open or is_a_part else None
 
     def _is_shown_elsewhere(self, page: Node) -> bool:

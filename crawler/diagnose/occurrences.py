@@ -13,7 +13,14 @@ from crawler.parse.document import Occurrence, Role
 from crawler.rules.anchors import link_keys
 
 _AT_ONCE = 256  # enough to keep the parsers busy while the caller blocks the loop
-_KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL | Role.UNFOLLOWED
+_KIND_OF_LINK = (
+    Role.EMBEDDED
+    | Role.NO_PAGE
+    | Role.OPTIONAL
+    | Role.UNPUBLISHED
+    | Role.NEEDS_BUILD
+    | Role.UNFOLLOWED
+)
 
 Located = dict[Node, dict[str, list[Occurrence]]]  # by page, and then by the finding's URL
 

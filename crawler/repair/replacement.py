@@ -50,7 +50,7 @@ def replacement_in(page: BuiltPage, written: str, link: Occurrence, suggestion: 
     old, (address, mark, fragment) = split_written(written), suggestion.partition("#")
     address, (linked, _, was) = address.partition("?")[0], link.url.partition("#")
     path: str | None = old.path
-    if address != linked.partition("?")[0] or page.link(link.href, link.role)[1] & Role.UNPUBLISHED:
+    if address != linked.partition("?")[0] or link.role & Role.UNPUBLISHED:
         path = page.spell(address, old.path, link.role)
         path = path and _escaped(path, old.path)
     if path is None or (fragment != was and not old.fragment):

@@ -16,6 +16,7 @@ class Syntax(Enum):
     SHORTCODES = auto()  # Hugo's {{< ref "page" >}}
     LIQUID = auto()  # {% link page.md %}
     MACROS = auto()  # templates that may write anything
+    HOOKS = auto()  # the project's own code, which takes comments for its instructions
     MDBOOK = auto()  # {{#include file}}
     SNIPPETS = auto()  # --8<-- "file"
     API_BLOCKS = auto()  # ::: module.Class
@@ -64,6 +65,7 @@ class Dialect(NamedTuple):
     # Where versions of a renderer differ there are several, and the first is the one to write.
     slugs: tuple[Callable[[str], str], ...] = (github_slug,)
     before_number: str = "-"  # in the slug of a repeated heading
+    numbers_empty_slugs: bool = False  # even the first
     is_github: bool = False
     knows_anchors: bool = True  # False if a plugin or a setting may add any
     knows_references: bool = True  # False if `[text][label]` may be defined elsewhere
@@ -80,6 +82,10 @@ class BuiltPage(Protocol):
 
     @property
     def dialect(self) -> Dialect: ...
+
+    @property
+    def is_a_part(self) -> bool:
+        """Whether it has no route, and is only shown within other pages."""
 
     def link(self, href: str, role: int) -> tuple[str, int]:
         """An href that means the same in the repository, and its role with what is known of it."""

@@ -140,12 +140,13 @@ async def test_a_rename_into_another_language_is_no_proof(repository):
     assert await edits() == {"de/setup.md": None, "pt/a.md": "pt-BR/a.md"}
 
 
-async def test_what_may_be_a_generators_route_is_left_alone(repository):
+async def test_a_route_is_mended_as_a_route(repository):
     page = "[a](/docs/first-steps) [b](first-steps.md)"
-    repository({"web/docusaurus.config.mts": "", "docs/a.md": page, "docs/FirstSteps.md": ""})
-    found = await edits()
-    assert found.get("/docs/first-steps") is None
-    assert found["first-steps.md"] == "FirstSteps.md"
+    repository({"docusaurus.config.mts": "", "docs/a.md": page, "docs/FirstSteps.md": ""})
+    assert await edits() == {
+        "/docs/first-steps": "/docs/FirstSteps",
+        "first-steps.md": "FirstSteps.md",
+    }
 
 
 async def test_one_proof_mends_a_definition_for_all_its_links(repository):
@@ -264,10 +265,10 @@ async def test_the_text_of_one_heading_names_it(repository, link, replacement):
     assert list((await edits()).values()) == [replacement]
 
 
-async def test_an_anchor_that_generators_spell_in_their_own_ways_is_not_written(repository):
+async def test_an_anchor_is_written_as_its_generator_spells_it(repository):
     page = "[Q & A](#faq) [Next steps](#next)\n## Q & A\n## Next steps"
     repository({"mkdocs.yml": "site_name: Kiln", "docs/a.md": page})
-    assert await edits() == {"#faq": None, "#next": "#next-steps"}
+    assert await edits() == {"#faq": "#q-a", "#next": "#next-steps"}
 
 
 async def test_the_ids_of_a_picture_are_left_alone(repository):

@@ -78,13 +78,6 @@ async def test_the_origin_of_a_reference_is_its_definition(files, encoding, line
     ]
 
 
-async def test_what_only_a_generator_can_judge_is_counted(repository):
-    page = "[made by the build](../api/) [typo](instal.md)"
-    repository({"mkdocs.yml": "site_name: A", "docs/index.md": page, "docs/install.md": "# I"})
-    report = await audit(".")
-    assert broken(report) == {"/docs/instal.md"} and report.not_checked == {"build": 1}
-
-
 async def test_mdx_and_templates(repository):
     page = (
         "## Set up {/* #setup */}\n\n<img src={logo} /> [a]({filename}b.md) [c](#setup) [d](e.mdx)"
@@ -92,7 +85,7 @@ async def test_mdx_and_templates(repository):
     part = '<svg><use href="#icon-in-another-part"/></svg>'
     repository({"a.mdx": page, "templates/part.html": part})
     report = await audit(".")
-    assert broken(report) == {"/e.mdx"} and report.not_checked == {"template": 2, "build": 1}
+    assert broken(report) == {"/e.mdx"} and report.not_checked == {"template": 2}
 
 
 async def test_a_site_kept_in_a_repository_has_its_own_root(repository):

@@ -95,7 +95,8 @@ class AsciiDoc(Source):
         if self.dialect.is_github:
             lines = self._lines.count("\n") + 1
             return Anchors(ids | {"readme"}, line_count=lines, made_by_build=is_in_doubt)
-        is_in_doubt |= not self.dialect.knows_anchors
+        # With `page-location`, an extension of Antora sends visitors on to another page.
+        is_in_doubt |= not self.dialect.knows_anchors or "page-location" in self._values
         return Anchors(ids, made_by_build=is_in_doubt, on_github={"readme"})
 
     def comments(self) -> list[Stretch]:
@@ -127,11 +128,8 @@ class AsciiDoc(Source):
         ]
         spellings = []
         for prefix, separator in self._styles_of_id():
-            slugs = (
-                _slug(t, prefix, separator)
-                for t, own in zip(titles, chosen, strict=True)
-                if not own
-            )
+            pairs = zip(titles, chosen, strict=True)
+            slugs = [_slug(title, prefix, separator) for title, own in pairs if not own]
             spellings.append(numbered(slugs, separator, first=2))
         headings = []
         for match, title, own in zip(found, titles, chosen, strict=True):
@@ -165,6 +163,8 @@ class AsciiDoc(Source):
             if " " not in match["target"]:
                 yield self._link(href, Role.HYPERLINK, (start, end), text)
         elif macro == "include":
+            if not _INCLUDE.match(self._prose, match.start()):
+                return  # it counts only at the start of a line
             yield self._link(
                 href, INCLUSION if href.endswith(_IS_TEXT) else ATTACHMENT, (start, end)
             )

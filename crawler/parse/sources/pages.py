@@ -53,9 +53,12 @@ def with_built_links(document: Document, url: str, reading: Reading, page: Built
 def built_occurrences(
     found: list[Occurrence], url: str, reading: Reading, wanted: Set[str] | None, page: BuiltPage
 ) -> list[Occurrence]:
-    resolver = GitHubResolver(url, reading)
-    targets = (wanted_url(resolver, reading, wanted, *page.link(o.href, o.role)) for o in found)
-    return [o._replace(url=to) for o, to in zip(found, targets, strict=True) if to is not None]
+    resolver, located = GitHubResolver(url, reading), []
+    for each in found:
+        href, role = page.link(each.href, each.role)
+        if (target := wanted_url(resolver, reading, wanted, href, role)) is not None:
+            located.append(each._replace(url=target, role=role))
+    return located
 
 
 def _with_links(
@@ -68,6 +71,7 @@ def _with_links(
 
 def _on_github(href: str, role: int) -> tuple[str, int]:
     """With no generator, a document's name means nothing, and neither does the root of a site."""
-    if role & Role.BY_NAME and (href[:1] == "/" or (role & Role.PAGE and "." not in href[-9:])):
+    name = href.partition("#")[0].rpartition("/")[2]
+    if role & Role.BY_NAME and (href[:1] == "/" or (role & Role.PAGE and "." not in name)):
         return href, UNRESOLVED
     return href, role

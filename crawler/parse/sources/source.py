@@ -100,9 +100,11 @@ def blanked(text: str, stretches: Iterable[Stretch], filler: str = " ") -> str:
     return "".join((*pieces, text[position:]))
 
 
-def numbered(slugs: Iterable[str], separator: str, first: int = 1) -> Iterator[str]:
+def numbered(
+    slugs: Iterable[str], separator: str, first: int = 1, taken: Iterable[str] = ()
+) -> Iterator[str]:
     """Each slug, with a number if an earlier one has taken it."""
-    next_number: dict[str, int] = {}
+    next_number = dict.fromkeys(taken, first)
     for slug in slugs:
         unique = slug
         while unique in next_number:

@@ -15,7 +15,11 @@ class Template(Source):
         return links_in_html(self.text)
 
     def references(self) -> list[tuple[str, int]]:
-        return references_in_html(self.text)
+        # `<use href="#icon">` names what another part of the page defines.
+        found = references_in_html(self.text)
+        return [
+            (href, role) for href, role in found if not (role & Role.FRAGMENT and href[:1] == "#")
+        ]
 
     def headings(self) -> list[Heading]:
         return []

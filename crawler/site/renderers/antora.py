@@ -40,9 +40,6 @@ class Antora(Renderer):
             elif name.endswith(".adoc") and not (place and place[2] == "example"):
                 self.pages[file] = None
 
-    def dialect_of(self, page: str) -> Dialect:
-        return self.dialect._replace(knows_anchors=self.pages[page] is not None)
-
     def resolve(self, page: str, path: str, role: int) -> Target:
         if not role & (Role.BY_NAME | Role.EMBEDDED):
             return super().resolve(page, path, role)
@@ -59,7 +56,7 @@ class Antora(Renderer):
             self.project.has(file)
             or (file := self._aliases.get(stem_of(file), file)) in self.published
         ):
-            return Target(file)
+            return Target(self.project.real(file))
         # A part's links start from the page that includes it, and a module may lie elsewhere.
         module = join(self.root, file.removeprefix(f"{self.root}/").partition("/")[0])
         is_a_part = place and place[2] == "partial" and resource["module"] is None

@@ -12,7 +12,8 @@ from crawler.site.renderers.settings import Setting, UnreadableSettings, front_m
 _PAGES = (".md", ".mdx")
 _NUMBER = re.compile(r"(?<![^/])(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s/])")
 _DATE = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
-_makes_pages = re.compile(r"typedoc|openapi|remote-content|graphql|redocusaurus").search
+_makes_routes = re.compile(r"createRedirects|redocusaurus|typedoc-api|plugin-openapi\b(?!-)").search
+_OWN_IMPORT = re.compile(r"""import\W+(\w+)[^;\n]*?from ['"](\.[^'"]+)""")
 _is_a_part = re.compile(r"(?:^|/)_").search
 
 
@@ -29,9 +30,9 @@ class Docusaurus(Renderer):
         text = self.project.text(self.settings)
         script = Script(text)
         self.base = base_of(script.first("baseUrl").text())
-        self.has_plugins = bool(_makes_pages(text))
         self._has_slashes = bool(script.first("trailingSlash"))
-        self._own_plugins = re.findall(r"import\W+(\w+)[^;\n]*?from ['\"]\.", text)
+        imports = _OWN_IMPORT.findall(text)
+        self._own_plugins = [name for name, path in imports if self._makes_headings(path)]
         self._rewritten: set[str] = set()  # pages that such a plugin may add to
         self._tops: dict[str, list[str]] = {}  # for each page, where its files are looked for
         presets = script.options_of(r"(?:@docusaurus/preset-)?classic") or [Setting()]
@@ -42,15 +43,17 @@ class Docusaurus(Renderer):
                     raise UnreadableSettings
                 if not options.is_off:
                     publish(options)
+        if not self.project.is_folder(self.root):
+            raise UnreadableSettings  # it would not build, so its docs are named in some other way
         for folder in script.first("staticDirectories").texts() or ["static"]:
             self.publish_as_they_are(join(self.home, folder))
         for rule in script.objects_with("from"):
             self.add_redirects((old, rule["to"].text()) for old in rule["from"].texts())
-        self.has_plugins |= "createRedirects" in text
+        self.made_by_build += [""] * bool(_makes_routes(text))
         self.made_by_build += ["search/", *(f"{each}/" for each in script.first("locales").texts())]
 
     def dialect_of(self, page: str) -> Dialect:
-        is_open = page in self._rewritten or self.pages[page] is None
+        is_open = page in self._rewritten
         return self.dialect._replace(knows_anchors=False) if is_open else self.dialect
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
@@ -75,7 +78,8 @@ class Docusaurus(Renderer):
         return super().file_at(route) or super().file_at(route.removesuffix(".html"))
 
     def _docs(self, options: Setting) -> None:
-        folder = self.root = join(self.home, options["path"].needed("docs"))
+        folder = join(self.home, options["path"].needed("docs"))
+        self.root = folder if self.root == self.home else self.root
         route, name = join(options["routeBasePath"].needed("docs")), options["id"].text("default")
         prefix = "" if name == "default" else f"{name}_"
         versions = re.findall(
@@ -158,6 +162,12 @@ class Docusaurus(Renderer):
             self._rewritten.update(files)
         self.pages |= {join(top, name): None for name in names if _is_a_part(name)}
         return [name for name in names if not _is_a_part(name)]
+
+    def _makes_headings(self, module: str) -> bool:
+        stem = stem_of(join(self.home, module))
+        files = [stem + end for end in (".js", ".mjs", ".ts", ".mts")]
+        files += (join(stem, name) for name in self.project.under(stem))
+        return any("heading" in self.project.text(file).lower() for file in files)
 
     def _publish(self, file: str, route: str, slug: str) -> None:
         self.publish(file, route + "/" * (self._has_slashes or slug.endswith("/")))

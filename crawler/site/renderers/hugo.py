@@ -122,8 +122,9 @@ class Hugo(Renderer):
         for mount in own["module"]["mounts"]:
             target = join(mount["target"].text())
             kinds.add(target.partition("/")[0])
-            language = mount["lang"].text() or mount["sites"]["matrix"]["languages"][0].text()
-            yield join(self.home, mount["source"].text()), target, language
+            languages = mount["lang"].texts() or mount["sites"]["matrix"]["languages"].texts()
+            for language in languages or [""]:
+                yield join(self.home, mount["source"].text()), target, language
         folders = {name: each["contentDir"].text() for name, each in own["languages"].items()}
         if "content" not in kinds:
             yield from (

@@ -48,7 +48,10 @@ class MkDocs(Renderer):
         plugins = {name.removeprefix("material/"): v for name, v in own["plugins"].named().items()}
         extensions = own["markdown_extensions"].named()
         self.base = base_of(own["site_url"].text())
-        self.has_plugins = not all(map(_is_plain_plugin, plugins))
+        self._hooks = "".join(
+            self.project.text(join(self.home, hook)) for hook in own["hooks"].texts()
+        )
+        self.has_plugins = not all(map(_is_plain_plugin, plugins)) or "def on_files" in self._hooks
         self._has_folders = not own["use_directory_urls"].is_off
         self._has_root_links = (
             own["validation"]["links"]["absolute_links"].text() == "relative_to_docs"
@@ -63,8 +66,9 @@ class MkDocs(Renderer):
         for old, new in plugins.get("redirects", Setting())["redirect_maps"].items():
             self.add_route(self._route_of(old), self.file_at(self._route_of(new.text())))
         self.made_by_build += ["assets/javascripts/", "assets/stylesheets/", "search/", "feed_"]
-        if "blog" in plugins:
-            self._add_blog(plugins["blog"]["blog_dir"].text("blog"))
+        if "blog" in plugins:  # its posts are published under their dates and titles
+            folder = join(plugins["blog"]["blog_dir"].text("blog"))
+            self.made_by_build.append(f"{folder}/".lstrip("/"))
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if role & Role.BY_NAME:  # a snippet
@@ -89,10 +93,6 @@ class MkDocs(Renderer):
             return f"{folder_of(name)}/".lstrip("/")
         return stem_of(name) + ("/" if self._has_folders else ".html")
 
-    def _add_blog(self, folder: str) -> None:
-        """Its posts are published under their dates and titles."""
-        self.made_by_build.append(f"{join(folder)}/".lstrip("/"))
-
     def _dialect(
         self, text: str, plugins: dict[str, Setting], extensions: dict[str, Setting], own: Setting
     ) -> Dialect:
@@ -100,6 +100,10 @@ class MkDocs(Renderer):
         syntax = (
             _SYNTAX | {Syntax.API_BLOCKS} | ({Syntax.MACROS} if names & _RUNS_TEMPLATES else set())
         )
+        if "def on_page_markdown" in self._hooks:
+            syntax.add(Syntax.HOOKS)
+        # The function's name is a tag, which `parse` passes over.
+        text = text[text.find("toc:") :] if toc["slugify"].value is not None else ""
         function = "".join(re.findall(r"(?m)^[^#\n]*\bslugify:.*python/\S*?:(\S+)", text)[:1])
         slug, is_known = (
             partial(_slug, keeps_letters="unicode" in function),
@@ -114,6 +118,7 @@ class MkDocs(Renderer):
             frozenset(syntax),
             (slug, _slug),
             before_number="_",
+            numbers_empty_slugs=True,
             knows_anchors=is_usual,
             knows_references=not (names & {"mkdocstrings", "autorefs"} or appends or own["hooks"]),
         )

@@ -11,7 +11,6 @@ from crawler.parse.document import Role
 from crawler.parse.links import has_template, is_absolute
 from crawler.parse.sources.source import UNRESOLVED
 from crawler.rules.dialects import Dialect
-from crawler.rules.media import media_of_name
 from crawler.site.renderers import unknown
 from crawler.site.renderers.project import Project, folder_of, join
 from crawler.site.renderers.renderer import Answer, Renderer
@@ -48,7 +47,12 @@ class Page:
 
     @property
     def dialect(self) -> Dialect:
-        return self.renderer.dialect_of(self.file)
+        dialect = self.renderer.dialect_of(self.file)
+        return dialect._replace(knows_references=False) if self.is_a_part else dialect
+
+    @property
+    def is_a_part(self) -> bool:
+        return self.renderer.pages[self.file] is None
 
     def link(self, href: str, role: int) -> tuple[str, int]:
         address, mark, fragment = href.strip().partition("#")
@@ -94,10 +98,9 @@ def _renderers(project: Project) -> Iterator[Renderer]:
     """The innermost come first, and those that are known before those that are not."""
     found = []
     for path in project.with_neighbours():
-        if not media_of_name(path).is_page or path.endswith("_sidebar.md"):
-            if (match := _SETTINGS.search(path)) and match.lastindex:
-                home = path[: match.start()]
-                found.append((-len(home), match.lastindex - 1, path, home))
+        if (match := _SETTINGS.search(path)) and match.lastindex:
+            home = path[: match.start()]
+            found.append((-len(home), match.lastindex - 1, path, home))
     others = []
     for _, row, settings, home in sorted(found):
         module, _, name = list(_GENERATORS)[row].partition(".")

@@ -20,7 +20,8 @@ from crawler.site.renderers.project import Project, folder_of, join, stem_of
 
 _ID = re.compile(r"""\bid=["']([\w-]+)["']""")
 _makes_anchors = re.compile(
-    r"\b(?:id|name)=.?\{|<h[1-6]|(?m:^#+ )|readFile|\.(?:Raw)?Content|RenderShortcodes|\{%-? *include"
+    r"\b(?:id|name)=.?\{|<h[1-6]|(?m:^#+ )"
+    r"|readFile|\.(?:Raw)?Content|RenderShortcodes|\{%-? *include"
 ).search
 
 
@@ -89,7 +90,7 @@ class Renderer(ABC):
         return Target(missing, Answer.NEEDS_BUILD if is_open else Answer.MISSING)
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
-        """The route that a browser would ask for, or None if that is not known to be on the site."""
+        """The route that a browser would ask for. None if that may not be on the site."""
         base, here = self.base or "/", self.pages[page]
         if path[0] != "/":
             if here is None:
@@ -164,7 +165,7 @@ class Renderer(ABC):
             for name in self.project.under(folder):
                 ids.update(_ID.findall(text := self.project.text(join(folder, name))))
                 plain.update(() if _makes_anchors(text) else [name])
-                if name.endswith(".html"):
+                if media_of_name(name).is_page:
                     self.pages.setdefault(join(folder, name), None)
         return frozenset(ids), frozenset(plain)
 
@@ -173,15 +174,15 @@ class Renderer(ABC):
     def _may_be_made(self, page: str, path: str, role: int, route: str | None) -> bool:
         if self.has_plugins or (self.pages[page] is None and path[0] != "/"):
             return True
-        if role & Role.BY_NAME or media_of_name(path).is_source:
+        is_a_picture = (
+            role & Role.EMBEDDED and path[0] != "/" and self.files_named(page, path, role)
+        )
+        if role & Role.BY_NAME or media_of_name(path).is_source or is_a_picture:
             return False
         if route is None:  # a neighbouring site may answer, unless the link only lacks the base
-            is_own = path[0] == "/" and join(path) and self.file_at(join(path))
-            return not is_own and not (role & Role.EMBEDDED and self.files_named(page, path, role))
-        if (
-            f"{route}/".startswith(tuple(self.made_by_build))
-            or (role & Role.COMPONENT
-            and path[0] != "/")
+            return not (path[0] == "/" and join(path) and self.file_at(join(path)))
+        if f"{route}/".startswith(tuple(self.made_by_build)) or (
+            role & Role.COMPONENT and path[0] != "/"
         ):
             return True
         if path[0] != "/" or self.base or self.adds_base or role & Role.FROM_BASE:

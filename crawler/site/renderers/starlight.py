@@ -32,7 +32,7 @@ class Starlight(Renderer):
         source, base = join(self.home, script.first("srcDir").needed("src")), script.first("base")
         self.root = join(source, "content/docs")
         self.base = base_of(base.text("" if base.is_computed else "/"))
-        self.has_plugins = bool(_makes_pages(text))
+        self.made_by_build += [""] * bool(_makes_pages(text))
         self._names_files = bool(re.search(r"(?i)relative.?(?:markdown.?)?links", text))
         self.folders.append(("", self.root))
         for name in self.project.under(self.root):
@@ -56,9 +56,6 @@ class Starlight(Renderer):
                 for name in self.project.under(self.root)
                 if re.match(r"\w\w(-\w+)?/", name)
             }
-
-    def dialect_of(self, page: str) -> Dialect:
-        return self.dialect._replace(knows_anchors=self.pages[page] is not None)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         is_bundled = role & Role.BY_NAME or (role & Role.EMBEDDED and not role & Role.RAW)

@@ -8,6 +8,7 @@ from crawler.parse.sources.markdown.draft import Draft
 from crawler.rules.dialects import Dialect, Syntax
 
 _LINE = re.compile(r"(?m)^([ \t]*+)(?=\S)(?:(!!!|\?\?\?\+?|===[+!]*|:)[ \t]+\S)?")
+_TAB_OR_HEADING = re.compile(r'(?m)^[ \t]*===[+!]* +"(.+)"|^#{1,6} (.+)')
 _WITH_MARKDOWN = re.compile(
     r"""<\w+\s[^<>]*?\bmarkdown(?:=["']?(?:1|block|span)\b|(?=[\s>]))[^<>]*>"""
 )
@@ -25,6 +26,12 @@ def _indented_blocks(draft: Draft) -> None:
             if line[2]:
                 depths.append(depth + 4)
 
+    # A tab's anchor is made of its title, which may follow that of its section.
+    section = ""
+    for match in draft.find(_TAB_OR_HEADING):
+        title = draft.dialect.slugs[0](match[1] or match[2])
+        section = title if match[2] else section
+        draft.perhaps |= {title, f"{section}-{title}"} if match[1] else set()
     draft.unindent(list(widths()))
 
 
@@ -44,6 +51,7 @@ _RULES: dict[Syntax, Callable[[Draft], None]] = {
     Syntax.SHORTCODES: templates.shortcodes,
     Syntax.LIQUID: templates.liquid,
     Syntax.MACROS: templates.macros,
+    Syntax.HOOKS: templates.hooks,
     Syntax.MDBOOK: directives.mdbook,
     Syntax.SNIPPETS: directives.snippets,
     Syntax.API_BLOCKS: directives.api_blocks,

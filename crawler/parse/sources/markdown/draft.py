@@ -62,7 +62,7 @@ class Draft:
             self.perhaps |= {name, trimmed_slug(name)}
 
     def unindent(self, widths: Iterable[tuple[int, int]]) -> None:
-        """For each line's start and a width, move that many blanks to the end of the line before."""
+        """Move `width` blanks from each line's `start` to the end of the line before."""
         pieces, position = list[str](), 0
         for start, width in widths:
             if start and width:
@@ -78,10 +78,14 @@ def fences(text: str) -> Iterator[tuple[re.Match[str], int, int]]:
     for line in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
         if opening is None:
             opening = line
-        elif line[1].startswith(opening[1]) and not line[2].strip():
-            if _indent(line) < _indent(opening) + 4:
-                yield opening, line.start(), line.end(1)
-                opening = None
+        elif _closes(line, opening):
+            yield opening, line.start(), line.end(1)
+            opening = None
+
+
+def _closes(line: re.Match[str], opening: re.Match[str]) -> bool:
+    is_bare = line[1].startswith(opening[1]) and not line[2].strip()
+    return is_bare and _indent(line) < _indent(opening) + 4
 
 
 def _indent(line: re.Match[str]) -> int:

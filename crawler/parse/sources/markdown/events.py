@@ -27,7 +27,8 @@ _UNDEFINED = re.compile(
 )
 _follows_a_word = re.compile(rb"[^\s\]*+>|#-] +[(*_]*$").search
 _FORMULA = re.compile(
-    rb"(?m)^[ \t>]*\$\$[^$`|]{1,4000}\$\$|(?<![\w(\\/$])(\$\$?)(?![\s$])[^$`\n]+(?<![\s(/])\1(?![\w$])"
+    rb"(?m)^[ \t>]*\$\$[^$`|]{1,4000}\$\$"
+    rb"|(?<![\w(\\/$])(\$\$?)(?![\s$])[^$`\n]+(?<![\s(/])\1(?![\w$])"
 )
 _opens_a_heading = re.compile(rb"<[hH][1-6]").search
 _DESTINATION = re.compile(rb"[\s>]*(?:<((?:\\.|[^\\>\n])*)>|((?:\\.|\S)*))")

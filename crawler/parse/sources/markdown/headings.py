@@ -37,7 +37,10 @@ def with_anchors(written: list[WrittenHeading], dialect: Dialect) -> list[Headin
         for each, own in zip(written, owns, strict=True)
         if dialect.is_github or not own
     ]
-    spellings = [numbered(map(slug, texts), dialect.before_number) for slug in dialect.slugs]
+    taken = [""] * dialect.numbers_empty_slugs
+    spellings = [
+        numbered(map(slug, texts), dialect.before_number, taken=taken) for slug in dialect.slugs
+    ]
     headings = []
     for (start, end, level, text), own in zip(written, owns, strict=True):
         title = (text[: own.start()] if own else _without_attributes(text, dialect)).strip()

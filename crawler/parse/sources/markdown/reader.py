@@ -1,4 +1,4 @@
-"""A Markdown file in one dialect: its rules rewrite the text, and a CommonMark parser reads that."""
+"""A Markdown file: its dialect's rules rewrite the text, and a CommonMark parser reads that."""
 
 import re
 from functools import cached_property
@@ -71,11 +71,12 @@ class Markdown(Source):
             lines = len(self.text.encode().splitlines())
             return anchors._replace(ids=ids | {"readme"}, line_count=lines)
         on_github = with_anchors(self._events.headings(with_html=True), GITHUB)
+        shown_by_the_theme = set(map(trimmed_slug, _TITLE.findall(self._front_matter)))
         notes = _FOOTNOTE.findall(self.text)
         return Anchors(
             ids | dialect.theme_ids | {f"fn{mark}{name}" for name in notes for mark in ":-"},
             made_by_build=draft.is_in_doubt or not dialect.knows_anchors,
-            perhaps=draft.perhaps | {trimmed_slug(self.title())},  # a theme shows it as a heading
+            perhaps=draft.perhaps | shown_by_the_theme,
             on_github={"readme"}.union(*(heading.anchors for heading in on_github)),
         )
 
@@ -94,7 +95,9 @@ class Markdown(Source):
         if role & Role.UNDEFINED:
             draft = self._draft
             includes = any(link.role & Role.INCLUDED for link in draft.links)
-            return self.dialect.knows_references and not (draft.is_in_doubt or includes)
+            is_defined = f"{href}:".lower() in self.text.lower()  # by a template, for one
+            is_open = draft.is_in_doubt or includes or is_defined
+            return self.dialect.knows_references and not is_open
         return TAKEN not in href and href not in self._tooltips
 
     @cached_property

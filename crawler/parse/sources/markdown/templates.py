@@ -75,6 +75,10 @@ def macros(draft: Draft) -> None:
     draft.is_in_doubt |= bool(draft.find(_MACRO) or draft.find(_IN_A_HEADING))
 
 
+def hooks(draft: Draft) -> None:
+    draft.is_in_doubt |= "<!--" in draft.text
+
+
 def _stands_alone(match: re.Match[str]) -> bool:
     text, (start, end) = match.string, match.span()
     before, after = text[max(0, start - 80) : start], text[end : end + 80]

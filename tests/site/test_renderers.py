@@ -1,0 +1,180 @@
+"""A generator's sources mean what it would build. Each project is audited once, with many links."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, apply_fixes, audit
+
+OFFLINE = Config(external=False)
+
+
+def linking(hrefs):
+    return "\n\n" + "\n\n".join(f"[a link]({href})" for href in hrefs.split()) + "\n"
+
+
+async def faults():
+    """The links as they are written, by what is wrong with them."""
+    found = {}
+    for finding in (await audit(".", OFFLINE)).findings:
+        kind = "broken" if finding.verdict == "broken" else str(finding.reason)
+        found.setdefault(kind, set()).update(source.written for source in finding.sources)
+    return found
+
+
+async def test_mkdocs(repository):
+    page = "# Maße\n## 安装\n## Twice\n## Twice\n\n"
+    page += "!!! note\n\n    [a](gone-note.md)\n\n        [b](code.md)\n"
+    good = "b.md#mae b.md#_1 b.md#twice_1 ../b/#twice ../old/ /kiln/b/ b.md#from-a-snippet"
+    dead = "b.md#Twice ../README.md b/ /b/ img/a.png"
+    repository(
+        {
+            "mkdocs.yml": "site_url: https://a.test/kiln/\nx: !!python/object/apply:os.abort []\n"
+            "plugins: [{redirects: {redirect_maps: {old.md: b.md}}}]",
+            "README.md": linking("docs/b.md#maße"),
+            "part.md": "## From a snippet",
+            "docs/a.md": linking(f"{good} {dead} /neighbour/ api.md#kiln.fire"),
+            "docs/api.md": "::: kiln",
+            "docs/b.md": page + '\n--8<-- "part.md"\n',
+            "docs/images/a.png": "",
+        }
+    )
+    assert await faults() == {
+        "broken": {*dead.split(), "gone-note.md"},
+        "needs-build": {"/neighbour/", "api.md#kiln.fire"},
+    }
+
+
+async def test_docusaurus(repository):
+    settings = """
+        const docs: Options = { path: '../docs', edit: (a) => `x/${a}`,
+            routeBasePath: 'guide' };
+        export default { baseUrl: '/', presets: [['classic', { docs } satisfies Preset]] };
+        // That's all.
+    """
+    good = "slow#own /guide/slow ./01-b.md#shared /img/a.png /blog/2024/05/06/news /help"
+    good += " @site/static/img/a.png"
+    dead = "b /docs/slow ./01-b.md#cooling /img/b.png"
+    card = '<Card\n  href="/guide/gone"\n>\n    [a](./gone.mdx)\n</Card>\n\n{/* [a](no.md) */}'
+    repository(
+        {
+            "web/docusaurus.config.mts": settings,
+            "web/static/img/a.png": "",
+            "web/blog/2024-05-06-news.md": "",
+            "web/src/pages/help.tsx": "",
+            "docs/a.mdx": card + linking(f"{good} {dead}"),
+            "docs/01-b.md": "---\nid: slow\n---\nimport P from './_p.md'\n\n"
+            ":::tip\n:::\n## Cooling {#own}",
+            "docs/_p.md": "## Shared",
+        }
+    )
+    assert await faults() == {"broken": {*dead.split(), "/guide/gone", "./gone.mdx"}}
+
+
+async def test_hugo(repository):
+    settings = """
+        baseURL = "https://a.test/"
+        [[module.mounts]]
+        source = "pages"
+        target = "content"
+        [[module.mounts]]
+        source = "art"
+        target = "static/img"
+    """
+    refs = '[a]({{< ref "b#cones" >}}) [b]({{% relref "/guide/gone.md" %}})'
+    repository(
+        {
+            "hugo.toml": settings,
+            "art/a.png": "",
+            "pages/guide/a.md": refs + linking("../hot/#cones /old/ /guide/ /img/a.png ../b/ b.md"),
+            "pages/guide/b.md": "+++\nslug = 'hot'\naliases = ['/old']\n+++\n## Cones",
+        }
+    )
+    assert await faults() == {"broken": {"/guide/gone.md", "../b/", "b.md"}}
+
+
+async def test_jekyll(repository):
+    tags = "[a]({% post_url 2024-05-06-news %}) [b]({% link gone.md %}) "
+    tags += "[c]({{ '/lost/' | relative_url }})"
+    repository(
+        {
+            "_config.yml": "baseurl: ''\npermalink: pretty\ncollections: {docs: {output: true}}",
+            "_layouts/a.html": '<meta http-equiv="refresh" content="0; url={{ site.baseurl }}/a">',
+            "_posts/2024-05-06-news.md": "---\ntitle: News\n---\n",
+            "_docs/b.md": "---\nredirect_from: /old\n---\nText\n{: #note}",
+            "a.md": "---\ntitle: A\n---\n"
+            + tags
+            + linking("/2024/05/06/news/ /docs/b/#note /old /b/"),
+        }
+    )
+    assert await faults() == {"broken": {"gone.md", "/lost/", "/b/"}}
+
+
+async def test_vitepress_starlight_and_mdbook_side_by_side(repository):
+    repository(
+        {
+            "v/.vitepress/config.ts": "export default defineConfig({ rewrites: {'en/:a*': ':a*'} })",
+            "v/en/a.md": "# 1. Q & A" + linking("/a#_1-q-a ./a.html /logo.svg /en/a"),
+            "v/public/logo.svg": "<svg/>",
+            "s/astro.config.mjs": "starlight({ locales: { root: {}, de: {} } })",
+            "s/src/content/docs/My Page.md": linking("/my-page/#_top /de/my-page/ ./other.md"),
+            "s/src/content/docs/other.md": "",
+            "m/book.toml": "",
+            "m/src/SUMMARY.md": "[A](a.md)",
+            "m/src/a.md": "```\n{{#include gone.rs:2}}\n```"
+            + linking("a.html unlisted.md ../std/"),
+            "m/src/unlisted.md": "",
+        }
+    )
+    assert await faults() == {
+        "broken": {"/en/a", "./other.md", "gone.rs", "unlisted.md"},
+        "needs-build": {"../std/"},
+    }
+
+
+async def test_sphinx_and_antora(repository):
+    rst = ":doc:`/b` :doc:`Text <gone>` :ref:`x` `a <b.html#label>`_ `b <b.rst>`_"
+    rst += "\n\n.. toctree::\n\n   b\n   lost\n"
+    adoc = "xref:kiln:use:b.adoc#_cones[] xref:b.adoc[] xref:other::c.adoc[] image:use:a.png[]"
+    repository(
+        {
+            "docs/conf.py": "import os\nos.abort()\nextensions = ['myst_parser']",
+            "docs/a.rst": rst,
+            "docs/b.rst": ".. _label:\n\nB\n=",
+            "docs/c.md": "```{note}\n[a](b) [b](label) [c](missing.md)\n```",
+            "antora.yml": "name: kiln",
+            "modules/ROOT/pages/a.adoc": adoc,
+            "modules/use/pages/b.adoc": "= B\n\n== Cones",
+            "modules/use/images/a.png": "",
+        }
+    )
+    assert await faults() == {"broken": {"gone", "lost", "b.rst", "missing.md", "b.adoc"}}
+    assert (await audit(".", OFFLINE)).not_checked == {"unresolved": 2}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"mkdocs.yml": "plugins: [gen-files]"},
+        {"mkdocs.yml": "[" * 5000},
+        {"docusaurus.config.js": "x = [['classic', {docs: {path: find()}}]]"},
+        {"eleventy.config.js": ""},
+        {"mkdocs.yml": "site_name: A", ".gitignore": "made/"},
+    ],
+)
+async def test_what_the_settings_do_not_tell_needs_the_build(repository, settings):
+    repository(settings | {"docs/a.md": linking("made/b.md")})
+    assert await faults() == {"needs-build": {"made/b.md"}}
+
+
+async def test_a_fix_is_spelt_as_the_renderer_spells_it(repository, git):
+    def page(*parts):
+        return "![a]({}/a.png) [b]({}) [c]({}) [Q & A](b.md#{})".format(*parts)
+
+    files = {"docs/img/a.png": "a", "docs/b.md": "# B\n## Q & A", "docs/old.md": "# Firing by gas"}
+    repository(files | {"mkdocs.yml": "", "docs/a.md": page("img", "old.md", "../old/", "x")})
+    shutil.move("docs/img", "docs/images")
+    git("mv", "docs/old.md", "docs/new.md")
+    apply_fixes(await audit(".", OFFLINE))
+    assert Path("docs/a.md").read_text() == page("images", "new.md", "../new/", "q-a")
