@@ -41,17 +41,18 @@ class Role:
     TEMPLATE = 1 << 17  # not a URL but an href that a template engine will fill in
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
+    FORMER = 1 << 24  # it worked on the site as it was
     # How a link is written in a source, which decides what its renderer makes of it.
-    RAW = 1 << 22  # as HTML
-    COMPONENT = 1 << 23  # as a property of a component
-    BY_NAME = 1 << 24  # in the generator's own way to name a file, such as `ref` or `:doc:`
-    FROM_BASE = 1 << 25  # after an expression for the site's path
-    INCLUDED = 1 << 26  # the target's text becomes part of the page
+    RAW = 1 << 30  # as HTML
+    COMPONENT = 1 << 31  # as a property of a component
+    BY_NAME = 1 << 32  # in the generator's own way to name a file, such as `ref` or `:doc:`
+    FROM_BASE = 1 << 33  # after an expression for the site's path
+    INCLUDED = 1 << 34  # the target's text becomes part of the page
     # What the renderer made of it.
-    UNPUBLISHED = 1 << 27  # it is dead on the built site, even if the repository has such a file
-    NEEDS_BUILD = 1 << 28
-    UNDEFINED = 1 << 29  # with MALFORMED: not a URL but a label that has no definition
-    UNRESOLVED = 1 << 30  # with MALFORMED: not a URL but a cross-reference that is only counted
+    UNPUBLISHED = 1 << 35  # it is dead on the built site, even if the repository has such a file
+    NEEDS_BUILD = 1 << 36
+    UNDEFINED = 1 << 37  # with MALFORMED: not a URL but a label that has no definition
+    UNRESOLVED = 1 << 38  # with MALFORMED: not a URL but a cross-reference that is only counted
 
     HYPERLINK = PAGE | FOLLOW | IN_BODY
     IMAGE = ASSET | EMBEDDED | NO_PAGE
@@ -192,6 +193,7 @@ class Metadata(NamedTuple):
     nofollow: bool = False
     asks_password: bool = False
     is_blank: bool = False  # it has no text, image or link
+    sketch: str = ""  # of its text
     forwards_to: str = ""  # where a meta refresh sends visitors at once
 
 

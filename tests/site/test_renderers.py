@@ -122,13 +122,13 @@ async def test_vitepress_starlight_and_mdbook_side_by_side(repository):
             "s/src/content/docs/other.md": "",
             "m/book.toml": "",
             "m/src/SUMMARY.md": "[A](a.md)",
-            "m/src/a.md": "```\n{{#include gone.rs:2}}\n```"
+            "m/src/a.md": "```\n{{#include no.rs:2}}\n```"
             + linking("a.html unlisted.md ../std/"),
             "m/src/unlisted.md": "",
         }
     )
     assert await faults() == {
-        "broken": {"/en/a", "./other.md", "gone.rs", "unlisted.md"},
+        "broken": {"/en/a", "./other.md", "no.rs", "unlisted.md"},
         "needs-build": {"../std/"},
     }
 
