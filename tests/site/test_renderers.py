@@ -122,8 +122,7 @@ async def test_vitepress_starlight_and_mdbook_side_by_side(repository):
             "s/src/content/docs/other.md": "",
             "m/book.toml": "",
             "m/src/SUMMARY.md": "[A](a.md)",
-            "m/src/a.md": "```\n{{#include no.rs:2}}\n```"
-            + linking("a.html unlisted.md ../std/"),
+            "m/src/a.md": "```\n{{#include no.rs:2}}\n```" + linking("a.html unlisted.md ../std/"),
             "m/src/unlisted.md": "",
         }
     )

@@ -26,7 +26,12 @@ def scan(body: Body, reading: Reading) -> Document:
     ]
     if reading.dialect:
         return document._replace(references=list(dict.fromkeys(references)))
-    return _with_links(document, body.url, reading, (_on_github(*each) for each in references))
+    return _with_links(
+        document,
+        body.url,
+        reading,
+        (_on_github(*each) if each[1] & Role.BY_NAME else each for each in references),
+    )
 
 
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:

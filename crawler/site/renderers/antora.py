@@ -7,7 +7,7 @@ from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect
 from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Answer, Renderer, Target
-from crawler.site.renderers.settings import parse
+from crawler.site.renderers.settings import Setting, parse
 
 _RESOURCE = re.compile(
     r"(?:(?P<version>[^@:$]+)@)?(?:(?:(?P<component>[^:$]+):)?(?P<module>[^:$]*):)?"
@@ -25,8 +25,8 @@ class Antora(Renderer):
         own = parse(self.project.text(self.settings), self.settings)
         self.root, self._name = join(self.home, "modules"), own["name"].text()
         self.has_plugins = bool(own["ext"])  # a collector may bring more files
-        given = own["asciidoc"]["attributes"].items()
-        self.dialect = Dialect(attributes=tuple((k, v.text().rstrip("@")) for k, v in given))
+        given = self._playbooks_attributes() | _attributes_in(own)
+        self.dialect = Dialect(attributes=tuple(given.items()))
         self._aliases: dict[str, str] = {}
         for name in self.project.under(self.root):
             file, place = join(self.root, name), _PLACE.fullmatch(name)
@@ -75,6 +75,13 @@ class Antora(Renderer):
             yield from [path, f"{place[1]}:{path}"][":" in like :]
         yield from super().spellings(page, file, like)
 
+    def _playbooks_attributes(self) -> dict[str, str]:
+        """A playbook often lies in another repository. Then the style of ids is not known."""
+        for folder in (self.home, folder_of(self.home), ""):
+            if text := self.project.text(join(folder, "antora-playbook.yml")):
+                return {"idprefix": "_", "idseparator": "_"} | _attributes_in(parse(text, ".yml"))
+        return {}
+
     def _file_of(self, page: str, reference: str, family: str) -> str:
         resource, here = _parts(reference), page.removeprefix(f"{self.root}/")
         module = resource["module"] or ("ROOT" if resource["component"] else here.partition("/")[0])
@@ -84,6 +91,11 @@ class Antora(Renderer):
         folder = f"{resource['family'] or family}s"
         older = join(self.root, module, "assets", folder)
         return join(older if self.project.has(older) else join(self.root, module, folder), path)
+
+
+def _attributes_in(settings: Setting) -> dict[str, str]:
+    given = settings["asciidoc"]["attributes"].items()
+    return {name: value.text().removesuffix("@") for name, value in given}
 
 
 def _parts(reference: str) -> dict[str, str | None]:

@@ -196,7 +196,7 @@ class Hugo(Renderer):
         slug, title = meta["slug"].text(), meta["title"].text(name)
         if not rule:
             return logical if is_a_list else join(folder, slug or name)
-        year, month, day = [*re.findall(r"\d+", str(meta["date"].value)), "", "", ""][:3]
+        year, month, day = [*re.findall(r"\d+", meta["date"].text()), "", "", ""][:3]
         values = {"year": year, "month": month, "day": day, "title": title, "slug": slug or title}
         values |= {"section": section, "sections": logical if is_a_list else folder}
         values |= {"sections[1:]": values["sections"].partition("/")[2]}

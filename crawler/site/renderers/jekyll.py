@@ -3,7 +3,7 @@
 import re
 
 from crawler.parse.document import Role
-from crawler.rules.dialects import Dialect, Syntax, github_slug, trimmed_slug
+from crawler.rules.dialects import Dialect, Syntax, github_slug, trimmed_slug, typeset_slug
 from crawler.rules.media import media_of_name
 from crawler.site.renderers.project import folder_of, join, patterns, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
@@ -39,7 +39,7 @@ class Jekyll(Renderer):
         self.base = base_of(own["baseurl"].text() or "/") if has_a_domain else None
         ids, plain = self.add_templates("_layouts", "_includes")
         is_gfm = own["kramdown"]["input"].text("GFM").upper() == "GFM"
-        slugs = (trimmed_slug, github_slug) if is_gfm else (_kramdown_slug,)
+        slugs = (typeset_slug, trimmed_slug) if is_gfm else (_kramdown_slug,)
         self.dialect = Dialect(_SYNTAX, slugs, theme_ids=ids | {"markdown-toc"}, plain_parts=plain)
         self._posts: dict[str, str] = {}
         self._plain: set[str] = set()  # without front matter
@@ -61,7 +61,9 @@ class Jekyll(Renderer):
 
     def dialect_of(self, page: str) -> Dialect:
         # A page without front matter is as much read on GitHub.
-        return self.dialect._replace(is_github=page in self._plain)
+        if page in self._plain:
+            return self.dialect._replace(is_github=True, slugs=(github_slug, *self.dialect.slugs))
+        return self.dialect
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if role & Role.BY_NAME:
@@ -109,6 +111,7 @@ class Jekyll(Renderer):
             self.add_route(old, file)
         if meta.value is None and media_of_name(name).is_source:
             self._plain.add(file)
+            self.add_route(name, file)  # without the plugins it is copied as it is
             if name.lower().endswith("readme.md"):
                 self.add_route(folder_of(name), file)
             if is_about_the_project(file) and self.project.has(join(self.root, "_layouts")):

@@ -76,7 +76,9 @@ class Renderer(ABC):
                 return Target(file)
         route = None if role & Role.BY_NAME else self.route_named(page, path, role)
         if route is not None and (answer := self.file_at(route)):
-            return Target(answer)
+            # Only some hosts take `page/` for `page.html`.
+            is_sure = not path.endswith("/") or key_of(route) in self.routes
+            return Target(answer, Answer.FOUND if is_sure else Answer.NEEDS_BUILD)
         looks_like_a_file = "." in path.rstrip("./").rpartition("/")[2] and not path.endswith(
             (".html", "/")
         )

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 _FRONT_MATTER = re.compile(r"(?s)\s*(---|\+\+\+)[ \t]*\r?\n(.*?)(?<=\n)\1")
@@ -57,7 +58,7 @@ class Setting:
         return [(str(key), Setting(value)) for key, value in pairs]
 
     def text(self, default: str = "") -> str:
-        return str(self.value) if type(self.value) in (str, int) else default
+        return str(self.value) if type(self.value) in (str, int, date, datetime) else default
 
     def needed(self, default: str) -> str:
         """The text of a setting without which no link can be judged."""

@@ -15,6 +15,7 @@ from crawler.site.renderers.settings import Setting, UnreadableSettings
 _SOURCES = (".rst", ".md", ".ipynb", ".txt")
 _MADE = ("genindex", "modindex", "py-modindex", "search")
 _makes_pages = re.compile(r"apidoc|autoapi|autodoc2|gallery|exhale|:toctree:").search
+_names_a_file = re.compile(r"/|\.(?:md|rst|ipynb|html|txt|pdf|png|jpe?g|svg|zip)$").search
 _LABEL = re.compile(r"(?m)^[ \t]*(?:\((\S+)\)=|\.\. _([^:\n]+):[ \t\r]*$)")
 
 
@@ -61,11 +62,7 @@ class Sphinx(Renderer):
             return next((each for each in targets if each.answer is Answer.FOUND), targets[1])
         target = super().resolve(page, path, role)
         is_a_name = page.endswith(".md") and not role & (Role.BY_NAME | Role.EMBEDDED | Role.RAW)
-        if (
-            target.answer is not Answer.FOUND
-            and is_a_name
-            and not re.search(r"/|\.(?:md|rst|html)$", path)
-        ):
+        if target.answer is not Answer.FOUND and is_a_name and not _names_a_file(path):
             labelled = self._labels.get(path.lower())  # or else it may be a documented object
             return Target(labelled) if labelled else target._replace(answer=Answer.NEEDS_BUILD)
         return target

@@ -43,8 +43,8 @@ class Starlight(Renderer):
             [name for name, _ in locales.items()], script.first("defaultLocale").text()
         )
         for name in self.project.under(join(source, "pages")):
-            if "[" in name:
-                self.made_by_build.append(name.partition("[")[0] or "\0")
+            if "[" in name and name.endswith(".astro"):
+                self.made_by_build.append(name.partition("[")[0])
             else:
                 self.add_route(f"/{stem_of(name)}".removesuffix("/index"))
         self.publish_as_they_are(join(self.home, script.first("publicDir").needed("public")))

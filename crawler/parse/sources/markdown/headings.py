@@ -31,13 +31,18 @@ def headings_in_html(markup: str) -> Iterator[WrittenHeading]:
 
 
 def with_anchors(written: list[WrittenHeading], dialect: Dialect) -> list[Heading]:
+    taken = [""] * dialect.numbers_empty_slugs
+    if len(dialect.slugs) == 1 and not any("{" in each.text for each in written):  # as is usual
+        made = numbered(
+            [dialect.slugs[0](each.text) for each in written], dialect.before_number, taken=taken
+        )
+        return [Heading(*each[:3], each.text.strip(), (next(made),)) for each in written]
     owns = [_OWN_ID.search(each.text) if "{" in each.text else None for each in written]
     texts = [
         each.text if dialect.is_github else _without_attributes(each.text, dialect)
         for each, own in zip(written, owns, strict=True)
         if dialect.is_github or not own
     ]
-    taken = [""] * dialect.numbers_empty_slugs
     spellings = [
         numbered(map(slug, texts), dialect.before_number, taken=taken) for slug in dialect.slugs
     ]

@@ -39,7 +39,8 @@ class Markdown(Source):
 
             found += template.references_in_html(html)
         found += [(link.href, link.role) for link in self._draft.links]
-        return [each for each in found if self._is_a_link(*each)]
+        may_have_others = self.dialect.syntax or "][" in self.text or self._tooltips
+        return [each for each in found if self._is_a_link(*each)] if may_have_others else found
 
     def links(self) -> list[SourceLink]:
         events, found = self._events, []
