@@ -57,6 +57,7 @@ class Reason(StrEnum):
     NETWORK = "network"
     TOO_LARGE = "too-large"
     TOO_COMPLEX = "too-complex"
+    NEEDS_BUILD = "needs-build"
 
     MOVED = "moved"
     REDIRECTS_TO_HOME = "redirects-to-home"
@@ -65,6 +66,7 @@ class Reason(StrEnum):
     ORPHAN = "orphan"
     PRIVATE_ADDRESS = "private-address"
     TRAP = "trap"
+    UNDEFINED_REFERENCE = "undefined-reference"
 
     EXCLUDED = "excluded"
     EXTERNAL = "external"
@@ -76,7 +78,8 @@ class Reason(StrEnum):
     LIMIT = "limit"
     VARIANTS = "variants"
     TEMPLATE = "template"
-    BUILD = "build"
+    UNRESOLVED = "unresolved"
+    BUILD = "build"  # only in reports of earlier versions
 
 
 class Kind(StrEnum):
