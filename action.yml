@@ -15,6 +15,11 @@ inputs:
   cache:
     description: Whether to keep the answers of other sites from one run to the next.
     default: "true"
+  token:
+    description: >-
+      The token with which GitHub's API is asked about links to GitHub. It is sent to
+      api.github.com and nowhere else. If this is empty, the pages are asked.
+    default: ${{ github.server_url == 'https://github.com' && github.token || '' }}
 outputs:
   reports:
     description: The folder that holds links.html, links.json and links.md.
@@ -52,6 +57,7 @@ runs:
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CACHE: ${{ inputs.cache }}
+        GITHUB_TOKEN: ${{ inputs.token }}
       run: |
         PATH="$RUNNER_TEMP/crawler/venv/bin:$RUNNER_TEMP/crawler/venv/Scripts:$PATH"
         python -P -m crawler.cli.action "$RUNNER_TEMP/crawler"

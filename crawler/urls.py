@@ -4,6 +4,7 @@ Every function but `normalise` takes an http(s) URL as the URL standard serialis
 is so regular that slicing it is exact, and far cheaper than parsing it again.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
@@ -38,6 +39,12 @@ def is_secure(url: str) -> bool:
 
 def is_less_secure(url: str, than: str) -> bool:
     return is_secure(than) and not is_secure(url)
+
+
+def usual_scheme(host: str, port: str | None) -> str:
+    """What a person means who types a host and no scheme."""
+    is_local = port or re.fullmatch(r"(.*\.)?localhost|[\d.]+|\[.*", host, re.IGNORECASE)
+    return "http" if is_local and port not in ("443", "8443") else "https"
 
 
 def without_fragment(url: str) -> str:

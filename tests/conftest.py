@@ -23,7 +23,7 @@ def _hurried_and_isolated(monkeypatch, tmp_path):
     monkeypatch.setattr(name_lookups, "SECOND_LOOKUP_SECONDS", 0)
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.lower().endswith("_proxy") or name.startswith(("CRAWLER_", "GIT_")):
+        if name.lower().endswith("_proxy") or name.startswith(("CRAWLER_", "GIT", "GH_")):
             monkeypatch.delenv(name)
 
 

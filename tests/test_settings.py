@@ -44,6 +44,6 @@ def test_bad_settings_are_named(files, text, message):
 
 def test_the_manual_names_every_option():
     manual = (Path(__file__).parent.parent / "docs/usage.md").read_text()
-    assert "`target`" in manual
-    for name in (options_of(Config) | options_of(Output)).keys() - {"target"}:
+    assert "`target`" in manual and '`[host."NAME"]`' in manual
+    for name in (options_of(Config) | options_of(Output)).keys() - {"target", "host"}:
         assert re.search(rf"`(-\w, )?--(no-)?{dashed(name)}\b", manual), name

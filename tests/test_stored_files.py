@@ -1,7 +1,9 @@
 """What earlier versions wrote still opens whole."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,10 +62,17 @@ async def test_the_pages_of_a_finished_cache_are_read_afresh_once(site, file):
 
 @pytest.mark.parametrize("file", ["finished.db", "format-2.db"])
 async def test_what_a_cache_holds_of_a_site_serves_while_that_is_another_site(site, file):
-    config = Config(proxy=site.url, cache=file, cache_age="36500d")
+    config = Config(proxy=site.url, cache=file, cache_age="36500d", host={"site.test": {}})
     (finding,) = await check([f"{START}guide"], config)
     assert finding.verdict == "ok"
     assert not site.visits
+
+
+@pytest.mark.parametrize("file", ["finished.db", "format-2.db"])
+async def test_a_cache_is_marked_as_format_3_once_it_may_hold_such_rows(site, file):
+    await audit(START, Config(proxy=site.url, cache=file))
+    with contextlib.closing(sqlite3.connect(file)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)
 
 
 async def test_a_killed_audit_resumes(site):

@@ -92,6 +92,7 @@ def _settings(table: Any, folder: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise UsageError("expected a table of settings")
     secret = {name for name, option in _OPTIONS.items() if option.secret}
+    secret |= set(map(dashed, secret))
     filled = {key: _filled_in(value) if key in secret else value for key, value in table.items()}
     settings = settings_in(filled, folder)
     if wrong := [name for name in settings if name not in _OPTIONS or name in _NOT_FOR_A_SITE]:

@@ -1,6 +1,7 @@
 """Flags, made from the options that `Config` and `Output` declare."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -12,6 +13,8 @@ from crawler.config import Config, Output, options
 from crawler.config.settings import pick, read_settings
 
 Command = TypeVar("Command", bound=click.Command)
+
+_is_public_github = re.compile(r"(?:(?:https://)?github\.com/?)?", re.IGNORECASE).fullmatch
 
 
 class Flag(click.Option):
@@ -57,10 +60,11 @@ def settings() -> tuple[Config, Output]:
     context = click.get_current_context()
     chosen, found = read_settings(context.params.get("config"))
     for name, declared in options.options_of(Config).items():
-        if declared.env and (value := os.environ.get(declared.env, "").strip()):
+        if value := _from_environment(name, declared):
             chosen[name] = list(filter(str.strip, value.splitlines())) if declared.many else value
             found = found.without(name)
-    taken = {name: value for name, value in chosen.items() if name in (*context.params, "target")}
+    known = (*context.params, "target", "host")  # the last two have no flag
+    taken = {name: value for name, value in chosen.items() if name in known}
     found, taken = found.without(*given(), *chosen.keys() - taken.keys()), taken | given()
     return Config(**pick(Config, taken), found=found), Output(**pick(Output, taken))
 
@@ -73,6 +77,13 @@ def given() -> dict[str, Any]:
         for name, value in context.params.items()
         if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
     }
+
+
+def _from_environment(name: str, declared: options.Option) -> str:
+    servers = (os.environ.get(each, "") for each in ("GITHUB_SERVER_URL", "GH_HOST"))
+    if name == "github_token" and not all(map(_is_public_github, servers)):
+        return ""  # the token is one of a company's own server
+    return next(filter(None, (os.environ.get(v, "").strip() for v in declared.env.split())), "")
 
 
 def _add(command: Command, owner: type, names: Iterable[str]) -> Command:
@@ -92,7 +103,7 @@ def _flag(name: str, declared: options.Option, default: Any) -> Flag:
     remarks = [
         f"default: {default}" if default not in (None, ()) else "",
         "repeatable" if declared.many else "",
-        f"env: {declared.env}" if declared.env else "",
+        f"env: {' or '.join(declared.env.split())}" if declared.env else "",
     ]
     remark = "; ".join(filter(None, remarks))
     kind = float if declared.convert is options.positive else str

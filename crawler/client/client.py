@@ -14,10 +14,11 @@ from crawler.client.hosts import Host, Hosts
 from crawler.client.jobs import GET, Answer, Job, Need, Purpose, Response, Retry
 from crawler.client.login import Session
 from crawler.client.outage import as_outage, may_be_site_wide
+from crawler.client.outside import OtherSites
 from crawler.client.pace import Health
 from crawler.client.reader import Reader
 from crawler.client.redirects import Chain, follow_redirects
-from crawler.client.retry import is_no_answer_to_head, next_try
+from crawler.client.retry import next_try
 from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
@@ -47,6 +48,7 @@ class Client:
         self.notes: list[str] = []  # for the user, as soon as they are known
         self.http = http  # made on first use, since importing aiohttp takes a fifth of a second
         self._reader = reader
+        self._other_sites = OtherSites(self.config.github_token, reader, self.notes)
         self._folders: Mapping[str, Folder] = {}
         self._session: Session | None = None
 
@@ -71,6 +73,11 @@ class Client:
         return None if self.scope.is_local(url) else self.cache
 
     def host_of(self, job: Job) -> Host:
+        """In whose queue a job of the crawl waits."""
+        host = self._answerer_of(job)
+        return host if host.own else self._other_sites.line_for(job, self.scope) or host
+
+    def _answerer_of(self, job: Job) -> Host:
         is_cached = self.cache and self.cache.answers_alone(job, self.scope)
         if is_cached or self.scope.is_local(job.url):
             return self.hosts.local
@@ -78,10 +85,12 @@ class Client:
 
     async def fetch(self, job: Job) -> Answer:
         """Do a job without the frontier, waiting for the host's pace and for each retry."""
-        while isinstance(outcome := await self.attempt(job, self.host_of(job), aside=True), Retry):
+        while True:
+            outcome = await self.attempt(job, self._answerer_of(job), aside=True)
+            if isinstance(outcome, Answer):
+                return outcome
             await asyncio.sleep(outcome.delay)
             job = outcome.job
-        return outcome
 
     async def attempt(self, job: Job, host: Host, *, aside: bool = False) -> Answer | Retry:
         """Make one request, or ask the folder or the cache.
@@ -89,6 +98,8 @@ class Client:
         A job from the frontier has its turn already, and its answer is reviewed. One that is done
         `aside` waits for a turn, and its answer stands, since a review may be what asks for it.
         """
+        if not (host.own or aside) and (known := await self._other_sites.answer(job, host, self)):
+            return self._stored(job, known)
         if host.refusal:
             return Answer(host.refusal)
         if host is self.hosts.local:
@@ -98,6 +109,8 @@ class Client:
         sign_ins = self._session.sign_ins if self._session else 0
         cached = self.cache.recall(job, self.scope) if self.cache else None
         async with host.side_turn() if aside else contextlib.nullcontext():
+            if host.refusal:  # we gave up while it waited
+                return Answer(host.refusal)
             response = await self._send(job, host, cached.validators if cached else {})
 
         outcome: Answer | Retry
@@ -113,9 +126,7 @@ class Client:
                 host.parsing -= frees_its_slot
         if isinstance(outcome, Answer) and not aside:
             outcome = await self._review(job, host, outcome, sign_ins)
-        if self.cache and isinstance(outcome, Answer) and not is_unchanged:
-            self.cache.put(job, outcome, self.scope)
-        return outcome
+        return outcome if is_unchanged else self._stored(job, outcome)
 
     async def follow(self, job: Job, use: Use) -> Chain:
         return await follow_redirects(job, self.fetch, partial(self.scope.refusal, use=use))
@@ -124,7 +135,7 @@ class Client:
         """A page that the cache answered for, as it is now. None if it cannot be had."""
         if self.config.render:
             return None
-        seen, _, content, headers = await self.fetch(Job(url, Need.BODY, Purpose.SUPPORT))
+        seen, _, content, headers, _ = await self.fetch(Job(url, Need.BODY, Purpose.SUPPORT))
         media = media_of(seen)
         if media is None or not media.is_readable:
             return None
@@ -135,6 +146,14 @@ class Client:
             reading = reading_of(body.url, body.media, self.scope)
             return await self.parsers.locate(body, reading, wanted)
         return []
+
+    def _stored(self, job: Job, outcome: Answer | Retry) -> Answer | Retry:
+        if self.cache and isinstance(outcome, Answer):
+            self.cache.put(job, outcome, self.scope)
+        return outcome
+
+    def _is_accepted(self, job: Job, seen: Observation) -> bool:
+        return not seen.works and seen.status in self.config.accepted_at(job.url)
 
     async def _answer_locally(self, job: Job) -> Answer | Retry:
         if location := self.scope.alias_of(job.url):
@@ -148,18 +167,14 @@ class Client:
         return Retry(job)  # it expired while it waited
 
     async def _send(self, job: Job, host: Host, validators: Mapping[str, str]) -> Response:
-        is_head = job.attempt.method == "HEAD"
-        if is_head and not host.answers_head:
+        if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
         started = time.monotonic()
         response = await self.http().fetch(job, self.scope, validators)
-        seen = response.observation
-        if is_head and is_no_answer_to_head(seen):
-            host.answers_head = False
-        if job.attempt.number and not has_failed(seen):
-            host.retries_help = True
-        if seen.status not in self.config.accepted_statuses:
-            host.pace.record(started, seen, is_retry=job.attempt.number > 0)
+        if not host.own:
+            response = response._replace(observation=host.interpret(job.url, response.observation))
+        if not self._is_accepted(job, response.observation):
+            host.learn(job, started, response.observation)
         return response
 
     def _frees_its_slot(self, response: Response) -> bool:
@@ -171,27 +186,28 @@ class Client:
         seen = response.observation
         if self._adds_a_session_id(job, seen):
             return await self._follow_back(job._replace(purpose=Purpose.SUPPORT))
-        if not has_failed(seen) or seen.status in self.config.accepted_statuses:
+        if not has_failed(seen) or self._is_accepted(job, seen):
             return await self._reader.read(job, response, self)
-        retries = self.config.retries
+        retries = 0 if job.known else self.config.retries
         if host.pace.health is not Health.WELL:
             if job.purpose is Purpose.OUTAGE_CHECK:
                 retries = 0  # the host has had its retries
             else:
                 await self._give_up_if_hopeless(job, host, seen)
-        own = self.scope.owns(job.url)
-        retry = next_try(job, seen, own=own, retries=retries, retries_help=host.retries_help)
+        retry = next_try(job, seen, own=host.own, retries=retries, retries_help=host.retries_help)
         return retry or await self._reader.read(job, response, self)
 
     async def _review(self, job: Job, host: Host, answer: Answer, sign_ins: int) -> Answer | Retry:
         """Before one URL is blamed, see whether the whole site is failing or has signed us out."""
         seen = answer.observation
-        is_doubtful = may_be_site_wide(seen) and seen.status not in self.config.accepted_statuses
-        if is_doubtful and self._home_of(job):
+        is_accepted = self._is_accepted(job, seen)
+        if not host.own:
+            return answer if is_accepted else await self._other_sites.review(job, answer, self)
+        if may_be_site_wide(seen) and not is_accepted and self._home_of(job):
             host.refusal = host.refusal or await self._outage(job, host)
             if host.refusal:
                 answer = Answer(host.refusal)
-        if self._session and self.scope.owns(job.url):
+        if self._session:
             return await self._session.review(job, host, answer, sign_ins, self)
         return answer
 

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from crawler.client.hosts import Host
 from crawler.client.jobs import Isolation, Job, Retry
 
+_LONG_PAUSE = 5  # seconds
+
 
 @dataclass(eq=False, slots=True)
 class _Queue:
@@ -31,6 +33,10 @@ class _Queue:
     def wait(self) -> float:
         return 0 if self.host.refusal else self.host.pace.wait()
 
+    def put_throttled_paths_last(self) -> None:
+        if throttled := self.host.throttled:
+            self.jobs = deque(sorted(self.jobs, key=lambda job: throttled.likeness(job.url)))
+
 
 class Frontier:
     def __init__(self, host_of: Callable[[Job], Host]) -> None:
@@ -39,6 +45,8 @@ class Frontier:
         self._ready: asyncio.Queue[_Queue] = asyncio.Queue()
         self._timers: set[asyncio.TimerHandle] = set()
         self._unfinished = 0
+        self._on_the_site = 0  # the queued and running jobs that may bring more links
+        self._held: set[_Queue] = set()  # until there are none
         self._empty = asyncio.Event()
 
     def add(self, jobs: Iterable[Job]) -> None:
@@ -73,6 +81,9 @@ class Frontier:
         queue.active -= 1
         queue.exclusive = False
         self._offer(queue)
+        self._on_the_site -= host.own
+        while self._held and not self._on_the_site:
+            self._offer(self._held.pop())
         self._unfinished -= 1
         if not self._unfinished:
             self._empty.set()
@@ -90,6 +101,7 @@ class Frontier:
     def _enqueue(self, job: Job, first: bool) -> None:
         host = self._host_of(job)
         queue = self._queues.get(host) or self._queues.setdefault(host, _Queue(host))
+        self._on_the_site += host.own
         if first:
             queue.jobs.appendleft(job)
         else:
@@ -97,12 +109,19 @@ class Frontier:
         self._offer(queue)
 
     def _offer(self, queue: _Queue) -> None:
-        if not queue.offered and queue.has_room():
+        if queue.host.comes_last and self._on_the_site:
+            self._held.add(queue)
+        elif not queue.offered and queue.has_room():
             queue.offered = True
             if (wait := queue.wait()) > 0:
-                self._after(wait, lambda: self._ready.put_nowait(queue))
+                self._after(wait, lambda: self._resume(queue, wait))
             else:
                 self._ready.put_nowait(queue)
+
+    def _resume(self, queue: _Queue, waited: float) -> None:
+        if waited >= _LONG_PAUSE:  # we can afford few of these
+            queue.put_throttled_paths_last()
+        self._ready.put_nowait(queue)
 
     def _after(self, delay: float, action: Callable[[], None]) -> None:
         def fire() -> None:

@@ -35,9 +35,11 @@ class Purpose(Enum):
     START = auto()  # a start page, or a redirect on the way to one
     RECHECK = auto()  # a link whose first answer is in doubt, so the cache may not give it
     FOLLOW_BACK = auto()  # a link that redirects in a loop, which cookies may end
+    CONTROL = auto()  # a link whose redirect is known, and may be a catch-all's
     MADE_UP = auto()  # a path that should not exist
     OUTAGE_CHECK = auto()  # the start page, to see whether the whole site is failing
     SIGN_IN = auto()  # it carries a password, so it is never sent twice
+    QUERY = auto()  # a POST that only reads, so it may be sent again
     SUPPORT = auto()  # anything else that is no link: robots.txt, a sitemap, a script's request
 
 
@@ -51,6 +53,7 @@ class Attempt(NamedTuple):
     method: str = "GET"
     number: int = 0
     isolation: Isolation = Isolation.NONE
+    timeouts: int = 0  # of the attempts before it
 
 
 GET, HEAD = Attempt("GET"), Attempt("HEAD")
@@ -64,6 +67,13 @@ class Job(NamedTuple):
     headers: Mapping[str, str] = {}
     data: bytes | None = None
     spelling: str = ""  # what to send in place of `url`, with parameters that `url` leaves out
+    is_hop: bool = False  # only redirects lead to it
+    was_looked_up: bool = False
+    known: Observation | None = None  # what a look-up said, or the redirect that needs a control
+
+    def for_the_page(self, otherwise: Observation | None = None) -> "Retry":
+        """After a look-up. `otherwise` is the answer if the page gives none."""
+        return Retry(self._replace(was_looked_up=True, known=otherwise), first=False)
 
 
 class Retry(NamedTuple):
@@ -78,6 +88,7 @@ class Response(NamedTuple):
     observation: Observation
     content: bytes | InFile | None = None
     headers: Mapping[str, str] = {}
+    start: str = ""  # of another site's page
 
 
 class Answer(NamedTuple):
@@ -87,6 +98,7 @@ class Answer(NamedTuple):
     document: Document | None = None
     body: bytes = b""  # only for `Need.BODY`
     headers: Mapping[str, str] = {}
+    start: str = ""  # of another site's page
 
 
 class Fetcher(Protocol):

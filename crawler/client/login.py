@@ -13,9 +13,10 @@ from crawler.parse.document import Body, Document
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.actions import is_sign_out
 from crawler.rules.credentials import Credentials
+from crawler.rules.landings import is_sign_in
 from crawler.rules.media import Media
 from crawler.rules.observations import Failure, Fault, Redirect, fault_of, has_failed
-from crawler.rules.rulings import is_sign_in, judge
+from crawler.rules.rulings import judge
 from crawler.rules.scope import Scope, Use
 
 if TYPE_CHECKING:

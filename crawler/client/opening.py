@@ -27,7 +27,8 @@ async def open_client(
     """`start_urls` get the user's credentials, and `names` say to a cache what is audited."""
     credentials = Credentials(start_urls, config)
     rule = ActionRule.for_start([*start_urls, *config.scope], config.safe_param)
-    scope = Scope(config, rule if credentials.signed_in else None)
+    actions = rule if credentials.signed_in else None
+    scope = Scope(config, actions, signed_in_elsewhere=credentials.signed_in_elsewhere)
     # Half of the sockets are for requests in flight, and half may be kept alive between them.
     sockets = max(2, (_open_files_allowed() - _OTHER_FILES) // 2)
     async with contextlib.AsyncExitStack() as stack:

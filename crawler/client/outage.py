@@ -15,6 +15,7 @@ from crawler.rules.observations import (
 T = TypeVar("T")
 
 _UNREACHABLE = {Fault.REFUSED, Fault.NO_ROUTE, Fault.NO_SUCH_HOST, Fault.DNS_FAILURE, Fault.OFFLINE}
+_KEPT = {Fault.TIMEOUT, Fault.CHALLENGE, Fault.THROTTLED, Fault.SHUT_PORT}
 _GAVE_UP = "we gave up on this host"
 
 
@@ -46,7 +47,7 @@ def as_outage(last: Observation) -> Failure:
     fault = fault_of(last)
     if is_throttled(last):
         return Failure(Fault.THROTTLED, last.status, _GAVE_UP)
-    if fault is Fault.TIMEOUT or fault is Fault.CHALLENGE or fault is Fault.THROTTLED:
+    if fault is not None and fault in _KEPT:
         return Failure(fault, last.status, _GAVE_UP)
     if fault is Fault.SHUT_OUT or (fault is None and not 500 <= last.status <= 599):
         return Failure(Fault.SHUT_OUT, last.status)

@@ -59,6 +59,11 @@ class Pace:
         due = self._started_at + max(self._interval, self.least_interval)
         return max(due, self._paused_until) - self._clock()
 
+    def imposed_wait(self) -> float:
+        """The part of that wait which the host has asked for, and the user has not."""
+        chosen = self._started_at + self.least_interval - self._clock()
+        return max(0, self.wait() - max(0, chosen))
+
     def start(self) -> float:
         self._started_at = self._clock()
         return self._started_at

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import hashlib
+import re
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from crawler.client.jobs import Answer, Fetcher, Job, Need, Purpose, Response
 from crawler.parse.document import Body, Document, Links, PageKind, Reading
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.reading import reading_of
+from crawler.rules.hosts import ANY_HOST, facts_of
 from crawler.rules.media import Media
 from crawler.rules.observations import (
     Failure,
@@ -47,11 +49,11 @@ class Reader:
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
 
     async def read(self, job: Job, response: Response, client: Fetcher) -> Answer:
-        seen, content, headers = response
+        seen, content, headers, start = response
         if not seen.works and len(self._failing) < _FAILING_LINKS and _will_be_reported(job, seen):
             self._failing |= {job.url}
         if content is None or not isinstance(seen, Reply):
-            return Answer(seen, headers=headers)
+            return Answer(seen, headers=headers, start=start)
         body = Body(job.url, seen.media, content, headers.get("Content-Type", ""))
         try:
             if job.need is Need.BODY:
@@ -73,7 +75,9 @@ class Reader:
             return Answer(Redirect(seen.status, document.meta.forwards_to, RedirectKind.REFRESH))
         if "noindex" in headers.get("X-Robots-Tag", "").lower():
             document = document._replace(meta=document.meta._replace(noindex=True))
-        return Answer(seen, document, headers=headers)
+        if not client.scope.owns(job.url):
+            document = _with_embedded_anchors(document, body)
+        return Answer(seen, document, headers=headers, start=start)
 
     async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
         scope = client.scope
@@ -135,6 +139,15 @@ class Reader:
 def _will_be_reported(job: Job, seen: Observation) -> bool:
     has_moved = isinstance(seen, Redirect) and seen.kind is RedirectKind.PERMANENT
     return job.purpose is Purpose.LINK and (has_moved or has_failed(seen))
+
+
+def _with_embedded_anchors(document: Document, body: Body) -> Document:
+    pattern = facts_of(body.url).embedded_anchors
+    if not pattern:
+        return document
+    names = re.findall(pattern, body.read().decode(errors="replace").replace("\0", ""))
+    ids = {*document.anchors.ids, *(ANY_HOST.anchor_prefix + name for name in names)}
+    return document._replace(anchors=document.anchors._replace(ids=ids))
 
 
 def _digests(content: bytes) -> tuple[str, ...]:

@@ -8,11 +8,13 @@ from crawler.rules.observations import Fault, Observation, Reply, fault_of, is_t
 
 FIRST_BACKOFF = 0.4
 _MOST_DOUBLINGS = 2
+_MOST_TIMEOUTS = 2  # for one link to another site
 _EXTRA_TRIES = 4  # on a host whose retries have been seen to succeed
 
 _PASSING = {
     Fault.DNS_FAILURE,
     Fault.REFUSED,
+    Fault.SHUT_PORT,
     Fault.NO_ROUTE,
     Fault.TLS_FAILURE,
     Fault.PROXY_FAILURE,
@@ -31,7 +33,7 @@ _LASTING = {
 _OF_THE_MOMENT = {
     *_PASSING,
     *(Fault.OFFLINE, Fault.CHALLENGE, Fault.THROTTLED, Fault.DATA_FAILURE),
-    *(Fault.SHUT_OUT, Fault.SITE_DOWN, Fault.SIGNED_OUT),
+    *(Fault.SHUT_OUT, Fault.SITE_DOWN, Fault.SIGNED_OUT, Fault.NO_CONTROL),
 }
 
 
@@ -39,9 +41,12 @@ def next_try(
     job: Job, seen: Observation, *, own: bool, retries: int, retries_help: bool
 ) -> Retry | None:
     """What follows a job that failed, or None to give up."""
-    method, number, _ = job.attempt
+    method, number, _, timeouts = job.attempt
     fault = fault_of(seen)
+    timeouts += fault is Fault.TIMEOUT
     if fault in _LASTING or job.purpose is Purpose.SIGN_IN:
+        return None
+    if timeouts >= _MOST_TIMEOUTS and not own:
         return None
     if retries and retries_help and (fault is not Fault.TIMEOUT or own):
         retries += _EXTRA_TRIES
@@ -50,17 +55,19 @@ def next_try(
         tries = retries and retries + (2 if seen.status == 429 else 1)
         if number >= tries or (seen.retry_after or 0) > limits.RETRY_AFTER_SECONDS:
             return None
-        again = Attempt("GET" if method == "HEAD" else method, number + 1)
+        again = Attempt("GET" if method == "HEAD" else method, number + 1, timeouts=timeouts)
         return Retry(job._replace(attempt=again), 2 * _backoff(number), first=False)
     if method == "HEAD":
         isolation = Isolation.NEW_CONNECTION if fault else Isolation.NONE
-        return Retry(job._replace(attempt=Attempt("GET", number, isolation)))
+        return Retry(job._replace(attempt=Attempt("GET", number, isolation, timeouts)))
     is_link = job.purpose not in (Purpose.MADE_UP, Purpose.SUPPORT)
-    if number >= retries or method != "GET" or not _is_worth_a_retry(seen, own and is_link):
+    only_reads = method == "GET" or job.purpose is Purpose.QUERY
+    if number >= retries or not only_reads or not _is_worth_a_retry(seen, own and is_link):
         return None
     # Before a link is called broken, rule out that our own load was the cause.
     alone = number + 1 == retries and own and fault is not Fault.TIMEOUT
-    again = Attempt(method, number + 1, Isolation.ALONE if alone else Isolation.NEW_CONNECTION)
+    isolation = Isolation.ALONE if alone else Isolation.NEW_CONNECTION
+    again = Attempt(method, number + 1, isolation, timeouts)
     return Retry(job._replace(attempt=again), _backoff(number), first=fault is not Fault.TIMEOUT)
 
 

@@ -1,14 +1,13 @@
 """Every setting of an audit, with its default, its help and the check on its value."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from crawler import urls
-from crawler.config import values
+from crawler.config import hosts, values
 from crawler.config.found import Found
 from crawler.config.options import (
     Command,
@@ -21,20 +20,12 @@ from crawler.config.options import (
     positive,
     switch,
 )
+from crawler.config.output import EXTENSIONS, FORMATS, Output
 from crawler.errors import UsageError
 from crawler.reasons import FINDING_REASONS
 from crawler.version import __version__
 
-EXTENSIONS = {
-    ".txt": "text",
-    ".json": "json",
-    ".csv": "csv",
-    ".html": "html",
-    ".md": "markdown",
-    ".xml": "junit",
-    ".sarif": "sarif",
-}
-FORMATS = (*EXTENSIONS.values(), "github")
+__all__ = ["EXTENSIONS", "FORMATS", "Config", "Output"]
 
 _ALL = ~Command(0)
 _AUDITS = Command.AUDIT | Command.SITES
@@ -43,14 +34,11 @@ _ONE_SITE = Command.AUDIT | Command.PAGES | Command.LINKS
 _crawling = partial(option, heading="What to check", affects_crawl=True)
 _building = partial(option, heading="Built folders", commands=_ONE_SITE, affects_crawl=True)
 _signing_in = partial(option, heading="Signing in")
+_elsewhere = partial(option, heading="Other sites", commands=_AUDITS)
 _requesting = partial(option, heading="Requests")
 _judging = partial(option, heading="What fails", commands=_AUDITS)
 _caching = partial(option, heading="Resuming and repeating", commands=_AUDITS)
 _printing = partial(option, heading="Output")
-
-
-def _format(value: Any) -> str:
-    return one_of(*FORMATS)(EXTENSIONS.get(f".{value}", value))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +108,7 @@ class Config:
     header: Sequence[str] | Mapping[str, str] = _signing_in(
         (),
         "Send this header to the audited site.",
-        values.shaped(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+:", "Name: value"),
+        values.shaped(values.HEADER, "Name: value"),
         "'K: V'",
         env="CRAWLER_HEADER",
         secret=True,
@@ -152,6 +140,27 @@ class Config:
         affects_crawl=True,
     )
 
+    github_token: str | None = _elsewhere(
+        None,
+        "Ask GitHub's API about links to GitHub, in bulk.",
+        values.line,
+        "TOKEN",
+        env="GITHUB_TOKEN GH_TOKEN",
+        secret=True,
+    )
+    host_header: Sequence[str] = _elsewhere(
+        (),
+        "Send this header to one other host.",
+        hosts.host_header,
+        "'HOST K: V'",
+        env="CRAWLER_HOST_HEADER",
+        secret=True,
+    )
+    host: Mapping[str, Mapping[str, Any]] | Sequence[hosts.HostSettings] = option(
+        (), "The settings of single hosts, by name.", hosts.host_table, "NAME", commands=Command(0)
+    )
+    archive: bool = _elsewhere(False, "Ask the Wayback Machine for copies of dead links.", switch)
+
     concurrency: int = _requesting(128, "Requests at once, in all.", Count(1), "N")
     host_concurrency: int = _requesting(
         32, "Most requests at once to the audited site; others get at most 4.", Count(1), "N"
@@ -165,6 +174,9 @@ class Config:
         values.line,
         "TEXT",
         affects_crawl=True,
+    )
+    contact: str | None = _requesting(
+        None, "Add this email address or URL to the User-Agent.", values.contact, "ADDRESS"
     )
     proxy: str | None = _requesting(
         None, "Send requests through this proxy.", values.proxy, "URL", secret=True
@@ -222,10 +234,17 @@ class Config:
         if self.resume and not self.cache:
             raise UsageError("--resume needs --cache FILE")
 
+    def for_host(self, url: str) -> hosts.HostSettings:
+        return hosts.settings_for(url, cast(Sequence[hosts.HostSettings], self.host))
+
+    def accepted_at(self, url: str) -> frozenset[int]:
+        """The statuses that count as working there."""
+        has_own = self.host and urls.is_web(url) and urls.normalise(url) == url
+        return self._accepted | self.for_host(url).accept if has_own else self._accepted
+
     @cached_property
-    def accepted_statuses(self) -> frozenset[int]:
-        spans = re.findall(r"(\d+)(?:[-. ]+(\d+))?", ",".join(map(str, self.accept)))
-        return frozenset(n for low, high in spans for n in range(int(low), int(high or low) + 1))
+    def _accepted(self) -> frozenset[int]:
+        return values.statuses_in(self.accept)
 
     def _take_logins_out_of_urls(self) -> None:
         logins = list(self.url_logins)
@@ -245,20 +264,3 @@ class Config:
             login_page=self.login_page and public(self.login_page),
         )
         vars(self).update(url_logins=tuple(logins))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Output:
-    """What the command does with its report."""
-
-    format: str = _printing(
-        "text", f"What to print: {', '.join(FORMATS)}.", _format, "NAME", short="-f"
-    )
-    output: Sequence[Path] = _printing(
-        (), "Also write a .txt .json .csv .html .md .xml or .sarif file.", path, "FILE", short="-o"
-    )
-    verbose: bool = _printing(False, "List every finding and every source.", switch, short="-v")
-    quiet: bool = _printing(False, "Show no progress, and only what fails.", switch, short="-q")
-
-    def __post_init__(self) -> None:
-        convert_fields(self)

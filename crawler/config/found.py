@@ -10,7 +10,7 @@ from crawler.config.options import dashed
 from crawler.errors import UsageError
 from crawler.system import git
 
-_WEAKEN_A_GUARD = ("proxy", "ca_file", "insecure", "allow_private")
+_WEAKEN_A_GUARD = ("proxy", "ca_file", "insecure", "allow_private", "archive")
 _STEER_A_SECRET = ("target", "scope", "login_page", "safe_param")
 _START_OF_A_REPORT = (
     rb'\Z|\{\s*"version": \d+,\s*"complete"|\xef\xbb\xbfverdict,reason,|# Link audit of '
@@ -26,8 +26,8 @@ class Found(NamedTuple):
     def without(self, *names: str) -> Self:
         return self._replace(names=self.names.difference(names))
 
-    def check_for_a_secret(self) -> None:
-        for name in filter(self.names.__contains__, _STEER_A_SECRET):
+    def check_for_a_secret(self, names: Iterable[str] = _STEER_A_SECRET) -> None:
+        for name in filter(self.names.__contains__, names):
             raise _refusal(self.file, f"set {dashed(name)!r} while there is a secret for the site")
 
 

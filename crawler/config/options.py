@@ -34,7 +34,7 @@ class Option(NamedTuple):
     affects_crawl: bool = False  # so it must be the same to resume an audit
     many: bool = False
     short: str = ""
-    env: str = ""
+    env: str = ""  # the variables that the command reads it from, the first that is set
     secret: bool = False
 
 
@@ -67,6 +67,8 @@ def convert(name: str, declared: Option, value: Any) -> Any:
     if isinstance(value, Mapping) and name in ("header", "cookie", "remap"):
         joint = ": " if name == "header" else "="
         value = [f"{key}{joint}{item}" for key, item in value.items()]
+    elif isinstance(value, Mapping) and name == "host":
+        value = value.items()
     elif isinstance(value, str | Mapping) or not isinstance(value, Iterable):
         value = [value]
     return tuple(_convert_one(name, declared, item) for item in value)

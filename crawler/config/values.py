@@ -1,11 +1,13 @@
 """The checks on values that are particular to one or two options."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from crawler import urls
 from crawler.config.options import text
+
+HEADER = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+:"
 
 
 def web_url(value: Any) -> str:
@@ -71,6 +73,17 @@ def shaped(pattern: str, example: str) -> Callable[[Any], str]:
         return line(value)
 
     return check
+
+
+def contact(value: Any) -> str:
+    if not re.fullmatch(r"(?=.*[@.])[!-'*-~]+", line(value)):
+        raise ValueError("expected an email address or a URL")
+    return line(value)
+
+
+def statuses_in(lists: Iterable[int | str]) -> frozenset[int]:
+    spans = re.findall(r"(\d+)(?:[-. ]+(\d+))?", ",".join(map(str, lists)))
+    return frozenset(n for low, high in spans for n in range(int(low), int(high or low) + 1))
 
 
 def statuses(value: Any) -> str:

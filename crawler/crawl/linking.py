@@ -57,7 +57,10 @@ def _name_anchors(
         graph.fragments[page].update(names)
         page.anchors_found = False
         if scope.config.fragments and not page.needs_anchors:
-            page.needs_anchors = not all(scope.is_excluded(f"{page.url}#{name}") for name in names)
+            page.needs_anchors = any(
+                scope.seeks_anchor(page.url, name) and not scope.is_excluded(f"{page.url}#{name}")
+                for name in names
+            )
             if page.needs_anchors and page.roles & plan.WANTED:
                 yield page
 

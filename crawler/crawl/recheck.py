@@ -7,7 +7,17 @@ from crawler.client.jobs import Need, Purpose
 from crawler.graph import LinkGraph, Node
 from crawler.parse.document import Role
 from crawler.rules.media import Media
-from crawler.rules.observations import Redirect, RedirectKind, Reply, Via, has_failed, media_of
+from crawler.rules.observations import (
+    Fault,
+    Redirect,
+    RedirectKind,
+    Reply,
+    Via,
+    fault_of,
+    has_failed,
+    media_of,
+)
+from crawler.rules.rulings import Hop, suspect_redirects
 from crawler.rules.scope import Scope
 
 _RECHECKS_OF_A_LOOP = 2
@@ -21,21 +31,25 @@ class Doubt(NamedTuple):
 
 
 def about_answers(
-    graph: LinkGraph, unsuccessful: list[Node], as_written: Mapping[str, str]
+    graph: LinkGraph, scope: Scope, unsuccessful: list[Node], as_written: Mapping[str, str]
 ) -> list[Doubt]:
-    found = [
-        d for node in unsuccessful if not node.hops for d in doubts(graph.chain(node), as_written)
-    ]
-    # Servers call many things `text/html`, so only the body tells a page from an image.
+    chains = (graph.chain(node) for node in unsuccessful if not node.hops)
+    found = [doubt for chain in chains for doubt in doubts(chain, scope, as_written)]
+    # Servers call many things `text/html`, so only the body tells a page from an image. And some
+    # give a page only if they are asked for one, as they were if a hyperlink came first.
     found += [
         Doubt(node)
         for node in graph.nodes
-        if node.roles & Role.NO_PAGE and media_of(node.seen) is Media.HTML and _is_secondhand(node)
+        if node.roles & Role.NO_PAGE
+        and media_of(graph.end_of(node).seen) is Media.HTML
+        and (
+            _is_secondhand(node) or not (node.sent_referer or node.rechecks or scope.owns(node.url))
+        )
     ]
     return _one_for_each_node(found)
 
 
-def doubts(chain: list[Node], as_written: Mapping[str, str]) -> list[Doubt]:
+def doubts(chain: list[Node], scope: Scope, as_written: Mapping[str, str]) -> list[Doubt]:
     """The hops of a chain that may answer differently when asked again."""
     *redirects, last = chain
     if last in redirects:  # a loop, or a gate that lets us in if we hold its cookie
@@ -44,8 +58,11 @@ def doubts(chain: list[Node], as_written: Mapping[str, str]) -> list[Doubt]:
     hops = [(hop, hop.seen) for hop in redirects if isinstance(hop.seen, Redirect)]
     if any(seen.sets_cookie for _, seen in hops[1:]):  # a gate that several links share
         temporary = (hop for hop, seen in hops if seen.kind is RedirectKind.TEMPORARY)
-        return [Doubt(hop) for hop in temporary if not hop.rechecks]
-    if last.seen is None or not has_failed(last.seen):
+        if gates := [Doubt(hop) for hop in temporary if not hop.rechecks]:
+            return gates
+    if last.seen and last.seen.works:
+        return _catch_alls(chain, scope)
+    if last.seen is None or not has_failed(last.seen) or fault_of(last.seen) is Fault.TIMEOUT:
         return []
     if secondhand := [Doubt(hop) for hop in redirects if _is_secondhand(hop)]:
         return secondhand
@@ -66,6 +83,16 @@ def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[D
         if script.asked < Need.ANCHORS and scope.owns(script.url)
     ]
     return _one_for_each_node(found)
+
+
+def _catch_alls(chain: list[Node], scope: Scope) -> list[Doubt]:
+    """The redirects of other sites that still need a made-up sibling as their control."""
+    hops = [Hop(n.url, n.seen, n.is_web and scope.owns(n.url)) for n in chain if n.seen]
+    redirects = ((hop.url, hop.seen) for hop in suspect_redirects(hops))
+    wanted = {
+        url for url, seen in redirects if isinstance(seen, Redirect) and seen.made_up_end is None
+    }
+    return [Doubt(node, purpose=Purpose.CONTROL) for node in chain if node.url in wanted]
 
 
 def _one_for_each_node(found: list[Doubt]) -> list[Doubt]:

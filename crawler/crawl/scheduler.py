@@ -9,6 +9,8 @@ from crawler.crawl.variants import Variants
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Reason
 from crawler.parse.document import Role
+from crawler.rules.kinds import looks_like_download, looks_like_media_or_font
+from crawler.rules.media import ACCEPT_IMAGE, ACCEPT_SHEET
 from crawler.rules.observations import Redirect, Skipped, shared
 from crawler.rules.scope import Scope
 from crawler.rules.traps import trap_pattern
@@ -48,10 +50,12 @@ class Scheduler:
         if spelling and self._scope.actions and self._scope.actions.may_act(spelling):
             spelling = ""
         node.rechecks += 1
-        node.seen = None
+        doubted, node.seen = node.seen, None
         self.answered -= 1
         self._graph.redirects.pop(node, None)
         self._ask(node, Need(max(need, node.asked)), purpose, spelling)
+        if purpose is Purpose.CONTROL:
+            self.jobs[-1] = self.jobs[-1]._replace(known=doubted)
 
     def spend_bounds(self) -> bool:
         """Give what is left of the bounds to the nearest pages that they have held back."""
@@ -103,16 +107,34 @@ class Scheduler:
 
     def _ask(self, node: Node, need: Need, purpose: Purpose, spelling: str = "") -> None:
         node.asked, node.busy = need, True
-        attempt = HEAD if need is Need.STATUS and purpose is Purpose.LINK else GET
+        is_status = need is Need.STATUS and purpose is Purpose.LINK
+        attempt = HEAD if is_status and not self._may_be_page_elsewhere(node) else GET
         attempt = _ALONE if purpose is Purpose.FOLLOW_BACK else attempt
-        job = Job(node.url, need, purpose, attempt, spelling=spelling)
+        job = Job(node.url, need, purpose, attempt, spelling=spelling, is_hop=node.hops > 0)
         node.sent_referer = bool(node.roles & Role.EMBEDDED)
-        self.jobs.append(job._replace(headers=_referer(node)) if node.sent_referer else job)
+        if node.roles & (Role.EMBEDDED | Role.NO_PAGE):
+            job = job._replace(headers=_accept(node) | _referer(node))
+        self.jobs.append(job)
+
+    def _may_be_page_elsewhere(self, node: Node) -> bool:
+        """Only its words tell such a page from a challenge, a parked domain or "not found"."""
+        is_page = node.roles & Role.PAGE and not looks_like_download(node.url)
+        return bool(is_page) and not self._scope.owns(node.url)
+
+
+def _accept(node: Node) -> dict[str, str]:
+    """What a browser asks for when it loads such a thing. A frame is asked for as any page is."""
+    if node.roles & Role.SHEET:
+        return {"Accept": ACCEPT_SHEET}
+    if node.roles & Role.SCRIPT or looks_like_media_or_font(node.url):
+        return {"Accept": "*/*"}
+    is_frame = node.roles & Role.PAGE and not (node.roles & (Role.ASSET | Role.NO_PAGE))
+    return {} if is_frame else {"Accept": ACCEPT_IMAGE}
 
 
 def _referer(node: Node) -> dict[str, str]:
     """The origin of a page that embeds it, which is all that a browser would send."""
-    page = node.referrer.url if node.referrer else ""
+    page = node.referrer.url if node.referrer and node.roles & Role.EMBEDDED else ""
     if not page or urls.is_made_up(page) or urls.is_less_secure(node.url, page):
         return {}
     return {"Referer": urls.origin_of(urls.split_login(page)[0]) + "/"}

@@ -92,7 +92,7 @@ class CrawlState:
             chain = self.graph.chain(node)
             if chain[-1].seen is None or chain[-1].busy:
                 self._awaited[chain[-1]].append(node)
-            elif node.linked and not recheck.doubts(chain, self._as_written):
+            elif node.linked and not recheck.doubts(chain, self._scope, self._as_written):
                 settled.append(node)
         return settled
 
@@ -210,7 +210,9 @@ class CrawlState:
         return bool(samples)
 
     def _recheck(self) -> bool:
-        doubts = recheck.about_answers(self.graph, self._unsuccessful, self._as_written)
+        doubts = recheck.about_answers(
+            self.graph, self._scope, self._unsuccessful, self._as_written
+        )
         doubts = doubts or recheck.about_anchors(self.graph, self._scope, self._lacking_anchors())
         for doubt in doubts:
             self._scheduler.ask_again(*doubt)

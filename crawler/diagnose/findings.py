@@ -18,7 +18,7 @@ from crawler.graph.graph import Edge
 from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
 from crawler.parse.document import Role
 from crawler.repair.repairs import Repairs
-from crawler.rules.observations import is_real_redirect
+from crawler.rules.observations import Failure, is_real_redirect
 from crawler.site.site import Site
 from crawler.system.tasks import until
 
@@ -76,6 +76,8 @@ async def early_findings(
         is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
         if node.roles & (Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL) or not is_plain:
             continue
+        if isinstance(seen := graph.end_of(node).seen, Failure) and seen.root:
+            continue  # other hosts may yet show that the certificate is not this one's own
         edges = [Edge(node.referrer, node.roles)] if node.referrer else []
         ruling = judge.on_link(node, ruling, edges[0]) if ruling and edges else ruling
         if (

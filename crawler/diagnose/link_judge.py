@@ -6,6 +6,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler import urls
+from crawler.diagnose.certificates import intercepting_roots
 from crawler.graph import LinkGraph, Node
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
@@ -36,7 +37,6 @@ _is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
 class LinkJudge:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._scope = graph, site, site.scope
-        self._accepted = site.scope.config.accepted_statuses
         self._script_names: dict[Node, set[str]] = {}
 
     def on_url(self, node: Node) -> Ruling | None:
@@ -46,7 +46,7 @@ class LinkJudge:
         hops = self.hops(node)
         if hops and self._lands_on_the_error_page(hops):
             hops[-1] = hops[-1]._replace(seen=Failure(Fault.SOFT_404, hops[-1].seen.status))
-        ruling = judge(hops, self._accepted) if hops else None
+        ruling = judge(hops, self._scope.config.accepted_at(hops[-1].url)) if hops else None
         # A redirect stub that lies in the folder, and that no page links to, is doing its job.
         is_only_a_file = node.roles & Role.LISTED and node.referrer is None
         return WORKS if is_only_a_file and ruling and ruling.reason in _LANDS else ruling
@@ -90,7 +90,10 @@ class LinkJudge:
         for hop in self._graph.chain(node):
             if hop.seen is None:
                 return []
-            hops.append(Hop(hop.url, hop.seen, hop.is_web and self._scope.owns(hop.url)))
+            seen = hop.seen
+            if isinstance(seen, Failure) and seen.root and seen.root in self._intercepting_roots:
+                seen = Failure(Fault.INTERCEPTED)
+            hops.append(Hop(hop.url, seen, hop.is_web and self._scope.owns(hop.url)))
         return hops
 
     def _lands_on_the_error_page(self, hops: list[Hop]) -> bool:
@@ -170,6 +173,10 @@ class LinkJudge:
 
     def _paths_named(self, name: str) -> list[str]:
         return self._files_by_name.get(name, [])
+
+    @cached_property
+    def _intercepting_roots(self) -> set[str]:
+        return intercepting_roots(self._graph, self._scope)
 
     @cached_property
     def _files_by_name(self) -> dict[str, list[str]]:

@@ -115,7 +115,10 @@ def _on_anchors(graph: LinkGraph, site: Site, judge: LinkJudge, tally: Tally) ->
     if not site.scope.config.fragments:
         tally.not_checked["fragments"] = sum(map(len, graph.fragments.values()))
         return {}
-    found = {}
+    found, config = {}, site.scope.config
+    for link, names in graph.fragments.items() if config.host else ():
+        if any(n.is_web and config.for_host(n.url).fragments is False for n in graph.chain(link)):
+            tally.not_checked["fragments"] += len(names)
     for link, page, missing in anchor_checks(graph, site.scope):
         ruling = judge.on_url(link)
         if ruling and ruling.verdict not in (Verdict.BROKEN, Verdict.UNVERIFIED):

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from crawler import urls
+from crawler.diagnose import certificates
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Finding, Reason, Source, Verdict
 from crawler.parse.document import Role
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import Media
-from crawler.rules.observations import Fault, Skipped, fault_of, media_of
+from crawler.rules.observations import Failure, Fault, Skipped, fault_of, media_of
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.rulings import Ruling
 from crawler.rules.tokens import is_random, is_token
@@ -50,6 +51,7 @@ def passed_over_pages(graph: LinkGraph, site: Site) -> bool:
 
 def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: list[str]) -> None:
     scope, refused, is_offline = site.scope, Counter[str](), False
+    has_unknown_root = False
     counts["scripts"] = len(graph.empty_shells)
     for node in graph.nodes:
         seen, roles = node.seen, node.roles
@@ -67,6 +69,7 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
                 () if any(is_token(n) or is_random(n) for n in names) else names
             )  # no flag allows those
         is_offline |= fault_of(seen) is Fault.OFFLINE
+        has_unknown_root |= isinstance(seen, Failure) and bool(seen.root)
     if refused:
         commonest = sorted(refused, key=lambda name: (-refused[name], name))[:_NAMED]
         listed = ", ".join(f"{name[:40]} ({refused[name]:,})" for name in commonest)
@@ -74,6 +77,8 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             f"links with these parameters were held back, since they may act: {listed};"
             " if one only reads, allow it with --safe-param NAME"
         )
+    if has_unknown_root and certificates.intercepting_roots(graph, scope):
+        notes.append(certificates.NOTE)
     if is_offline:
         notes.append("this machine has no network, so other sites could not be checked")
 

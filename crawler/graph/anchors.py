@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from crawler.graph.graph import LinkGraph, Node
 from crawler.rules.anchors import Anchors, has_anchor, is_line_anchor
+from crawler.rules.hosts import ANY_HOST
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, media_of
 from crawler.rules.scope import Scope
@@ -32,6 +33,7 @@ def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
         if any(isinstance(seen, Redirect) and "#" in seen.location for seen in hops):
             continue  # the redirect's own fragment replaces the link's
         missing = sorted(fragments - anchors.ids)
+        missing = [n for n in missing if all(scope.seeks_anchor(e.url, n) for e in (link, page))]
         if missing:  # as they are spelt
             own = scope.owns(page.url) or scope.owns(link.url)
             missing = [name for name in missing if _is_missing(name, anchors, media, own=own)]
@@ -45,7 +47,7 @@ def _is_missing(name: str, anchors: Anchors, media: Media, *, own: bool) -> bool
 
 
 def _as_github_finds(name: str) -> str:
-    return unquote(name).lower().removeprefix("user-content-")
+    return unquote(name).lower().removeprefix(ANY_HOST.anchor_prefix)
 
 
 def _can_have(media: Media, name: str) -> bool:

@@ -121,6 +121,7 @@ class Reading(NamedTuple):
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
     with_words: bool = False
+    signed_in_elsewhere: frozenset[str] = frozenset()  # other sites, on which a link may act too
 
 
 class Links:

@@ -10,6 +10,8 @@ def reading_of(url: str, media: Media, scope: Scope) -> Reading:
     reading = Reading(
         tuple(config.ignore_selector), tuple(config.ignore_param), scope.actions is not None
     )
+    if scope.signed_in_elsewhere:
+        reading = reading._replace(signed_in_elsewhere=scope.signed_in_elsewhere)
     if mount and mount.searched is not None:
         reading = reading._replace(has_templates=True)
     if mount and media.is_source:

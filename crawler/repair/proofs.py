@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -45,7 +46,15 @@ class DeadLink(NamedTuple):
 
 
 class Proofs:
-    def __init__(self, client: Client, hints: Hints, pages: Pages, checkout: Checkout) -> None:
+    def __init__(
+        self,
+        client: Client,
+        hints: Hints,
+        pages: Pages,
+        checkout: Checkout,
+        copies: Mapping[Node, str],
+    ) -> None:
+        self._copies = copies
         self._hints, self._pages, self._checkout = hints, pages, checkout
         self._redirects = Redirects(client)
         self._parsers = client.parsers
@@ -53,6 +62,8 @@ class Proofs:
 
     async def address_for(self, dead: DeadLink) -> str | None:
         fragment = dead.link.url.partition("#")[2]
+        if copy := self._copies.get(dead.node):  # a page should not come to depend on its files
+            return copy + f"#{fragment}" * bool(fragment) if dead.link.element == "a" else None
         page = await self._page_for(dead)
         if page is None or not fragment or "#" in page:
             return page

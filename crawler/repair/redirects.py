@@ -10,7 +10,7 @@ from crawler.client import Client
 from crawler.client.jobs import Job, Need, Purpose
 from crawler.client.redirects import Chain
 from crawler.repair.similar import stem_of
-from crawler.rules.rulings import is_home_path, is_sign_in
+from crawler.rules.landings import is_home_path, is_sign_in
 from crawler.rules.scope import Use
 
 # Words prove nothing, but they are reason enough to leave a link to a person.

@@ -11,6 +11,7 @@ from crawler.client import Client
 from crawler.graph import LinkGraph, Node, Place
 from crawler.model import Reason, Verdict
 from crawler.parse.reading import reading_of
+from crawler.repair.archived import ArchivedCopies
 from crawler.repair.checkout import Checkout
 from crawler.repair.hints import Hints
 from crawler.repair.origins import Origins, Written
@@ -34,7 +35,8 @@ class Repairs:
         pages, sources = Pages(graph, site, client), self.origins.sources
         self.hints = Hints(graph, site, pages, sources)
         self._checkout = Checkout(site, sources)
-        self._proofs = Proofs(client, self.hints, pages, self._checkout)
+        self._copies = ArchivedCopies(site, client)
+        self._proofs = Proofs(client, self.hints, pages, self._checkout, self._copies.proved)
 
     async def look_into(
         self, rulings: Mapping[Node, Ruling], places: Mapping[Node, list[Place]]
@@ -49,6 +51,9 @@ class Repairs:
                 if reason is Reason.MOVED and fixes_warnings:
                     group.create_task(self._prove(node, reason, places[node]))
                 elif verdict is Verdict.BROKEN:
+                    origins = filter(None, map(self.origins.of, places[node]))
+                    if copy := await self._copies.find(node, reason, origins):
+                        self.hints.by_node[node] = copy
                     await self._prove(node, reason, places[node])
 
     async def _prove(self, node: Node, reason: Reason | None, places: list[Place]) -> None:

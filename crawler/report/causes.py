@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
-from crawler.rules.rulings import OFFLINE
+from crawler.rules.rulings import INTERCEPTED, OFFLINE
 
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
@@ -33,7 +33,7 @@ class _Rule:
 
 
 def _offline(finding: Finding) -> str | None:
-    return "Other sites" if finding.message == OFFLINE.message else None
+    return "Other sites" if finding.message in (OFFLINE.message, INTERCEPTED.message) else None
 
 
 def _host(finding: Finding) -> str | None:

@@ -27,7 +27,7 @@ _NOT_CHECKED = {
     "limit": "beyond --max-depth or --max-pages",
     "out-of-scope": "listed in sitemaps but outside the audited pages",
     "pdf": "PDFs not searched for links (--pdf)",
-    "placeholder": "under names reserved for examples",
+    "placeholder": "under reserved names or with a blank to fill in",
     "private-address": "at private addresses (--allow-private)",
     "robots": "disallowed by robots.txt",
     "routes": "routes of a script app (--render)",

@@ -7,9 +7,9 @@ from crawler.config.options import without_password
 from crawler.errors import UsageError
 
 _BARE_HOST = re.compile(
-    r"(?:[^/@\s]+@)?(?P<host>\[[0-9a-f:.]+\]|\w[\w.-]*)(?P<port>:\d+)?(?:[/?#].*)?", re.IGNORECASE
+    r"(?:[^/@\s]+@)?(?P<host>\[[0-9a-f:.]+\]|\w[\w.-]*)(?::(?P<port>\d+))?(?:[/?#].*)?",
+    re.IGNORECASE,
 )
-_is_local_name = re.compile(r"(.*\.)?localhost|[\d.]+|\[.*", re.IGNORECASE).fullmatch
 _is_file_name = re.compile(r".*\.(x?html?|json|toml|txt|xml|csv|markdown)").fullmatch
 
 
@@ -20,10 +20,9 @@ def web_address(typed: str, alternative: str = "") -> str:
     # `.md` is also a country's domain, but a missing file is far more likely.
     is_file = bare and (_is_file_name(bare["host"].lower()) or bare[0].lower().endswith(".md"))
     if bare and not is_file:
-        if bare["port"] not in (":443", ":8443") and (bare["port"] or _is_local_name(bare["host"])):
-            text = f"http://{text}"
-        elif bare["port"] or "." in bare["host"]:
-            text = f"https://{text}"
+        scheme = urls.usual_scheme(bare["host"], bare["port"])
+        if scheme == "http" or bare["port"] or "." in bare["host"]:
+            text = f"{scheme}://{text}"
     url = urls.normalise(text)
     if not url or not urls.is_web(url):
         what = f"not {alternative} or" if alternative else "not"

@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from crawler.rules.hosts import ANY_HOST
 from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.
 _SCRIPT, _LINES, _BUILD, _ID = "\1", "\2", "\3", "\4"
 _PREFIXED = re.compile("\0([\1-\4])([^\0]*)")
-_LINE_ANCHOR = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
+_LINE_ANCHOR = re.compile(ANY_HOST.script_anchors)
 _RANGE = re.compile(r"([A-Za-z]*)(\d+)-\1?(\d+)")
 _decoded = lru_cache(maxsize=256)(unquote)  # generated pages repeat their escaped names
 
@@ -69,9 +70,10 @@ def has_anchor(anchors: Anchors, name: str, *, own: bool) -> bool:
     ids = anchors.ids
     if name in ids:
         return True
-    # GitHub and its kin prefix the anchors of what users write, and make line anchors by script.
     decoded = _decoded(name)
-    if decoded in ids or f"user-content-{decoded}" in ids:
+    if decoded in ids or ANY_HOST.anchor_prefix + decoded in ids:
+        return True
+    if not own and ANY_HOST.anchor_prefix + decoded.lower() in ids:
         return True
     if (ends := _RANGE.fullmatch(name)) and {ends[1] + ends[2], ends[1] + ends[3]} <= ids:
         return True

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from crawler import urls
 from crawler.config import Config
+from crawler.config.hosts import read_host_header
 from crawler.errors import UsageError
 from crawler.rules.redact import Redactor
 
@@ -43,7 +44,15 @@ class Credentials:
         self.signed_in = bool(logins or (start_urls and has_secret(config)))
         if self.signed_in:
             config.found.check_for_a_secret()
-        self.redact = Redactor(map(urls.origin_of, typed), hides_tokens=self.signed_in)
+        host_headers = list(map(read_host_header, config.host_header))
+        self.signed_in_elsewhere = frozenset(
+            urls.site_of(url) for url, name, _ in host_headers if not _is_public_header(name)
+        )
+        self._refuse_steering(start_urls, config)
+        self.has_session = self.signed_in or bool(self.signed_in_elsewhere)  # on some site
+        typed += [header.url for header in host_headers]
+        self.redact = Redactor(map(urls.origin_of, typed), hides_tokens=self.has_session)
+        self.redact.add(config.github_token or "")
         self.form_login = ""  # "user:password", if it goes into a form instead of a header
         self._headers: dict[str, dict[str, str]] = {}  # by site
         self._typed = "".join(typed)
@@ -65,6 +74,9 @@ class Credentials:
             if headers or self.form_login:
                 self._headers[site] = headers
                 self._hide_headers(headers)
+        for url, name, value in host_headers:
+            self._headers.setdefault(urls.site_of(url), {})[name] = value
+            self._hide_headers({name: value})
 
     def headers_for(self, url: str) -> dict[str, str] | None:
         """None if the URL gets nothing of the user's, not even the cookies of a session."""
@@ -77,6 +89,14 @@ class Credentials:
         """Differs between logins. It holds the secrets, so it may be stored only as a slow hash."""
         headers = sorted(sorted(headers.items()) for headers in self._headers.values())
         return repr(headers) + self.form_login
+
+    def _refuse_steering(self, start_urls: Sequence[str], config: Config) -> None:
+        """A settings file that was only found may not have a header's host crawled or acted on."""
+        if self.signed_in_elsewhere:
+            config.found.check_for_a_secret(["safe_param", "login_page"])
+        for name, chosen in ("target", start_urls), ("scope", config.scope):
+            if not self.signed_in_elsewhere.isdisjoint(map(urls.site_of, chosen)):
+                config.found.check_for_a_secret([name])
 
     def _hide_login(self, login: str) -> None:
         user, _, password = login.partition(":")

@@ -12,6 +12,9 @@ _is_download = re.compile(
     r"|exe|msi|dmg|iso|apk|woff2?|[ot]tf|eot)$",
     re.IGNORECASE,
 ).search
+_is_media_or_font = re.compile(
+    r"\.(?:mp[34]|m4[av]|mov|webm|og[gv]|wav|flac|vtt|pdf|json|woff2?|[ot]tf|eot)$", re.IGNORECASE
+).search
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _is_mailbox = re.compile(r"[^<>]*<[^@]+@[^@\s<>]+>|[^@]+@[^@\s<>/]+").fullmatch
 # One slip away from http, https or mailto; a file or drive of the author's; a host and its port.
@@ -24,6 +27,10 @@ _has_bad_scheme = re.compile(
 def looks_like_download(url: str) -> bool:
     """A guess that picks HEAD over GET. The answer's media type has the last word."""
     return _is_download(urls.path_of(url)[-7:]) is not None
+
+
+def looks_like_media_or_font(url: str) -> bool:
+    return _is_media_or_font(urls.path_of(url)[-7:]) is not None
 
 
 def looks_like_static_file(url: str) -> bool:

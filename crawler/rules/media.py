@@ -48,6 +48,11 @@ _GENERATOR_INPUTS = {
 SOURCE_EXTENSIONS = tuple(end for ends in _GENERATOR_INPUTS.values() for end in ends)
 PAGE_EXTENSIONS = (".html", ".htm", ".xhtml", ".xhtm", ".php", *SOURCE_EXTENSIONS)
 
+# What a browser asks for. Some hosts give a page in place of an image if they may.
+ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+ACCEPT_IMAGE = "image/avif,image/webp,image/apng,image/svg+xml,image/*,*/*;q=0.8"
+ACCEPT_SHEET = "text/css,*/*;q=0.1"
+
 _BY_EXTENSION = {end: media for media in Media for end in media.extensions}
 _BY_TYPE = {name: media for media in Media for name in media.content_types}
 _BY_TYPE |= dict.fromkeys(("", "*/*", "unknown/unknown", "application/unknown"), Media.UNKNOWN)

@@ -53,6 +53,12 @@ class Fault(StrEnum):
     SIGNED_OUT = "signed_out"
     INVALID_URL = "invalid_url"
     INVALID_CONTACT = "invalid_contact"
+    SHUT_PORT = "shut_port"
+    INTERCEPTED = "intercepted"
+    DENIED = "denied"  # by a look-up
+    PRIVATE = "private"
+    NO_CONTROL = "no_control"
+    NEEDS_A_BROWSER = "needs_a_browser"
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ class Reply:
     retry_after: float | None = None
     is_markup: bool = False  # the body was seen to begin as an HTML page does
     digests: tuple[str, ...] = ()  # of the body, as `integrity` attributes spell them
+    sounds_missing: bool = False  # its words say so, but a made-up path on its host differs
 
     @cached_property  # equal replies are one object, and every step asks this
     def works(self) -> bool:
@@ -78,6 +85,7 @@ class Redirect:
     kind: RedirectKind
     via: Via = Via.GET
     sets_cookie: bool = False
+    made_up_end: str | None = None  # where a made-up sibling ends, if it was asked for
     works: ClassVar[bool] = False
 
 
@@ -86,6 +94,7 @@ class Failure:
     fault: Fault
     status: int = 0
     detail: str = ""
+    root: str = ""  # tells apart the unknown authorities that certificates come from
     works: ClassVar[bool] = False
 
 

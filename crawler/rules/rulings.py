@@ -4,23 +4,28 @@ A link is broken only if a visitor with a browser would meet the same fault. If 
 that we are a robot, were too fast or could not see, it is unverified.
 """
 
-import re
 from collections.abc import Iterable, Sequence, Set
 from http import HTTPStatus
+from itertools import pairwise
 from typing import NamedTuple
 
 from crawler import limits, urls
 from crawler.model import Reason, Verdict
-from crawler.rules.hosts import Quirk, quirk_of
+from crawler.rules.hosts import facts_of
+from crawler.rules.landings import goes_up, is_sent_home, is_sent_up_by_a_forge, is_sign_in
 from crawler.rules.observations import (
     Failure,
     Fault,
     Observation,
     Redirect,
     RedirectKind,
+    Reply,
     Skipped,
     fault_of,
+    is_real_redirect,
 )
+from crawler.rules.parameters import without_noise
+from crawler.rules.placeholders import has_blank
 
 
 class Ruling(NamedTuple):
@@ -53,7 +58,12 @@ def skipped(reason: Reason, message: str) -> Ruling:
 
 WORKS = Ruling(Verdict.OK, None, "works")
 OFFLINE = unverified(Reason.NETWORK, "this machine has no network")
+INTERCEPTED = unverified(Reason.NETWORK, "unrelated hosts have the same unknown root certificate")
 LOGIN_WALL = unverified(Reason.LOGIN_REQUIRED, "redirects to a sign-in page")
+_SENT_HOME = warning(Reason.REDIRECTS_TO_HOME, "redirects to the home page, so it may be gone")
+_SENT_UP = warning(Reason.REDIRECTS_TO_HOME, "redirects as a missing page does, so it may be gone")
+_TO_FILL_IN = skipped(Reason.PLACEHOLDER, "an address for the reader to fill in")
+_VOUCHED_FOR = Ruling(Verdict.OK, None, "it is registered, though its target turns robots away")
 
 _FAULTS = {
     Fault.NO_SUCH_HOST: broken(Reason.NO_SUCH_HOST, "the host name does not exist"),
@@ -85,6 +95,13 @@ _FAULTS = {
     Fault.TOO_LARGE: unverified(Reason.TOO_LARGE, "too large to read"),
     Fault.TOO_COMPLEX: unverified(Reason.TOO_COMPLEX, "takes too much time or memory to parse"),
     Fault.RENDER_FAILURE: unverified(Reason.TOO_COMPLEX, "the browser tab crashed or hung"),
+    Fault.SHUT_PORT: unverified(Reason.RATE_LIMITED, "the host has stopped taking our connections"),
+    Fault.INTERCEPTED: INTERCEPTED,
+    Fault.PRIVATE: unverified(Reason.LOGIN_REQUIRED, "the repository is not public"),
+    Fault.NO_CONTROL: unverified(
+        Reason.UNAVAILABLE, "it may be gone, but that could not be tested"
+    ),
+    Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it has expired"),
 }
 _SKIPS = {
     Reason.PRIVATE_ADDRESS: warning(
@@ -95,23 +112,42 @@ _SKIPS = {
     Reason.ROBOTS: skipped(Reason.ROBOTS, "disallowed by robots.txt"),
     Reason.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
     Reason.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
-    Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved for examples"),
+    Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved, and never public"),
     Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),
 }
 
-_is_sign_in_path = re.compile(
-    r"[/:](?:wp-|user)?(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|sessions?/new)(?:\.\w+)?(?:/|$)",
-    re.IGNORECASE,
-).search
 _STATUS_NAMES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
-# Paths that mean the home page anyway: /, /index.html, /home, /en/ and the like.
-is_home_path = re.compile(
-    r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?|/(?:index|default|home)(?:\.\w+|/)?", re.IGNORECASE
-).fullmatch
 
 
 def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> Ruling:
     """The ruling on a link, given each hop from it to where its redirects end."""
+    ruling = _judge_chain(hops, accepted)
+    if hops[0].own or ruling.verdict in (Verdict.OK, Verdict.SKIPPED):
+        return ruling
+    if ruling.reason not in (Reason.MOVED, Reason.PRIVATE_ADDRESS) and has_blank(hops[0].url):
+        return _TO_FILL_IN
+    return _VOUCHED_FOR if _is_vouched_for(hops, ruling) else ruling
+
+
+def suspect_redirects(hops: Sequence[Hop]) -> list[Hop]:
+    """Those on other sites that may be a catch-all's, which only a made-up sibling can tell."""
+    last = hops[-1]
+    if not (isinstance(last.seen, Reply) and last.seen.works and urls.is_web(last.url)):
+        return []
+    if not last.seen.media.is_page or meets_login_wall(hops):
+        return []
+    if not last.seen.sounds_missing and _judge_landing(hops):
+        return []  # that is said anyway
+    return [
+        hop
+        for hop in hops[:-1]
+        if is_real_redirect(hop.seen)
+        and not (hop.own or facts_of(hop.url).vouches)
+        and (last.seen.sounds_missing or goes_up(hop.url, hop.seen.location))
+    ]
+
+
+def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> Ruling:
     last = hops[-1]
     if isinstance(last.seen, Redirect):
         if last.seen.status in accepted:
@@ -128,8 +164,8 @@ def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> Ruling:
         return LOGIN_WALL
     if ruling is not WORKS or _kinds(hops) == {RedirectKind.ALIAS}:
         return ruling
-    if _is_sent_home(hops[0].url, last.url):
-        return warning(Reason.REDIRECTS_TO_HOME, "redirects to the home page, so it may be gone")
+    if gone := _judge_catch_all(hops) or _judge_landing(hops):
+        return gone
     has_moved = new_address(hop.seen for hop in hops)
     return warning(Reason.MOVED, "moved permanently") if has_moved else ruling
 
@@ -154,6 +190,36 @@ def meets_login_wall(hops: Sequence[Hop]) -> bool:
     )
 
 
+def _judge_landing(hops: Sequence[Hop]) -> Ruling | None:
+    """What the addresses alone say of a link that works in the end."""
+    if is_sent_home(hops[0].url, hops[-1].url):
+        return _SENT_HOME
+    steps = (pair for pair in pairwise(hops) if not pair[0].own and urls.is_web(pair[1].url))
+    return _SENT_UP if any(is_sent_up_by_a_forge(a.url, b.url) for a, b in steps) else None
+
+
+def _judge_catch_all(hops: Sequence[Hop]) -> Ruling | None:
+    """The ruling on a link that ends where a made-up sibling does."""
+    last = hops[-1]
+    redirects = (hop.seen for hop in suspect_redirects(hops) if isinstance(hop.seen, Redirect))
+    ends = [seen.made_up_end for seen in redirects if seen.made_up_end]
+    if isinstance(last.seen, Reply) and last.seen.sounds_missing:
+        # A seller's page has a new query for each visit.
+        is_same = any(end.partition("?")[0] == last.url.partition("?")[0] for end in ends)
+        return _FAULTS[Fault.SOFT_404] if is_same else None
+    return _SENT_UP if last.url in map(without_noise, ends) else None
+
+
+def _is_vouched_for(hops: Sequence[Hop], ruling: Ruling) -> bool:
+    """Whether a registry sent us on, to a site that answers but will not show robots its page."""
+    last = hops[-1]
+    if ruling.verdict is not Verdict.UNVERIFIED or len(hops) == 1 or not urls.is_web(last.url):
+        return False
+    is_walled = ruling.reason in (Reason.BLOCKED, Reason.RATE_LIMITED, Reason.LOGIN_REQUIRED)
+    has_left = facts_of(hops[0].url).vouches and not facts_of(last.url).vouches
+    return has_left and (is_walled or last.seen.status == 503)
+
+
 def _kinds(hops: Sequence[Hop]) -> set[RedirectKind]:
     return {hop.seen.kind for hop in hops if isinstance(hop.seen, Redirect)}
 
@@ -167,6 +233,8 @@ def _judge_answer(hop: Hop, accepted: Set[int]) -> Ruling:
         return _SKIPS[seen.reason]
     if not isinstance(seen, Failure):
         return _judge_status(hop)
+    if seen.fault is Fault.DENIED:
+        return broken(Reason.NOT_FOUND, seen.detail)
     ruling = _judge_status(hop) if seen.fault is Fault.THROTTLED else _FAULTS[seen.fault]
     return ruling._replace(message=f"{ruling.message} ({seen.detail})") if seen.detail else ruling
 
@@ -174,34 +242,18 @@ def _judge_answer(hop: Hop, accepted: Set[int]) -> Ruling:
 def _judge_status(hop: Hop) -> Ruling:
     status = hop.seen.status
     name = _STATUS_NAMES.get(status) or f"status {status}"
+    facts = facts_of(hop.url)
+    advice = f"; {facts.advice}" if facts.advice else ""
     if status == 429:
-        return unverified(Reason.RATE_LIMITED, name)
+        return unverified(Reason.RATE_LIMITED, name + advice)
     if status == 401:
         return unverified(Reason.LOGIN_REQUIRED, name)
     if status == 503 or (500 <= status <= 599 and not hop.own):
         return unverified(Reason.UNAVAILABLE, name)
     if not 400 <= status <= 999:
         return unverified(Reason.NETWORK, f"an unexpected {name}")
-    if status in (404, 410) and (
-        hop.own or quirk_of(urls.host_of(hop.url)) is not Quirk.HIDES_FROM_ROBOTS
-    ):
+    if status in (404, 410) and (hop.own or not facts.hides_from_robots):
         return broken(Reason.NOT_FOUND, name)
     if hop.own and status <= 599:
         return broken(Reason.HTTP_ERROR, name)
-    return unverified(Reason.BLOCKED, f"may be blocking robots ({status})")
-
-
-def is_sign_in(url: str) -> bool:
-    return urls.is_web(url) and (
-        quirk_of(urls.host_of(url)) is Quirk.SIGN_IN or bool(_is_sign_in_path(urls.path_of(url)))
-    )
-
-
-def _is_sent_home(linked: str, landed: str) -> bool:
-    if not urls.is_web(landed) or urls.query_of(landed):
-        return False
-    path = urls.path_of(linked)
-    if is_home_path(path) or urls.path_of(landed) != "/" or is_sign_in(linked):
-        return False
-    # One segment on another host is what a link shortener looks like.
-    return urls.site_of(linked) == urls.site_of(landed) or "/" in path.strip("/")
+    return unverified(Reason.BLOCKED, f"may be blocking robots ({status}){advice}")

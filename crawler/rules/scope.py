@@ -11,9 +11,10 @@ from crawler import urls
 from crawler.config import Config
 from crawler.model import Reason
 from crawler.rules.actions import ActionRule, url_acts
-from crawler.rules.hosts import Quirk, is_this_machine, quirk_of
+from crawler.rules.hosts import facts_of, is_this_machine
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.soft404 import NotFoundPage
+from crawler.system.remotes import Remote
 
 if TYPE_CHECKING:
     from crawler.rules.robots import Robots
@@ -58,6 +59,8 @@ class Scope:
     base: str = ""  # where a preview server's site is published, if that is under a path
     root: str = ""  # what "/" means on its pages, if it serves them at another path
     not_found: Mapping[str, NotFoundPage] = field(default_factory=dict)  # by site
+    signed_in_elsewhere: frozenset[str] = frozenset()  # the sites with a secret `--host-header`
+    remotes: tuple[Remote, ...] = ()  # where the audited repositories are published
 
     def with_site(self, url: str, *folders: str) -> Self:
         site = urls.site_of(url)
@@ -129,6 +132,18 @@ class Scope:
             self._include and not self._matches(self._include, url)
         )
 
+    def seeks_anchor(self, page: str, name: str) -> bool:
+        """Whether a page of this host would show the anchor, and the user wants it looked for."""
+        if self.config.host and self.config.for_host(page).fragments is False:
+            return False
+        by_script = facts_of(page).script_anchors
+        return not (by_script and re.fullmatch(by_script, name)) or self.is_local(page)
+
+    def remote_of(self, url: str) -> Remote | None:
+        """The audited repository that a URL on another site leads into."""
+        host = facts_of(url).serves_files_of or urls.host_of(url)
+        return next((each for each in self.remotes if each.holds(host, urls.path_of(url))), None)
+
     def robots_allow(self, url: str) -> bool:
         robots = self.robots.get(urls.site_of(url)) if self.robots else None
         return robots is None or robots.allows(url)
@@ -145,7 +160,7 @@ class Scope:
         own = self.owns(url)
         if not own and use is not Use.START and (reason := self._refusal_elsewhere(url)):
             return reason
-        if self.actions and self._may_act(self.actions, url, use, own):
+        if (self.actions or self.signed_in_elsewhere) and self._may_act(url, use, own):
             return Reason.ACTION
         return Reason.ROBOTS if is_link and not self.robots_allow(url) else None
 
@@ -158,11 +173,19 @@ class Scope:
             return (
                 Reason.PRIVATE_ADDRESS if unpublished and is_this_machine(host) else Reason.EXTERNAL
             )
-        return Reason.PLACEHOLDER if quirk_of(host) is Quirk.PLACEHOLDER else None
+        if not facts_of(url).is_reserved:
+            return None
+        # Whoever has settings for such a host is on its network.
+        is_named = urls.site_of(url) in self.signed_in_elsewhere or self.config.for_host(url).host
+        return None if is_named else Reason.PLACEHOLDER
 
-    def _may_act(self, actions: ActionRule, url: str, use: Use, own: bool) -> bool:
-        if own and use in (Use.CLICK, Use.START):
-            return actions.may_act(url)
+    def _may_act(self, url: str, use: Use, own: bool) -> bool:
+        has_header = urls.site_of(url) in self.signed_in_elsewhere
+        if not (has_header or self.actions):
+            return False
+        if (own or has_header) and use in (Use.CLICK, Use.START):
+            rule = self.actions if own else None
+            return (rule or ActionRule.for_start((), self.config.safe_param)).may_act(url)
         return not looks_like_static_file(url) and url_acts(url)
 
     def _matches(self, rules: list[re.Pattern[str]], url: str) -> bool:

@@ -1,4 +1,4 @@
-"""What `--scope` and `--remap` add to a site of any kind."""
+"""What `--scope`, `--remap`, `--host-header` and git's remotes add to a site of any kind."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from crawler import urls
 from crawler.client import Client
 from crawler.client.folder import Folder
+from crawler.config.hosts import read_host_header
 from crawler.rules.scope import Alias, Mount
 from crawler.site.robots import with_robots
 from crawler.site.site import Site, StartError
@@ -18,7 +19,17 @@ async def with_additions(site: Site, client: Client) -> Site:
         source, _, target = remap.partition("=")
         source = source if urls.is_web(source) else site.origin + source
         site = await _with_remap(site, source, target, client)
-    return site
+    if "host_header" not in client.config.found.names:
+        for line in client.config.host_header:
+            await client.http().connections.allow(read_host_header(line).url)
+    return _with_remotes(site) if client.config.external else site
+
+
+def _with_remotes(site: Site) -> Site:
+    folders = (*site.targets, *map(Path, site.scope.config.source))
+    repositories = dict.fromkeys(filter(None, map(site.repositories.of, folders)))
+    remotes = tuple(filter(None, (repository.remote for repository in repositories)))
+    return replace(site, scope=replace(site.scope, remotes=remotes))
 
 
 async def _with_scope(site: Site, url: str, client: Client) -> Site:

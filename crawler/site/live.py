@@ -11,9 +11,10 @@ from crawler.client.login import Session, SignInError
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.model import Reason
 from crawler.parse.document import Document, Role
+from crawler.rules.landings import is_sign_in
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Redirect, RedirectKind, Skipped, fault_of, media_of
-from crawler.rules.rulings import is_sign_in, judge, meets_login_wall
+from crawler.rules.rulings import judge, meets_login_wall
 from crawler.rules.scope import Alias, Scope, Use
 from crawler.site.additions import with_additions
 from crawler.site.not_found import find_not_found_page

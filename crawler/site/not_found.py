@@ -8,8 +8,9 @@ from crawler.client.jobs import Job, Need, Purpose
 from crawler.client.redirects import Chain
 from crawler.client.retry import may_pass
 from crawler.parse.document import Document, PageKind
+from crawler.rules.landings import is_home_path, is_sign_in
 from crawler.rules.observations import Fault, fault_of
-from crawler.rules.rulings import is_home_path, is_sign_in, judge
+from crawler.rules.rulings import judge
 from crawler.rules.scope import Use
 from crawler.rules.soft404 import NotFoundPage
 from crawler.site.site import StartError

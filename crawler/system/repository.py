@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from pathlib import Path
 
 from crawler.errors import UsageError
 from crawler.system import git
 from crawler.system.history import History
+from crawler.system.remotes import Remote, remote_at
 
 
 class Repository:
@@ -35,6 +37,25 @@ class Repository:
     @cached_property
     def history(self) -> History:
         return History(self.root, self._files)
+
+    @cached_property
+    def remote(self) -> Remote | None:
+        """Where `origin` is."""
+        with contextlib.suppress(git.GitError):
+            return remote_at(os.fsdecode(git.run(self.root, "remote", "get-url", "origin")))
+        return None
+
+    def first_written(self, name: str, text: str) -> date | None:
+        """The day on which a text came into a file. None if the history does not reach so far."""
+        search = ("--follow", "--no-textconv", "--no-patch", "--format=%at %P", f"-S{text}")
+        with contextlib.suppress(git.GitError, ValueError, OverflowError):
+            *_, oldest = git.run(
+                self.root, "--literal-pathspecs", "log", *search, "--", name
+            ).splitlines()
+            moment, *parents = oldest.split()
+            if parents or b"true" not in git.run(self.root, "rev-parse", "--is-shallow-repository"):
+                return datetime.fromtimestamp(int(moment), UTC).date()
+        return None
 
     def _ignores(self, path: Path) -> bool:
         with contextlib.suppress(git.GitError):

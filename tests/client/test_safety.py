@@ -102,9 +102,9 @@ async def test_a_cookie_that_cannot_be_sent_back_does_not_end_the_audit(serve):
 
 
 async def test_the_guard_judges_the_address_however_it_is_spelt(serve, files, dns):
-    dns["inside.test"] = "127.0.0.1"
+    dns["inside.alt"] = "127.0.0.1"
     service = await serve(otherwise="fine")
-    hosts = ["127.0.0.1", "2130706433", "localhost", "inside.test", "[::ffff:127.0.0.1]"]
+    hosts = ["127.0.0.1", "2130706433", "localhost", "inside.alt", "[::ffff:127.0.0.1]"]
     page = links(*(f"http://{host}:{service.port}/{n}" for n, host in enumerate(hosts)))
     report = await audit(files({"index.html": page}))
     assert set(found(report).values()) == {"warning private-address"} and not service.visits
@@ -120,7 +120,7 @@ async def test_behind_a_proxy_the_guard_judges_every_hop_by_name(serve):
 
     proxy = await serve(otherwise=relay)
     config = Config(proxy=f"me:{SECRET}@127.0.0.1:{proxy.port}")
-    (finding,) = await check(["http://public.test/"], config)
+    (finding,) = await check(["http://public.alt/"], config)
     assert finding.reason == "private-address" and len(proxy.visits) == 1
 
 
@@ -128,7 +128,7 @@ async def test_a_dead_proxy_breaks_no_link(serve, monkeypatch):
     proxy = await serve()
     await proxy.stop()
     monkeypatch.setenv("https_proxy", proxy.url)
-    (finding,) = await check(["https://public.test/"])
+    (finding,) = await check(["https://public.alt/"])
     assert (finding.verdict, finding.reason) == ("unverified", "network")
 
 

@@ -27,7 +27,7 @@ def resolver(monkeypatch, answer_for_the_name):
     others = socket.getaddrinfo
 
     def getaddrinfo(host, port, *rest, flags=0, **how):
-        if host != "name.test":
+        if host != "name.alt":
             return others(host, port)
         if address := answer_for_the_name(flags):
             return [(0, socket.SOCK_STREAM, 0, "", (address, 0))]
@@ -40,7 +40,7 @@ async def test_a_name_is_looked_up_twice_before_it_is_called_dead(serve, monkeyp
     answers = iter([None, "127.0.0.1"])
     resolver(monkeypatch, lambda flags: next(answers))
     other = await serve(otherwise="fine")
-    site = await serve({"/": links(f"http://name.test:{other.port}/")})
+    site = await serve({"/": links(f"http://name.alt:{other.port}/")})
     assert found(await audit(site.url)) == {}
 
 
@@ -53,8 +53,8 @@ async def test_an_ipv6_only_name_on_an_ipv4_machine_is_unverified(serve, monkeyp
     real = Connections._socket
     monkeypatch.setattr(Connections, "_socket", ipv4_only)
     resolver(monkeypatch, lambda flags: None if flags & socket.AI_ADDRCONFIG else "::1")
-    site = await serve({"/": links("http://name.test/")})
-    assert found(await audit(site.url)) == {"http://name.test/": "unverified network"}
+    site = await serve({"/": links("http://name.alt/")})
+    assert found(await audit(site.url)) == {"http://name.alt/": "unverified network"}
 
 
 async def test_an_empty_store_of_ours_is_not_blamed_on_a_certificate(
@@ -87,9 +87,9 @@ def test_servers_without_secure_renegotiation_are_let_through(verify):
 
 
 async def test_a_wildcard_covers_a_label_with_an_underscore(serve, authority, dns):
-    dns |= {"my_app.host.test": "127.0.0.1", "my_app.other.test": "127.0.0.1"}
-    other = await serve(otherwise="fine", certificate=authority.issue_cert("*.host.test"))
-    good, bad = (f"https://my_app.{name}.test:{other.port}/" for name in ("host", "other"))
+    dns |= {"my_app.host.alt": "127.0.0.1", "my_app.other.alt": "127.0.0.1"}
+    other = await serve(otherwise="fine", certificate=authority.issue_cert("*.host.alt"))
+    good, bad = (f"https://my_app.{name}.alt:{other.port}/" for name in ("host", "other"))
     site = await serve({"/": links(good, bad)})
     assert broken(await audit(site.url, Config(ca_file="ca.pem"))) == {bad}
 

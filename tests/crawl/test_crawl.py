@@ -156,7 +156,7 @@ async def test_other_sites_and_other_folders_are_checked_but_not_searched(serve)
         }
     )
     assert broken(await audit(site / "docs")) == {"/gone", "/gone.png"}
-    assert [visit.method for visit in other.visits] == ["HEAD"]
+    assert [visit.method for visit in other.visits] == ["GET"]
     widened = await audit(site / "docs", Config(scope=[other.url, site / "docs-old"]))
     assert broken(widened) == {"/gone", "/gone.png", "/never", other / "deeper"}
 

@@ -15,7 +15,7 @@ from crawler.rules.observations import Failure, Fault, Reply, Skipped, Via, redi
 from crawler.rules.scope import Scope
 from crawler.site.site import Site
 
-HOME, OTHER = "http://site.test/", "http://other.test/"
+HOME, OTHER = "http://site.test/", "http://other.alt/"
 SCOPE = Scope(Config(exclude=["private"])).with_site(HOME, "/")
 
 
@@ -37,7 +37,7 @@ def crawl_from():
 def test_each_url_is_asked_for_once(crawl_from):
     state = crawl_from(page(HOME + "a", HOME + "a", OTHER, HOME + "private"))
     own, other = state.next_round()
-    assert asked([own, other]) == {HOME + "a": ("GET", Need.LINKS), OTHER: ("HEAD", Need.STATUS)}
+    assert asked([own, other]) == {HOME + "a": ("GET", Need.LINKS), OTHER: ("GET", Need.STATUS)}
     assert state.record(own, page(HOME, OTHER)) == []
     assert state.record(other, Answer(Reply(200, via=Via.HEAD))) == state.next_round() == []
 

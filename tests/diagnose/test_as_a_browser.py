@@ -143,9 +143,9 @@ async def test_a_finding_that_is_in_doubt_is_not_streamed(serve):
     def wrong_to_head(request):
         return redirect("/no-head") if request.method == "HEAD" else "Fine"
 
-    other, go_on = await serve({"/a": wrong_to_head}), asyncio.Event()
+    other, go_on = await serve({"/a.zip": wrong_to_head}), asyncio.Event()
     last = after(go_on, "The end")
-    site = await serve({"/": links(other / "a", "first", "last"), "/last": last})
+    site = await serve({"/": links(other / "a.zip", "first", "last"), "/last": last})
 
     async def first(request):
         await other.until_asked("/no-head", "GET")

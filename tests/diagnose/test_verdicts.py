@@ -88,14 +88,14 @@ async def test_only_an_unread_page_makes_the_audit_incomplete(serve):
 
 
 async def test_names(serve, dns):
-    dns["flaky.test"] = socket.EAI_AGAIN
+    dns["flaky.alt"] = socket.EAI_AGAIN
     closed = await serve()
     await closed.stop()
     by_name = f"http://localhost:{closed.port}/"
-    site = await serve({"/": links("http://dead.test/", "http://flaky.test/", closed.url, by_name)})
+    site = await serve({"/": links("http://dead.alt/", "http://flaky.alt/", closed.url, by_name)})
     assert found(await audit(site.url)) == {
-        "http://dead.test/": "broken no-such-host",
-        "http://flaky.test/": "unverified network",
+        "http://dead.alt/": "broken no-such-host",
+        "http://flaky.alt/": "unverified network",
         closed.url: "broken connection-refused",
         by_name: "broken connection-refused",
     }
@@ -103,7 +103,7 @@ async def test_names(serve, dns):
 
 async def test_with_no_network_no_name_is_called_dead(serve, dns):
     del dns[CONTROL_NAME]
-    report = await audit((await serve({"/": links("http://a.test/", "http://b.test/")})).url)
+    report = await audit((await serve({"/": links("http://a.alt/", "http://b.alt/")})).url)
     assert set(found(report).values()) == {"unverified network"}
     assert len(report.notes) == 1 and "no network" in report.notes[0]
 
@@ -144,14 +144,14 @@ async def test_mixed_content(serve, authority):
 @pytest.mark.parametrize("to_head", [status(405), status(404), Raw(), SILENCE, redirect("/error")])
 async def test_head_is_not_believed_when_it_fails(serve, to_head):
     other = await serve({"/a": lambda request: to_head if request.method == "HEAD" else PICTURE})
-    site = await serve({"/": links(other / "a")})
+    site = await serve({"/": f"<img src={other / 'a'}>"})
     assert found(await audit(site.url, Config(timeout=1, retries=0))) == {}
     assert other.visits[0].method == "HEAD" and len(other.asked("/a", "GET")) == 1
 
 
 async def test_a_host_that_ignores_head_is_soon_asked_with_get(serve):
     other = await serve(otherwise=lambda request: Raw() if request.method == "HEAD" else PICTURE)
-    site = await serve({"/": links(*(other / str(n) for n in range(30)))})
+    site = await serve({"/": links(*(other / f"{n}.gif" for n in range(30)))})
     assert found(await audit(site.url)) == {}
     assert len({visit.path for visit in other.visits if visit.method == "HEAD"}) <= 4
 

@@ -80,14 +80,14 @@ def test_github():
 async def test_one_cause_is_one_entry(serve):
     pages = {f"/p{n}": links("footer") for n in range(30)}
     pages["/p1"] += links(*(f"lost/{n % 3}/{n}" for n in range(50)), *(f"#a{n}" for n in range(9)))
-    pages["/p2"] += links(*(f"http://dead.test/{n}" for n in range(20)), "old")
+    pages["/p2"] += links(*(f"http://dead.alt/{n}" for n in range(20)), "old")
     site = await serve({"/": links(*pages), "/old": redirect("/p1", 301), **pages})
     report = await audit(site.url)
     text = format_report(report)
     assert [line.strip() for line in text.splitlines() if line[:3].strip() and line[0] == " "] == [
         "/lost/…  50 missing files, all linked from /p1",
         "/footer  404 Not Found, on 30 pages, probably one template",
-        "dead.test  20 links: the host name does not exist, all linked from /p2",
+        "dead.alt  20 links: the host name does not exist, all linked from /p2",
         "/p1#…  9 missing anchors, all linked from /p1",
     ]
     assert "1 moved" in text and "/old" not in text

@@ -56,7 +56,7 @@ class Cache:
         self.uses: Counter[str] = Counter(resumed=0, trusted=0, unchanged=0)
         self._file = file
         self._config = config
-        self._redact, self._is_signed_in = credentials.redact, credentials.signed_in
+        self._redact, self._is_signed_in = credentials.redact, credentials.has_session
 
     def recall(self, job: Job, scope: Scope) -> CachedAnswer | None:
         if job.purpose not in (Purpose.LINK, Purpose.START) or self._file.began_empty:
@@ -97,7 +97,7 @@ class Cache:
 
     def put(self, job: Job, answer: Answer, scope: Scope) -> None:
         seen, document = answer.observation, answer.document
-        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
+        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK, Purpose.CONTROL)
         # A start page that fails or redirects is asked for again, since all else rests on it.
         if not (is_link and is_cacheable(seen)) and not (job.purpose is Purpose.START and document):
             return

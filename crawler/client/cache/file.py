@@ -14,7 +14,7 @@ from crawler.client.cache.migration import migrate_from_1
 from crawler.errors import CrawlerError, StorageError, UsageError
 from crawler.system.repository import refuse_tracked_symlink
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _APPLICATION_ID = 0x4C6E6B43
 _KEPT_AUDITS = 3
 _KEPT_SECONDS = 30 * 86400
@@ -28,7 +28,6 @@ _FORMAT_1 = (
 _FORMAT_2 = (
     "ALTER TABLE answers ADD COLUMN reading",
     "CREATE TABLE places (viewer, url, occurrences, UNIQUE (viewer, url))",
-    "PRAGMA user_version = 2",
 )
 _OF_URL = "WHERE viewer = ? AND url = ?"
 
@@ -155,6 +154,8 @@ class CacheFile:
             for statement in _FORMAT_2:
                 execute(statement)
             migrate_from_1(self._db)
+        # The rows of format 2 are valid in format 3, but the readers of format 2 must keep out.
+        execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _check_same(self, before: dict[str, Any], now: dict[str, Any]) -> None:
         for name in sorted(before | now, key=lambda name: name == "login"):

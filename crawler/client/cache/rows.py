@@ -49,20 +49,23 @@ def decode_occurrences(packed: bytes) -> list[Occurrence]:
 def _observation_row(seen: Observation) -> list[Any]:
     match seen:
         case Reply():
-            return ["reply", seen.status, seen.media, seen.via, seen.is_markup, seen.digests]
+            body = seen.is_markup, seen.digests, seen.sounds_missing
+            return ["reply", seen.status, seen.media, seen.via, *body]
         case Redirect():
-            return ["redirect", seen.status, seen.location, seen.kind, seen.via, seen.sets_cookie]
+            more = seen.sets_cookie, seen.made_up_end
+            return ["redirect", seen.status, seen.location, seen.kind, seen.via, *more]
         case Failure():
-            return ["failure", seen.fault, seen.status, seen.detail]
+            return ["failure", seen.fault, seen.status, seen.detail, seen.root]
         case Skipped():
             return ["skipped", seen.reason]
 
 
 def _observation(kind: str, *row: Any) -> Observation:
+    """Format 3 added one value to the end of each, so the rows of format 2 are read as they are."""
     if kind == "reply":
-        return Reply(row[0], Media(row[1]), Via(row[2]), None, row[3], tuple(row[4]))
+        return Reply(row[0], Media(row[1]), Via(row[2]), None, row[3], tuple(row[4]), *row[5:])
     if kind == "redirect":
-        return Redirect(row[0], row[1], RedirectKind(row[2]), Via(row[3]), row[4])
+        return Redirect(row[0], row[1], RedirectKind(row[2]), Via(row[3]), *row[4:])
     return Failure(Fault(row[0]), *row[1:]) if kind == "failure" else Skipped(Reason(row[0]))
 
 

@@ -12,8 +12,8 @@ from crawler.client.http.guard import Guard, Privacy, privacy_of
 from crawler.client.http.proxies import Proxies
 from crawler.client.http.tls import Tls
 from crawler.config import Config
+from crawler.rules.media import ACCEPT_PAGE
 
-_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _HEADER_BYTES = 256 * 1024  # as much as Chromium takes
 _PROXIED_LOOKUP_SECONDS = 2
 
@@ -72,7 +72,7 @@ class Connections:
                     socket_factory=self._socket if proxied else self._guarded_socket,
                 ),
                 cookie_jar=aiohttp.DummyCookieJar(),
-                headers={"User-Agent": self._config.user_agent, "Accept": _ACCEPT},
+                headers={"User-Agent": _user_agent(self._config), "Accept": ACCEPT_PAGE},
                 timeout=aiohttp.ClientTimeout(),  # the fetcher sets one deadline for everything
                 auto_decompress=False,  # it would take a gzip stream that ends early for whole
                 max_line_size=_HEADER_BYTES,
@@ -102,3 +102,11 @@ class Connections:
 
     def _socket(self, address_info: aiohttp.AddrInfoType) -> socket.socket:
         return _CountedSocket(address_info, self._open_sockets)
+
+
+def _user_agent(config: Config) -> str:
+    if not config.contact:
+        return config.user_agent
+    if config.user_agent.endswith(")"):
+        return f"{config.user_agent[:-1]}; +{config.contact})"
+    return f"{config.user_agent} (+{config.contact})"

@@ -46,7 +46,7 @@ class Cookies:
             if is_hidden:
                 self._hidden_from_scripts.add(name)
             is_session = (is_hidden or names_a_secret(name)) and _may_be_a_token(value)
-            if signed_in and self._credentials.signed_in and is_session:
+            if signed_in and self._credentials.has_session and is_session:
                 self._credentials.redact.add_from_site(name, value)
 
     def _set_by_site(self, url: str, signed_in: bool) -> list[tuple[str, str]]:

@@ -19,12 +19,13 @@ from crawler.rules.observations import Failure, Fault, Skipped
 GUARD_ERRNO = 0x7FFF
 
 # Each row has the codes of OpenSSL, macOS and Windows.
+_SELF_SIGNED = (18,)
 _UNTRUSTED_ROOT = (19, -67843, 0x800B0109)
 _WRONG_HOST = (62, 64, -67602, 0x800B010F)
 _REJECTED_BY_BROWSERS = {
     (9, -67819): "not valid yet",
     (10, -67818, 0x800B0101): "expired",
-    (18,): "self-signed",
+    _SELF_SIGNED: "self-signed",
     _UNTRUSTED_ROOT: "signed by an untrusted root",
     (23, -67820, 0x80092010): "revoked",
     _WRONG_HOST: "made for another host",
@@ -40,7 +41,7 @@ def observe_error(error: BaseException, proxy: str | None, tls: Tls) -> Failure 
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         if proxy and urls.is_secure(proxy) and _is_the_proxy(error, proxy):
             return Failure(Fault.PROXY_FAILURE, detail="its certificate is not trusted")
-        return _observe_certificate(_code_of(error), tls)
+        return _observe_certificate(_code_of(error), _root_of(error), tls)
     if isinstance(error, aiohttp.ClientHttpProxyError):
         return Failure(Fault.PROXY_FAILURE, detail=f"status {error.status}")
     if isinstance(error, aiohttp.ClientSSLError | ssl.SSLError):
@@ -69,6 +70,12 @@ def _code_of(error: BaseException) -> int:
     return getattr(getattr(error, "certificate_error", None), "verify_code", 0)
 
 
+def _root_of(error: aiohttp.ClientConnectorCertificateError) -> str:
+    """Empty unless its root is what is wrong. A system's verifier does not say which it is."""
+    is_unknown = _code_of(error) in (*_SELF_SIGNED, *_UNTRUSTED_ROOT, *_ISSUER_MISSING)
+    return getattr(error.certificate_error, "root", "unnamed") if is_unknown else ""
+
+
 def _observe_connect(error: OSError) -> Failure | Skipped:
     if isinstance(error, LookupFailedError):
         return Failure(error.fault)
@@ -79,10 +86,12 @@ def _observe_connect(error: OSError) -> Failure | Skipped:
     return Failure(Fault.NO_ROUTE, detail=os.strerror(error.errno) if error.errno else "")
 
 
-def _observe_certificate(code: int, tls: Tls) -> Failure:
+def _observe_certificate(code: int, root: str, tls: Tls) -> Failure:
     if not tls.has_roots and code in (*_UNTRUSTED_ROOT, *_ISSUER_MISSING):
         return Failure(Fault.UNKNOWN_ISSUER, detail="this machine has no root certificates")
     for codes, detail in _REJECTED_BY_BROWSERS.items():
         if code in codes:
-            return Failure(Fault.BAD_CERTIFICATE, detail=detail)
-    return Failure(Fault.UNKNOWN_ISSUER if code in _ISSUER_MISSING else Fault.TLS_FAILURE)
+            return Failure(Fault.BAD_CERTIFICATE, detail=detail, root=root)
+    return Failure(
+        Fault.UNKNOWN_ISSUER if code in _ISSUER_MISSING else Fault.TLS_FAILURE, root=root
+    )

@@ -90,7 +90,7 @@ class HttpFetcher:
                 return Response(Failure(Fault.PROXY_FAILURE, detail="status 407"))
             if "Set-Cookie" in response.headers:
                 self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
-            return await self._responses.read(job, url, response)
+            return await self._responses.read(job, url, response, own=own)
 
 
 def _verbatim(url: str) -> URL:

@@ -11,6 +11,7 @@ from urllib.parse import quote_from_bytes
 
 import aiohttp
 from aiohttp import ClientResponse
+from w3lib.encoding import html_to_unicode
 
 from crawler import limits, urls
 from crawler.client.http import encodings
@@ -42,7 +43,7 @@ class ResponseReader:
         self._pdf = pdf
         self._large_bodies = asyncio.Semaphore(4)  # they take turns, which bounds the memory
 
-    async def read(self, job: Job, url: str, response: ClientResponse) -> Response:
+    async def read(self, job: Job, url: str, response: ClientResponse, *, own: bool) -> Response:
         seen = _observe(url, response)
         if not isinstance(seen, Reply) or seen.via is Via.HEAD:
             return Response(seen)
@@ -53,7 +54,10 @@ class ResponseReader:
                 seen = replace(seen, media=Media.HTML if is_page else Media.OTHER)
             wanted = job.need >= Need.DIGEST or job.need.parses(seen.media, pdf=self._pdf)
             if wanted and (seen.works or job.need is Need.BODY):
-                return await self._read_whole(job, seen, body, response)
+                whole = await self._read_whole(job, seen, body, response)
+                if own or seen.media is not Media.HTML or not isinstance(whole.content, bytes):
+                    return whole
+                return whole._replace(start=_start_of(whole.content, response))
         except encodings.ERRORS:
             return Response(Failure(Fault.GARBLED, seen.status, "it could not be decoded"))
         if seen.media is Media.HTML:
@@ -64,6 +68,7 @@ class ResponseReader:
             if is_challenge_page(start):
                 return Response(Failure(Fault.CHALLENGE, seen.status))
             seen = _as_markup(seen) if starts_like_html(start) else seen
+            return Response(seen, start="" if own else _start_of(start, response))
         return Response(seen)
 
     async def _read_whole(
@@ -109,6 +114,10 @@ class _Body:
         names = ",".join(self._response.headers.getall("Content-Encoding", ()))
         data = b"".join(self._chunks)
         return encodings.decoded(data, names, most) if names else (data, True)
+
+
+def _start_of(content: bytes, response: ClientResponse) -> str:
+    return html_to_unicode(response.headers.get("Content-Type"), content[:SEARCHED_BYTES])[1]
 
 
 def _as_markup(seen: Reply) -> Reply:

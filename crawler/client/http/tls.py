@@ -1,5 +1,7 @@
 """TLS as lenient as a browser's, and no more."""
 
+import contextlib
+import hashlib
 import os
 import ssl
 import sys
@@ -10,6 +12,23 @@ from crawler.errors import UsageError
 # There the system verifies certificates, and Python may have no roots of its own.
 USES_SYSTEM_VERIFIER = sys.platform in ("darwin", "win32")
 _LEGACY_SERVER_CONNECT = 0x4  # OpenSSL's option, which `ssl` names only from Python 3.12
+
+
+class _NamingTheRoot(ssl.SSLObject):
+    """Its errors say where the rejected chain ends, so that those of two hosts can be compared."""
+
+    def do_handshake(self) -> None:
+        try:
+            super().do_handshake()
+        except ssl.SSLCertVerificationError as error:
+            # Only this inner object gives the certificates' fields, so do without if it changes.
+            with contextlib.suppress(AttributeError, LookupError, TypeError):
+                last = vars(self)["_sslobj"].get_unverified_chain()[-1]
+                fields = last.get_info()
+                is_root = fields["issuer"] == fields["subject"]
+                root = last.public_bytes() if is_root else repr(fields["issuer"])
+                vars(error)["root"] = hashlib.sha256(root.encode()).hexdigest()[:16]
+            raise
 
 
 class Tls:
@@ -38,6 +57,7 @@ class Tls:
             context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         else:
             context = ssl.create_default_context()
+            context.sslobject_class = _NamingTheRoot
             context.verify_flags &= ~ssl.VERIFY_X509_STRICT
             folder = ssl.get_default_verify_paths().capath
             self.has_roots = bool(context.get_ca_certs() or (folder and os.listdir(folder)))

@@ -127,7 +127,7 @@ def _read_hyperlinks(
     """The distinct hrefs of `<a>` elements by role, and their names. They are most links."""
     in_body, in_menus = _by_place(nodes, elements)
     hrefs: _Hrefs = defaultdict(dict)
-    names, is_signed_in = set(), reading.signed_in
+    names, is_signed_in = set(), reading.signed_in or reading.signed_in_elsewhere
     for group, usual in (in_body, Role.HYPERLINK), (in_menus, _IN_MENU):
         plain = hrefs[usual]
         for node in group:
@@ -151,7 +151,8 @@ def _by_place(
 
 def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
     attributes = link.attributes
-    if reading.signed_in and href[:1] != "#" and element_acts(attributes, link.text()):
+    has_session = reading.signed_in or any(s in href.lower() for s in reading.signed_in_elsewhere)
+    if has_session and href[:1] != "#" and element_acts(attributes, link.text()):
         return Role.ACTS
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 

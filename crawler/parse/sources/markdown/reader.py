@@ -12,6 +12,7 @@ import pyromark
 from crawler.parse.document import Role, Section
 from crawler.parse.sources.markdown.headings import Heading, anchors_of, headings_in_html
 from crawler.rules.anchors import Anchors
+from crawler.rules.placeholders import BLANK_AND_REST
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -221,7 +222,9 @@ class Markdown:
             for match in _TEMPLATE_LINK.finditer(self._source, start, end):
                 yield MarkdownLink(match[1].decode(), Role.HYPERLINK, *match.span(1), "Bare")
             for match in _BARE_URL.finditer(self._source, start, end):
-                written = _without_punctuation(match[0].decode())
+                blank = BLANK_AND_REST.match(self._source, match.end())
+                written = _without_punctuation((match[0] + (blank[0] if blank else b"")).decode())
+                written += ">" * (written.count("<") > written.count(">"))
                 href = re.sub(r"\\(\W|_)", r"\1", written).replace("&amp;", "&")
                 href = f"http://{href}" if href.startswith("www.") else href
                 stop = match.start() + len(written.encode())

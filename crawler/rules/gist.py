@@ -1,0 +1,78 @@
+"""What the start of another site's page says, and whether that sounds like "nothing is here".
+
+Words only raise the question. It is settled by whether a made-up path says the same.
+"""
+
+import html
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from crawler import urls
+
+_FEW_WORDS = 80  # on a page this short, any of them may be its message
+_UNSEEN = re.compile(
+    r"<!--.*?(?:-->|$)|<(script|style|noscript|template|svg)\b.*?(?:</\1|$)", re.I | re.S
+)
+_HEADING = re.compile(r"<(title|h[12])\b[^<>]{0,500}>(.{0,500}?)</\1", re.I | re.S)
+_TAG = re.compile(r"<[^<>]*>")
+_WORD = re.compile(r"[^\W_]+")
+_says_not_found = re.compile(
+    r"(?:^|[|:–—-] ?|error |http )(?:404|410)(?: ?[|:–—!.-]| error| page|$)|not found|no such page"
+    r"|(?:not|n[’']t|no longer) (?:be found|exist|find|(?:be )?available)|page (?:is )?missing"
+    r"|nothing (?:was )?(?:found|here)|nicht gefunden|existiert nicht|introuvable|non trouvée?"
+    r"|n[’']existe (?:pas|plus)|n[ão]o? encontrad|no existe|non trovata|niet gevonden|hittades inte"
+    r"|nie znaleziono|nenalezena|bulunamad|не найден|не знайден"
+    r"|見つかりません|不存在|未找到|找不到|찾을 수 없",
+    re.MULTILINE,
+).search
+_says_parked = re.compile(
+    r"(?:domain|domain name|website|\w\.[a-z]{2,12}) (?:is |may be |might be |is now )?"
+    r"(?:available )?(?:for sale|for purchase|parked|has expired|expired)"
+    r"|(?:buy|get|purchase|about) this domain|parked (?:domain|free|by|page)|domain parking"
+    r"|account (?:has been |is )?suspended|domain .{0,40}(?:zum verkauf|kaufen)"
+    r"|domaine .{0,40}(?:à vendre|en vente)|dominio .{0,40}(?:en venta|in vendita)"
+).search
+_goes_to_a_lander = re.compile(r"""location\.href ?= ?["']/lander\b""").search
+
+
+class Gist(NamedTuple):
+    url: str
+    headline: frozenset[str]  # the words of its title and main headings
+    words: frozenset[str]
+
+
+def suspect_gist(url: str, markup: str) -> Gist | None:
+    """None for a page that sounds like neither a "not found" page nor a parked domain."""
+    shown = _UNSEEN.sub(" ", markup)
+    headline = "\n".join(_text(match[2]) for match in _HEADING.finditer(shown))
+    text = _text(shown)
+    message = f"{headline}\n{text}" if text.count(" ") < _FEW_WORDS else headline
+    is_blank = not text and _goes_to_a_lander(markup)
+    if not (is_blank or _says_not_found(message) or _says_parked(message)):
+        return None
+    return Gist(url, _words(headline), _words(text))
+
+
+def says_the_same(page: Gist, controls: Sequence[Gist]) -> bool:
+    """What differs between two controls changes with every request, and may differ here too.
+
+    Such a page may repeat the address that was asked for, so the addresses' words do not count.
+    """
+    echoes = _words(" ".join(unquote(urls.rest_of(each.url)) for each in (page, *controls)).lower())
+    if any(page.headline - echoes != control.headline - echoes for control in controls):
+        return False
+    texts = [control.words - echoes for control in controls]
+    lasting = texts[0].intersection(*texts)
+    noise = max(len(text - lasting) for text in texts)
+    return len((page.words - echoes) ^ lasting) <= 2 * noise
+
+
+def _text(markup: str) -> str:
+    return " ".join(html.unescape(_TAG.sub(" ", markup)).lower().split())
+
+
+def _words(text: str) -> frozenset[str]:
+    """Those with digits are left out, since they may be a time or a request's number."""
+    return frozenset(filter(str.isalpha, _WORD.findall(text)))
