@@ -12,13 +12,13 @@ from crawler import limits, urls
 from crawler.client.folder import Folder
 from crawler.client.hosts import Host, Hosts
 from crawler.client.jobs import GET, Answer, Job, Need, Purpose, Response, Retry
-from crawler.client.login import Session
 from crawler.client.outage import as_outage, may_be_site_wide
 from crawler.client.outside import OtherSites
 from crawler.client.pace import Health
 from crawler.client.reader import Reader
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import next_try
+from crawler.client.session import Session
 from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
@@ -199,16 +199,21 @@ class Client:
 
     async def _review(self, job: Job, host: Host, answer: Answer, sign_ins: int) -> Answer | Retry:
         """Before one URL is blamed, see whether the whole site is failing or has signed us out."""
+        if (
+            self._session
+            and self.scope.owns(job.url)
+            and job.url not in self.scope.read_anonymously
+        ):
+            outcome = await self._session.review(job, host, answer, sign_ins, self)
+            if outcome is not answer:
+                return outcome
         seen = answer.observation
         is_accepted = self._is_accepted(job, seen)
         if not host.own:
             return answer if is_accepted else await self._other_sites.review(job, answer, self)
         if may_be_site_wide(seen) and not is_accepted and self._home_of(job):
             host.refusal = host.refusal or await self._outage(job, host)
-            if host.refusal:
-                answer = Answer(host.refusal)
-        if self._session:
-            return await self._session.review(job, host, answer, sign_ins, self)
+            return Answer(host.refusal) if host.refusal else answer
         return answer
 
     async def _give_up_if_hopeless(self, job: Job, host: Host, seen: Observation) -> None:

@@ -92,7 +92,7 @@ def _catch_alls(chain: list[Node], scope: Scope) -> list[Doubt]:
     wanted = {
         url for url, seen in redirects if isinstance(seen, Redirect) and seen.made_up_end is None
     }
-    return [Doubt(node, purpose=Purpose.CONTROL) for node in chain if node.url in wanted]
+    return [Doubt(node, purpose=Purpose.CATCH_ALL) for node in chain if node.url in wanted]
 
 
 def _one_for_each_node(found: list[Doubt]) -> list[Doubt]:

@@ -59,6 +59,8 @@ class Scope:
     base: str = ""  # where a preview server's site is published, if that is under a path
     root: str = ""  # what "/" means on its pages, if it serves them at another path
     not_found: Mapping[str, NotFoundPage] = field(default_factory=dict)  # by site
+    # A sitemap lists these and their words may act, so they are read without the login.
+    read_anonymously: frozenset[str] = frozenset()
     signed_in_elsewhere: frozenset[str] = frozenset()  # the sites with a secret `--host-header`
     remotes: tuple[Remote, ...] = ()  # where the audited repositories are published
 
@@ -184,8 +186,8 @@ class Scope:
         if not (has_header or self.actions):
             return False
         if (own or has_header) and use in (Use.CLICK, Use.START):
-            rule = self.actions if own else None
-            return (rule or ActionRule.for_start((), self.config.safe_param)).may_act(url)
+            rule = (own and self.actions) or ActionRule.for_start((), self.config.safe_param)
+            return url not in self.read_anonymously and rule.may_act(url)
         return not looks_like_static_file(url) and url_acts(url)
 
     def _matches(self, rules: list[re.Pattern[str]], url: str) -> bool:

@@ -97,7 +97,7 @@ class Cache:
 
     def put(self, job: Job, answer: Answer, scope: Scope) -> None:
         seen, document = answer.observation, answer.document
-        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK, Purpose.CONTROL)
+        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK, Purpose.CATCH_ALL)
         # A start page that fails or redirects is asked for again, since all else rests on it.
         if not (is_link and is_cacheable(seen)) and not (job.purpose is Purpose.START and document):
             return
@@ -189,7 +189,7 @@ def _without_held_tokens(document: Document, scope: Scope) -> Document:
         links[role] = [stored(url, role) for url in found]
     for role, pages in fragments.items():
         fragments[role] = [(stored(url, role), names) for url, names in pages]
-    written = {url: s for url, s in document.as_written.items() if without_tokens(s) == s}
+    written = {s: url for s, url in document.as_written.items() if without_tokens(s) == s}
     return document._replace(links=Links(links, fragments), as_written=written)
 
 

@@ -46,7 +46,7 @@ class OtherSites:
         """None if the job's own URL is to be requested."""
         if host in self._by_line:
             return await self._by_line[host].answer(job, client)
-        if job.purpose is Purpose.CONTROL:
+        if job.purpose is Purpose.CATCH_ALL:
             return Answer(await self._controls.on_redirect(job, client))
         return Answer(job.known) if host.refusal and job.known else None
 
