@@ -1,4 +1,4 @@
-"""Compare crawler with its rivals and with the bare loop. No run checks an outside link."""
+"""Compare crawler with its rivals and with the bare loop. No request leaves this machine."""
 
 import argparse
 import os
@@ -14,6 +14,7 @@ from urllib.parse import quote
 from benchmarks import files, servers
 from benchmarks.generated import LATENCY, LINKS_A_HOST
 from benchmarks.measure import Cost, Tool, compare
+from benchmarks.other_sites import other_sites
 
 # Debian's packages, and where each keeps its site.
 DOCS = {
@@ -168,6 +169,7 @@ def main() -> None:
         "markdown": lambda: markdown(given.rounds),
         "folder": lambda: as_folder(given.rounds),
         "hosts": lambda: slow_hosts(given.rounds),
+        "other-sites": lambda: other_sites(given.rounds),
         "scaling": lambda: scaling(given.rounds),
         "start-up": start_up,
     }

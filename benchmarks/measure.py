@@ -7,14 +7,14 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from statistics import median
 from typing import NamedTuple
 
 import psutil
 
 _SAMPLE_SECONDS = 0.1
-_SLOW_SECONDS = 30  # a tool that takes longer is run only once
+SLOW_SECONDS = 30  # a tool that takes longer is run only once
 
 
 class Tool(NamedTuple):
@@ -23,6 +23,7 @@ class Tool(NamedTuple):
     shortfall: Callable[[str], str]  # given its output, what it left undone; empty if nothing
     time_limit: float = 300
     prepare: Callable[[], object] = lambda: None  # before each run, and not timed
+    env: Mapping[str, str] = {}
 
 
 class Cost(NamedTuple):
@@ -37,8 +38,8 @@ def compare(title: str, tools: list[Tool], rounds: int, unit: float | None = Non
     runs: dict[str, list[Cost]] = {tool.name: [] for tool in tools}
     for _ in range(rounds):
         for tool in tools:
-            if all(cost.wall < _SLOW_SECONDS for cost in runs[tool.name]):
-                runs[tool.name].append(_run(tool))
+            if all(cost.wall < SLOW_SECONDS for cost in runs[tool.name]):
+                runs[tool.name].append(run(tool))
     medians = [
         Cost(
             *(median(cost[n] for cost in costs) for n in range(3)), max(c.shortfall for c in costs)
@@ -56,8 +57,9 @@ def compare(title: str, tools: list[Tool], rounds: int, unit: float | None = Non
     return medians
 
 
-def _run(tool: Tool) -> Cost:
-    environment = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+def run(tool: Tool) -> Cost:
+    unwanted = ("_proxy", "_token")
+    environment = {k: v for k, v in os.environ.items() if not k.lower().endswith(unwanted)}
     peak, ended, stopped = 0, threading.Event(), False
     tool.prepare()
 
@@ -81,7 +83,7 @@ def _run(tool: Tool) -> Cost:
             stdout=output,
             stderr=subprocess.DEVNULL,
             cwd=empty,
-            env=environment,
+            env={**environment, **tool.env},
             start_new_session=True,
         )
         watcher = threading.Thread(target=watch, args=(psutil.Process(process.pid),))

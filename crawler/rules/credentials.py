@@ -52,7 +52,7 @@ class Credentials:
         self.has_session = self.signed_in or bool(self.signed_in_elsewhere)  # on some site
         typed += [header.url for header in host_headers]
         self.redact = Redactor(map(urls.origin_of, typed), hides_tokens=self.has_session)
-        self.redact.add(config.github_token or "")
+        self.redact.add((config.github_token or "").removeprefix("github_pat_"))
         self.form_login = ""  # "user:password", if it goes into a form instead of a header
         self._headers: dict[str, dict[str, str]] = {}  # by site
         self._typed = "".join(typed)

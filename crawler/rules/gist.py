@@ -13,14 +13,15 @@ from crawler import urls
 
 _FEW_WORDS = 80  # on a page this short, any of them may be its message
 _UNSEEN = re.compile(
-    r"<!--.*?(?:-->|$)|<(script|style|noscript|template|svg)\b.*?(?:</\1|$)", re.I | re.S
+    r"<!--.*?(?:-->|$)|<(script|style|noscript|template|svg)\b.*?(?:</\1\s*>|$)", re.I | re.S
 )
 _HEADING = re.compile(r"<(title|h[12])\b[^<>]{0,500}>(.{0,500}?)</\1", re.I | re.S)
 _TAG = re.compile(r"<[^<>]*>")
 _WORD = re.compile(r"[^\W_]+")
 _says_not_found = re.compile(
     r"(?:^|[|:–—-] ?|error |http )(?:404|410)(?: ?[|:–—!.-]| error| page|$)|not found|no such page"
-    r"|(?:not|n[’']t|no longer) (?:be found|exist|find|(?:be )?available)|page (?:is )?missing"
+    r"|(?:not|n[’']t|no longer) (?:be found|exist|(?:seem to )?find (?:th\w+ )?(?:\w+ )?page)"
+    r"|page (?:is |was |has been )?(?:missing|removed|deleted|gone|no longer available)"
     r"|nothing (?:was )?(?:found|here)|nicht gefunden|existiert nicht|introuvable|non trouvée?"
     r"|n[’']existe (?:pas|plus)|n[ão]o? encontrad|no existe|non trovata|niet gevonden|hittades inte"
     r"|nie znaleziono|nenalezena|bulunamad|не найден|не знайден"
@@ -41,6 +42,7 @@ class Gist(NamedTuple):
     url: str
     headline: frozenset[str]  # the words of its title and main headings
     words: frozenset[str]
+    may_be_an_app: bool  # whose scripts show that message only for the routes that it lacks
 
 
 def suspect_gist(url: str, markup: str) -> Gist | None:
@@ -49,10 +51,10 @@ def suspect_gist(url: str, markup: str) -> Gist | None:
     headline = "\n".join(_text(match[2]) for match in _HEADING.finditer(shown))
     text = _text(shown)
     message = f"{headline}\n{text}" if text.count(" ") < _FEW_WORDS else headline
-    is_blank = not text and _goes_to_a_lander(markup)
-    if not (is_blank or _says_not_found(message) or _says_parked(message)):
+    is_parked = _says_parked(message) or (not text and _goes_to_a_lander(markup))
+    if not (is_parked or _says_not_found(message)):
         return None
-    return Gist(url, _words(headline), _words(text))
+    return Gist(url, _words(headline), _words(text), not is_parked and "<script" in markup.lower())
 
 
 def says_the_same(page: Gist, controls: Sequence[Gist]) -> bool:

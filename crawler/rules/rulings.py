@@ -105,7 +105,7 @@ _FAULTS = {
     Fault.NO_CONTROL: unverified(
         Reason.UNAVAILABLE, "it may be gone, but that could not be tested"
     ),
-    Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it has expired"),
+    Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it works"),
 }
 _SKIPS = {
     Reason.PRIVATE_ADDRESS: warning(

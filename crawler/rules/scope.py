@@ -185,7 +185,9 @@ class Scope:
         has_header = urls.site_of(url) in self.signed_in_elsewhere
         if not (has_header or self.actions):
             return False
-        if (own or has_header) and use in (Use.CLICK, Use.START):
+        is_clicked = use in (Use.CLICK, Use.START)
+        # No browser would add the header to what a page embeds, so only plain files are spared.
+        if ((own or has_header) and is_clicked) or (has_header and not looks_like_static_file(url)):
             rule = (own and self.actions) or ActionRule.for_start((), self.config.safe_param)
             return url not in self.read_anonymously and rule.may_act(url)
         return not looks_like_static_file(url) and url_acts(url)

@@ -117,7 +117,10 @@ class Tab:
     async def _fetch(self, request: Request) -> Fulfilment | None:
         url, scope = urls.without_fragment(request.url), self._client.scope
         reason = scope.refusal(url, Use.SUPPORT)
-        if reason is Reason.ACTION or (scope.actions and scope.owns(url) and _may_write(request)):
+        has_session = (scope.actions and scope.owns(url)) or (
+            urls.site_of(url) in scope.signed_in_elsewhere
+        )
+        if reason is Reason.ACTION or (has_session and _may_write(request)):
             self._unanswered[Role.ACTS].append(url)
             return None
         if reason:

@@ -11,7 +11,7 @@ from crawler import urls
 from crawler.rules.media import Media, media_of_name
 
 _PATH = re.compile(r"/([\w-]{1,39})/([\w.-]{1,100}?)(?:\.git)?(?:/(.*?))?/?", re.ASCII)
-_NUMBERED = re.compile(r"(issues|pull|discussions)/([1-9]\d{0,8})(?:(?<=\d)/(?:files|commits))?")
+_NUMBERED = re.compile(r"(issues|pull|discussions)/([1-9]\d{0,8})(?:/(?:files|commits))?")
 _REF_PARTS = 3  # a branch's name may hold slashes, so the path may begin after any of them
 _READMES = ("HEAD:.github/README.md", "HEAD:README.md")  # in the order in which GitHub looks
 _TEXT = "... on Blob { text isTruncated }"
@@ -32,6 +32,7 @@ class Question(NamedTuple):
     fields: tuple[Field, ...] = ()  # the link works if any of them exists
     control: Field | None = None  # if this exists, the others' absence means that it does not
     readmes: tuple[Field, ...] = ()
+    is_whole: bool = True  # or else the API knows of the repository, but not of this page
 
 
 class Outcome(Enum):
@@ -50,7 +51,7 @@ class Result(NamedTuple):
 
 
 def question_for(url: str, *, with_anchors: bool) -> Question | None:
-    """None for a page that the API knows nothing of."""
+    """None for a page that cannot be a repository's."""
     match = _PATH.fullmatch(urls.path_of(url))
     if match is None:
         return None
@@ -58,7 +59,7 @@ def question_for(url: str, *, with_anchors: bool) -> Question | None:
     kind, _, below = unquote(rest).partition("/")
     if not rest:
         return question._replace(readmes=tuple(_object(n, _TEXT) for n in _READMES if with_anchors))
-    if numbered := _NUMBERED.fullmatch(rest):
+    if (numbered := _NUMBERED.fullmatch(rest)) and (kind == "pull" or "/" not in below):
         name = "discussion" if numbered[1] == "discussions" else "issueOrPullRequest"
         return question._replace(fields=(Field(name, "number", int(numbered[2])),))
     if kind in ("blob", "tree", "raw") and re.fullmatch(r"(?!.*//)[^/:^~@]+(?:/[^:]+)?", below):
@@ -68,7 +69,7 @@ def question_for(url: str, *, with_anchors: bool) -> Question | None:
     if kind == "releases" and below.startswith("tag/"):
         return question._replace(fields=(Field("release", "tagName", below.removeprefix("tag/")),))
     # Every repository has these pages, whatever its settings.
-    return question if rest in ("releases", "tags", "pulls") else None
+    return question._replace(is_whole=rest in ("releases", "tags", "pulls"))
 
 
 def request_for(questions: Sequence[Question]) -> bytes:
@@ -133,7 +134,9 @@ def _result(
         return Result(Outcome.UNKNOWN)
     values = {field: found[f"f{number}"] for number, field in enumerate(_fields_of(question))}
     shown: Any = next(filter(None, map(values.get, (*question.fields, *question.readmes))), {})
-    if not question.fields or shown:
+    if not question.is_whole:
+        outcome = Outcome.UNKNOWN
+    elif not question.fields or shown:
         outcome = Outcome.EXISTS
     elif any(path[0] == alias and kind != "NOT_FOUND" for path, kind in errors.items()):
         outcome = Outcome.UNKNOWN  # the token may not look there

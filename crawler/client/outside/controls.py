@@ -4,9 +4,10 @@ import os
 import re
 from dataclasses import replace
 from functools import partial
+from urllib.parse import quote
 
 from crawler import urls
-from crawler.client.jobs import Fetcher, Job, Need, Purpose
+from crawler.client.jobs import Answer, Fetcher, Job, Need, Purpose
 from crawler.client.once import Once
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import may_pass
@@ -37,6 +38,8 @@ class Controls:
             if _cannot_tell(chain):
                 return Failure(Fault.NO_CONTROL, seen.status, "it sounds like an error page")
             if await self._agrees(page, chain, folder, client):
+                if page.may_be_an_app and await self._is_also_home(page, client):
+                    return Failure(Fault.NEEDS_A_BROWSER, seen.status, "every path gives this page")
                 return Failure(Fault.SOFT_404, seen.status)
         return replace(seen, sounds_missing=True)
 
@@ -56,8 +59,7 @@ class Controls:
             return seen
         forge = facts_of(job.url).serves_files_of
         origin = f"https://{forge}" if forge else urls.origin_of(job.url)
-        front = f"{origin}/{remote.owner}/{remote.name}"
-        chain = await self._chains.get(front, partial(_follow, front, Purpose.SUPPORT, client))
+        chain = await self._page(f"{origin}/{quote(remote.owner)}/{quote(remote.name)}", client)
         if _cannot_tell(chain):
             return Failure(Fault.NO_CONTROL, seen.status, "the repository may be private")
         is_public = chain.answer.observation.works and not meets_login_wall(chain.hops())
@@ -73,6 +75,14 @@ class Controls:
         second = _gist_of(await self._made_up(folder, client, again=True))
         return second is not None and says_the_same(page, [first, second])
 
+    async def _is_also_home(self, page: Gist, client: Fetcher) -> bool:
+        home = await self._page(urls.origin_of(page.url) + "/", client)
+        gist = _gist_of(home)
+        return _cannot_tell(home) or (gist is not None and says_the_same(page, [gist]))
+
+    async def _page(self, url: str, client: Fetcher) -> Chain:
+        return await self._chains.get(url, partial(_follow, url, Purpose.SUPPORT, client))
+
     async def _made_up(self, folder: str, client: Fetcher, *, again: bool = False) -> Chain:
         url = f"{folder}{_MADE_UP}{os.urandom(6).hex()}"
         return await self._chains.get(
@@ -82,6 +92,8 @@ class Controls:
 
 async def _follow(url: str, purpose: Purpose, client: Fetcher) -> Chain:
     refusal = partial(client.scope.refusal, use=Use.START)
+    if reason := refusal(url):
+        return Chain([(url, Answer(Skipped(reason)))])
     return await follow_redirects(Job(url, Need.STATUS, purpose), client.fetch, refusal)
 
 
