@@ -61,12 +61,10 @@ async def test_each_query_fits_the_published_schema(internet):
         assert graphql.validate(schema, graphql.parse(sent["query"])) == []
 
 
-async def test_links_from_many_pages_go_in_full_batches(internet, serve):
+async def test_links_from_many_pages_go_in_full_batches(internet):
     _, net = await github(internet, LIMITED)
-    pages = {f"p{n}.md": f"[a](p{n + 1}.md) <{HUB}team/kiln/issues/1?{n}> <{HUB}team/secret/pull/{n + 1}>"
-             for n in range(90)}  # fmt: skip
-    for name, text in pages.items():
-        Path(name).write_text(text)
+    for n in range(100):
+        Path(f"{n}.md").write_text(f"<{HUB}team/secret/pull/{n + 1}>")
     report = await audit(".", net.config(github_token=TOKEN, all=True))
     assert len(net.visits()) == 2 and TOKEN not in format_report(report, "json")
 
