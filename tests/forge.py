@@ -16,7 +16,7 @@ _SCHEMA = graphql.build_schema("""
         discussion(number: Int!): Thing
         release(tagName: String!): Thing
     }
-    type Blob { text: String  isTruncated: Boolean }
+    type Blob { text: String  byteSize: Int }
     type Thing { id: ID }
 """)
 
@@ -28,7 +28,8 @@ def project(name, objects=(), *, issues=0, releases=(), private=False):
 
     def git_object(_, expression):
         is_there = expression in objects or expression in roots
-        return {"text": objects.get(expression), "isTruncated": False} if is_there else None
+        text = objects.get(expression)
+        return {"text": text, "byteSize": len(text or "")} if is_there else None
 
     def issue(_, number):
         if issues is None:

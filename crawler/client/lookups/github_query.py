@@ -14,7 +14,7 @@ _PATH = re.compile(r"/([\w-]{1,39})/([\w.-]{1,100}?)(?:\.git)?(?:/(.*?))?/?", re
 _NUMBERED = re.compile(r"(issues|pull|discussions)/([1-9]\d{0,8})(?:/(?:files|commits))?")
 _REF_PARTS = 3  # a branch's name may hold slashes, so the path may begin after any of them
 _READMES = ("HEAD:.github/README.md", "HEAD:README.md")  # in the order in which GitHub looks
-_TEXT = "... on Blob { text isTruncated }"
+_TEXT = "... on Blob { text byteSize }"
 
 
 class Field(NamedTuple):
@@ -144,5 +144,6 @@ def _result(
         outcome = (
             Outcome.NO_FILE if question.control and values[question.control] else Outcome.ABSENT
         )
-    text = None if shown.get("isTruncated") else shown.get("text")
-    return Result(outcome, found["isPrivate"], full_name, text if isinstance(text, str) else None)
+    text = shown.get("text")  # that of a large file is cut short
+    is_whole = text is not None and len(text.encode()) >= shown["byteSize"]
+    return Result(outcome, found["isPrivate"], full_name, text if is_whole else None)
