@@ -20,12 +20,12 @@ from crawler.config.options import (
     positive,
     switch,
 )
-from crawler.config.output import EXTENSIONS, FORMATS, Output
+from crawler.config.output import EXTENSIONS, FORMATS, REDIRECT_FORMATS, Output
 from crawler.errors import UsageError
 from crawler.reasons import FINDING_REASONS
 from crawler.version import __version__
 
-__all__ = ["EXTENSIONS", "FORMATS", "Config", "Output"]
+__all__ = ["EXTENSIONS", "FORMATS", "REDIRECT_FORMATS", "Config", "Output"]
 
 _ALL = ~Command(0)
 _AUDITS = Command.AUDIT | Command.SITES
@@ -212,6 +212,15 @@ class Config:
     )
     update_baseline: bool = _judging(
         False, "Write the findings to the baseline.", switch, commands=Command.AUDIT
+    )
+
+    was: Path | str | None = _judging(
+        None,
+        "Check the addresses of the old site: a URL, folder, sitemap, list or report.",
+        values.url_or_file,
+        "OLD",
+        commands=Command.AUDIT | Command.SERVE,
+        secret=True,  # it may hold a login
     )
 
     cache: Path | str | None = _caching(None, "Keep the audit, to resume or repeat.", path, "FILE")

@@ -17,7 +17,8 @@ EXTENSIONS = {
     ".xml": "junit",
     ".sarif": "sarif",
 }
-FORMATS = (*EXTENSIONS.values(), "github")
+REDIRECT_FORMATS = ("redirects", "nginx", "apache")
+FORMATS = (*EXTENSIONS.values(), "github", *REDIRECT_FORMATS)
 
 _printing = partial(option, heading="Output")
 

@@ -117,6 +117,7 @@ _SKIPS = {
     Reason.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
     Reason.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
     Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved, and never public"),
+    Reason.HOST: skipped(Reason.HOST, "the site's host serves this path itself"),
     Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),
 }
 
