@@ -29,7 +29,7 @@ from crawler.site.start import read_start
 _KEPT = (
     "exclude include ignore_selector ignore_param all_variants robots sitemap max_depth max_pages"
     " render concurrency host_concurrency rate timeout retries user_agent proxy ca_file insecure"
-    " allow_private"
+    " allow_private contact host"
 )
 _AT_ONCE = 8
 
