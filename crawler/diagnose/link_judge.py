@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.diagnose.built_links import BuiltLinks, on_reference
+from crawler.diagnose.certificates import intercepting_roots
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.graph.graph import Edge
 from crawler.model import Reason, Verdict
@@ -37,7 +38,6 @@ _is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
 class LinkJudge:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._scope = graph, site, site.scope
-        self._accepted = site.scope.config.accepted_statuses
         self._built = BuiltLinks(graph, site.scope)
         self._script_names: dict[Node, set[str]] = {}
 
@@ -50,7 +50,7 @@ class LinkJudge:
         hops = self.hops(node)
         if hops and self._lands_on_the_error_page(hops):
             hops[-1] = hops[-1]._replace(seen=Failure(Fault.SOFT_404, hops[-1].seen.status))
-        ruling = judge(hops, self._accepted) if hops else None
+        ruling = judge(hops, self._scope.config.accepted_at(hops[-1].url)) if hops else None
         # A redirect stub that lies in the folder, and that no page links to, is doing its job.
         is_only_a_file = node.roles & Role.LISTED and node.referrer is None
         return WORKS if is_only_a_file and ruling and ruling.reason in _LANDS else ruling
@@ -113,7 +113,10 @@ class LinkJudge:
         for hop in self._graph.chain(node):
             if hop.seen is None:
                 return []
-            hops.append(Hop(hop.url, hop.seen, hop.is_web and self._scope.owns(hop.url)))
+            seen = hop.seen
+            if isinstance(seen, Failure) and seen.root and seen.root in self._intercepting_roots:
+                seen = Failure(Fault.INTERCEPTED)
+            hops.append(Hop(hop.url, seen, hop.is_web and self._scope.owns(hop.url)))
         return hops
 
     def _lands_on_the_error_page(self, hops: list[Hop]) -> bool:
@@ -174,6 +177,10 @@ class LinkJudge:
             self._script_names.clear()  # pages come in turn, and each may have a great many
             self._script_names[page] = {name for each in anchors for name in each.handled_by_script}
         return self._script_names[page]
+
+    @cached_property
+    def _intercepting_roots(self) -> set[str]:
+        return intercepting_roots(self._graph, self._scope)
 
     @cached_property
     def _families_of_views(self) -> set[str]:

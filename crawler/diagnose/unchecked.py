@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from crawler import urls
+from crawler.diagnose import certificates
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Finding, Reason, Source, Verdict
 from crawler.parse.document import Role
@@ -11,7 +12,7 @@ from crawler.rules.actions import is_sign_out
 from crawler.rules.families import names_of, section_of
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import Media
-from crawler.rules.observations import Fault, Skipped, fault_of, media_of
+from crawler.rules.observations import Failure, Fault, Skipped, fault_of, media_of
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.rulings import Ruling
 from crawler.rules.tokens import is_random, is_token
@@ -57,6 +58,7 @@ def passed_over_pages(graph: LinkGraph, site: Site) -> bool:
 
 def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: list[str]) -> None:
     scope, refused, is_offline = site.scope, Counter[str](), False
+    has_unknown_root = False
     counts["scripts"] = len(graph.empty_shells)
     for node in graph.nodes:
         seen, roles = node.seen, node.roles
@@ -73,6 +75,7 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             has_a_token = any(is_token(name) or is_random(name) for name in names)
             refused.update(() if has_a_token else names)  # no flag allows a token
         is_offline |= fault_of(seen) is Fault.OFFLINE
+        has_unknown_root |= isinstance(seen, Failure) and bool(seen.root)
     if refused:
         commonest = sorted(refused, key=lambda name: (-refused[name], name))[:_NAMED]
         listed = ", ".join(f"{name[:40]} ({refused[name]:,})" for name in commonest)
@@ -80,6 +83,8 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             f"links with these parameters were held back, since they may act: {listed};"
             " if one only reads, allow it with --safe-param NAME"
         )
+    if has_unknown_root and certificates.intercepting_roots(graph, scope):
+        notes.append(certificates.NOTE)
     if site.session and site.session.may_have_no_effect:
         notes.append(
             "the start page is the same without the login, so the login may have no effect"

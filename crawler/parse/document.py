@@ -137,6 +137,7 @@ class Reading(NamedTuple):
     with_links: bool = True
     with_words: bool = False
     with_fingerprint: bool = False  # even if no query raises the question of views
+    signed_in_elsewhere: frozenset[str] = frozenset()  # other sites, on which a link may act too
 
 
 class Links:

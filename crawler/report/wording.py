@@ -30,7 +30,7 @@ _NOT_CHECKED = {
     "old-elsewhere": "old addresses outside the audited site",
     "out-of-scope": "listed in sitemaps but outside the audited pages",
     "pdf": "PDFs not searched for links (--pdf)",
-    "placeholder": "under names reserved for examples",
+    "placeholder": "under reserved names or with a blank to fill in",
     "private-address": "at private addresses (--allow-private)",
     "robots": "disallowed by robots.txt",
     "routes": "routes of a script app (--render)",

@@ -13,9 +13,10 @@ from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.session import Session
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Document, Links, Role
+from crawler.rules.landings import is_sign_in
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Redirect, RedirectKind, Skipped, fault_of, media_of
-from crawler.rules.rulings import is_sign_in, judge, meets_login_wall
+from crawler.rules.rulings import judge, meets_login_wall
 from crawler.rules.scope import Alias, Scope, Use
 from crawler.site.additions import with_additions
 from crawler.site.not_found import find_not_found_page
