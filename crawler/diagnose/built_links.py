@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache, cached_property
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawler import urls
@@ -39,7 +40,7 @@ class BuiltLinks:
             return _NEEDS_BUILD
         if ruling.reason is Reason.MISSING_ANCHOR:
             return self._on_anchor(node, edge)
-        if ruling.reason is Reason.NOT_FOUND and self._is_shown_elsewhere(edge.page):
+        if ruling.reason is Reason.NOT_FOUND and self._may_start_elsewhere(edge):
             return _NEEDS_BUILD if self._scope.is_local(node.url) else None
         return (
             _UNPUBLISHED if edge.role & Role.UNPUBLISHED and ruling.verdict is Verdict.OK else None
@@ -60,13 +61,18 @@ class BuiltLinks:
         if any(each and name in each.ids for each in family):
             return WORKS
         is_open = any(each is None or each.made_by_build or name in each.perhaps for each in family)
+        # An included file was read in its own dialect, which may spell slugs otherwise.
+        relatives = (each for each in family if each and each is not anchors)
+        is_open = is_open or any(_letters(name) in map(_letters, each.ids) for each in relatives)
         is_a_part = built and built.is_a_part and page not in self._includes[1]  # of what page?
         return _NEEDS_BUILD if is_open or is_a_part else None
 
-    def _is_shown_elsewhere(self, page: Node) -> bool:
-        """Whether it is included in another folder, from which its links may start."""
-        folders = {urls.folder_of(each.url) for each in self._includes[1].get(page, ())}
-        return bool(folders - {urls.folder_of(page.url)})
+    def _may_start_elsewhere(self, edge: Edge) -> bool:
+        """An included text takes its folder, and that of its pictures, from the page around it."""
+        folders = {urls.folder_of(each.url) for each in self._includes[1].get(edge.page, ())}
+        if not edge.role & Role.EMBEDDED:
+            folders.discard(urls.folder_of(edge.page.url))
+        return bool(folders or edge.role & Role.ADRIFT)
 
     def _family_of(self, page: Node) -> set[Node]:
         """The page, the pages that include it, and all that any of those include."""
@@ -92,3 +98,7 @@ class BuiltLinks:
                     included[edge.page].append(part)
                     includers[part].append(edge.page)
         return included, includers
+
+
+def _letters(slug: str) -> str:
+    return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))

@@ -18,7 +18,7 @@ from crawler.graph.graph import Edge
 from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
 from crawler.parse.document import Role
 from crawler.repair.repairs import Repairs
-from crawler.rules.observations import is_real_redirect
+from crawler.rules.observations import is_real_redirect, is_source
 from crawler.site.site import Site
 from crawler.system.tasks import until
 
@@ -76,6 +76,8 @@ async def early_findings(
         is_on_a_view = node.referrer and graph.is_view(node.referrer)
         if node.roles & (_DOUBTFUL | Role.FORMER) or is_on_a_view or not is_plain:
             continue
+        if node.referrer and is_source(node.referrer.seen) and site.scope.is_local(node.url):
+            continue  # a page that is not yet read may include that source
         edges = [Edge(node.referrer, node.roles)] if node.referrer else []
         ruling = judge.on_link(node, ruling, edges[0]) if ruling and edges else ruling
         if (

@@ -140,3 +140,14 @@ async def test_what_is_not_read_is_named_or_counted(repository):
         "[lost]": "warning undefined-reference",
     }
     assert report.not_checked == {"formats": 1}
+
+
+async def test_the_parts_of_a_book_share_their_anchors_and_settings(repository):
+    book = (
+        "= Book\ninclude::setup.adoc[]\n\nimage::a.png[]\n\ninclude::one.adoc[]\n\n[#end]\n== End"
+    )
+    repository({"book.adoc": book, "setup.adoc": ":imagesdir: art", "one.adoc": "<<end>> <<gone>>"})
+    assert found(await audit(".")) == {
+        "/one.adoc#gone": "broken missing-anchor",
+        "/a.png": "unverified needs-build",
+    }

@@ -114,7 +114,7 @@ async def test_jekyll(repository):
 async def test_vitepress_starlight_and_mdbook_side_by_side(repository):
     repository(
         {
-            "v/.vitepress/config.ts": "export default defineConfig({ rewrites: {'en/:a*': ':a*'} })",
+            "v/.vitepress/config.ts": "export default define({ rewrites: {'en/:a*': ':a*'} })",
             "v/en/a.md": "# 1. Q & A" + linking("/a#_1-q-a ./a.html /logo.svg /en/a"),
             "v/public/logo.svg": "<svg/>",
             "s/astro.config.mjs": "starlight({ locales: { root: {}, de: {} } })",
@@ -177,3 +177,23 @@ async def test_a_fix_is_spelt_as_the_renderer_spells_it(repository, git):
     git("mv", "docs/old.md", "docs/new.md")
     apply_fixes(await audit(".", OFFLINE))
     assert Path("docs/a.md").read_text() == page("images", "new.md", "../new/", "q-a")
+
+
+async def test_settings_are_not_read_through_a_symlink_that_leaves(files, git, monkeypatch):
+    files({"mkdocs.yml": "site_name: A", "repo/docs/a.md": linking("b.md")}, folder=".")
+    monkeypatch.chdir("repo")
+    git("init", "-q")
+    Path("mkdocs.yml").symlink_to("../mkdocs.yml")
+    assert await faults() == {"needs-build": {"b.md"}}
+
+
+async def test_origins_in_a_site_that_myst_or_antora_built(repository, files):
+    sources = {
+        "docs/a.md": "```{note}\n[One](gone.md)\n```",
+        "docs/b.adoc": "xref:m:lost.adoc[Two]",
+    }
+    repository(sources | {".gitignore": "site/"})
+    built = {"a.html": '<a href="#gone.md">One</a>', "b.html": '<a href="#m:lost.adoc">Two</a>'}
+    report = await audit(files(built | {"index.html": "Home"}))
+    origins = [finding.sources[0].origin for finding in report.broken]
+    assert [(each.file, each.line) for each in origins] == [("docs/a.md", 2), ("docs/b.adoc", 1)]

@@ -138,6 +138,13 @@ class AsciiDoc(Source):
             headings.append(Heading(*match.span(), level, title, tuple(dict.fromkeys(anchors))))
         return headings
 
+    @cached_property
+    def _includes_settings(self) -> bool:
+        """Whether it includes a file before its text begins."""
+        lines = (line for line in self._prose.split("\n") if line.strip() and line[0] not in "=[")
+        first = next((line for line in lines if not re.match(r"(?:ifn?def|endif)::", line)), "")
+        return self.dialect.is_github and first.startswith("include::")
+
     def _styles_of_id(self) -> list[tuple[str, str]]:
         """Each prefix and separator that may be in force. GitHub has its own, as most sites do."""
         usual = [("", "-"), ("_", "_")] if self.dialect.is_github else [("_", "_"), ("", "-")]
@@ -171,7 +178,8 @@ class AsciiDoc(Source):
         elif macro == "image":
             folder = self._value("imagesdir", start)
             is_in_folder = folder and not re.match(r"/|\w+:", href)
-            yield self._link(f"{folder}/{href}" if is_in_folder else href, PICTURE, (start, end))
+            role = PICTURE | (Role.ADRIFT if folder is None and self._includes_settings else 0)
+            yield self._link(f"{folder}/{href}" if is_in_folder else href, role, (start, end))
         else:
             yield from self._cross_reference(href, macro is not None, (start, end), text)
 

@@ -101,7 +101,9 @@ class Hugo(Renderer):
         self._has_hooks = bool(
             any("render-link" in name or "render-image" in name for name in files)
             or goldmark["renderHooks"].value
-            or own["theme"]
+            or not all(
+                self.project.under(join(self.home, "themes", name)) for name in own["theme"].texts()
+            )
             or own["module"]["imports"]
             or len(own["languages"].items()) > 1
         )
@@ -210,8 +212,9 @@ class Hugo(Renderer):
     def _name(self, file: str, path: str, language: str) -> None:
         self._places.setdefault(file, (language, path))
         name = _name_of(path)
-        for key in (name, f"*/{name.rpartition('/')[2]}"):
-            self._names[key].append(file)
+        self._names[name].append(file)
+        if media_of_name(path).is_page:  # a page is also found by its name alone
+            self._names[f"*/{name.rpartition('/')[2]}"].append(file)
 
     def _prefix(self, language: str) -> str:
         default = self._own["defaultContentLanguage"].text("en")

@@ -64,6 +64,8 @@ class Page:
         is_a_name = role & (Role.BY_NAME | Role.EMBEDDED) and not re.match(r"\w*:?//|data:", path)
         if not path or (is_absolute(address) and not is_a_name):
             return href, role
+        if join(folder_of(self.file), path).startswith("..") and self.dialect.is_github:
+            return href, role  # as in `../../issues`
         file, answer = self.renderer.resolve(self.file, path, role)
         if answer is Answer.UNRESOLVED:
             return href, UNRESOLVED
@@ -109,6 +111,8 @@ def _renderers(project: Project) -> Iterator[Renderer]:
         )
         renderer.home = renderer.root = home
         try:
+            if not project.can_read(settings):
+                raise UnreadableSettings
             renderer.read()
             if renderer.published:
                 renderer.add_redirects(_redirects_of_the_host(renderer))

@@ -1,10 +1,13 @@
 """A repository's files, as renderers look at them. Paths are from its root, with "/"."""
 
+import contextlib
+import os
 import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawler import limits
@@ -27,7 +30,8 @@ class Project:
         """The files, and those in the folders above them, where settings may lie."""
         if self._is_whole:
             return self.files
-        folders = {_parts(path)[:n] for path in self.files for n in range(path.count("/") + 1)}
+        inner = set(map(_parts, set(map(folder_of, self.files))))
+        folders = {parts[:depth] for parts in inner for depth in range(len(parts) + 1)}
         beside = (entry for folder in folders for entry in self._tree.listing(folder).values())
         return sorted({*self.files, *("/".join(entry.parts) for entry in beside)})
 
@@ -54,13 +58,21 @@ class Project:
         entry = self._tree.find(_parts(path)) if self._tree.symlinks else None
         return "/".join(entry.parts) if entry else path
 
-    def text(self, path: str) -> str:
-        """Empty if it is missing, too large, or behind a symlink that leaves the repository."""
+    def can_read(self, path: str) -> bool:
+        """Not if it is missing, too large, or behind a symlink that leaves the repository."""
         file = self._tree.file_to_read(*_parts(path))
-        try:
-            return read_text(file) if file and file.stat().st_size < limits.SETTINGS_BYTES else ""
-        except (OSError, UsageError):
-            return ""
+        return (
+            file is not None
+            and os.access(file, os.R_OK)
+            and file.stat().st_size < limits.SETTINGS_BYTES
+        )
+
+    def text(self, path: str) -> str:
+        """Empty if it cannot be read."""
+        with contextlib.suppress(OSError, UsageError):
+            if self.can_read(path):
+                return read_text(Path(self._tree.path_of(_parts(path))))
+        return ""
 
     def is_made_later(self, path: str) -> bool:
         """Whether git ignores it, as it does what a build writes, or it is in a submodule."""

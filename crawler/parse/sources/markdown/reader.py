@@ -21,6 +21,7 @@ _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
 class Markdown(Source):
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
+        text = re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
         front = _FRONT_MATTER.match(text)
         self._front_matter = front[0] if front else ""
         body = "\n" * len(self._front_matter) + text[len(self._front_matter) :]
