@@ -17,6 +17,7 @@ from crawler.repair.pages import Pages, fragment_of, with_fragment
 from crawler.repair.similar import Likeness, Match
 from crawler.repair.sources import SourceFiles
 from crawler.rules.anchors import Anchors, anchor_named
+from crawler.rules.observations import media_of
 from crawler.rules.rulings import new_address
 from crawler.site.site import Site
 
@@ -48,6 +49,8 @@ class Hints:
         self.by_node.update(self._for_anchors(by_reason[Reason.MISSING_ANCHOR]))
         dead = (*by_reason[Reason.NOT_FOUND], *by_reason[Reason.SOFT_404])
         self.missing = {node for node in dead if scope.owns(node.url) and "#" not in node.url}
+        # A file that is there, but that its generator does not publish so, is no slip for another.
+        self.missing = {n for n in self.missing if not media_of(self._graph.end_of(n).seen)}
         if self.missing:
             self.missing_folders.update(self._missing_folders())
             found = similar.similar_urls([node.url for node in self.missing], self._working)

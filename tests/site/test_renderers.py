@@ -197,3 +197,10 @@ async def test_origins_in_a_site_that_myst_or_antora_built(repository, files):
     report = await audit(files(built | {"index.html": "Home"}))
     origins = [finding.sources[0].origin for finding in report.broken]
     assert [(each.file, each.line) for each in origins] == [("docs/a.md", 2), ("docs/b.adoc", 1)]
+
+
+async def test_a_file_that_is_not_published_is_no_slip_for_one_that_is(repository):
+    chapters = {"src/a.md": linking("glazin.md"), "src/glazin.md": "", "src/glazing.md": ""}
+    repository(chapters | {"book.toml": "", "src/SUMMARY.md": linking("a.md glazing.md")})
+    (finding,) = (await audit(".")).broken
+    assert (finding.suggestion, finding.sources[0].replacement) == (None, None)
