@@ -15,6 +15,9 @@ inputs:
   cache:
     description: Whether to keep the answers of other sites from one run to the next.
     default: "true"
+  since:
+    description: Whether a pull request of sources fails only for what it broke.
+    default: "true"
   token:
     description: >-
       The token with which GitHub's API is asked about links to GitHub. It is sent to
@@ -28,7 +31,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -38,18 +41,23 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         EXTRAS: ${{ inputs.extras }}
+        WORK: ${{ runner.os }} ${{ toJSON(matrix) }} ${{ inputs.target }} ${{ inputs.args }}
       run: |
         home="$RUNNER_TEMP/crawler"
+        # The job's environment is left alone, so this Python must be told where its library is.
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "${PYTHON:-python3}" -m venv "$home/venv"
         PATH="$home/venv/bin:$home/venv/Scripts:$PATH"
         python -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+        work=$(printf %s "$WORK" | cksum)
+        echo "key=crawler-$GITHUB_JOB-${work%% *}-" >> "$GITHUB_OUTPUT"
         echo "reports=$home/reports" >> "$GITHUB_OUTPUT"
     - if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/crawler/links.db
-        key: crawler-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: crawler-${{ github.job }}-
+        key: ${{ steps.install.outputs.key }}${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.install.outputs.key }}
     - id: audit
       name: Audit
       shell: bash
@@ -57,13 +65,18 @@ runs:
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_SINCE: ${{ inputs.since }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha }}
+        CI_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         GITHUB_TOKEN: ${{ inputs.token }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         PATH="$RUNNER_TEMP/crawler/venv/bin:$RUNNER_TEMP/crawler/venv/Scripts:$PATH"
         python -P -m crawler.cli.action "$RUNNER_TEMP/crawler"
     # The plain cache action saves only when the job succeeds, and a failing audit needs it most.
     - if: always() && inputs.cache == 'true' && steps.audit.outcome != 'skipped'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/crawler/links.db
-        key: crawler-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        key: ${{ steps.install.outputs.key }}${{ github.run_id }}-${{ github.run_attempt }}

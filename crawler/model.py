@@ -70,6 +70,7 @@ class Reason(StrEnum):
 
     EXCLUDED = "excluded"
     EXTERNAL = "external"
+    UNCHANGED = "unchanged"
     ROBOTS = "robots"
     SCHEME = "scheme"
     ACTION = "action"

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Self
 
 from crawler.api.old_site import OldSite
 from crawler.api.phases import resources
+from crawler.api.since import Since
 from crawler.client import Client
 from crawler.compare.baseline import Baseline
+from crawler.compare.comparison import Comparison, Earlier
 from crawler.config import Config
 from crawler.crawl import CrawlState, crawl
 from crawler.diagnose import diagnose, early_findings
@@ -112,11 +114,12 @@ class _Run:
     async def run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
         baseline = Baseline(Path(config.baseline), config) if config.baseline else None
+        since = Since(self._start, config.since) if config.since else None
         async with resources(self._start, config, self._parsers) as (client, store):
             self.notes = client.notes
             self.opened.set()
             report = replace(
-                await self._audit(client, store),
+                await self._audit(client, store, since),
                 start=tuple(map(client.credentials.redact, self._start.names)),
                 started_at=started_at.isoformat(timespec="microseconds"),
                 cache=dict(client.cache.uses) if client.cache else None,
@@ -126,13 +129,19 @@ class _Run:
             )
             if client.cache and is_over:
                 client.cache.finish()
-        report = baseline.apply(report) if baseline else report
+        known = since.entries_for(report) if since else set()
+        if baseline:
+            report = baseline.apply(report, known)
+        elif since:
+            report = Comparison(report, Earlier(dict.fromkeys(known))).report()
         return replace(report, seconds=round(time.monotonic() - began, 2))
 
-    async def _audit(self, client: Client, store: PageStore) -> Report:
+    async def _audit(self, client: Client, store: PageStore, since: Since | None) -> Report:
         site = await until(self.stop, self._start.open(client)) or Site(client.scope)
         if self._old and (site.start_pages or site.folders):
             site = await until(self.stop, self._old.added_to(site)) or site
+        if since:
+            site = await until(self.stop, since.added_to(site, client)) or site
         client = site.client(client)
 
         self.state = CrawlState(site, store)
@@ -180,7 +189,8 @@ async def check(urls: "Iterable[str | URL] | str", config: Config | None = None)
         raise UsageError("headers and cookies go only to an audited site, and check() has none")
     config = replace(config, all=True, max_depth=None, scope=(), ignore=(), url_logins=())
     report = await run_audit(
-        GivenStart(links), replace(config, baseline=None, update_baseline=False, was=None)
+        GivenStart(links),
+        replace(config, baseline=None, update_baseline=False, was=None, since=None),
     )
     by_url = {finding.url: replace(finding, sources=()) for finding in report.findings}
     return [by_url.get(anchor or page) or by_url[page] for page, anchor in map(keys_of, links)]

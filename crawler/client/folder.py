@@ -28,6 +28,7 @@ class Folder:
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
     clean_urls: bool = False
     has_sources: bool = False  # it is shown as a forge shows a repository
+    shows_html: bool = True  # or else its code, as a forge does
     rules: RedirectRules = field(default_factory=RedirectRules)
 
     def fetch(self, job: Job, *, pdf: bool) -> Response:
@@ -36,7 +37,10 @@ class Folder:
         if self.rules and (response := self._by_rule(page, has_file=entry is not None)):
             return response
         if entry is None:
-            return Response(Reply(404))
+            is_withheld = self.has_sources and self.tree.withholds(
+                tuple(filter(None, self._parts_in(page)))
+            )
+            return Response(Failure(Fault.NOT_IN_GIT, 404) if is_withheld else Reply(404))
         if entry.parts in self.tree.exits:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
@@ -50,6 +54,10 @@ class Folder:
         seen = reply(200, body.media, is_markup=body.media is Media.HTML)
         if job.need < Need.DIGEST and not job.need.parses(body.media, pdf=pdf):
             return Response(seen)
+        if entry.parts in self.tree.absent:
+            content = self.tree.stored(entry.parts)
+            is_readable = content is not None and len(content) <= limits.PAGE_BYTES
+            return Response(seen, content) if is_readable else Response(reply(200, Media.OTHER))
         assert isinstance(body.content, InFile)
         try:
             if os.stat(body.content.path).st_size > limits.PAGE_BYTES:
@@ -64,8 +72,7 @@ class Folder:
             return entry
         if not url.startswith(self.base) and path_under(self.base, url) is None:
             return None
-        path = urls.path_of(url)[len(urls.path_of(self.base)) :]
-        *folders, name = (unquote(part, errors="surrogateescape") for part in path.split("/"))
+        *folders, name = self._parts_in(url)
         entry = self.tree.find(tuple(filter(None, (*folders, name))))
         if entry and not entry.is_folder:
             return entry if name or entry.parts in self.tree.exits else None
@@ -96,6 +103,10 @@ class Folder:
     def _entries(self) -> dict[str, Entry]:
         return {self.url_of(parts): Entry(parts, is_folder=False) for parts in self.files}
 
+    def _parts_in(self, url: str) -> Parts:
+        path = urls.path_of(url)[len(urls.path_of(self.base)) :]
+        return tuple(unquote(part, errors="surrogateescape") for part in path.split("/"))
+
     def _readme_of(self, folder: Parts) -> str | None:
         """GitHub shows this file under a folder's listing, so it has the folder's anchors."""
         found = (self._file((*folder, name)) for name in _READMES)
@@ -103,7 +114,8 @@ class Folder:
 
     def _body(self, url: str, parts: Parts) -> Body:
         media = media_of_name(parts[-1])
-        if self.has_sources and (media.is_code or not media.is_readable):
+        is_code = media.is_code or (media is Media.HTML and not self.shows_html)
+        if self.has_sources and (is_code or not media.is_readable):
             media = Media.TEXT
         elif media.is_source and not self.has_sources:
             media = Media.OTHER
@@ -115,7 +127,8 @@ class Folder:
         return entry if entry and not entry.is_folder else None
 
     def _index(self, folder: Parts) -> Entry | None:
-        return next(filter(None, (self._file((*folder, name)) for name in INDEXES)), None)
+        names = INDEXES if self.shows_html else ()
+        return next(filter(None, (self._file((*folder, name)) for name in names)), None)
 
     def _by_rule(self, url: str, has_file: bool) -> Response | None:
         # The rules may be written for the host's root, or for the folder's.

@@ -1,6 +1,7 @@
 """The baseline: a file of findings that are known, so that only new ones fail a build."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,8 +34,11 @@ class Baseline:
         if self._earlier.report and config.update_baseline:
             raise UsageError(f"{path} is a report, which --update-baseline would overwrite")
 
-    def apply(self, report: Report) -> Report:
-        comparison = Comparison(report, self._earlier, tuple(self._config.ignore_param))
+    def apply(self, report: Report, also_known: Iterable[Entry] = ()) -> Report:
+        earlier = self._earlier._replace(
+            entries={**dict.fromkeys(also_known), **self._earlier.entries}
+        )
+        comparison = Comparison(report, earlier, tuple(self._config.ignore_param))
         compared = comparison.report()
         if not self._config.update_baseline:
             return compared

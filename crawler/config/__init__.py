@@ -57,6 +57,12 @@ class Config:
     include: Sequence[str] = _crawling(
         (), "Request only URLs that match this regex.", values.regex, "RE"
     )
+    skip: Sequence[str] = _crawling(
+        (), "Leave the links of these files unread.", values.glob, "GLOB", commands=_ONE_SITE
+    )
+    tracked: bool = _crawling(
+        False, "Leave out the files that were not added to git.", switch, commands=_ONE_SITE
+    )
     ignore_selector: Sequence[str] = _crawling(
         (), "Skip links in these elements.", values.selector, "CSS"
     )
@@ -214,6 +220,9 @@ class Config:
         False, "Write the findings to the baseline.", switch, commands=Command.AUDIT
     )
 
+    since: str | None = _judging(
+        None, "Fail only on what this commit lacks.", values.line, "REF", commands=Command.AUDIT
+    )
     was: Path | str | None = _judging(
         None,
         "Check the addresses of the old site: a URL, folder, sitemap, list or report.",
@@ -240,6 +249,8 @@ class Config:
         self._take_logins_out_of_urls()
         if self.update_baseline and not self.baseline:
             raise UsageError("--update-baseline needs --baseline FILE")
+        if self.update_baseline and self.since:
+            raise UsageError("--since checks only a change, so it cannot write a baseline")
         if self.resume and not self.cache:
             raise UsageError("--resume needs --cache FILE")
 

@@ -97,3 +97,14 @@ def statuses(value: Any) -> str:
 
 def url_or_file(value: Any) -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else line(str(value))
+
+
+def glob(value: Any) -> str:
+    from pathspec import GitIgnoreSpec  # slow to import
+
+    pattern = line(value).removeprefix("./")
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        raise ValueError("expected a pattern as in .gitignore") from None
+    return pattern

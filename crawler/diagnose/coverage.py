@@ -20,6 +20,7 @@ _BOUNDS = {
     "limit": ("max_depth", "max_pages"),
     "excluded": ("exclude", "include"),
     "selector": ("ignore_selector",),
+    "skipped-files": ("skip",),
 }
 
 
@@ -68,7 +69,8 @@ def _is_other(node: Node, graph: LinkGraph, site: Site) -> bool:
     if _is_a_page(node) or not (node.roles & Role.PAGE and node.is_web and node.seen):
         return False
     media = media_of(graph.end_of(node).seen)
-    if media is None or not site.scope.owns(node.url):
+    is_on_the_site = site.scope.contains(node.url) or urls.site_of(node.url) in site.scope.folders
+    if media is None or not is_on_the_site:
         return False
     if is_real_redirect(node.seen):
         hops = (hop.seen for hop in graph.chain(node))

@@ -19,6 +19,7 @@ from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verd
 from crawler.parse.document import Role
 from crawler.repair.repairs import Repairs
 from crawler.rules.observations import Failure, is_real_redirect, is_source
+from crawler.rules.rulings import skipped
 from crawler.site.site import Site
 from crawler.system.tasks import until
 
@@ -35,6 +36,11 @@ async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.E
     client.parsers.close()  # the rest needs none
 
     counts, not_checked, config = tally.counts, tally.not_checked, site.scope.config
+    for node in findings.excused():
+        counts.subtract([tally.reported.pop(node).ruling.verdict])
+        counts[Verdict.SKIPPED] += 1
+        not_checked["ignored"] += 1
+        tally.unreported[node.url] = skipped(Reason.EXCLUDED, "a comment excuses it")
     traps = [] if interrupted else unchecked.views_left_out(graph)
     if Reason.TRAP in config.ignore:
         not_checked["ignored"], traps = not_checked["ignored"] + len(traps), []
@@ -122,6 +128,11 @@ class _Findings:
     def __iter__(self) -> Iterator[Finding]:
         return (self._finding(node, judged) for node, judged in self._judged.items())
 
+    def excused(self) -> list[Node]:
+        """Those whose every origin has a comment that says so."""
+        excused = self.repairs.origins.excused
+        return [n for n in self._judged if excused and (p := self._places(n)) and excused >= {*p}]
+
     def notes(self) -> Iterator[str]:
         yield from self._site.repositories.notes()
         yield from sorted(self.repairs.origins.sources.notes)
@@ -151,7 +162,7 @@ class _Findings:
     def _finding(self, node: Node, judged: Judged) -> Finding:
         hops = self._judge.hops(self._graph.page_of(node))
         places = self._places(node)
-        sources = [self._source(node, place) for place in places]
+        sources = [self._source(node, p) for p in places if p not in self.repairs.origins.excused]
         if not places and node.is_web:  # a file that nothing links to
             sources = [self._source(node, Place(node))]
         return Finding(

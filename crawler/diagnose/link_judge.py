@@ -133,7 +133,8 @@ class LinkJudge:
         if not isinstance(seen, Reply):
             return None
         if seen.media is Media.FOLDER and not is_source(edge.page.seen):
-            return _NO_INDEX
+            folder = self._site.folder_of(self._graph.end_of(node).url)
+            return _NO_INDEX if folder and folder.shows_html else None
         if edge.role & Role.NO_PAGE and seen.is_markup:
             return _IS_A_PAGE
         values = self._graph.integrity.get((edge.page, node.url), ())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crawler import limits, urls
 from crawler.diagnose import orphans, unchecked
 from crawler.diagnose.former import on_former
+from crawler.diagnose.idle import idle_patterns
 from crawler.diagnose.link_judge import LinkJudge
 from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.graph.anchors import anchor_checks
@@ -47,7 +48,7 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
     found = _on_urls(graph, site, judge, tally) | _on_anchors(graph, site, judge, tally)
     tally.problems += unchecked.problems(graph, site, found)
     warnings = _on_traps(graph, site, tally)
-    narrowed = config.include or config.ignore_selector
+    narrowed = config.include or config.ignore_selector or any(m.skipped for m in site.scope.mounts)
     tally.saw_every_page = not (
         interrupted or tally.problems or narrowed or unchecked.passed_over_pages(graph, site)
     )
@@ -70,6 +71,7 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
             is_linked = bool(judged.edges)
             judged = judged._replace(ruling=on_former(node, judged.ruling, graph, site, is_linked))
         _enter(node, judged, site, tally)
+    tally.notes += () if interrupted or tally.problems else idle_patterns(graph, site)
     unchecked.count_the_rest(graph, site, tally.not_checked, tally.notes)
     return tally
 

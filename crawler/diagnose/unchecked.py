@@ -62,8 +62,10 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
     counts["scripts"] = len(graph.empty_shells)
     for node in graph.nodes:
         seen, roles = node.seen, node.roles
+        if roles & Role.EXCUSED:
+            counts["ignored"] += 1
         if not node.linked:
-            counts["selector"] += bool(roles & Role.IGNORED)
+            counts["selector"] += roles & (Role.IGNORED | Role.EXCUSED) == Role.IGNORED
             counts["routes"] += bool(roles & Role.ROUTE and not seen and scope.contains(node.url))
             counts["variants"] += node.held_back
         if seen is None or (seen.works and media_of(seen) is not Media.PDF):

@@ -143,7 +143,7 @@ class LinkGraph:
         numbers = set(wanted)
         for number, links in self.store.all_links() if wanted else ():
             for target, role, name in links.to(numbers):
-                if role != Role.IGNORED and name in wanted[target]:
+                if not role & Role.IGNORED and name in wanted[target]:
                     edges[wanted[target][name]].append(Edge(self.nodes[number], role))
         for node, found in edges.items():
             on_content = [edge for edge in found if not self.is_view(edge.page)]

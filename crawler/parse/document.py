@@ -40,6 +40,7 @@ class Role:
     OUTSIDE = 1 << 16  # it is relative, yet leaves the path under which the site is published
     TEMPLATE = 1 << 17  # not a URL but an href that a template engine will fill in
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
+    EXCUSED = 1 << 20  # with IGNORED: a comment says so, and no selector
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
     FORMER = 1 << 24  # it worked on the site as it was
     # How a link is written in a source, which decides what its renderer makes of it.

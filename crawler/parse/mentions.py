@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, InFile, Span
+from crawler.parse.excuses import SIGN, Excuses
 from crawler.parse.sources import formats
 from crawler.rules.dialects import GITHUB, Syntax
 from crawler.rules.media import Media, media_of_name
@@ -41,6 +42,7 @@ class Mention(NamedTuple):
     span: Span
     context: str  # the link's text, or else the text around it
     title: str  # of the file
+    is_excused: bool  # by a comment
 
 
 def find_mentions(paths: list[str], keys: Set[str]) -> tuple[list[Mention], list[str]]:
@@ -88,12 +90,13 @@ def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
                             1
                         ]  # a definition may serve several links
                         found[start] = end, f"{others} {link.text}".strip()
-    lines = Lines(text)
+    lines, excuses = Lines(text), Excuses(text, hidden if SIGN in text else ())
     for start, (end, link_text) in sorted(found.items()):
         before = bisect(hidden, (start, len(text)))
         if not (before and start < hidden[before - 1][1]):
             context = link_text or _around(text, start, end)
-            yield Mention(path, lines.span(start, end), " ".join(context.lower().split()), title)
+            context = " ".join(context.lower().split())
+            yield Mention(path, lines.span(start, end), context, title, start in excuses)
 
 
 def _tokens(text: str) -> Iterator[tuple[int, int]]:

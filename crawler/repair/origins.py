@@ -44,6 +44,7 @@ class Origins:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._config = graph, site, site.scope.config
         self._found: dict[Place, Written] = {}
+        self.excused: set[Place] = set()  # by a comment at the origin, which the build dropped
         self._kept_files = cache(self._kept_files_of)
         self._spellings = cache(_spellings)
         self._sources = tuple(_spellings(folder)[0] for folder in self._config.source)
@@ -73,6 +74,7 @@ class Origins:
             editable = {mention for place, mention in chosen if self._may_edit(mention, place)}
             for place, mention in chosen:
                 self._found[place] = Written(mention.path, mention.span, mention in editable)
+                self.excused.update([place] * mention.is_excused)
 
     def _may_edit(self, mention: "Mention", place: Place) -> bool:
         """Only a source of the page or a template, and no other file that happens to say so."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from crawler.model import Report
 from crawler.report import wording
 from crawler.report.causes import Cause, causes_of
+from crawler.system import git
 
 _SHOWN = 10  # GitHub shows no more errors than this for one step
 _MOST = 200
@@ -33,7 +34,11 @@ def _annotations(cause: Cause, report: Report) -> Iterator[str]:
         (f, s, s.origin) for f in cause.findings for s in wording.failing_places(f) if s.origin
     ]
     for finding, source, origin in edits:
-        where = {"file": origin.file, "line": str(origin.line), "col": str(origin.column)}
+        where = {
+            "file": git.from_root(origin.file),
+            "line": str(origin.line),
+            "col": str(origin.column),
+        }
         yield _command(
             "error", wording.describe(finding, source), **where, title=str(finding.reason)
         )
@@ -45,7 +50,7 @@ def _annotations(cause: Cause, report: Report) -> Iterator[str]:
     for source in wording.failing_places(first)[:1]:
         message += f" (at {wording.place(source, report)})"
         if source.file:
-            where = {"file": source.file, "line": str(source.line or 1)}
+            where = {"file": git.from_root(source.file), "line": str(source.line or 1)}
     yield _command("error", message, **where, title=str(first.reason))
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -10,28 +10,36 @@ from urllib.parse import quote, unquote
 from crawler.model import Finding, Reason, Report, Source, Verdict
 from crawler.reasons import EXPLANATIONS
 from crawler.report import wording
+from crawler.system import git
 from crawler.version import __version__
 
 _LEVELS = {Verdict.BROKEN: "error", Verdict.UNVERIFIED: "warning", Verdict.WARNING: "note"}
-_MOST_RELATED = 99
+_MOST_RESULTS = 25_000  # that GitHub takes in a run
 
 
 def render(report: Report, verbose: bool) -> str:
     findings = [finding for finding in report.findings if finding.verdict in _LEVELS]
     rules = [_rule(reason) for reason in sorted({f.reason for f in findings if f.reason})]
+    places = [(f, n, source) for f in findings for n, source in enumerate(_places(f))]
+    # If some must go, each finding's first places stay, and the gravest findings'.
+    places.sort(key=lambda place: (bool(place[0].known), place[0].verdict.rank, place[1]))
+    remarks = wording.remarks(report)
+    if len(places) > _MOST_RESULTS:
+        remarks.append(("Left out", wording.count(len(places) - _MOST_RESULTS, "further place")))
+    counts = Counter[object]()
     notifications = [
         {
             "level": "error" if label == "Incomplete" else "note",
             "message": _text(f"{label}: {text}"),
         }
-        for label, text in wording.remarks(report)
+        for label, text in remarks
     ]
     run = {
         "tool": {"driver": {"name": "crawler", "version": __version__, "rules": rules}},
         "invocations": [
             {"executionSuccessful": report.complete, "toolExecutionNotifications": notifications}
         ],
-        "results": [_result(finding, report) for finding in findings],
+        "results": [_result(f, source, report, counts) for f, _, source in places[:_MOST_RESULTS]],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
@@ -47,20 +55,28 @@ def _rule(reason: Reason) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, report: Report) -> dict[str, Any]:
-    sources = wording.places_to_edit(finding)[: _MOST_RELATED + 1] or [Source(finding.url)]
-    places = [_location(source, report) for source in sources]
-    identity = f"{finding.reason} {wording.path(finding.url, report)}".encode(errors="replace")
+def _places(finding: Finding) -> list[Source]:
+    return wording.places_to_edit(finding) or [Source(finding.url)]
+
+
+def _result(
+    finding: Finding, source: Source, report: Report, counts: Counter[object]
+) -> dict[str, Any]:
+    """GitHub marks a pull request only for a result whose own line is in the change."""
+    location = _location(source, report)
+    file = location["physicalLocation"]["artifactLocation"]["uri"]
+    link = f"{finding.reason} {wording.path(finding.url, report)} {file}"
+    counts[link] += 1  # it tells a file's equal links apart, and outlasts a change of lines
+    identity = f"{link} {counts[link]}".encode(errors="replace")
     result = {
         "ruleId": finding.reason,
         "level": _LEVELS[finding.verdict],
-        "message": _text(wording.describe(finding, sources[0])),
-        "locations": places[:1],
-        "relatedLocations": [place | {"id": n} for n, place in enumerate(places[1:])],
-        "partialFingerprints": {"link/v1": hashlib.sha256(identity).hexdigest()},
+        "message": _text(wording.describe(finding, source)),
+        "locations": [location],
+        "partialFingerprints": {"link/v2": hashlib.sha256(identity).hexdigest()},
     }
     if finding.known is not None:
-        result["baselineState"] = "unchanged" if finding.known else "new"
+        result["baselineState"] = "new" if source.page in finding.new_pages else "unchanged"
     return result
 
 
@@ -68,10 +84,10 @@ def _location(source: Source, report: Report) -> dict[str, Any]:
     """GitHub takes only relative locations, so a page of a live site is given by its path."""
     region = {"startLine": source.line or 1}
     if source.origin:
-        name = source.origin.file
+        name = git.from_root(source.origin.file)
         region = {"startLine": source.origin.line, "startColumn": source.origin.column}
     elif source.file:
-        name = os.path.relpath(source.file)
+        name = git.from_root(source.file)
     else:
         name = unquote(wording.path(source.page, report).split("://")[-1]).lstrip("/")
         name += "index.html" if not name or name.endswith("/") else ""

@@ -23,7 +23,7 @@ _NOT_CHECKED = {
     "formats": "of the documents, in formats that are not read",
     "fragments": "with a fragment (--no-fragments)",
     "host": "that the site's host serves itself",
-    "ignored": "ignored (--ignore)",
+    "ignored": "ignored by a comment or --ignore",
     "interrupted": "left waiting",
     "large-sources": "of the source files, being too large",
     "limit": "beyond --max-depth or --max-pages",
@@ -38,10 +38,13 @@ _NOT_CHECKED = {
     "scripts": "with content that scripts make (--render)",
     "selector": "under --ignore-selector",
     "sitemap": "of the sitemaps",
+    "skipped-files": "files left unread (--skip)",
+    "sparse": "files outside the sparse checkout",
     "symlinks": "behind symlinks that lead out of the repository",
     "template": "with a template expression",
     "trap": "in traps",
     "unresolved": "cross-references that only the site's generator resolves",
+    "unchanged": "on other sites, and no part of the change (--since)",
     "variants": "on or to views such as filters and old revisions (--all-variants)",
 }
 # Control characters, those that reorder or break lines, and those that XML forbids.

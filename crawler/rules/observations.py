@@ -48,6 +48,7 @@ class Fault(StrEnum):
     DATA_FAILURE = "data_failure"
     SOFT_404 = "soft_404"
     UNREADABLE_FILE = "unreadable_file"
+    NOT_IN_GIT = "not_in_git"
     SHUT_OUT = "shut_out"
     SITE_DOWN = "site_down"
     SIGNED_OUT = "signed_out"

@@ -12,6 +12,7 @@ from crawler.config import Config
 from crawler.model import Reason
 from crawler.rules.actions import ActionRule, url_acts
 from crawler.rules.dialects import BuiltPage
+from crawler.rules.forges import OwnFiles
 from crawler.rules.hosts import facts_of, is_this_machine
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.soft404 import NotFoundPage
@@ -41,6 +42,7 @@ class Mount(NamedTuple):
     inferred: bool = False
     is_repository: bool = False
     site_roots: tuple[str, ...] = ()  # of sites kept inside it, for whose pages "/" means their own
+    skipped: frozenset[str] = frozenset()  # pages that are only targets
     built: Mapping[str, BuiltPage] = {}  # the pages that a generator builds, by URL
 
 
@@ -67,6 +69,8 @@ class Scope:
     read_anonymously: frozenset[str] = frozenset()
     signed_in_elsewhere: frozenset[str] = frozenset()  # the sites with a secret `--host-header`
     remotes: tuple[Remote, ...] = ()  # where the audited repositories are published
+    own_files: tuple[OwnFiles, ...] = ()  # their addresses there
+    unchanged: frozenset[str] = frozenset()  # links to other sites that `--since` spares
 
     def with_site(self, url: str, *folders: str) -> Self:
         site = urls.site_of(url)
@@ -88,13 +92,13 @@ class Scope:
     def contains(self, url: str) -> bool:
         """Whether a page at this web URL is searched for links."""
         if self.mounts and (mount := self.mount_of(url)):
-            return mount.searched is None or url in mount.searched
+            return url not in mount.skipped if mount.searched is None else url in mount.searched
         folders = self.folders.get(urls.site_of(url), ())
         return "/" in folders or (urls.path_of(url) + "/").startswith(folders)
 
     def is_local(self, url: str) -> bool:
         """Whether the URL is answered without a request."""
-        return bool((self.mounts and self.mount_of(url)) or (self.aliases and self.alias_of(url)))
+        return bool((self.mounts or self.aliases) and (self.mount_of(url) or self.alias_of(url)))
 
     def mount_of(self, url: str) -> Mount | None:
         for mount in self.mounts:
@@ -113,6 +117,9 @@ class Scope:
             is_answer = path_under(source, target) is not None and url.startswith(target)
             if rest is not None and not is_answer:
                 return target + rest
+        for own in self.own_files:
+            if respelt := own.respelt(url):
+                return respelt
         return None
 
     def base_of(self, page: str) -> str:
@@ -134,13 +141,11 @@ class Scope:
         return url
 
     def is_excluded(self, url: str) -> bool:
-        return bool(self._exclude) and self._matches(self._exclude, url)
+        return bool(self._exclude) and self.matches(self._exclude, url)
 
     def is_filtered(self, url: str) -> bool:
         """Whether `exclude` or `include` rules out a URL or a malformed href."""
-        return self.is_excluded(url) or bool(
-            self._include and not self._matches(self._include, url)
-        )
+        return self.is_excluded(url) or bool(self._include and not self.matches(self._include, url))
 
     def seeks_anchor(self, page: str, name: str) -> bool:
         """Whether a page of this host would show the anchor, and the user wants it looked for."""
@@ -185,6 +190,8 @@ class Scope:
             return (
                 Reason.PRIVATE_ADDRESS if unpublished and is_this_machine(host) else Reason.EXTERNAL
             )
+        if url in self.unchanged:
+            return Reason.UNCHANGED
         if not facts_of(url).is_reserved:
             return None
         # Whoever has settings for such a host is on its network.
@@ -207,7 +214,7 @@ class Scope:
             return url not in self.read_anonymously and rule.may_act(url)
         return not looks_like_static_file(url) and url_acts(url)
 
-    def _matches(self, rules: list[re.Pattern[str]], url: str) -> bool:
+    def matches(self, rules: list[re.Pattern[str]], url: str) -> bool:
         spellings = [self.shown(url)]
         # A pattern for paths from the folder's root holds whether or not an address is inferred.
         spellings += [

@@ -1,15 +1,19 @@
 """What `--scope`, `--remap`, `--host-header` and git's remotes add to a site of any kind."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
 from crawler import urls
 from crawler.client import Client
-from crawler.client.folder import Folder
+from crawler.client.folder import INDEXES, Folder
 from crawler.config.hosts import read_host_header
+from crawler.rules.forges import OwnFiles, shows_files
 from crawler.rules.scope import Alias, Mount
 from crawler.site.robots import with_robots
 from crawler.site.site import Site, StartError
+from crawler.system import git
+from crawler.system.repository import Repository
 
 
 async def with_additions(site: Site, client: Client) -> Site:
@@ -22,14 +26,33 @@ async def with_additions(site: Site, client: Client) -> Site:
     if "host_header" not in client.config.found.names:
         for line in client.config.host_header:
             await client.http().connections.allow(read_host_header(line).url)
-    return _with_remotes(site) if client.config.external else site
+    folders = (*site.targets, *map(Path, client.config.source))
+    for repository in dict.fromkeys(filter(None, map(site.repositories.of, folders))):
+        site = _with_own_files(site, repository)
+    return site
 
 
-def _with_remotes(site: Site) -> Site:
-    folders = (*site.targets, *map(Path, site.scope.config.source))
-    repositories = dict.fromkeys(filter(None, map(site.repositories.of, folders)))
-    remotes = tuple(filter(None, (repository.remote for repository in repositories)))
-    return replace(site, scope=replace(site.scope, remotes=remotes))
+def _with_own_files(site: Site, repository: Repository) -> Site:
+    """The checkout answers for the repository's files, since the forge has not seen the change."""
+    remotes, branches = repository.publication
+    if not remotes:
+        return site
+    scope, own = site.scope, OwnFiles.of(remotes, branches)
+    scope = replace(scope, remotes=scope.remotes + remotes)
+    if repository.refusal or scope.is_local(own.base):  # `--remap` has the last word
+        return replace(site, scope=scope)
+    site = replace(site, scope=replace(scope, own_files=(*scope.own_files, own)))
+    return _with_mounted(site, _as_on_a_forge(site, repository.root, own.base))
+
+
+def _as_on_a_forge(site: Site, root: Path, base: str) -> Folder:
+    tree = site.published_tree_at(Path(os.path.relpath(root)))
+    return Folder(tree, base, has_sources=True, shows_html=False)
+
+
+def _with_mounted(site: Site, folder: Folder) -> Site:
+    scope = site.scope.with_mount(Mount(folder.base, frozenset()))
+    return replace(site, scope=scope, folders={**site.folders, folder.base: folder})
 
 
 async def _with_scope(site: Site, url: str, client: Client) -> Site:
@@ -53,8 +76,13 @@ async def _with_remap(site: Site, source: str, target: str, client: Client) -> S
             await client.http().connections.allow(target)
         alias = Alias(source, target.removesuffix("/") + "/")
         return replace(site, scope=replace(scope, aliases=(alias, *scope.aliases)))
+    for copy, checkout in site.stands_for.items():
+        if (real := Path(target).resolve()).is_relative_to(checkout):
+            target = str(old) if (old := copy / real.relative_to(checkout)).is_dir() else target
     tree = site.tree_at(Path(target))
+    is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
+    if shows_files(source) or (is_kept and not any(tree.find((name,)) for name in INDEXES)):
+        folder = _as_on_a_forge(site, tree.root, source)
+        return _with_mounted(site, replace(folder, shows_html=not shows_files(source)))
     clean_urls = client.config.clean_urls or any(f.clean_urls for f in site.folders.values())
-    folder = Folder(tree, source, tree.files(), clean_urls)
-    scope = scope.with_mount(Mount(source, frozenset()))
-    return replace(site, scope=scope, folders={**site.folders, source: folder})
+    return _with_mounted(site, Folder(tree, source, tree.files(), clean_urls))

@@ -19,8 +19,10 @@ from crawler.site.address import infer_address
 from crawler.site.renderers.pages import built_pages
 from crawler.site.renderers.project import Project
 from crawler.site.site import Seeds, Site
+from crawler.site.skipping import with_skipped
 from crawler.site.static_hosts.hosting import hosting_of
 from crawler.system import git
+from crawler.system.repository import Repositories
 from crawler.system.tree import FileTree, Parts, utf8_name
 
 
@@ -48,8 +50,10 @@ class LocalStart(NamedTuple):
     def identity(self) -> tuple[str, ...]:
         return tuple(str(path.resolve()) for path in self.paths)
 
-    async def open(self, client: Client) -> Site:
-        (first, *others), site = self.paths, Site(client.scope, targets=self.paths)
+    async def open(self, client: Client, site: Site | None = None) -> Site:
+        repositories = Repositories(tracked_only=client.config.tracked)
+        site = replace(site or Site(client.scope, repositories=repositories), targets=self.paths)
+        first, *others = self.paths
         is_built = (first / "index.html").exists() or media_of_name(first.name) is Media.HTML
         media = Media.HTML if is_built else Media.MARKDOWN
         await client.parsers.warm_up(media, count=2 if others or first.is_dir() else 1)
@@ -84,6 +88,7 @@ class LocalStart(NamedTuple):
 def _contents_of(site: Site, path: Path) -> _Contents:
     tree = site.tree_at(path)
     has_sources = not _has_index(tree) or git.root_of(path) == path.resolve()
+    tree = site.published_tree_at(path) if has_sources else tree
     files = _kept_files(site, tree, path) if has_sources else tree.files()
     return _Contents(tree, files, has_sources)
 
@@ -116,7 +121,9 @@ def _is_a_site(site: Site, contents: _Contents) -> bool:
 
 
 def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> Site:
-    tree, targets = site.tree_at(root), list[Parts]()
+    tree, targets = site.published_tree_at(root), list[Parts]()
+    if not all(path.is_dir() or tree.find(_parts_of(path, tree)) for path in paths):
+        tree = site.tree_at(root)  # whoever names a file that git ignores wants its neighbours too
     for path in paths:
         if path.is_dir():
             targets += _kept_files(site, tree, path)
@@ -170,8 +177,12 @@ def _with_one_page(site: Site, file: Path) -> Site:
 
 def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -> Site:
     exits = folder.tree.exits.intersection(folder.files)
-    site = replace(site, not_checked=Counter(site.not_checked) + Counter(symlinks=len(exits)))
-    listed = [folder.url_of(parts) for parts in pages if parts not in exits]
+    absent = folder.tree.absent.intersection(pages)
+    counts = Counter(site.not_checked) + Counter(symlinks=len(exits), sparse=len(absent))
+    site, skipped = with_skipped(replace(site, not_checked=counts), folder.tree, pages)
+    unread = exits | absent | skipped
+    listed = [folder.url_of(parts) for parts in pages if parts not in unread]
+    mount = mount._replace(skipped=frozenset(map(folder.url_of, absent | skipped)))
     if folder.has_sources:
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         project = Project(folder.tree, folder.files, is_whole=mount.is_repository)

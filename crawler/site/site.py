@@ -14,6 +14,7 @@ from crawler.parse.document import Links, Occurrence
 from crawler.rules.observations import Observation
 from crawler.rules.scope import Scope
 from crawler.system import git
+from crawler.system.published import PublishedTree
 from crawler.system.repository import Repositories
 from crawler.system.tree import FileTree
 
@@ -37,6 +38,8 @@ class Site:
     folders: Mapping[str, Folder] = field(default_factory=dict)  # by the URL of their mount
     targets: Sequence[Path] = ()  # the files and folders that the user named
     repositories: Repositories = field(default_factory=Repositories)
+    stands_for: Mapping[Path, Path] = field(default_factory=dict)  # a revision's copy, the checkout
+    used_globs: frozenset[str] = frozenset()  # those of `--skip` that matched a file
     lists: Mapping[str, str] = field(default_factory=dict)  # their files, by their seeds' URLs
     former: Mapping[str, Address] = field(default_factory=dict)  # old pages, by their URLs here
     session: Session | None = None
@@ -46,6 +49,12 @@ class Site:
 
     def client(self, client: Client) -> Client:
         return client.within(self.scope, self.folders, self.session)
+
+    def published_tree_at(self, folder: Path) -> FileTree:
+        """For sources, whose readers see only what git has."""
+        repository = self.repositories.of(folder)
+        is_kept = repository and not repository.refusal and not repository.ignores(folder)
+        return PublishedTree(folder, repository) if repository and is_kept else self.tree_at(folder)
 
     def tree_at(self, folder: Path) -> FileTree:
         """What git ignores was made on this machine, so only there may symlinks lead anywhere."""

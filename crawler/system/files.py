@@ -13,12 +13,16 @@ from crawler.system.repository import refuse_tracked_symlink
 
 def read_text(file: Path) -> str:
     """The text of a file that a person saved, in whatever encoding."""
-    from w3lib.encoding import html_to_unicode  # most runs have no file to read
-
     try:
-        return html_to_unicode(None, file.read_bytes())[1]
+        return decoded(file.read_bytes())
     except OSError as error:
         raise UsageError(f"cannot read {file}: {error.strerror}") from None
+
+
+def decoded(content: bytes) -> str:
+    from w3lib.encoding import html_to_unicode  # most runs have no file to read
+
+    return html_to_unicode(None, content)[1]
 
 
 def check_writable(path: Path) -> None:

@@ -17,6 +17,14 @@ def root_of(path: Path) -> Path | None:
     return next((f for f in (real, *real.parents) if os.path.lexists(f / ".git")), None)
 
 
+def from_root(path: str) -> str:
+    """A file's path from the top of its repository, as code scanning wants it."""
+    whole = Path(os.path.abspath(path))
+    roots = map(root_of, (Path.cwd(), whole.parent))
+    root = next((root for root in roots if root and whole.is_relative_to(root)), os.curdir)
+    return Path(os.path.relpath(whole, root)).as_posix()
+
+
 def is_in_checkout(path: Path | str, root: Path) -> bool:
     """Whether `path` stays under `root`, symlinks and all, and out of git's own files."""
     real = Path(os.path.realpath(path))
@@ -31,6 +39,8 @@ def run(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     env = os.environ | {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
     for name in ("GIT_DIR", "GIT_WORK_TREE"):  # a hook sets these for its own repository
         env.pop(name, None)
+    if not _is_index_of(env.get("GIT_INDEX_FILE", ""), root):
+        env.pop("GIT_INDEX_FILE", None)
     try:
         done = subprocess.run(
             command, cwd=root, env=env, input=given, capture_output=True, timeout=_SECONDS
@@ -42,6 +52,14 @@ def run(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     if done.returncode not in (0, 1):
         raise GitError(" ".join(os.fsdecode(done.stderr).removeprefix("fatal: ").split()))
     return done.stdout
+
+
+def text(root: Path, *arguments: str) -> str:
+    """A short answer, which is empty if git has none or fails."""
+    try:
+        return os.fsdecode(run(root, *arguments)).strip()
+    except GitError:
+        return ""
 
 
 def fields(root: Path, *arguments: str, given: bytes = b"") -> list[str]:
@@ -63,3 +81,8 @@ def read_blobs(root: Path, ids: list[str]) -> dict[str, bytes]:
             found[name] = output[start : start + int(about[1])]
             start += int(about[1]) + 1
     return found
+
+
+def _is_index_of(index: str, root: Path) -> bool:
+    """A hook is told of the index that is being committed, which no other checkout may touch."""
+    return bool(index) and root_of(Path.cwd()) == root

@@ -9,18 +9,21 @@ from pathlib import Path
 from crawler.errors import UsageError
 from crawler.system import git
 from crawler.system.history import History
-from crawler.system.remotes import Remote, remote_at
+from crawler.system.remotes import Publication, publication_of
 
 
 class Repository:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, tracked_only: bool = False) -> None:
         self.root = root
         self.ignores = cache(self._ignores)
         self.refusal = ""  # why git will not read it
         self._files: list[str] = []  # tracked or not, but not ignored
+        self.sparse: list[str] = []  # those that a sparse checkout leaves out
+        others = () if tracked_only else ("--others", "--exclude-standard")
         try:
-            listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-            self._files = sorted(set(git.fields(root, *listing)))
+            tagged = git.fields(root, "ls-files", "-z", "-t", "--cached", *others)
+            self._files = sorted({row[2:] for row in tagged})
+            self.sparse = [row[2:] for row in tagged if row[0] == "S"]
         except git.GitError as error:
             self.refusal = str(error)
 
@@ -39,11 +42,8 @@ class Repository:
         return History(self.root, self._files)
 
     @cached_property
-    def remote(self) -> Remote | None:
-        """Where `origin` is."""
-        with contextlib.suppress(git.GitError):
-            return remote_at(os.fsdecode(git.run(self.root, "remote", "get-url", "origin")))
-        return None
+    def publication(self) -> Publication:
+        return publication_of(self.root)
 
     def first_written(self, name: str, text: str) -> date | None:
         """The day on which a text came into a file. None if the history does not reach so far."""
@@ -67,13 +67,14 @@ class Repository:
 class Repositories:
     """An audit may name folders in several, or in none."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, tracked_only: bool = False) -> None:
+        self._tracked_only = tracked_only
         self._by_root: dict[Path, Repository] = {}
 
     def of(self, path: Path) -> Repository | None:
         root = git.root_of(path)
         if root and root not in self._by_root:
-            self._by_root[root] = Repository(root)
+            self._by_root[root] = Repository(root, tracked_only=self._tracked_only)
         return self._by_root[root] if root else None
 
     def ignores(self, path: Path) -> bool:

@@ -24,6 +24,7 @@ class FileTree:
         """A symlink that leads out of `checkout` is taken for a file, which must not be read."""
         self.root, self._checkout = root, checkout
         self.exits: set[Parts] = set()  # such symlinks, as far as they have been listed
+        self.absent: set[Parts] = set()  # what counts as there, though it is not on the disk
         self.unreadable: list[str] = []  # folders
         self.symlinks: set[Parts] = set()  # those that have been listed
         self._prefix = os.path.join(os.path.normpath(root), "").removeprefix(f".{os.sep}")
@@ -42,7 +43,15 @@ class FileTree:
         """None if there is no such file, or it is a symlink that leads out."""
         entry = self.find(parts)
         is_readable = entry and not entry.is_folder and entry.parts not in self.exits
-        return Path(self.path_of(parts)) if is_readable else None
+        return Path(self.path_of(parts)) if is_readable and parts not in self.absent else None
+
+    def stored(self, parts: Parts) -> bytes | None:
+        """The content of an absent file, if it can be had."""
+        return None
+
+    def withholds(self, parts: Parts) -> bool:
+        """Whether it is on the disk, and yet does not count as there."""
+        return False
 
     def files(self, folder: Parts = ()) -> list[Parts]:
         return list(dict.fromkeys(self._walk(folder, {folder})))

@@ -101,3 +101,17 @@ def test_the_pytest_recipe_cannot_pass_on_an_empty_build(files, built, passes):
     Path("test_links.py").write_text(recipes("python")[0])
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True)
     assert (done.returncode == 0) == passes, done.stdout
+
+
+def test_a_pull_request_fetches_its_base_and_fails_only_for_what_it_broke(
+    run_step, repository, git, monkeypatch
+):
+    repository({"a.md": "[a](gone.md)", ".gitignore": "copy/"})
+    base = git("rev-parse", "HEAD").strip()
+    repository({"b.md": "[b](a.md)"})
+    git("config", "uploadpack.allowAnySHA1InWant", "true")
+    git("clone", "-q", "--depth=1", Path.cwd().as_uri(), "copy")
+    monkeypatch.chdir("copy")
+    event = {"GITHUB_EVENT_NAME": "pull_request", "BASE_SHA": base}
+    assert run_step("audit", INPUT_SINCE="true", **event).returncode == 0
+    assert run_step("audit", INPUT_SINCE="false", **event).returncode == 1

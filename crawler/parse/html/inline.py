@@ -2,13 +2,17 @@
 
 from crawler.parse.document import Body, InFile, Occurrence, Reading
 from crawler.parse.html.locating import Locator
-from crawler.parse.html.tree import LINKING, parse_tree, references, with_nested
+from crawler.parse.html.tree import LINKING, hrefs_dropped, parse_tree, references, with_nested
 from crawler.rules.media import Media
 
 
 def references_in(html: str) -> list[tuple[str, int]]:
     nodes = with_nested(parse_tree(html).css(LINKING))
     return [(href, role) for node in nodes for href, role, _ in references(node)]
+
+
+def hrefs_only_in(html: str, selectors: tuple[str, ...]) -> set[str]:
+    return hrefs_dropped(parse_tree(html), selectors)
 
 
 def occurrences_in(html: str) -> list[Occurrence]:

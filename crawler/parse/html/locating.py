@@ -10,6 +10,7 @@ from crawler.parse.decode import Lines
 from crawler.parse.document import Body, InFile, Occurrence, Reading, Role, Span
 from crawler.parse.html import marks
 from crawler.parse.html.elements import Attributes, href_of
+from crawler.parse.html.excuses import EXCUSED, with_excuses_marked
 from crawler.parse.html.tree import (
     LINKING,
     decode_html,
@@ -113,10 +114,11 @@ class Locator:
         return found
 
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
-        tree = parse_tree(marked)
+        tree = parse_tree(excused := with_excuses_marked(marked))
         bases = tree.tags("base")
         resolver = self._resolver or resolver_for(self._url, self._encoding, self._reading, bases)
         drop_ignored(tree, self._reading.ignored_selectors)
+        drop_ignored(tree, () if excused is marked else (f"[{EXCUSED}]",))
         return list(self._occurrences(tree.css(selector), resolver))
 
     def _occurrences(self, nodes: list[LexborNode], resolver: Resolver) -> Iterator[Occurrence]:

@@ -9,16 +9,14 @@ from crawler.parse.code import fragments_named
 from crawler.parse.document import Body, Document, Metadata, PageKind, Reading, Role
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
+from crawler.parse.html.excuses import EXCUSED, with_excuses_marked
 from crawler.parse.html.locating import Locator
 from crawler.parse.html.summary import Elements, Summary
 from crawler.parse.html.tree import (
-    LINKING,
     decode_html,
-    drop_ignored,
+    hrefs_dropped,
     parse_tree,
-    references,
     resolver_for,
-    with_nested,
 )
 from crawler.parse.links import LinkCollector, has_template
 from crawler.parse.resolve import Resolver
@@ -48,7 +46,8 @@ def scan(body: Body, reading: Reading) -> Document:
 
 def _scan(body: Body, reading: Reading) -> Document:
     encoding, text = decode_html(body)
-    tree = parse_tree(text)
+    marked = with_excuses_marked(text) if reading.with_links else text
+    tree = parse_tree(marked)
     hyperlinks = tree.tags("a")
     if len(hyperlinks) <= _MOST_LINKS_OF_A_CHALLENGE and is_challenge_page(
         text[:SEARCHED_BYTES].encode()
@@ -73,8 +72,9 @@ def _scan(body: Body, reading: Reading) -> Document:
 
     links = LinkCollector(body.url, resolver, reading)
     if reading.with_links:
-        if reading.ignored_selectors:
-            _ignore_selected(tree, reading, links)
+        if reading.ignored_selectors or marked is not text:
+            links.add(hrefs_dropped(tree, (f"[{EXCUSED}]",)), Role.IGNORED | Role.EXCUSED)
+            links.add(hrefs_dropped(tree, reading.ignored_selectors), Role.IGNORED)
             elements = Elements(tree)
             hrefs = _read_hyperlinks(tree.tags("a"), elements, reading)[0]
         _add_hyperlinks(body.url, hrefs, anchors, links)
@@ -167,12 +167,6 @@ def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 
 
-def _ignore_selected(tree: LexborHTMLParser, reading: Reading, links: LinkCollector) -> None:
-    every_href = _every_href(tree)
-    drop_ignored(tree, reading.ignored_selectors)
-    links.add(every_href.keys() - _every_href(tree).keys(), Role.IGNORED)
-
-
 def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: LinkCollector) -> None:
     # A link to an anchor that is here needs no more checking.
     here = ["#" + name for name in anchors] if links.base == urls.without_fragment(page) else ()
@@ -224,11 +218,6 @@ def _integrity(summary: Summary, links: LinkCollector) -> dict[str, list[str]]:
     for href, value in summary.integrity:
         hashes[links.url_of(href) or href].append(value)
     return dict(hashes)
-
-
-def _every_href(tree: LexborHTMLParser) -> dict[str, None]:
-    nodes = with_nested(tree.css(LINKING))
-    return {found.href: None for node in nodes for found in references(node)}
 
 
 def _has_scripts(elements: Elements) -> bool:

@@ -74,6 +74,17 @@ def drop_ignored(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> None:
             inner.decompose(recursive=False)
 
 
+def hrefs_dropped(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> set[str]:
+    """Drop those elements, and return the hrefs that stood nowhere else."""
+
+    def every_href() -> set[str]:
+        return {found.href for node in with_nested(tree.css(LINKING)) for found in references(node)}
+
+    before = every_href()
+    drop_ignored(tree, selectors)
+    return before - every_href()
+
+
 def with_nested(nodes: list[LexborNode]) -> Iterator[LexborNode]:
     """Each node, and those in the documents that it holds, which a search passes by."""
     for node in nodes:

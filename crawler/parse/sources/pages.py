@@ -11,7 +11,8 @@ from crawler.parse.document import Body, Document, Metadata, Occurrence, Reading
 from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.sources import formats
 from crawler.parse.sources.github import GitHubResolver
-from crawler.parse.sources.source import UNRESOLVED
+from crawler.parse.sources.source import UNRESOLVED, Source
+from crawler.parse.sources.unwanted import links_of, may_have_unwanted
 from crawler.rules.dialects import GITHUB, BuiltPage
 
 
@@ -21,7 +22,7 @@ def scan(body: Body, reading: Reading) -> Document:
     document = Document(anchors=anchors, meta=Metadata(source.title()))
     references = [
         (href, role)
-        for href, role in (source.references() if reading.with_links else ())
+        for href, role in (_references(source, reading) if reading.with_links else ())
         if href[:1] != "#" or href[1:] not in anchors.ids
     ]
     if reading.dialect:
@@ -37,7 +38,7 @@ def scan(body: Body, reading: Reading) -> Document:
 def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
     source = formats.read(body, reading.dialect or GITHUB)
     lines, resolver, found = Lines(source.text), GitHubResolver(body.url, reading), []
-    for link in sorted(source.links(), key=lambda link: link.start):
+    for link in (each for each in links_of(source, reading) if not each.role & Role.IGNORED):
         href, role = link.href, link.role
         url = (
             href
@@ -64,6 +65,12 @@ def built_occurrences(
         if (target := wanted_url(resolver, reading, wanted, href, role)) is not None:
             located.append(each._replace(url=target, role=role))
     return located
+
+
+def _references(source: Source, reading: Reading) -> list[tuple[str, int]]:
+    if may_have_unwanted(source, reading):
+        return [(link.href, link.role) for link in links_of(source, reading)]
+    return source.references()
 
 
 def _with_links(

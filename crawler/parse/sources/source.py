@@ -69,6 +69,10 @@ class Source(ABC):
         """Each link's href and role, for a reader that finds those sooner than their places."""
         return [(link.href, link.role) for link in self.links()]
 
+    def as_html(self) -> str:
+        """Roughly, for selectors to look at. Empty if the format has no such form."""
+        return ""
+
     def title(self) -> str:
         return "".join(heading.title for heading in self.headings()[:1])
 

@@ -27,6 +27,9 @@ class Template(Source):
     def anchors(self) -> Anchors:
         return Anchors(inline.anchors_in(self.text), made_by_build=bool(_is_filled_in(self.text)))
 
+    def as_html(self) -> str:
+        return self.text
+
     def comments(self) -> list[Stretch]:
         return [match.span() for match in re.finditer(r"(?s)<!--.*?-->", self.text)]
 

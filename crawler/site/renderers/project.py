@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from crawler import limits
 from crawler.errors import UsageError
-from crawler.system.files import read_text
+from crawler.system.files import decoded, read_text
 from crawler.system.tree import FileTree, Parts
 
 if TYPE_CHECKING:
@@ -61,6 +61,8 @@ class Project:
     def can_read(self, path: str) -> bool:
         """Not if it is missing, too large, or behind a symlink that leaves the repository."""
         file = self._tree.file_to_read(*_parts(path))
+        if _parts(path) in self._tree.absent:
+            return bool(self.text(path))
         return (
             file is not None
             and os.access(file, os.R_OK)
@@ -69,6 +71,9 @@ class Project:
 
     def text(self, path: str) -> str:
         """Empty if it cannot be read."""
+        if self.has(path) and _parts(path) in self._tree.absent:
+            content = self._tree.stored(_parts(path)) or b""
+            return decoded(content) if len(content) < limits.SETTINGS_BYTES else ""
         with contextlib.suppress(OSError, UsageError):
             if self.can_read(path):
                 return read_text(Path(self._tree.path_of(_parts(path))))

@@ -229,3 +229,7 @@ class Events:
             elif opened is not None and re.match(rb"(?i)</(?:a|code)>", self._source[start:end]):
                 yield opened, end
                 opened = None
+
+
+def as_html(text: str) -> str:
+    return _PARSER.html(text)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from crawler.parse.document import Role
 from crawler.parse.sources.markdown.draft import TAKEN, Draft
-from crawler.parse.sources.markdown.events import Events
+from crawler.parse.sources.markdown.events import Events, as_html
 from crawler.parse.sources.markdown.headings import with_anchors
 from crawler.parse.sources.source import Heading, Source, SourceLink, Stretch
 from crawler.rules.anchors import Anchors
@@ -53,6 +53,9 @@ class Markdown(Source):
 
             found += template.links_in_html(events.html)
         return [each for each in found + self._draft.links if self._is_a_link(each.href, each.role)]
+
+    def as_html(self) -> str:
+        return as_html(self._draft.text)
 
     def headings(self) -> list[Heading]:
         return self._headings

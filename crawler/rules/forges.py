@@ -1,0 +1,33 @@
+"""The addresses under which GitHub and GitLab show the files of a repository's default branch."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from crawler.system.remotes import Remote
+
+shows_files = re.compile(r"/(?:blob|tree|raw)/[^/]+/|//raw\.githubusercontent\.com/").search
+
+
+class OwnFiles(NamedTuple):
+    base: str  # the one spelling under which they are answered
+    spellings: re.Pattern[str]
+
+    @classmethod
+    def of(cls, remotes: Sequence[Remote], branches: Sequence[str]) -> Self:
+        roots = []
+        for host, owner, name in remotes:
+            path = re.escape(f"/{owner}/{name}/")
+            roots.append(rf"(?:www\.)?{re.escape(host)}{path}(?:-/)?(?:blob|tree|raw|edit|blame)/")
+            roots += [rf"raw\.githubusercontent\.com{path}"] * (host == "github.com")
+        refs = "|".join(map(re.escape, [*branches, "HEAD"]))
+        pattern = rf"https?://(?i:{'|'.join(roots)})(?:refs/heads/)?(?:{refs})(?:/|$|(?=\?))"
+        host, owner, name = remotes[0]
+        view = "-/blob" if "gitlab" in host else "blob"
+        base = f"https://{host}/{owner}/{name}/{view}/{[*branches, 'HEAD'][0]}/"
+        return cls(base, re.compile(pattern))
+
+    def respelt(self, url: str) -> str | None:
+        """None if it names no such file, or is spelt so already."""
+        match = None if url.startswith(self.base) else self.spellings.match(url)
+        return self.base + url[match.end() :] if match else None

@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, UsageError, audit
+from tests.sites import prose
+
+SINCE = Config(since="HEAD", external=False)
+DOCS = {
+    "README.md": "[a](docs/guide.md#wicks) [b](lost.md) [c](lamp.py#L9)",
+    "docs/guide.md": f"# Wicks\n{prose(1)}\n\n[d](gone.md) [e](#nowhere) [f](../logo.png)",
+    "lamp.py": "lit = True\n",
+    "logo.png": "",
+}
+
+
+def new(report):
+    return {finding.url for finding in report.findings if not finding.known}
+
+
+async def test_old_faults_pass_and_a_renamed_heading_fails_in_an_unchanged_file(repository, git):
+    repository(DOCS)
+    report = await audit(".", SINCE)
+    assert (len(report.broken), report.exit_status) == (4, 0)
+    Path("docs/guide.md").write_text("# Oil\n[d](gone.md)")
+    Path("logo.png").unlink()
+    before = git("status", "--porcelain"), Path(".git/index").read_bytes()
+    report = await audit(".", SINCE)
+    assert Path(".git/index").read_bytes() == before[1]
+    assert git("status", "--porcelain") == before[0]
+    assert new(report) == {"/docs/guide.md#wicks"}
+    assert [entry.target for entry in report.fixed] == ["/docs/guide.md#nowhere"]
+
+
+async def test_a_moved_file_keeps_its_old_faults_and_fails_for_the_new(repository, files, git):
+    repository(DOCS)
+    Path("docs/lamps").mkdir()
+    git("mv", "docs/guide.md", "docs/lamps/care.md")
+    files({"README.md": DOCS["README.md"].replace("guide", "lamps/care")}, folder=".")
+    assert new(await audit(".", SINCE)) == {"/docs/logo.png"}
+
+
+async def test_only_new_links_to_other_sites_are_requested(repository, files, serve):
+    other = await serve({})
+    repository({"a.md": other / "old"})
+    files({"b.md": f"{other / 'old'} {other / 'new'}"}, folder=".")
+    report = await audit(".", Config(since="HEAD", allow_private=True))
+    assert new(report) == {other / "new"}
+    assert report.not_checked == {"unchanged": 1}
+    assert not other.asked("/old")
+
+
+async def test_what_the_base_mended_later_is_not_held_against_a_branch(repository, git):
+    repository({"a.md": "[a](gone.md)"})
+    git("branch", "fork")
+    repository({"a.md": "Mended"})
+    git("branch", "base")
+    git("checkout", "-q", "fork")
+    assert (await audit(".", Config(since="base"))).exit_status == 0
+
+
+async def test_a_generators_settings_count_in_the_earlier_revision_too(repository, monkeypatch):
+    site = {"mkdocs.yml": "site_name: Lamps", "docs/index.md": "[a](../README.md)"}
+    repository(site | {"README.md": "Lamps"})
+    monkeypatch.chdir("docs")
+    report = await audit(".", Config(since="HEAD", skip="old.md"))
+    assert (len(report.broken), report.exit_status) == (1, 0)
+
+
+async def test_what_cannot_be_compared_is_refused(repository, files, git):
+    repository(DOCS | {".gitignore": "site/\ncopy/"})
+    repository({"more.md": ""})
+    git("clone", "-q", "--depth=1", Path.cwd().as_uri(), "copy")
+    for target, name, cause in (
+        (".", "--all", "no commit"),
+        ("copy", "HEAD^", "fetch-depth"),
+        (files({"index.html": "Built"}), "HEAD", "git ignores"),
+        ("https://lamps.test/", "HEAD", "one git repository"),
+    ):
+        with pytest.raises(UsageError, match=cause):
+            await audit(target, Config(since=name))

@@ -1,0 +1,73 @@
+"""A repository as git will publish it, under whichever address."""
+
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, apply_fixes, audit
+from tests.sites import broken, links, prose
+
+OFFLINE = Config(external=False)
+HUB = "https://github.com/lamp-team/lamp"
+
+
+async def test_what_git_ignores_or_was_not_added_is_no_target(repository, files):
+    repository({".gitignore": "notes/", "README.md": "[a](notes/plan.md) [b](new.md)"})
+    files({"notes/plan.md": "[c](more.md)", "notes/more.md": "", "new.md": "[d](x.md)"}, ".")
+    report = await audit(".")
+    assert broken(report) == {"/notes/plan.md", "/x.md"}
+    assert "git ignores" in report.broken[0].message
+    assert broken(await audit(".", Config(tracked=True))) == {"/notes/plan.md", "/new.md"}
+    assert not broken(await audit("notes/plan.md"))
+
+
+async def test_a_file_outside_a_sparse_checkout_exists_with_its_anchors(repository, git):
+    page = "[a](../src/api.md#light) [b](../src/api.md#dark) [c](../src/) [d](../src/gone.py)"
+    repository({"docs/guide.md": page, "src/api.md": "# Light\n[e](unread.md)"})
+    git("sparse-checkout", "set", "docs")
+    report = await audit(".")
+    assert broken(report) == {"/src/api.md#dark", "/src/gone.py"}
+    assert report.not_checked == {"sparse": 1}
+
+
+@pytest.mark.parametrize(
+    ("remote", "root"),
+    [
+        (f"{HUB}.git", f"{HUB}/blob/main"),
+        ("git@github.com:lamp-team/lamp.git", "http://www.github.com/Lamp-Team/Lamp/tree/HEAD"),
+        (HUB, "https://raw.githubusercontent.com/lamp-team/lamp/refs/heads/main"),
+        ("https://gitlab.com/a/b/lamp.git", "https://gitlab.com/a/b/lamp/-/edit/main"),
+    ],
+)
+async def test_the_checkout_answers_for_its_own_files(repository, files, git, remote, root):
+    fine = ["docs", "docs/a.md#wicks", "docs/a.md?plain=1#L1", "docs/index.html#L1"]
+    dead = ["docs/b.md", "docs/a.md#oil"]
+    addresses = [f"{root}/{path}" for path in fine + dead] + [f"{HUB}/blob/v1/old.md"]
+    docs = {"docs/a.md": "# Wicks", "docs/index.html": "Lamps", ".gitignore": "site/"}
+    repository(docs | {"README.md": " ".join(f"<{address}>" for address in addresses)})
+    git("branch", "-M", "main")
+    git("remote", "add", "origin", remote)
+    for target in (".", files({"index.html": links(*addresses)})):
+        report = await audit(target, OFFLINE)
+        assert broken(report) == {f"{root}/{path}" for path in dead}
+        assert report.not_checked == {"external": 1}
+
+
+async def test_a_full_link_is_mended_as_a_full_link(repository, git):
+    page = f"[Care]({HUB}/blob/main/a.md) [Oil]({HUB}/tree/main/c.md#Oil_)"
+    repository({"README.md": page, "a.md": prose(1), "c.md": "# Oil"})
+    git("branch", "-M", "main")
+    git("remote", "add", "origin", HUB)
+    git("mv", "a.md", "b.md")
+    apply_fixes(await audit(".", OFFLINE))
+    assert Path("README.md").read_text() == page.replace("a.md", "b.md").replace("#Oil_", "#oil")
+
+
+async def test_remap_to_a_checkout_means_the_same(files):
+    other = files({"docs/a.md": "# Wicks"}, folder="other")
+    page = links(
+        *(f"{HUB}/tree/main/{path}" for path in ("docs", "docs/a.md#wicks", "docs/a.md#x"))
+    )
+    config = Config(remap={f"{HUB}/tree/main/": other})
+    report = await audit(files({"index.html": page}), config)
+    assert broken(report) == {f"{HUB}/tree/main/docs/a.md#x"}
