@@ -17,7 +17,7 @@ class Coverage:
     """URLs are spelt as in the report's findings."""
 
     pages: tuple[Address, ...] = ()  # whose links were read
-    others: tuple[Address, ...] = ()  # downloads, and permanent redirects with their ends' text
+    others: tuple[Address, ...] = ()  # downloads, archives, and redirects with their ends' text
     files: tuple[str, ...] = ()  # whatever else had its links read: sheets, sitemaps, views
     # Links that got no answer either way. `page#` stands for all anchors of a page.
     unchecked: tuple[str, ...] = ()

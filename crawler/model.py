@@ -236,6 +236,7 @@ class Report:
     not_checked: dict[str, int] = field(default_factory=dict)
     cache: dict[str, int] | None = None
     fixed: tuple[Entry, ...] | None = None  # None without a baseline
+    earlier_pages: int | None = None  # what the site had, while it is down to a notice
     carried: tuple[Carried, ...] = field(default=(), repr=False)
     coverage: Coverage | None = field(default=None, repr=False)  # reports before 0.3 have none
     findings: tuple[Finding, ...] = field(default=(), repr=False)

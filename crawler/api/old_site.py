@@ -42,6 +42,7 @@ class OldSite:
         self._config = Config(**kept, fragments=False, found=config.found._replace(names=names))
         self._may_ask_others = config.external
         self._pages: Sequence[Address] = ()
+        self._notes: Sequence[str] = ()
         self._source: Start | Report
         if given.lower().endswith(".json") and not urls.is_web(given):
             self._source = _report_with_coverage(Path(given))
@@ -54,7 +55,9 @@ class OldSite:
         problems = [f"the old site was not read in full: {problem}" for problem in problems]
         if not (addresses or problems):
             problems = ["the old site has no address that works"]
-        site = replace(site, problems=[*site.problems, *problems])
+        site = replace(
+            site, problems=[*site.problems, *problems], notes=[*site.notes, *self._notes]
+        )
         return with_former(site, addresses) if addresses else site
 
     async def with_successors(
@@ -63,13 +66,16 @@ class OldSite:
         """Suggest for each vanished page the one that took its place, if that is sure."""
         vanished = {f.url for f in report.findings if f.reason is Reason.VANISHED}
         gone = {url: old for here, old in site.former.items() if (url := present(here)) in vanished}
+        new = [page for page in (report.coverage or Coverage()).pages if page.url not in vanished]
         if gone and isinstance(self._source, ListStart | SitemapStart):
             seen, dead = await self._look_up(self._source, list(gone.values()), site)
             report = _without(report, {url for url, old in gone.items() if old.url in dead})
             gone = {url: seen.get(old.url, old) for url, old in gone.items()}
-            self._pages = list(seen.values())
-        new = (report.coverage or Coverage()).pages
-        found = successors(gone.values(), self._pages, [p for p in new if p.url not in vanished])
+            self._pages, kept = list(seen.values()), set(map(present, site.former))
+            new = [page for page in new if page.url not in kept]  # those are their own successors
+            note = "the old site's pages were not read, so none could be matched by its text"
+            report = report if seen or dead else replace(report, notes=(*report.notes, note))
+        found = successors(gone.values(), self._pages, new)
         is_clean = any(folder.clean_urls for folder in site.folders.values())
 
         def matched(finding: Finding) -> Finding:
@@ -90,8 +96,8 @@ class OldSite:
         async with resources(self._source, config) as (client, store):
             site = await self._source.open(client)
             if is_listed:
-                problems = [*site.problems, *site.notes]
-                return list(_listed(site)), list(map(client.credentials.redact, problems))
+                self._notes = site.notes
+                return list(_listed(site)), list(map(client.credentials.redact, site.problems))
             state, client = CrawlState(site, store), site.client(client)
             await crawl(state, client)
             tally = tally_links(state.graph, site, interrupted=False)
@@ -167,7 +173,11 @@ def _absolute(address: Address) -> Address:
 
 def _without(report: Report, dead: set[str]) -> Report:
     """Those that nothing here links to either are no finding."""
-    kept = tuple(f for f in report.findings if f.url not in dead or f.pages != [f.url])
+    kept = tuple(
+        f
+        for f in report.findings
+        if f.url not in dead or f.pages != [f.url] or f.verdict is not Verdict.BROKEN
+    )
     fewer, summary = len(report.findings) - len(kept), report.summary
     summary = replace(summary, links=summary.links - fewer, broken=summary.broken - fewer)
     return replace(report, findings=kept, summary=summary)

@@ -147,4 +147,12 @@ class Folder:
             return Response(Failure(Fault.BAD_LOCATION, rule.status))
         if (entry := self.find(location)) and entry == self.find(url):
             return None  # it leads to the file that is there
+        again = None if entry else self.rules.first_match(location, urls.path_of(location))
+        if (
+            rule.status < 300
+            and again
+            and again.pattern == rule.pattern
+            and location.startswith(self.base)
+        ):
+            return Response(Reply(404))  # a host does not rewrite what it has rewritten
         return Response(alias(location) if rule.status < 300 else redirect(rule.status, location))

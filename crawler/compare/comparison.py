@@ -1,7 +1,7 @@
 """The one comparison: a report against what was known before, whatever that came from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from typing import NamedTuple
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
 from crawler.coverage import Coverage
 from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Report
+
+_PAGES_OF_A_NOTICE = 2
 
 
 class Earlier(NamedTuple):
@@ -100,7 +102,11 @@ class _Fates:
 
 def _with_doubts(report: Report, earlier: Report) -> Report:
     """A site that was replaced by a notice has no broken links, and must not pass for that."""
-    problems, notes = _shrinkage(report, earlier), list[str]()
+    now, then = report.summary.pages, earlier.earlier_pages or earlier.summary.pages
+    problems, notes = list[str](), list[str]()
+    if 2 * now < then and _bounds_of(report) <= _bounds_of(earlier):
+        problems += [f"the site had {then:,} pages, and now has only {now:,}"] * report.complete
+        report = replace(report, earlier_pages=then if now <= _PAGES_OF_A_NOTICE else None)
     if report.coverage and earlier.coverage and earlier.summary.pages:
         is_hidden_now = report.coverage.noindex and not earlier.coverage.noindex
         notes += ["the start page has become noindex, so search engines drop it"] * is_hidden_now
@@ -109,12 +115,6 @@ def _with_doubts(report: Report, earlier: Report) -> Report:
         problems=tuple(dict.fromkeys((*report.problems, *problems))),
         notes=tuple(dict.fromkeys((*report.notes, *notes))),
     )
-
-
-def _shrinkage(report: Report, earlier: Report) -> Iterator[str]:
-    now, then = report.summary.pages, earlier.summary.pages
-    if 2 * now < then and report.complete and _bounds_of(report) <= _bounds_of(earlier):
-        yield f"the earlier report has {then:,} pages, and this audit found only {now:,}"
 
 
 def _bounds_of(report: Report) -> set[str]:

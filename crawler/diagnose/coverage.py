@@ -7,7 +7,7 @@ from crawler import limits, urls
 from crawler.coverage import Address, Coverage
 from crawler.diagnose.link_judge import LinkJudge
 from crawler.diagnose.tally import Tally
-from crawler.graph import LinkGraph, Node
+from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.media import Media
@@ -76,7 +76,9 @@ def _is_other(node: Node, graph: LinkGraph, site: Site) -> bool:
         hops = (hop.seen for hop in graph.chain(node))
         return not any(isinstance(s, Redirect) and s.kind is RedirectKind.TEMPORARY for s in hops)
     is_a_download = node.seen.works and not media.is_page and media is not Media.FOLDER
-    return is_a_download or (bool(node.roles & Role.FORMER) and not graph.is_view(node))
+    # An archive has no text of its own, yet people link to it.
+    is_an_archive = graph.unsearched.get(node) is Unsearched.VIEW and not node.held_back
+    return is_a_download or is_an_archive or bool(node.roles & Role.FORMER)
 
 
 def _unchecked(graph: LinkGraph, site: Site, tally: Tally) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """The ruling on an address that worked on the old site, which is asked of more than a link is."""
 
 from crawler import urls
+from crawler.coverage import Address
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason, Verdict
 from crawler.rules.landings import is_home_path
 from crawler.rules.observations import RedirectKind, is_real_redirect
+from crawler.rules.parameters import without_noise
 from crawler.rules.rulings import WORKS, Ruling, broken, warning
 from crawler.rules.sketches import has_most_of
 from crawler.site.site import Site
@@ -12,41 +14,49 @@ from crawler.site.site import Site
 _TO_HOME = warning(Reason.REDIRECTS_TO_HOME, "an old page that now redirects to the home page")
 _TEMPORARY = warning(Reason.WEAK_REDIRECT, "an old address whose redirect is only temporary")
 _QUERY_IGNORED = broken(Reason.VANISHED, "worked on the old site; here its query is ignored")
+_QUERY_IN_DOUBT = warning(Reason.VANISHED, "its query is ignored here, and may have named a page")
 
 
 def on_former(node: Node, ruling: Ruling, graph: LinkGraph, site: Site, is_linked: bool) -> Ruling:
     if ruling.verdict is Verdict.BROKEN:
-        return broken(Reason.VANISHED, f"worked on the old site; now {ruling.message}")
+        return broken(Reason.VANISHED, f"an address of the old site; here {ruling.message}")
     if ruling.reason not in (None, Reason.MOVED, Reason.REDIRECTS_TO_HOME):
         return ruling
     old, end = site.former[node.url], graph.end_of(node)
     redirects = [hop.seen for hop in graph.chain(node) if is_real_redirect(hop.seen)]
-    is_another_page = not has_most_of(old.sketch, graph.store.about(end.number).sketch)
     if not redirects:
-        return (
-            _QUERY_IGNORED if old.sketch and is_another_page and _is_bare(node, graph) else ruling
-        )
+        if not _ignores_query(node, graph) or _was(old, end, graph, site):
+            return ruling
+        return _QUERY_IGNORED if old.title or old.sketch else _QUERY_IN_DOUBT
     is_at_home = end in graph.starts or ruling.reason is Reason.REDIRECTS_TO_HOME
-    if is_at_home and is_another_page and not _means_home(node, end):
+    if is_at_home and not (_was(old, end, graph, site) or _means_home(node, end)):
         return _TO_HOME
     if any(seen.kind is RedirectKind.TEMPORARY for seen in redirects):
         return _TEMPORARY
     if len(redirects) > 1:
-        return warning(
-            Reason.WEAK_REDIRECT, f"an old address that redirects {len(redirects)} times"
-        )
+        return warning(Reason.WEAK_REDIRECT, f"an old address with {len(redirects)} redirects")
     return ruling if is_linked else WORKS
 
 
-def _is_bare(node: Node, graph: LinkGraph) -> bool:
-    """Whether it shows just what its path shows without the query."""
-    path, has_query, _ = node.url.partition("?")
+def _was(old: Address, end: Node, graph: LinkGraph, site: Site) -> bool:
+    """Whether the old address showed the page that it leads to now."""
+    then = site.former.get(end.url.partition("?")[0])
+    if then and then.sketch and old.sketch:
+        return then.title == old.title and has_most_of(old.sketch, then.sketch)
+    now = graph.store.about(end.number).sketch
+    return has_most_of(old.sketch, now) and has_most_of(now, old.sketch)
+
+
+def _ignores_query(node: Node, graph: LinkGraph) -> bool:
+    """Whether it shows just the page that its path shows without the query."""
+    path, has_query, _ = without_noise(node.url).partition("?")
     end, bare = graph.end_of(node), graph.by_url.get(path)
-    if not has_query or "?" not in end.url:
-        return bool(has_query)
+    if not has_query or graph.store.links(end.number) is None:
+        return False
     shown = graph.store.about(end.number)
     plain = graph.store.about(graph.end_of(bare).number) if bare else None
-    return plain is not None and (plain.title, plain.sketch) == (shown.title, shown.sketch)
+    is_alike = plain is not None and (plain.title, plain.sketch) == (shown.title, shown.sketch)
+    return is_alike or "?" not in end.url
 
 
 def _means_home(node: Node, home: Node) -> bool:

@@ -14,6 +14,7 @@ from crawler.parse.sitemap import Sitemap, read_sitemap
 
 _SNIFFED = 1 << 16
 _is_whole = re.compile(r"https?://|www\.\w", re.IGNORECASE).match
+_names_targets = re.compile(r"destination|target", re.IGNORECASE).match
 _is_bare = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?(?:/\S*)?", re.IGNORECASE).fullmatch
 
 
@@ -23,17 +24,24 @@ def read_list(body: bytes) -> Sitemap | None:
     if body.startswith(b"\x1f\x8b") or text.lstrip().startswith("<"):
         return read_sitemap(urls.FOLDER_ORIGIN + "/", body)
     columns: defaultdict[int, list[Occurrence]] = defaultdict(list)
+    headings: dict[int, str] = {}
     try:
         for line, cells in _rows(text):
             for column, cell in enumerate(map(str.strip, cells)):
                 if url := _address_in(cell):
                     columns[column].append(Occurrence(url, cell, "list", line))
+                elif column not in columns:
+                    headings[column] = cell
     except csv.Error as error:
         return Sitemap([], [], str(error))
     # An export has further columns of addresses, such as where each was linked from.
     most = max(map(len, columns.values()), default=0)
-    chosen = (found for _, found in sorted(columns.items()) if 2 * len(found) > most)
-    return Sitemap(next(chosen, []), [])
+    full = sorted(column for column, found in columns.items() if 2 * len(found) > most)
+    if len(full) < 2:
+        return Sitemap(columns[full[0]] if full else [], [])
+    chosen = next((c for c in full if _names_targets(headings.get(c, ""))), full[0])
+    name = headings.get(chosen, "")[:40] or f"number {chosen + 1}"
+    return Sitemap(columns[chosen], [], remark=f"of its columns of addresses, {name} was read")
 
 
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:

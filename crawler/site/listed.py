@@ -20,7 +20,7 @@ from crawler.site.site import Seeds, Site, StartError
 from crawler.site.sitemaps import Sitemaps
 
 STDIN = Path("-")
-names_a_list = re.compile(r"-|.*\.(?:txt|csv|tsv|xml)(?:\.gz)?", re.IGNORECASE).fullmatch
+names_a_list = re.compile(r"-|.*\.(?:txt|csv|tsv|xml|xlsx?|ods)(?:\.gz)?", re.IGNORECASE).fullmatch
 _names_a_sitemap = re.compile(r".*(?:\.xml|site-?map.*\.txt)(?:\.gz)?", re.IGNORECASE).fullmatch
 
 
@@ -65,7 +65,8 @@ class ListStart(NamedTuple):
             seeds.append(Seeds(url, _links_to([entry.url for entry in listed.pages]), listed.pages))
             files[url] = str(path)
             await sitemaps.read_named(listed.sitemaps)
-        return sitemaps.added_to(Site(client.scope, seeds=seeds, lists=files))
+        notes = [f"{path}: {each.remark}" for path, each in self.lists.items() if each.remark]
+        return sitemaps.added_to(Site(client.scope, seeds=seeds, lists=files, notes=notes))
 
 
 class SitemapStart(NamedTuple):
@@ -127,6 +128,8 @@ def _read(path: Path) -> Sitemap:
     from crawler.parse.lists import read_list  # most audits have none
 
     name = "the standard input" if path == STDIN else str(path)
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UsageError(f"{name} is a workbook; save the sheet of addresses as CSV")
     try:
         with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as f:
             body = f.read(limits.SITEMAP_BYTES + 1)

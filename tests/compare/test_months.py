@@ -60,6 +60,7 @@ async def test_a_site_that_lost_most_of_its_pages_is_incomplete_unless_a_bound_e
     await month()
     report = await month({"/": "Account suspended"}, max_pages=1000)
     assert (report.exit_status, report.fixed) == (3, ())
+    assert (await month({"/": "Account suspended"})).exit_status == 3
 
 
 async def test_a_start_page_that_became_noindex_gets_a_note(month):

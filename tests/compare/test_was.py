@@ -169,3 +169,21 @@ def test_pages_of_one_title_are_told_apart_by_their_text_and_not_by_their_templa
 def test_a_chapter_may_be_renumbered():
     old = [address("/a", "3.1. Wicks", 1)]
     assert successors(old, old, [address("/b", "4.2. Wicks", 1)]) == {"/a": "/b"}
+
+
+def test_a_page_that_fits_two_old_ones_succeeds_neither():
+    old = [address("/2025/fair", "Fair", 1), address("/2026/fair", "Fair", 1)]
+    assert successors(old[:1], old, [address("/fair", "Fair", 1)]) == {}
+
+
+async def test_a_post_that_the_home_page_showed_in_full_still_counts(serve):
+    home = page("Home", "?p=7", "?p=8", text="Brass") + "Brass"
+    old = await serve({"/": home, "/?p=7": page("Brass"), "/?p=8": page("Oil")})
+    new = await serve(dict.fromkeys(old.pages, page("Home", text="Brass")))
+    assert suggestions(await audit(new.url, Config(was=old.url))).keys() == {"/?p=7", "/?p=8"}
+
+
+async def test_a_listed_query_that_is_ignored_is_in_doubt(files):
+    Path("old.txt").write_text("/?p=7\n/?utm_source=x\n")
+    report = await audit(files({"index.html": page("Home")}), Config(was="old.txt"))
+    assert found(report) == {"/?p=7": "warning vanished"}

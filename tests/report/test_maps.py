@@ -81,6 +81,7 @@ async def test_a_server_redirects_just_the_matched_addresses(origin):
             assert await target_of(old) == unquote(new)
         for address in UNTOUCHED:
             assert await target_of(address) is None
+        assert await target_of("/?p=7&utm_source=x&fbclid=1") == "/seven/"
         assert await target_of("/plain.html?utm_source=x") == "/new/?utm_source=x"
 
 

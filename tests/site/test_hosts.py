@@ -83,3 +83,9 @@ async def test_cname_gives_the_host_and_the_hosts_own_paths_are_only_counted(fil
     report = await audit(files({"index.html": page, "about.html": "Us", "CNAME": "lamps.test\r\n"}))
     assert (report.site, broken(report)) == ("https://lamps.test", {"/gone"})
     assert report.not_checked == {"host": 1}
+
+
+async def test_a_rewrite_to_a_missing_file_is_not_found(files):
+    pages = {"site/index.html": links("/a", "/b"), "site/a.html": "A"}
+    files(pages | vercel("/:path*", "/:path*.html", "rewrites"), folder=".")
+    assert [(f.url, f.reason) for f in (await audit("site")).broken] == [("/b", "not-found")]

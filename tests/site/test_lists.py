@@ -11,6 +11,7 @@ LISTS = {
     "typed.txt": "# Old pages\r\n  {fine}\r\n\r\n{gone}  # see below\r\n",
     "console.csv": "\ufeffClicks;Top pages\n3,5;{fine}\n1;{gone}\n",
     "export.csv": 'Address,Linked from\n"{fine}",{other}\n{gone},{other}\n',
+    "inlinks.csv": "Source;Destination\n{other};{fine}\n{other};{gone}\n",
     "excel.csv": "sep=;\nPage;Clicks\n{fine};3\n{gone};1\n",
     "columns.tsv": "{fine}\t3\n{gone}\t1\n",
     "map.xml": "<urlset><url><loc>{fine}</loc></url><url><loc>{gone}</loc></url></urlset>",

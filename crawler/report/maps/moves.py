@@ -11,6 +11,7 @@ from crawler.report.wording import printable
 
 _LONGEST_LINE = 4000  # that nginx reads
 _IS_STRUCTURE = b"/?&=+;%"  # these mean something else when they are escaped
+_TRACKING = r"(?:&(?:utm_\w+|\w+clid)=[^&\s]*)*"  # which newsletters and networks append
 
 
 class Move(NamedTuple):
@@ -32,29 +33,36 @@ def write_map(report: Report, rule: Callable[[Move], str], head: Iterable[str] =
         if text and len(text) <= _LONGEST_LINE:
             rules.append(text)
         else:
-            unmatched.append(_comment(_rest(finding.url)))
+            why = f" belongs at {target}, but no rule here can say so" if target else ""
+            unmatched.append(_comment(_rest(finding.url) + why))
     lines = [*(_comment(f"Incomplete: {problem}") for problem in report.problems), *head, *rules]
     if unmatched:
-        lines += ["", _comment("No page here is sure to be one of these:"), *unmatched]
+        lines += ["", _comment("These are for you to decide:"), *unmatched]
     return "\n".join([*lines, ""]) if lines else _comment("No address has vanished.") + "\n"
 
 
 def request_pattern(move: Move) -> str:
     """A regex for the address as it is sent, however the browser escapes it."""
     pattern = _pattern(move.path)
-    return rf"{pattern}\?{_pattern(move.query)}" if move.query else rf"{pattern}(?:\?\S*)?"
+    return (
+        rf"{pattern}\?{_pattern(move.query)}{_TRACKING}" if move.query else rf"{pattern}(?:\?\S*)?"
+    )
 
 
 def _pattern(text: str) -> str:
     def spellings(match: re.Match[str]) -> str:
-        (byte,) = unquote_to_bytes(match[0])
+        byte = unquote_to_bytes(match[0])[0]
+        if byte > 127:  # which every browser escapes
+            return f"(?i:{match[0]})"
         raw, escaped = rf"\x{byte:02x}", f"(?i:%{byte:02x})"
         if byte in _IS_STRUCTURE:
             return raw if len(match[0]) == 1 else escaped
         return rf"\{match[0]}" if match[0] == "." else f"(?:{raw}|{escaped})"
 
     encoded = quote(text, safe="/%?&=+;")
-    return re.sub(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9/_=&-]", spellings, encoded)
+    return re.sub(
+        r"(?:%[89A-Fa-f][0-9A-Fa-f])+|%[0-9A-Fa-f]{2}|[^A-Za-z0-9/_=&-]", spellings, encoded
+    )
 
 
 def _rest(url: str) -> str:
