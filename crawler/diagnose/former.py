@@ -3,8 +3,9 @@
 from crawler import urls
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason, Verdict
+from crawler.rules.landings import is_home_path
 from crawler.rules.observations import RedirectKind, is_real_redirect
-from crawler.rules.rulings import WORKS, Ruling, broken, is_home_path, warning
+from crawler.rules.rulings import WORKS, Ruling, broken, warning
 from crawler.rules.sketches import has_most_of
 from crawler.site.site import Site
 

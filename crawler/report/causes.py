@@ -9,7 +9,7 @@ from urllib.parse import quote
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
-from crawler.rules.rulings import OFFLINE
+from crawler.rules.rulings import INTERCEPTED, OFFLINE
 
 _ID = re.compile(r"(?<![%\w])[0-9a-f-]*\d[0-9a-f-]*\b|(?<=[a-z])\d+")
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
@@ -36,7 +36,7 @@ class _Rule:
 
 
 def _offline(finding: Finding) -> str | None:
-    return "Other sites" if finding.message == OFFLINE.message else None
+    return "Other sites" if finding.message in (OFFLINE.message, INTERCEPTED.message) else None
 
 
 def _unbuilt(finding: Finding) -> str | None:
