@@ -48,12 +48,12 @@ class Role:
     BY_NAME = 1 << 32  # in the generator's own way to name a file, such as `ref` or `:doc:`
     FROM_BASE = 1 << 33  # after an expression for the site's path
     INCLUDED = 1 << 34  # the target's text becomes part of the page
-    ADRIFT = 1 << 39  # a file that the page includes may set the folder from which it starts
+    ADRIFT = 1 << 35  # a file that the page includes may set the folder from which it starts
     # What the renderer made of it.
-    UNPUBLISHED = 1 << 35  # it is dead on the built site, even if the repository has such a file
-    NEEDS_BUILD = 1 << 36
-    UNDEFINED = 1 << 37  # with MALFORMED: not a URL but a label that has no definition
-    UNRESOLVED = 1 << 38  # with MALFORMED: not a URL but a cross-reference that is only counted
+    UNPUBLISHED = 1 << 36  # it is dead on the built site, even if the repository has such a file
+    NEEDS_BUILD = 1 << 37
+    UNDEFINED = 1 << 38  # with MALFORMED: not a URL but a label that has no definition
+    UNRESOLVED = 1 << 39  # with MALFORMED: not a URL but a cross-reference that is only counted
 
     HYPERLINK = PAGE | FOLLOW | IN_BODY
     IMAGE = ASSET | EMBEDDED | NO_PAGE

@@ -72,7 +72,9 @@ class Antora(Renderer):
     def spellings(self, page: str, file: str, like: str) -> Iterator[str]:
         if place := _PLACE.fullmatch(file.removeprefix(f"{self.root}/")):
             path = f"{place[2]}${place[3]}" if "$" in like else place[3]
-            yield from [path, f"{place[1]}:{path}"][":" in like :]
+            if ":" not in like:
+                yield path
+            yield f"{place[1]}:{path}"
         yield from super().spellings(page, file, like)
 
     def _playbooks_attributes(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect, Syntax, trimmed_slug, typeset_slug
 from crawler.rules.media import media_of_name
 from crawler.site.renderers.project import folder_of, join, stem_of
-from crawler.site.renderers.renderer import Renderer, base_of
+from crawler.site.renderers.renderer import Answer, Renderer, Target, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter, parse
 
 _SYNTAX = frozenset({Syntax.SHORTCODES, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS})
@@ -64,6 +64,15 @@ class Hugo(Renderer):
         found.sort(key=lambda file: self._places[file][0] != language)
         top = page.removesuffix(here) if page.endswith(here) else self.root
         return [*found, join(top, names[0])]
+
+    def resolve(self, page: str, path: str, role: int) -> Target:
+        target = super().resolve(page, path, role)
+        # Any page may have further outputs, under names that a theme chooses.
+        is_an_output = self._own["outputs"] and path.endswith(
+            (".txt", ".json", ".xml", "/index.md")
+        )
+        is_open = target.answer is Answer.MISSING and is_an_output and not role & Role.BY_NAME
+        return target._replace(answer=Answer.NEEDS_BUILD) if is_open else target
 
     def can_name(self, file: str, role: int) -> bool:
         return file in self.published or (file in self._places and self.project.is_folder(file))

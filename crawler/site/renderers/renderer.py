@@ -79,13 +79,11 @@ class Renderer(ABC):
             # Only some hosts take `page/` for `page.html`.
             is_sure = not path.endswith("/") or key_of(route) in self.routes
             return Target(answer, Answer.FOUND if is_sure else Answer.NEEDS_BUILD)
-        looks_like_a_file = "." in path.rstrip("./").rpartition("/")[2] and not path.endswith(
-            (".html", "/")
-        )
-        if files and (looks_like_a_file or route is None):
+        is_a_file = _extension_of(path) not in ("", ".html")
+        if files and (is_a_file or route is None):
             missing = files[0]
         else:
-            missing = self._path_of(page, path, route, looks_like_a_file)
+            missing = self._path_of(page, path, route, is_a_file)
         is_open = self._may_be_made(page, path, role, route) or (
             not self.project.has(missing) and self.project.is_made_later(missing)
         )
@@ -119,11 +117,12 @@ class Renderer(ABC):
         by_route = []
         if route is not None and like[0] == "/":
             base = self.base or "/"
-            by_route = [base + route, "/" + route][:: 1 if like.startswith(base) else -1]
+            starts = (base, "/") if like.startswith(base) else ("/", base)
+            by_route = [start + route for start in starts]
         elif route is not None and here is not None:
             by_route = [_relative(route, folder_of(here)) + "/" * route.endswith("/")]
-        if posixpath.splitext(like)[1] not in ("", ".html"):
-            yield from by_file + by_route * (not media_of_name(like).is_source)
+        if _extension_of(like) not in ("", ".html"):
+            yield from by_file if media_of_name(like).is_source else by_file + by_route
             return
         for each in by_route:
             bare = each.removesuffix(".html").rstrip("/") or each
@@ -222,6 +221,10 @@ def base_of(url: str) -> str | None:
         return f"/{join(urlsplit(url).path)}/".replace("//", "/") if url else None
     except ValueError:
         return None
+
+
+def _extension_of(path: str) -> str:
+    return posixpath.splitext(path)[1]
 
 
 def _relative(path: str, folder: str) -> str:

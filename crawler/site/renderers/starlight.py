@@ -34,6 +34,10 @@ class Starlight(Renderer):
         self.base = base_of(base.text("" if base.is_computed else "/"))
         self.made_by_build += [""] * bool(_makes_pages(text))
         self._names_files = bool(re.search(r"(?i)relative.?(?:markdown.?)?links", text))
+        is_bare = script.first("trailingSlash").text() == "never"
+        self._end = (
+            ".html" if script.first("build")["format"].text() == "file" else "" if is_bare else "/"
+        )
         self.folders.append(("", self.root))
         for name in self.project.under(self.root):
             if name.endswith((".md", ".mdx", ".markdown")):
@@ -77,7 +81,7 @@ class Starlight(Renderer):
             return
         slug = "/".join(map(github_slug, stem_of(name).split("/")))
         slug = front_matter(self.project.text(file), "slug")["slug"].text(slug)
-        self.publish(file, f"/{join(slug)}".removesuffix("/index") + "/")
+        self.publish(file, f"/{join(slug)}".removesuffix("/index") + self._end)
 
     def _add_fallbacks(self, locales: list[str], default: str) -> None:
         """A page that is not translated is shown in the default language."""
