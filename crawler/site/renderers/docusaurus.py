@@ -31,6 +31,8 @@ class Docusaurus(Renderer):
         script = Script(text)
         self.base = base_of(script.first("baseUrl").text())
         self._has_slashes = bool(script.first("trailingSlash"))
+        # Each page is `page/index.html`, unless it is `page.html` or that redirects to it.
+        self._answers_html = script.first("trailingSlash").is_off or "fromExtensions" in text
         imports = _OWN_IMPORT.findall(text)
         self._own_plugins = [name for name, path in imports if self._makes_headings(path)]
         self._rewritten: set[str] = set()  # pages that such a plugin may add to
@@ -74,8 +76,8 @@ class Docusaurus(Renderer):
         return is_bundled or super().can_name(file, role)
 
     def file_at(self, route: str) -> str | None:
-        # A static host serves `page.html` if there are no trailing slashes.
-        return super().file_at(route) or super().file_at(route.removesuffix(".html"))
+        bare = route.removesuffix(".html") if self._answers_html else route
+        return super().file_at(route) or super().file_at(bare)
 
     def _docs(self, options: Setting) -> None:
         folder = join(self.home, options["path"].needed("docs"))
