@@ -133,7 +133,7 @@ class _Run:
         if baseline:
             report = baseline.apply(report, known)
         elif since:
-            report = Comparison(report, Earlier(dict.fromkeys(known))).report()
+            report = Comparison(report, Earlier(dict.fromkeys(known), has_templates=False)).report()
         return replace(report, seconds=round(time.monotonic() - began, 2))
 
     async def _audit(self, client: Client, store: PageStore, since: Since | None) -> Report:

@@ -37,10 +37,7 @@ class Folder:
         if self.rules and (response := self._by_rule(page, has_file=entry is not None)):
             return response
         if entry is None:
-            is_withheld = self.has_sources and self.tree.withholds(
-                tuple(filter(None, self._parts_in(page)))
-            )
-            return Response(Failure(Fault.NOT_IN_GIT, 404) if is_withheld else Reply(404))
+            return Response(self._why_missing(page) if self.has_sources else Reply(404))
         if entry.parts in self.tree.exits:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
@@ -75,7 +72,7 @@ class Folder:
         *folders, name = self._parts_in(url)
         entry = self.tree.find(tuple(filter(None, (*folders, name))))
         if entry and not entry.is_folder:
-            return entry if name or entry.parts in self.tree.exits else None
+            return entry if name or not self.shows_html or entry.parts in self.tree.exits else None
         clean = name and self.clean_urls and self._file((*filter(None, folders), f"{name}.html"))
         if clean or entry is None:
             return clean or None
@@ -102,6 +99,12 @@ class Folder:
     @cached_property
     def _entries(self) -> dict[str, Entry]:
         return {self.url_of(parts): Entry(parts, is_folder=False) for parts in self.files}
+
+    def _why_missing(self, url: str) -> Reply | Failure:
+        parts = tuple(filter(None, self._parts_in(url)))
+        if self.tree.is_in_an_empty_submodule(parts):
+            return Failure(Fault.UNREADABLE_FILE, detail="its submodule is not checked out")
+        return Failure(Fault.NOT_IN_GIT, 404) if self.tree.withholds(parts) else Reply(404)
 
     def _parts_in(self, url: str) -> Parts:
         path = urls.path_of(url)[len(urls.path_of(self.base)) :]

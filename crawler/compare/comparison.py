@@ -16,6 +16,7 @@ _PAGES_OF_A_NOTICE = 2
 class Earlier(NamedTuple):
     entries: Mapping[Entry, str | None]  # each with the date when it was first seen, if known
     report: Report | None = None
+    has_templates: bool = True  # whose links are known on any new page; sources have none
 
     @classmethod
     def of(cls, report: Report) -> "Earlier":
@@ -45,7 +46,7 @@ class Comparison:
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
 
         # The rest is by fault, which is a target with its reason.
-        self._pages = Counter(entry[1:] for entry in self._dates)
+        self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
         self._vacated = Counter(e[1:] for e, fate in self.fates.items() if fate is not Fate.UNKNOWN)
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
         self._first_seen = {entry[1:]: date for date, entry in dated}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crawler.parse.decode import Lines, decode
 from crawler.parse.document import Body, InFile, Span
-from crawler.parse.excuses import SIGN, Excuses
+from crawler.parse.excuses import Excuses, excused_by, may_excuse
 from crawler.parse.sources import formats
 from crawler.rules.dialects import GITHUB, Syntax
 from crawler.rules.media import Media, media_of_name
@@ -90,7 +90,7 @@ def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
                             1
                         ]  # a definition may serve several links
                         found[start] = end, f"{others} {link.text}".strip()
-    lines, excuses = Lines(text), Excuses(text, hidden if SIGN in text else ())
+    lines, excuses = Lines(text), Excuses(excused_by(hidden if may_excuse(text) else (), text))
     for start, (end, link_text) in sorted(found.items()):
         before = bisect(hidden, (start, len(text)))
         if not (before and start < hidden[before - 1][1]):

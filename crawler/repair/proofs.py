@@ -159,6 +159,11 @@ class Proofs:
 
     async def _to(self, dead: DeadLink, page: str, anchor: str, outline: Outline) -> str | None:
         """With the anchor as it is spelt where the link is followed."""
+        # Where it is not known which style of id a site has, the link's own author knew.
+        styles = outline.by_anchor[anchor].anchors if anchor in outline.by_anchor else ()
+        is_marked = "#_" in dead.link.url
+        if anchor.startswith("_") != is_marked:
+            anchor = next((each for each in styles if each.startswith("_") == is_marked), anchor)
         section, built = outline.by_anchor.get(anchor), self._scope.built_page(page)
         if section and built and not self._scope.built_page(dead.page.url):
             on_github = (await self._pages.outline(page, GITHUB)).sections

@@ -27,6 +27,12 @@ class PublishedTree(FileTree):
     def withholds(self, parts: Parts) -> bool:
         return self.find(parts) is None and self._on_disk.find(parts) is not None
 
+    def is_in_an_empty_submodule(self, parts: Parts) -> bool:
+        """git lists a submodule as it does a file, and the disk has a folder there."""
+        above = (self.find(parts[:end]) for end in range(1, len(parts)))
+        folders = [entry.parts for entry in above if entry and entry.is_folder]
+        return any("/".join(f) not in self._names_in and not self.listing(f) for f in folders)
+
     def stored(self, parts: Parts) -> bytes | None:
         with contextlib.suppress(git.GitError):  # a partial clone has not fetched it
             name = self._git_prefix + "/".join(parts)

@@ -53,6 +53,9 @@ class FileTree:
         """Whether it is on the disk, and yet does not count as there."""
         return False
 
+    def is_in_an_empty_submodule(self, parts: Parts) -> bool:
+        return False
+
     def files(self, folder: Parts = ()) -> list[Parts]:
         return list(dict.fromkeys(self._walk(folder, {folder})))
 

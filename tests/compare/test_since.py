@@ -79,3 +79,9 @@ async def test_what_cannot_be_compared_is_refused(repository, files, git):
     ):
         with pytest.raises(UsageError, match=cause):
             await audit(target, Config(since=name))
+
+
+async def test_a_new_link_to_a_target_that_many_pages_miss_fails(repository, files):
+    repository({f"{n}.md": "[a](gone.md)" for n in range(12)})
+    files({"new.md": "[a](gone.md)"}, folder=".")
+    assert (await audit(".", SINCE)).exit_status == 1

@@ -372,3 +372,15 @@ async def test_history_is_read_only_for_a_finding(repository, tmp_path, monkeypa
     Path("guide.md").write_text("# Manual")
     await audit(".")
     assert Path(".git/trace").read_text().count(" log ") == 1
+
+
+async def test_an_anchor_keeps_its_style_where_the_sites_is_not_known(repository):
+    page = (
+        "= Lamps\n\n== Trimming wicks\n\nCut them level, and never too short, before you light.\n"
+    )
+    linking = "= Home\n\nxref:a.adoc#trimming-wicks[One] xref:a.adoc#_trimming_wicks[Two]\n"
+    folder = "modules/ROOT/pages"
+    repository({"antora.yml": "name: lamps", f"{folder}/a.adoc": page, f"{folder}/b.adoc": linking})
+    repository({f"{folder}/a.adoc": page.replace("Trimming wicks", "Trimming the wicks")})
+    fixes = {finding.sources[0].replacement for finding in (await audit(".")).broken}
+    assert fixes == {"a.adoc#trimming-the-wicks", "a.adoc#_trimming_the_wicks"}

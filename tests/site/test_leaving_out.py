@@ -1,5 +1,7 @@
 """Comments, `--skip` and selectors, and patterns that match nothing."""
 
+import json
+
 import pytest
 
 from crawler import Config, audit
@@ -8,6 +10,26 @@ from tests.sites import broken, links
 EXCUSING = {
     "a.md": "[a](x1) <!-- crawler-ignore: soon -->\n[b](dead)\n\n"
     "<!-- crawler-ignore -->\n\n- [c](x2)\n- [d](x3)\n\n`<!-- crawler-off -->` [e](dead)",
+    "list.md": "- a\n<!-- crawler-ignore -->\n- [a](x1)\n- [b](dead)\n\n[//]: # (crawler-ignore)\n"
+    "## [c](x2)\n[d](dead)\n\n|a|\n|-|\n|[e](x3)| <!-- Crawler-Ignore -->\n\n"
+    "<!-- crawler-off -->\n\n<!-- /crawler-off -->\n\n[f](dead)",
+    "a.ipynb": json.dumps(
+        {
+            "nbformat": 4,
+            "cells": [
+                {
+                    "cell_type": "markdown",
+                    "source": [
+                        "<!-- crawler-ignore -->\n",
+                        "[a](x1) [b](x2) [c](x3)\n",
+                        "\n",
+                        "[d](dead)",
+                    ],
+                }
+            ],
+        },
+        indent=1,
+    ),
     "a.mdx": "{/* crawler-ignore */}\n[a](x1)\n[b](x2)\n[c](x3)\n\n[d](dead)",
     "a.rst": ".. crawler-off\n\n`a <x1>`_ `b <x2>`_ `c <x3>`_\n\n.. crawler-on\n\n`d <dead>`_\n",
     "a.adoc": "// crawler-ignore\nlink:x1[a] link:x2[b] link:x3[c]\n\nlink:dead[d]\n",
@@ -21,6 +43,7 @@ async def test_each_format_excuses_links_with_its_own_comments(files, name):
     files({name: EXCUSING[name]}, folder=".")
     report = await audit(".")
     assert broken(report) == {"/dead"}
+    assert len(report.broken[0].sources) == EXCUSING[name].count("dead")
     assert report.not_checked == {"ignored": 3}
 
 

@@ -71,3 +71,11 @@ async def test_remap_to_a_checkout_means_the_same(files):
     config = Config(remap={f"{HUB}/tree/main/": other})
     report = await audit(files({"index.html": page}), config)
     assert broken(report) == {f"{HUB}/tree/main/docs/a.md#x"}
+
+
+async def test_what_lies_in_a_submodule_that_is_not_checked_out_is_not_known(repository, git):
+    repository({"README.md": "[a](vendor/README.md) [b](vendor)"})
+    git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor")
+    Path("vendor").mkdir()
+    report = await audit(".")
+    assert (len(report.unverified), report.exit_status) == (1, 0)

@@ -2,10 +2,10 @@
 
 import re
 
-from crawler.parse.excuses import Excuses, Stretch, line_of
+from crawler.parse.excuses import Excuses, Stretch, excused_by, line_of
 
 EXCUSED = "crawler-excused"  # an attribute
-_DIRECTIVE = re.compile(r"<!--\s*crawler-(?:(?!--)[^<]){2,500}-->")
+_DIRECTIVE = re.compile(r"<!--\s*/?[Cc]rawler-(?:(?!--)[^<]){2,500}-->")
 _LINKING = re.compile(
     r"(?i)<(?:a|area|img|link|script|source|track|video|audio|iframe|embed)(?=\s)"
 )
@@ -16,7 +16,7 @@ _REACH = 100_000  # characters, so that many comments do not cost quadratic time
 
 def with_excuses_marked(html: str) -> str:
     """The very same string if no link is excused."""
-    excuses = Excuses(html, (each.span() for each in _DIRECTIVE.finditer(html)), _reach)
+    excuses = Excuses(excused_by((each.span() for each in _DIRECTIVE.finditer(html)), html, _reach))
     if not excuses:
         return html
     return _LINKING.sub(lambda tag: tag[0] + f" {EXCUSED}" * (tag.start() in excuses), html)

@@ -69,6 +69,11 @@ class Notebook(Source):
         found = map(self._in_file, self._markdown.comments())
         return [(start, end) for start, end in found if start < end]
 
+    def excused(self) -> list[Stretch]:
+        last = len(self._offsets)
+        stretches = ((start, min(end, last)) for start, end in self._markdown.excused())
+        return [self._in_file((start, end)) for start, end in stretches if start < end]
+
     def literals(self) -> list[Stretch]:
         return list(map(self._in_file, self._markdown.literals()))
 

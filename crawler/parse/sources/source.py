@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawler.parse.document import Role, Section
+from crawler.parse.excuses import Stretch as Stretch
+from crawler.parse.excuses import excused_by
 from crawler.rules.anchors import Anchors
 from crawler.rules.dialects import Dialect
-
-Stretch = tuple[int, int]
 
 # GitHub shows a video that is written as an image, so a page is a fair answer too.
 PICTURE = Role.ASSET | Role.EMBEDDED
@@ -68,6 +68,9 @@ class Source(ABC):
     def references(self) -> list[tuple[str, int]]:
         """Each link's href and role, for a reader that finds those sooner than their places."""
         return [(link.href, link.role) for link in self.links()]
+
+    def excused(self) -> Iterable[Stretch]:
+        return excused_by(self.comments(), self.text)
 
     def as_html(self) -> str:
         """Roughly, for selectors to look at. Empty if the format has no such form."""

@@ -3,12 +3,12 @@
 from urllib.parse import unquote
 
 from crawler.parse.document import Reading, Role
-from crawler.parse.excuses import SIGN, Excuses
+from crawler.parse.excuses import Excuses, may_excuse
 from crawler.parse.sources.source import Source, SourceLink
 
 
 def may_have_unwanted(source: Source, reading: Reading) -> bool:
-    return SIGN in source.text or bool(reading.ignored_selectors)
+    return bool(may_excuse(source.text) or reading.ignored_selectors)
 
 
 def links_of(source: Source, reading: Reading) -> list[SourceLink]:
@@ -16,7 +16,7 @@ def links_of(source: Source, reading: Reading) -> list[SourceLink]:
     links = sorted(source.links(), key=lambda link: link.start)
     if not may_have_unwanted(source, reading):
         return links
-    excuses = Excuses(source.text, source.comments())
+    excuses = Excuses(source.excused())
     selected = _selected(source, reading.ignored_selectors)
 
     def with_role(link: SourceLink) -> SourceLink:

@@ -1,9 +1,11 @@
 """A Markdown file: its dialect's rules rewrite the text, and a CommonMark parser reads that."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from crawler.parse.document import Role
+from crawler.parse.excuses import Excuses, excused_by
 from crawler.parse.sources.markdown.draft import TAKEN, Draft
 from crawler.parse.sources.markdown.events import Events, as_html
 from crawler.parse.sources.markdown.headings import with_anchors
@@ -15,6 +17,7 @@ from crawler.rules.dialects import GITHUB, Dialect, Syntax, pandoc_slug, trimmed
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?!\r?\n)(?:.*?\n)??\1[ \t]*(?:\r?\n|$)", re.S)
 _TITLE = re.compile(r"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
 _CONTRIBUTORS = re.compile(r"(?s)ALL-CONTRIBUTORS-LIST:START.*?(?:ALL-CONTRIBUTORS-LIST:END|\Z)")
+_DROPPED_COMMENT = re.compile(r"(?m)\| *(<!--.*?-->)[ \t\r]*$|^(\[//\]: .*[)\"'])")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
 
 
@@ -88,6 +91,12 @@ class Markdown(Source):
     def comments(self) -> list[Stretch]:
         found = re.finditer(r"(?s)<!--.*?-->", self._events.html)
         return self._draft.comments + [comment.span() for comment in found]
+
+    def excused(self) -> Iterable[Stretch]:
+        """The parser drops a comment after a table's last cell, and takes one form for a link."""
+        code, found = Excuses(self.literals()), _DROPPED_COMMENT.finditer(self.text)
+        dropped = (each.span(each.lastindex or 0) for each in found if each.start() not in code)
+        return excused_by({*self.comments(), *dropped}, self.text)
 
     def literals(self) -> list[Stretch]:
         return self._draft.literals + self._events.code()
