@@ -13,7 +13,7 @@ from crawler.client.jobs import Answer, Job, Need, Purpose
 from crawler.rules.hosts import ARCHIVE, facts_of, is_this_machine
 from crawler.rules.observations import Observation, Redirect, Reply, redirect
 from crawler.rules.scope import Use
-from crawler.rules.tokens import without_tokens
+from crawler.rules.tokens import is_random, without_tokens
 
 _NO_COPY = Reply(204)
 _UNANSWERED = "the Wayback Machine did not answer for some dead links, so copies may be missing"
@@ -43,6 +43,8 @@ def _may_be_told(url: str, client: Client) -> bool:
     """Nothing that holds a secret, or that was plainly never public."""
     host, scope = urls.host_of(url), client.scope
     if client.credentials.redact(url) != url or without_tokens(url) != url:
+        return False
+    if is_random(unquote(urls.path_of(url))):  # as a webhook's or a private share's is
         return False
     if client.credentials.headers_for(f"https://{urls.site_of(url)}/") is not None:
         return False

@@ -24,6 +24,8 @@ _MARKUP = (
     rb"""<div id=["']sec-if-cpt-container""",
     rb"<(?:script|link|meta)[^>]{0,200}/\.well-known/(?:ddos-guard/js-challenge|sgcaptcha)",
     rb"<title>\s*(?:Vercel Security Checkpoint|Client Challenge|Just a moment\.\.\.)\s*</title>",
+    # F5
+    rb"<title>Request Rejected</title>.{0,400}Your support ID is",
 )
 _is_challenge = re.compile(b"|".join(_MARKUP)).search
 

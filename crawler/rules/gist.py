@@ -13,7 +13,9 @@ from crawler import urls
 
 _FEW_WORDS = 80  # on a page this short, any of them may be its message
 _UNSEEN = re.compile(
-    r"<!--.*?(?:-->|$)|<(script|style|noscript|template|svg)\b.*?(?:</\1\s*>|$)", re.I | re.S
+    r"<!--.*?(?:-->|$)|<(script|style|noscript|template|svg)\b.*?(?:</\1\s*>|$)"
+    r"|<div\b[^<>]{0,200}display: ?none.*?(?:</div\s*>|$)",
+    re.I | re.S,
 )
 _HEADING = re.compile(r"<(title|h[12])\b[^<>]{0,500}>(.{0,500}?)</\1", re.I | re.S)
 _TAG = re.compile(r"<[^<>]*>")
@@ -29,12 +31,14 @@ _says_not_found = re.compile(
     re.MULTILINE,
 ).search
 _says_parked = re.compile(
-    r"(?:domain|domain name|website|\w\.[a-z]{2,12}) (?:is |may be |might be |is now )?"
+    r"(?:domain|domain name|domain registration|website|\w\.[a-z]{2,12}) (?:is |may be |might be |is now )?"
     r"(?:available )?(?:for sale|for purchase|parked|has expired|expired)"
     r"|(?:buy|get|purchase|about) this domain|parked (?:domain|free|by|page)|domain parking"
     r"|account (?:has been |is )?suspended|domain .{0,40}(?:zum verkauf|kaufen)"
     r"|domaine .{0,40}(?:à vendre|en vente)|dominio .{0,40}(?:en venta|in vendita)"
 ).search
+_may_be_private = re.compile(r"(?:not|n[’']t) have (?:access|permission)").search
+_forwards = re.compile(r"""(?i)http-equiv=["']?refresh|\blocation\b[^<]{0,200}\.replace\(""").search
 _goes_to_a_lander = re.compile(r"""location\.href ?= ?["']/lander\b""").search
 
 
@@ -43,6 +47,7 @@ class Gist(NamedTuple):
     headline: frozenset[str]  # the words of its title and main headings
     words: frozenset[str]
     may_be_an_app: bool  # whose scripts show that message only for the routes that it lacks
+    may_be_private: bool
 
 
 def suspect_gist(url: str, markup: str) -> Gist | None:
@@ -54,7 +59,24 @@ def suspect_gist(url: str, markup: str) -> Gist | None:
     is_parked = _says_parked(message) or (not text and _goes_to_a_lander(markup))
     if not (is_parked or _says_not_found(message)):
         return None
-    return Gist(url, _words(headline), _words(text), not is_parked and "<script" in markup.lower())
+    may_be_an_app = not is_parked and "<script" in markup.lower()
+    return Gist(url, _words(headline), _words(text), may_be_an_app, bool(_may_be_private(message)))
+
+
+def is_a_shell(markup: str) -> bool:
+    """Whether it shows nothing until a script has run or it has forwarded."""
+    shown = re.sub(r"(?is)<title\b.*?(?:</title|$)", "", _UNSEEN.sub(" ", markup))
+    return not _WORD.search(_text(shown)) and ("<script" in markup.lower() or forwards(markup))
+
+
+def forwards(markup: str) -> bool:
+    return _forwards(markup) is not None
+
+
+def is_about(control: Gist, url: str) -> bool:
+    """Whether a made-up path's page has the words of the link's name, which it was not told."""
+    name = _words(unquote(urls.path_of(url)).rstrip("/").rpartition("/")[2].lower())
+    return len(name) > 1 and name <= control.headline
 
 
 def says_the_same(page: Gist, controls: Sequence[Gist]) -> bool:

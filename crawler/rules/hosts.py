@@ -82,11 +82,23 @@ _BADGES = Facts(
         ),
     ),
 )
+_CRATES = Facts(
+    "from memory",
+    lookups=(
+        Lookup(
+            r"crates\.io/crates/([\w-]+)/?(?:\?|$)",
+            "https://crates.io/api/v1/crates/{}",
+            "serde",
+            "crawlerprobe-none",
+            "there is no such crate",
+        ),
+    ),
+)
 _GITHUB = Facts(
     "nextstrain/augur#1808, Azure/azure-sdk-tools#6196, torrust/torrust-tracker#2255,"
     " sphinx-doc/sphinx#9435; the forms of the anchors from memory",
     sends_missing_up=r"/[^/]+/[^/]+/wiki/.",
-    advice="with GITHUB_TOKEN set, its API answers for most links",
+    advice="GITHUB_TOKEN, if it is not set yet, lets its API answer for most links",
     graphql="https://api.github.com/graphql",
     script_anchors=(
         r"(?i:readme)|[\w-]+-ov-file|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|diff-[0-9a-f]+[LR\d-]*"
@@ -123,6 +135,7 @@ _ROWS = {
     "youtube.com youtube-nocookie.com youtu.be": _YOUTUBE,
     "discord.gg discord.com discordapp.com": _DISCORD,
     "img.shields.io": _BADGES,
+    "crates.io": _CRATES,
     "slack.com": Facts("opencollective/opencollective#7023", needs_a_browser=r".*/shared_invite/."),
     "doi.org": Facts("gjtorikian/html-proofer#629, the DOI proxy's documentation", vouches=True),
     "github.com": _GITHUB,

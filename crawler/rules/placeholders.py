@@ -11,7 +11,8 @@ _THING = (
     "|domain|subdomain|host|server|account|bucket|token|key|id)"
 )
 _has_blank = re.compile(
-    r"\{+ ?[A-Za-z_][\w .-]{0,30}\}|<[A-Za-z_][\w .-]{0,30}>|(?<!\w)\$[A-Z][A-Z0-9_]+\b"
+    r"\{+ ?[A-Za-z_][\w .-]{0,30}\}|<[A-Za-z_][\w .-]{0,30}>|\$[A-Z][A-Z0-9_]+\b"
+    r"|/(?::[a-z_]{2,20}|\[[a-z_-]{2,20}\]|%s|OWNER|REPO|USER(?:_?NAME)?|ORG)(?![^/?#.])"
     r"|(?<![A-Za-z])YOUR[_-]?[A-Z]{2}"
     rf"|[/=.](?i:your[_-]?(?:[a-z]+[_-])?{_THING}(?:[_-]?{_THING})?)(?![\w-])"
 ).search

@@ -59,5 +59,7 @@ async def test_an_undated_copy_of_a_parked_domain_is_only_a_hint(internet):
 async def test_the_archive_is_told_nothing_private(internet):
     net = await internet({"pots.alt": {}, "wiki.alt": {}, "archive.org": archive()})
     hrefs = "https://me:hunter2@pots.alt/a", "https://pots.alt/b?token=1", "https://wiki.alt/plans"
+    hrefs += ("https://pots.alt/hooks/T01/x7Kq2mZp9Lw4Rb8Ns3Vd",)
     report = await net.audit(*hrefs, "gone", archive=True, host_header="wiki.alt X-Key: dummy-4711")
-    assert len(report.broken) == 4 and not net.visits("archive.org")
+    assert len(report.broken) == 5
+    assert not net.visits("archive.org")

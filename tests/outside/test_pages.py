@@ -12,6 +12,7 @@ from tests.sites import MISSING, PICTURE, Reply, after, found, links, prose, red
 
 APOLOGY = "<title>Page not found</title><h1>Sorry</h1><p>We have no {}.</p>"
 ARTICLE = "<title>404 Not Found - HTTP</title><h1>404 Not Found</h1>" + prose(1)
+APP = "<title>Shop</title><div id=app></div><script src=/app.js></script>"
 FOR_SALE = "<title>pots.alt is for sale</title>"
 
 
@@ -47,6 +48,13 @@ async def verdicts(*urls, **options):
             "unverified blocked",
         ),
         (apology, status(429, Retry_After="600"), "unverified unavailable"),
+        (
+            *["<h1>This page doesn't exist or you don't have access</h1>"] * 2,
+            "unverified login-required",
+        ),
+        (Reply("<script>location.replace('/?/docs')</script>", 404), MISSING, "unverified blocked"),
+        (Reply(APP, 404), APP, "unverified blocked"),
+        (Reply(APP, 404), prose(1), "broken not-found"),
         ("<title>Client Challenge</title>", MISSING, "unverified blocked"),
         ('<meta http-equiv=refresh content="0;url=/new">', MISSING, "broken not-found"),
     ],
@@ -54,6 +62,13 @@ async def verdicts(*urls, **options):
 async def test_a_page_and_a_made_up_path_beside_it(serve, page, made_up, verdict):
     other = await serve({"/docs/page": page}, made_up)
     assert await verdicts(other / "docs/page") == [verdict]
+
+
+@pytest.mark.parametrize("folder", ["questions/12/", "questions/abc/"])
+async def test_a_site_that_ignores_the_slug_has_not_lost_the_page(serve, folder):
+    question = "<title>pip: command not found</title>" + prose(1)
+    other = await serve({}, lambda request: question if folder in request.path else MISSING)
+    assert await verdicts(other / f"{folder}pip-command-not-found") == ["ok"]
 
 
 async def test_a_plain_page_costs_one_request_and_all_suspects_share_one_control(serve):

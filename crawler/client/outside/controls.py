@@ -11,7 +11,7 @@ from crawler.client.jobs import Answer, Fetcher, Job, Need, Purpose
 from crawler.client.once import Once
 from crawler.client.redirects import Chain, follow_redirects
 from crawler.client.retry import may_pass
-from crawler.rules.gist import Gist, says_the_same, suspect_gist
+from crawler.rules.gist import Gist, forwards, is_a_shell, is_about, says_the_same, suspect_gist
 from crawler.rules.hosts import facts_of
 from crawler.rules.observations import Failure, Fault, Observation, Redirect, Reply, Skipped
 from crawler.rules.rulings import meets_login_wall
@@ -33,14 +33,15 @@ class Controls:
         if page is None or (_is_the_error_page(urls.path_of(job.url)) and not job.is_hop):
             return seen
         # A section may be another program, with a "not found" page of its own.
-        for folder in dict.fromkeys([urls.origin_of(job.url) + "/", _folder_beside(job.url)]):
+        for folder in dict.fromkeys([urls.origin_of(job.url) + "/", _section_of(job.url)]):
             chain = await self._made_up(folder, client)
             if _cannot_tell(chain):
                 return Failure(Fault.NO_CONTROL, seen.status, "it sounds like an error page")
             if await self._agrees(page, chain, folder, client):
                 if page.may_be_an_app and await self._is_also_home(page, client):
                     return Failure(Fault.NEEDS_A_BROWSER, seen.status, "every path gives this page")
-                return Failure(Fault.SOFT_404, seen.status)
+                is_sure = not page.may_be_private
+                return Failure(Fault.SOFT_404 if is_sure else Fault.PRIVATE, seen.status)
         return replace(seen, sounds_missing=True)
 
     async def on_redirect(self, job: Job, client: Fetcher) -> Observation:
@@ -52,8 +53,13 @@ class Controls:
         is_caught = chain.answer.observation.works and _MADE_UP not in urls.path_of(chain.url)
         return replace(job.known, made_up_end=chain.url if is_caught else "")
 
-    async def on_404(self, job: Job, seen: Reply, client: Fetcher) -> Observation:
-        """A forge denies all of a private repository, though the checkout shows that it exists."""
+    async def on_404(self, job: Job, seen: Reply, start: str, client: Fetcher) -> Observation:
+        # On a static host, an app's "not found" page is the app, or sends visitors on to it.
+        if is_a_shell(start):
+            home = urls.origin_of(urls.split_login(job.url)[0]) + "/"
+            if forwards(start) or (await self._page(home, client)).answer.start == start:
+                return Failure(Fault.NEEDS_A_BROWSER, seen.status, "its 404 page may show it")
+        # A forge denies all of a private repository, though the checkout shows that it exists.
         remote = client.scope.remote_of(job.url)
         if remote is None:
             return seen
@@ -67,7 +73,7 @@ class Controls:
 
     async def _agrees(self, page: Gist, chain: Chain, folder: str, client: Fetcher) -> bool:
         first = _gist_of(chain)
-        if first is None:
+        if first is None or (urls.path_of(folder) != "/" and is_about(first, page.url)):
             return False
         if says_the_same(page, [first]):
             return True
@@ -100,6 +106,12 @@ async def _follow(url: str, purpose: Purpose, client: Fetcher) -> Chain:
 def _folder_beside(url: str) -> str:
     folder = urls.folder_of(urls.path_of(url).rstrip("/")) or "/"
     return urls.origin_of(urls.split_login(url)[0]) + folder
+
+
+def _section_of(url: str) -> str:
+    """The folder above any id, since what follows an id is often only for show."""
+    folder = _folder_beside(url)
+    return urls.origin_of(folder) + re.sub(r"(?:[^/]*\d[^/]*/)+$", "", urls.path_of(folder))
 
 
 def _cannot_tell(chain: Chain) -> bool:

@@ -57,7 +57,8 @@ class OtherSites:
         if not isinstance(seen, Reply):
             return answer
         if seen.status == 404:
-            return answer._replace(observation=await self._controls.on_404(job, seen, client))
+            judged = await self._controls.on_404(job, seen, answer.start, client)
+            return answer._replace(observation=judged)
         if not (seen.works and seen.media.is_page):
             return answer
         if seen.via is Via.HEAD:  # a file was expected, and only the page's words can tell more
