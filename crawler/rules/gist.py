@@ -38,7 +38,7 @@ _says_parked = re.compile(
     r"|domaine .{0,40}(?:à vendre|en vente)|dominio .{0,40}(?:en venta|in vendita)"
 ).search
 _may_be_private = re.compile(r"(?:not|n[’']t) have (?:access|permission)").search
-_forwards = re.compile(r"""(?i)http-equiv=["']?refresh|\blocation\b[^<]{0,200}\.replace\(""").search
+_forwards = re.compile(r"""(?i)equiv=["']?refresh|\blocation\b[^<]{0,200}\.replace\(""").search
 _goes_to_a_lander = re.compile(r"""location\.href ?= ?["']/lander\b""").search
 
 
