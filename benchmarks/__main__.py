@@ -1,6 +1,7 @@
 """Compare crawler with its rivals and with the bare loop. No request leaves this machine."""
 
 import argparse
+import contextlib
 import os
 import platform
 import re
@@ -21,7 +22,10 @@ DOCS = {
     "openjdk": ("openjdk-17-doc", Path("/usr/share/doc/openjdk-17-doc/api")),
     "sqlite": ("sqlite3-doc", Path("/usr/share/doc/sqlite3")),
     "postgresql": ("postgresql-doc-15", Path("/usr/share/doc/postgresql-doc-15/html")),
+    "python": ("python3.11-doc", Path("/usr/share/doc/python3.11/html")),
+    "django": ("python-django-doc", Path("/usr/share/doc/python-django-doc/html")),
 }
+DISTANCES = {"postgresql": 80, "django": 80, "openjdk": 40}  # milliseconds for a round trip
 REACHABLE_SHARE = 0.98  # of a package's HTML files; the rest are linked from nowhere
 LINKCHECKER_SETTINGS = """[checking]
 maxrequestspersecond=1000000
@@ -49,11 +53,13 @@ def reports(pattern: str, least: int) -> Callable[[str], str]:
     return shortfall
 
 
-def over_http(name: str, rounds: int, rivals: bool) -> None:
+def over_http(name: str, rounds: int, rivals: bool, distance: int = 0) -> None:
     package, root = DOCS[name]
     names = html_files(root)
-    with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
         scratch = Path(folder)
+        server = servers.distant_nginx(root, scratch, distance) if distance else None
+        url = stack.enter_context(server or servers.nginx(root, scratch))
         (scratch / "urls").write_text("\n".join(url + quote(name) for name in names))
         (scratch / "linkcheckerrc").write_text(LINKCHECKER_SETTINGS)
 
@@ -61,8 +67,9 @@ def over_http(name: str, rounds: int, rivals: bool) -> None:
             read = len(servers.pages_served(scratch))
             return "" if read >= REACHABLE_SHARE * len(names) else f"read {read:,} pages"
 
+        workers = "32" if distance else "16"
         commands = {
-            "bare loop": [sys.executable, str(BARE_LOOP), f"{scratch}/urls"],
+            "bare loop": [sys.executable, str(BARE_LOOP), f"{scratch}/urls", workers],
             "crawler": ["crawler", url, "--no-external"],
         }
         if rivals:
@@ -71,8 +78,10 @@ def over_http(name: str, rounds: int, rivals: bool) -> None:
             commands["linkinator"] = [*linkinator, url, "--skip", f"^(?!{url})"]
             # LinkChecker requests outside links only with --check-extern.
             commands["LinkChecker"] = ["linkchecker", "-f", f"{scratch}/linkcheckerrc", url]
-        tools = [Tool(tool, command, shortfall) for tool, command in commands.items()]
-        compare(f"{package} over HTTP, {len(names):,} pages", tools, rounds)
+        env = {"SSL_CERT_FILE": f"{scratch}/ca.pem"} if distance else {}
+        tools = [Tool(tool, command, shortfall, env=env) for tool, command in commands.items()]
+        where = f"at {distance} ms" if distance else "over HTTP"
+        compare(f"{package} {where}, {len(names):,} pages", tools, rounds)
 
 
 def with_a_cache(rounds: int) -> None:
@@ -164,6 +173,7 @@ def start_up() -> None:
 def main() -> None:
     suites: dict[str, Callable[[], object]] = {
         **{name: lambda name=name: over_http(name, given.rounds, given.rivals) for name in DOCS},
+        "distance": lambda: [over_http(n, given.rounds, False, ms) for n, ms in DISTANCES.items()],
         "cache": lambda: with_a_cache(given.rounds),
         "rate-limit": lambda: rate_limited(given.rounds),
         "markdown": lambda: markdown(given.rounds),

@@ -1,4 +1,4 @@
-"""The yardstick: fetch a ready list of pages with 16 workers, and build each tree. No more."""
+"""The yardstick: fetch a ready list of pages with N workers, and build each tree. No more."""
 
 import asyncio
 import sys
@@ -7,7 +7,7 @@ import aiohttp
 from selectolax.lexbor import LexborHTMLParser
 
 
-async def main(urls: list[str]) -> None:
+async def main(urls: list[str], workers: int) -> None:
     left = iter(urls)
 
     async def work() -> None:
@@ -16,9 +16,9 @@ async def main(urls: list[str]) -> None:
                 LexborHTMLParser(await response.read())
 
     async with aiohttp.ClientSession() as session:
-        await asyncio.gather(*(work() for _ in range(16)))
+        await asyncio.gather(*(work() for _ in range(workers)))
 
 
 if __name__ == "__main__":
     with open(sys.argv[1]) as listing:
-        asyncio.run(main(listing.read().split()))
+        asyncio.run(main(listing.read().split(), int(sys.argv[2])))

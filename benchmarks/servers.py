@@ -8,6 +8,9 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
+
+import trustme
 
 RATE = 20  # requests a second, for a server that is limited
 _NGINX = """
@@ -22,7 +25,7 @@ http {{
   access_log {scratch}/access.log brief buffer=256k flush=100ms;
   limit_req_zone $binary_remote_addr zone=visitors:1m rate={rate}r/s;
   # LinkChecker lifts its rate limit only for a server that sends this header.
-  server {{ listen 127.0.0.1:{port}; root {root}; add_header LinkChecker allow; {limit} }}
+  server {{ listen 127.0.0.1:{port} {ssl}; root {root}; add_header LinkChecker allow; {limit} }}
 }}
 """
 
@@ -36,15 +39,37 @@ def free_ports(count: int) -> list[int]:
 
 
 @contextlib.contextmanager
-def nginx(root: Path, scratch: Path, *, limited: bool = False) -> Iterator[str]:
+def nginx(
+    root: Path, scratch: Path, *, limited: bool = False, secure: bool = False
+) -> Iterator[str]:
     (port,) = free_ports(1)
     settings = scratch / "nginx.conf"
     limit = "limit_req zone=visitors burst=5 nodelay;" * limited  # it refuses with 503
+    if secure:
+        authority = trustme.CA()
+        authority.cert_pem.write_to_path(scratch / "ca.pem")
+        key = scratch / "server.pem"
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(key)
+        limit += (
+            f"ssl_certificate {key}; ssl_certificate_key {key}; ssl_protocols TLSv1.3; gzip on;"
+        )
     settings.write_text(
-        _NGINX.format(root=root, scratch=scratch, port=port, rate=RATE, limit=limit)
+        _NGINX.format(
+            root=root, scratch=scratch, port=port, rate=RATE, limit=limit, ssl="ssl" * secure
+        )
     )
     with _serving(["nginx", "-e", os.devnull, "-c", str(settings)], port) as url:
         yield url
+
+
+@contextlib.contextmanager
+def distant_nginx(root: Path, scratch: Path, milliseconds: int) -> Iterator[str]:
+    """With TLS and gzip, and its authority in ca.pem."""
+    (port,), relay = free_ports(1), Path(__file__).with_name("relay.py")
+    with nginx(root, scratch, secure=True) as near:
+        numbers = map(str, (port, urlsplit(near).port, milliseconds))
+        with _serving([sys.executable, str(relay), *numbers], port):
+            yield f"https://127.0.0.1:{port}/"
 
 
 def pages_served(scratch: Path) -> set[str]:

@@ -173,7 +173,11 @@ class Client:
         if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
         started = time.monotonic()
+        if host.headroom:
+            host.headroom.begin(started)
         response = await self.http().fetch(job, self.scope, validators)
+        if host.headroom:
+            host.headroom.end(started, time.monotonic(), response)
         if not host.own:
             response = response._replace(observation=host.interpret(job.url, response.observation))
         if not self._is_accepted(job, response.observation):

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from crawler import limits, urls
+from crawler.client.headroom import Headroom
 from crawler.client.jobs import Answer, Job
 from crawler.client.outage import SharedCheck, as_outage
 from crawler.client.pace import Pace
@@ -24,7 +25,7 @@ from crawler.rules.observations import (
     is_throttled,
 )
 
-_OWN_HOST_START = 8
+_OWN_HOST_START, _OWN_HOST_USUAL, _OWN_HOST_MOST = 8, 32, 128
 _OTHER_HOST_MOST = 4
 _LOCAL_JOBS = 128  # enough to keep every parser busy
 _SLOW_DOWN = Reply(429)
@@ -36,6 +37,7 @@ class Host:
     own: bool = False  # its jobs may be the audited site's pages
     comes_last: bool = False  # its jobs wait until those pages are read, and so come all at once
     patience: Patience | None = None  # the audited site is waited for without a bound
+    headroom: Headroom | None = None  # unless the user has set its limit
     home_check: SharedCheck[Answer] = field(default_factory=SharedCheck)  # of its start page
     refusal: Observation | None = None  # once we give up: the answer to all of its jobs
     answers_head: bool = True
@@ -48,6 +50,13 @@ class Host:
 
     def __post_init__(self) -> None:
         self._side_requests = asyncio.Semaphore(min(self.pace.limit, _OTHER_HOST_MOST))
+
+    @property
+    def limit(self) -> int:
+        """How many requests may be in flight."""
+        if self.headroom and self.headroom.extra:
+            return _OWN_HOST_USUAL + self.headroom.extra
+        return self.pace.limit
 
     @contextlib.asynccontextmanager
     async def side_turn(self) -> AsyncIterator[None]:
@@ -123,10 +132,11 @@ class Hosts:
     def _new_host(self, url: str, own: bool) -> Host:
         config, chosen = self._config, self._config.for_host(url)
         usual = config.concurrency if own else _OTHER_HOST_MOST
-        most = min(config.host_concurrency, chosen.concurrency or usual)
+        typed = config.host_concurrency or (own and chosen.concurrency)
+        most = min(typed or _OWN_HOST_USUAL, chosen.concurrency or usual)
         rate = chosen.rate or config.rate
         pace = Pace(min(most, _OWN_HOST_START), most, 1 / rate if rate else 0)
-        seconds = max(
-            limits.WAITING_SECONDS, 3 * config.timeout
-        )  # or one slow link would use it up
-        return Host(pace, own, patience=None if own else Patience(seconds))
+        if own:
+            return Host(pace, own, headroom=None if typed else Headroom(most, _OWN_HOST_MOST))
+        # One slow link must not use it up.
+        return Host(pace, patience=Patience(max(limits.WAITING_SECONDS, 3 * config.timeout)))

@@ -168,8 +168,8 @@ class Config:
     archive: bool = _elsewhere(False, "Ask the Wayback Machine for copies of dead links.", switch)
 
     concurrency: int = _requesting(128, "Requests at once, in all.", Count(1), "N")
-    host_concurrency: int = _requesting(
-        32, "Most requests at once to the audited site; others get at most 4.", Count(1), "N"
+    host_concurrency: int | None = _requesting(
+        None, "Most requests at once to one host: 32, or 128 if it is static.", Count(1), "N"
     )
     rate: float | None = _requesting(None, "Most requests a second to one host.", positive, "N")
     timeout: float = _requesting(20, "The deadline of one whole request.", positive, "SECONDS")

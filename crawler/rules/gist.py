@@ -31,7 +31,8 @@ _says_not_found = re.compile(
     re.MULTILINE,
 ).search
 _says_parked = re.compile(
-    r"(?:domain|domain name|domain registration|website|\w\.[a-z]{2,12}) (?:is |may be |might be |is now )?"
+    r"(?:domain(?: name| registration)?|website|\w\.[a-z]{2,12}) "
+    r"(?:is |may be |might be |is now )?"
     r"(?:available )?(?:for sale|for purchase|parked|has expired|expired)"
     r"|(?:buy|get|purchase|about) this domain|parked (?:domain|free|by|page)|domain parking"
     r"|account (?:has been |is )?suspended|domain .{0,40}(?:zum verkauf|kaufen)"
