@@ -1,5 +1,6 @@
 """A start that is files and folders: built sites, and the sources in repositories."""
 
+import contextlib
 import os
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -109,6 +110,12 @@ def _parts_of(path: Path, tree: FileTree) -> Parts:
 
 
 def _has_index(tree: FileTree) -> bool:
+    """One with front matter is a generator's source."""
+    files = filter(None, map(tree.file_to_read, INDEXES))
+    with contextlib.suppress(OSError):
+        for file in files:
+            with file.open("rb") as start:
+                return start.read(3) != b"---"
     return any(tree.find((name,)) for name in INDEXES)
 
 
@@ -117,7 +124,9 @@ def _is_a_site(site: Site, contents: _Contents) -> bool:
     if _has_index(contents.tree):
         return True
     pages, sources = contents.named(Media.HTML), contents.sources()
-    return len(pages) > len(sources) or site.repositories.ignores(contents.tree.root)
+    is_for_a_generator = any(contents.tree.find((name,)) for name in INDEXES)
+    is_mostly_html = len(pages) > len(sources) and not is_for_a_generator
+    return is_mostly_html or site.repositories.ignores(contents.tree.root)
 
 
 def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> Site:
@@ -146,6 +155,8 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     pages = contents.named(Media.HTML)
     rules, _, _, notes = hosting = hosting_of(tree)
+    if contents.has_sources and any(parts[-1] != "README.md" for parts in contents.sources()):
+        hosting = hosting._replace(origin="")  # that host has the pages that the sources make, too
     address = await infer_address(folder, pages, hosting, config, client.parsers)
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:

@@ -9,10 +9,15 @@ from crawler.site.renderers.project import patterns
 from crawler.site.site import Site
 from crawler.system.tree import FileTree, Parts
 
+_PACKAGES = "node_modules"  # other projects' files, even where they are committed
+
 
 def with_skipped(site: Site, tree: FileTree, pages: Sequence[Parts]) -> tuple[Site, set[Parts]]:
     """A pattern may start at the root of the links, or at the current folder."""
     globs = site.scope.config.skip
+    is_named = any(_PACKAGES in path.resolve().parts for path in site.targets)
+    if not is_named and any(_PACKAGES in parts for parts in pages):
+        globs = [f"{_PACKAGES}/", *globs]
     if not globs:
         return site, set()
     here = tree.root

@@ -204,3 +204,33 @@ async def test_a_file_that_is_not_published_is_no_slip_for_one_that_is(repositor
     repository(chapters | {"book.toml": "", "src/SUMMARY.md": linking("a.md glazing.md")})
     (finding,) = (await audit(".")).broken
     assert (finding.suggestion, finding.sources[0].replacement) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        {
+            ".vitepress/config/index.ts": "import { shared } from './shared'",
+            ".vitepress/config/shared.ts": "export const shared = { anchor: { slugify } }",
+            "a.md": "## Shared Actions" + linking("#Shared-Actions"),
+        },
+        {
+            "hugo.toml": "baseURL = '/'\n[markup.goldmark.parser]\nautoDefinitionTermID = true",
+            "content/a.md": "oil\n: [Below](#oil-1)\n\n## Oil\n",
+        },
+        {
+            "conf.py": "extensions = ['myst_parser']",
+            "a.md": "(labels/oil)=\n# Oil" + linking("labels/oil"),
+        },
+        {
+            "_config.yml": "permalink: pretty",
+            "CNAME": "lamps.test",
+            "index.html": "---\n---\n",
+            "legal.md": "---\n---\n" + linking("https://lamps.test/legal/"),
+        },
+        {"README.md": "Lamps", "node_modules/wick/README.md": linking("gone.md")},
+    ],
+)
+async def test_what_the_build_makes_in_a_less_usual_way_is_not_broken(repository, project):
+    repository(project)
+    assert "broken" not in await faults()

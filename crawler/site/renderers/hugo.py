@@ -122,7 +122,8 @@ class Hugo(Renderer):
         self.dialect = Dialect(
             _SYNTAX,
             (trimmed_slug, typeset_slug),
-            knows_anchors=kind == "github",
+            # A definition's term may take an id before a heading does.
+            knows_anchors=kind == "github" and not goldmark["parser"]["autoDefinitionTermID"].value,
             theme_ids=ids,
             plain_parts=frozenset(parts | _BUILT_IN),
         )

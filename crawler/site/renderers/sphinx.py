@@ -62,10 +62,12 @@ class Sphinx(Renderer):
             return next((each for each in targets if each.answer is Answer.FOUND), targets[1])
         target = super().resolve(page, path, role)
         is_a_name = page.endswith(".md") and not role & (Role.BY_NAME | Role.EMBEDDED | Role.RAW)
-        if target.answer is not Answer.FOUND and is_a_name and not _names_a_file(path):
-            labelled = self._labels.get(path.lower())  # or else it may be a documented object
-            return Target(labelled) if labelled else target._replace(answer=Answer.NEEDS_BUILD)
-        return target
+        if target.answer is Answer.FOUND or not is_a_name:
+            return target
+        if labelled := self._labels.get(path.lower()):
+            return Target(labelled)
+        # It may be a documented object.
+        return target if _names_a_file(path) else target._replace(answer=Answer.NEEDS_BUILD)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         is_a_route = role & Role.RAW or (

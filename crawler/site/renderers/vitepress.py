@@ -34,7 +34,7 @@ class VitePress(Renderer):
         if rewrites.is_computed:
             raise UnreadableSettings
         syntax = frozenset({Syntax.VITEPRESS, Syntax.ATTRIBUTES})
-        self.dialect = Dialect(syntax, (_slug,), knows_anchors="slugify" not in text)
+        self.dialect = Dialect(syntax, (_slug,), knows_anchors=not self._may_set_slugs(text))
         is_excluded = patterns("\n".join(script.first("srcExclude").texts())).match_file
         self.folders.append(("", self.root))
         for name in self.project.under(self.root):
@@ -59,6 +59,14 @@ class VitePress(Renderer):
         if path.endswith(".md") and not role & Role.RAW:
             path = f"{stem_of(path)}.html"
         return super().route_named(page, re.sub(r"(?<![^/])index$", "index.html", path), role)
+
+    def _may_set_slugs(self, text: str) -> bool:
+        """The settings may be put together from further files, or extend a package's."""
+        folder = join(self.home, ".vitepress")
+        scripts = (name for name in self.project.under(folder) if re.search(r"\.[cm]?[jt]s$", name))
+        parts = (self.project.text(join(folder, n)) for n in scripts if not n.startswith("theme/"))
+        is_from_elsewhere = re.search(r"\bextends:|\bmarkdown(?:,|: *\w)", text)
+        return bool(is_from_elsewhere) or any("slugify" in each for each in parts)
 
     def _add_page(self, name: str, route: str, *, is_a_part: bool) -> None:
         if "[" in name:  # a script gives its routes
