@@ -146,13 +146,17 @@ def command():
     return Command()
 
 
-@pytest.fixture
-async def chromium():
+@pytest.fixture(scope="session")
+def chromium():
     """The path of a browser. Without one the test is skipped, except in CI."""
     from playwright.async_api import async_playwright
 
-    async with async_playwright() as driver:
-        names = (driver.chromium.executable_path, "chromium", "chromium-browser", "google-chrome")
+    async def own_browser():
+        async with async_playwright() as driver:
+            return driver.chromium.executable_path
+
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        names = (runner.run(own_browser()), "chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -160,14 +164,32 @@ async def chromium():
     return path
 
 
+@pytest.fixture(scope="module")
+def browser_address(chromium, tmp_path_factory):
+    """One browser for all tests of a file. It reaches only loopback."""
+    flags = (
+        *("--headless", "--no-sandbox", "--hide-scrollbars", "--disable-dev-shm-usage"),
+        *("--no-startup-window", "--disable-background-networking", "--disable-extensions"),
+        *("--disable-back-forward-cache", "--no-proxy-server", "--remote-debugging-port=0"),
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        f"--user-data-dir={tmp_path_factory.mktemp('browser')}",
+    )
+    with subprocess.Popen([chromium, *flags], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(line.split()[-1] for line in process.stderr if "ws://" in line)
+            process.stderr.close()  # or else it could fill up
+            yield address
+        finally:
+            process.terminate()
+
+
 @pytest.fixture
-async def tab(chromium):
-    """A browser tab that reaches only loopback. A script error or policy breach fails the test."""
+async def tab(browser_address):
+    """A tab with a profile of its own. A script error or policy breach fails the test."""
     from playwright.async_api import async_playwright
 
     async with async_playwright() as driver:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = await driver.chromium.launch(executable_path=chromium, args=[only_loopback])
+        browser = await driver.chromium.connect_over_cdp(browser_address)
         page = await browser.new_page(permissions=["clipboard-read", "clipboard-write"])
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
