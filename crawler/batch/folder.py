@@ -8,9 +8,12 @@ from typing import NamedTuple
 from crawler.batch.site import SiteTask
 from crawler.errors import UsageError
 from crawler.model import Report
-from crawler.report import check_output, read_report, write_report
+from crawler.report import check_output, read_report, wording, write_report
 from crawler.system.files import write_atomically
 from crawler.system.repository import refuse_tracked_symlink
+
+_COUNTS = ("broken", "unverified", "warnings", "pages")
+_CHANGES = ("new", "known", "fixed")
 
 
 class Row(NamedTuple):
@@ -18,6 +21,15 @@ class Row(NamedTuple):
     url: str
     report: Report | None
     is_current: bool  # or else this run ended before the site did, and the report is an earlier one
+
+    def figures(self) -> dict[str, int]:
+        """By column. A site that could not be read has none, since 0 would look like good news."""
+        if self.report is None or not self.report.summary.pages:
+            return {}
+        summary = self.report.summary
+        counts = summary.broken, summary.unverified, summary.warning, summary.pages
+        changes = () if self.report.fixed is None else wording.baseline_counts(self.report)
+        return dict(zip(_COUNTS + _CHANGES, counts + changes, strict=False))
 
 
 class ReportFolder:
@@ -48,9 +60,14 @@ class ReportFolder:
             )
             for task in self._tasks
         ]
-        write_atomically(
-            self._path / "index.html", render_page("sites.html", rows=sorted(rows, key=_rank))
+        is_compared = any(report.fixed is not None for report in reports.values())
+        page = render_page(
+            "sites.html",
+            rows=sorted(rows, key=_rank),
+            columns=_COUNTS + _CHANGES * is_compared,
+            started=min(filter(None, map(wording.started, reports.values())), default=""),
         )
+        write_atomically(self._path / "index.html", page)
 
     def _earlier(self, task: SiteTask) -> Report | None:
         with contextlib.suppress(UsageError):

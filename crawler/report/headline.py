@@ -3,13 +3,19 @@
 from collections import Counter
 from typing import NamedTuple
 
-from crawler.model import Report, Verdict
+from crawler.model import Reason, Report, Verdict
 from crawler.report.wording import count, readable
 
 _NOUNS = {
     Verdict.BROKEN: "broken link",
     Verdict.UNVERIFIED: "unverified link",
     Verdict.WARNING: "warning",
+}
+# What a reader must know of `not_checked` before trusting the outcome: for one link, and for more.
+_LEFT_OUT = {
+    "action": ("that may act was held back", "that may act were held back"),
+    "needs-build": ("can be judged only in the built site",) * 2,
+    "external": ("to another site was not checked", "to other sites were not checked"),
 }
 
 
@@ -21,11 +27,21 @@ class Headline(NamedTuple):
 
 def headline(report: Report) -> Headline:
     outcome, tone, sentence = _outcome(report)
-    if held := report.not_checked.get("action"):
+    if vanished := sum(finding.reason is Reason.VANISHED for finding in report.findings):
         sentence += (
-            f" {count(held, 'link')} that may act {'was' if held == 1 else 'were'} held back."
+            f" {vanished:,} old {'address has' if vanished == 1 else 'addresses have'} vanished."
         )
+    for why, (one, more) in _LEFT_OUT.items():
+        if links := report.not_checked.get(why):
+            sentence += f" {count(links, 'link')} {one if links == 1 else more}."
     return Headline(outcome, tone, sentence)
+
+
+def shortfall(report: Report) -> str:
+    """How the audit fell short of the whole site, which "Failed" does not say. Empty if not."""
+    if not report.complete:
+        return "Stopped" if report.interrupted else "Incomplete"
+    return "Partly checked" if _covered(report) else ""
 
 
 def _outcome(report: Report) -> Headline:
@@ -48,11 +64,9 @@ def _outcome(report: Report) -> Headline:
     else:
         found = f"{count(broken, 'broken link') if broken else 'No broken links'}{where}."
     if not report.complete:
-        return Headline(
-            "Stopped" if report.interrupted else "Incomplete", Verdict.UNVERIFIED, found
-        )
+        return Headline(shortfall(report), Verdict.UNVERIFIED, found)
     if where or fresh or (broken and report.fixed is None):
-        return Headline("Partly checked" if where else "Passed", Verdict.WARNING, found)
+        return Headline(shortfall(report) or "Passed", Verdict.WARNING, found)
     return Headline("Passed", Verdict.OK, found)
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from crawler import urls
@@ -10,7 +10,8 @@ from crawler.model import Finding, Reason, Report, Verdict
 from crawler.report import wording
 from crawler.report.causes import causes_of
 from crawler.report.pages import render_page
-from crawler.report.wording import printable
+from crawler.report.wording import printable, prose
+from crawler.rules.parameters import TRACKING
 
 _MOST_SECTIONS = 8
 _MOST_MOVES = 1000
@@ -18,22 +19,32 @@ _GONE = {Reason.NOT_FOUND, Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reaso
 
 
 def render(
-    report: Report, verbose: bool = False, *, index: str = "", reword: Callable[[str], str] = str
+    report: Report,
+    verbose: bool = False,
+    *,
+    index: str = "",
+    options: Sequence[str] = (),
+    reword: Callable[[str], str] = str,
 ) -> str:
-    """`index` is a page to link back to. `reword` is given each remark that may name a flag."""
+    """`index` is a page to link back to, and `options` are named in the headline.
+
+    `reword` is given each of our phrases that may need a terminal to make sense.
+    """
     vanished = [finding for finding in report.findings if finding.reason is Reason.VANISHED]
     moves = ((f.url, f.suggestion) for f in vanished if f.suggestion)
     return render_page(
         "report.html",
-        scripts=("filters.js", "entries.js", "report.js"),
+        scripts=("search.js", "filters.js", "entries.js", "report.js"),
         report=report,
         index=index,
+        options=options,
         reword=reword,
         shares=[(v, wording.HEADINGS[v], getattr(report.summary, v)) for v in Verdict],
         vanished=len(vanished),
-        moves=[[printable(wording.short(url, report)) for url in move] for move in moves],
+        moves=[[wording.short(url, report) for url in move] for move in moves],
         most_moves=_MOST_MOVES,
         sections=_sections(report),
+        most_sections=_MOST_SECTIONS,
         data=_data(report, reword),
     )
 
@@ -46,9 +57,9 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
         new = set(finding.new_pages)
         places = [
             (
-                pages.setdefault((s.page, s.file, printable(s.title or "")), len(pages)),
+                pages.setdefault((s.page, s.file, prose(s.title or "")), len(pages)),
                 s.line,
-                printable(s.text or ""),
+                prose(s.text or ""),
                 printable(s.written or s.href or ""),
                 wording.place(s, report) if s.origin else "",
                 s.replacement or "",
@@ -59,13 +70,16 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
         is_gone = (
             finding.reason in _GONE and not finding.internal and finding.verdict is Verdict.BROKEN
         )
+        end = finding.redirects[-1] if finding.redirects else ""
         return {
             "url": printable(finding.url),
             "verdict": finding.verdict,
             "reason": finding.reason,
             "message": printable(reword(finding.message)),
             "fix": finding.suggestion,
+            "end": printable(end) if end not in (finding.url, finding.suggestion) else "",
             "known": finding.known,
+            "since": (finding.first_seen or "")[:10] if finding.known else "",
             "archived": is_gone,
             "places": places,
         }
@@ -83,11 +97,17 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
         )
     ]
     fixed = [(printable(entry.target), printable(entry.page)) for entry in report.fixed or ()]
-    return {"site": report.site, "pages": list(pages), "causes": causes, "fixed": fixed}
+    return {
+        "site": report.site,
+        "tracking": TRACKING,
+        "pages": list(pages),
+        "causes": causes,
+        "fixed": fixed,
+    }
 
 
 def _sections(report: Report) -> list[tuple[str, int]]:
-    """The folders, or in a flat site the pages, that hold the most distinct broken links."""
+    """The folders, or in a flat site the pages, with their distinct broken links, most first."""
     by_page = defaultdict(set)
     for finding in report.broken:
         for page in finding.pages:
@@ -102,4 +122,4 @@ def _sections(report: Report) -> list[tuple[str, int]]:
     for name in (name for name in sections if name.endswith("/") and name == shared != "/"):
         sections[name] = set().union(*by_page.values())
     counts = ((name, len(links)) for name, links in sections.items())
-    return sorted(counts, key=lambda pair: (-pair[1], pair[0]))[:_MOST_SECTIONS]
+    return sorted(counts, key=lambda pair: (-pair[1], pair[0]))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -10,8 +11,11 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from crawler.report import wording
-from crawler.report.headline import headline
+from crawler.report.headline import headline, shortfall
 from crawler.version import __version__
+
+_LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RIGHT_TO_LEFT = re.compile(f"([{_LETTERS}](?:[{_LETTERS}0-9\u200c\u200d _-]*[{_LETTERS}0-9])?)")
 
 
 def render_page(
@@ -19,11 +23,16 @@ def render_page(
 ) -> str:
     """One self-contained page. Its policy lets no script run but its own."""
     environment = _environment(package)
-    code = "".join(
-        environment.get_template(name).render() for name in ("dom.js", *scripts) if scripts
-    )
+    names = ("text.js", "dom.js", *scripts) if scripts else ()
+    code = "".join(environment.get_template(name).render() for name in names)
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     return environment.get_template(template).render(script=Markup(code), digest=digest, **values)
+
+
+def _in_order(text: str) -> Markup:
+    """Each run of Arabic or Hebrew on its own, or else the parts of a path would swap places."""
+    parts = enumerate(_RIGHT_TO_LEFT.split(wording.printable(text)))
+    return Markup().join(Markup("<bdi>%s</bdi>") % part if n % 2 else part for n, part in parts)
 
 
 @cache
@@ -37,6 +46,12 @@ def _environment(package: str) -> Environment:
         finalize=lambda value: wording.printable(value) if type(value) is str else value,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals |= {"wording": wording, "headline": headline, "version": __version__}
-    environment.filters["number"] = "{:,}".format
+    environment.globals |= {
+        "wording": wording,
+        "headline": headline,
+        "shortfall": shortfall,
+        "version": __version__,
+        "right_to_left": _RIGHT_TO_LEFT.pattern,
+    }
+    environment.filters |= {"number": "{:,}".format, "in_order": _in_order}
     return environment

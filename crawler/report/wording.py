@@ -44,10 +44,23 @@ _NOT_CHECKED = {
 }
 # Control characters, those that reorder or break lines, and those that XML forbids.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# An isolate or an embedding that is closed again, and so reorders nothing outside itself.
+_CLOSED = re.compile(
+    "([\u2066-\u2068][^\u2066-\u2069]*\u2069|[\u202a\u202b][^\u202a-\u202e]*\u202c)"
+)
+_JOINER = re.compile("(?<=[^ ])[\u200c\u200d]")  # part of the spelling in Persian and in India
 
 
 def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def prose(text: str) -> str:
+    """Like `printable`, for a title or a link's text in a browser, which obeys direction marks."""
+    return "".join(
+        part[0] + printable(part[1:-1]) + part[-1] if index % 2 else printable(part)
+        for index, part in enumerate(_CLOSED.split(text))
+    )
 
 
 def count(number: int, noun: str) -> str:
@@ -59,7 +72,7 @@ def readable(url: str) -> str:
 
     def decoded(match: re.Match[str]) -> str:
         text = unquote(match[0])
-        return match[0] if "\ufffd" in text or not text.isprintable() else text
+        return text if "\ufffd" not in text and _JOINER.sub("", text).isprintable() else match[0]
 
     return re.sub(r"(?:%20|%[89A-Fa-f][0-9A-Fa-f])+", decoded, url) if "%" in url else url
 

@@ -8,11 +8,11 @@ from urllib.parse import unquote_plus
 
 from crawler import urls
 
-is_tracking = re.compile(
+TRACKING = (
     r"(?:utm|mtm|pk|hsa|piwik|matomo)_\w+|(?:fb|g|d|ms|tw|tt|y)clid|msclkid|[gw]braid|gclsrc|igshid"
-    r"|gad_\w+|srsltid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|__hs\w+|mkt_tok|li_fat_id|oly_\w+_id|vero_id",
-    re.IGNORECASE,
-).fullmatch
+    r"|gad_\w+|srsltid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|__hs\w+|mkt_tok|li_fat_id|oly_\w+_id|vero_id"
+)
+is_tracking = re.compile(TRACKING, re.IGNORECASE).fullmatch
 _is_session = re.compile(
     r"(?:php|j|asp)sess(?:ion)?id\w*|cfid|cftoken|oscsid|zenid|cgisessid|force_sid", re.IGNORECASE
 ).fullmatch

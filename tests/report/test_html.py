@@ -32,7 +32,7 @@ async def test_a_reader_can_search_filter_tick_and_copy(tab, serve, tmp_path):
 
     await tab.get_by_role("button", name="By page").click()
     await tab.get_by_title("Show only /docs/").click()
-    await expect(status).to_have_text("3 findings, 1 page in /docs/")
+    await expect(status).to_have_text("3 findings, 1 page")
     await tab.get_by_label("line 2").check()
     await tab.get_by_label("Search").fill("docs/x")
     await expect(tab.locator("#list").get_by_role("checkbox")).to_be_checked()

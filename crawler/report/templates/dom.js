@@ -1,26 +1,8 @@
-"use strict";
 // What the report and the web page share.
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector) => [...document.querySelectorAll(selector)];
-const number = (n) => n.toLocaleString("en");
-const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const MOST_PRINTED = 1000;
 let printing = false;
-
-// A URL with its spaces and letters decoded, but nothing that could hide or reorder text.
-function readable(url) {
-  return url.replace(/(?:%20|%[89a-f][0-9a-f])+/gi, (escapes) => {
-    try {
-      const text = decodeURIComponent(escapes);
-      return /[\p{C}\p{Zl}\p{Zp}]/u.test(text) ? escapes : text;
-    } catch {
-      return escapes;
-    }
-  });
-}
-
-// The same for the ways in which people type one thing.
-const folded = (text) => readable(text).normalize("NFC").toLowerCase();
 
 // Strings become text nodes, so nothing that a site says can become markup.
 function element(tag, properties, ...children) {
@@ -29,12 +11,16 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-const span = (className, text) => text && element("span", { className }, text);
+// Each run of Arabic or Hebrew on its own, or else the parts of a path would swap places.
+const inOrder = (text) => text.split(RIGHT_TO_LEFT).map((part, index) => (index % 2 ? element("bdi", {}, part) : part));
+const span = (className, text) => text && element("span", { className }, ...inOrder(text));
+// A site's own words, which run in the direction of their language.
+const prose = (className, text) => text && element("bdi", { className }, text);
 const button = (label, onclick, className = "small") => element("button", { type: "button", className, onclick }, label);
 
 function link(url, text = readable(url), className = "url") {
   if (!/^https?:\/\//.test(url)) return span(className, text);
-  return element("a", { className, href: url, target: "_blank", rel: "noreferrer" }, text);
+  return element("a", { className, href: url, target: "_blank", rel: "noreferrer" }, ...inOrder(text));
 }
 
 // A list that draws its items a batch at a time, and on paper says how many it leaves out.
@@ -56,15 +42,30 @@ function batched(items, draw, className = "", size = 50) {
   return element("div", {}, list, more, " ", all, rest);
 }
 
+// For a result that a tap has changed, which on a phone is often below the screen.
+function bringIntoView(node) {
+  const { top } = node.getBoundingClientRect();
+  const framed = frameElement?.getBoundingClientRect().top ?? 0;
+  if (top + framed < 0 || top + framed > 0.6 * (frameElement ? parent : window).innerHeight) node.scrollIntoView();
+}
+
+// Plain http has no clipboard API. If the older way fails too, the text stays there, selected.
+function copyFromABox(text, control) {
+  const box = element("textarea", { className: "to-copy", value: text, readOnly: true, ariaLabel: "Text to copy" });
+  control.after(box);
+  box.focus();
+  box.select();
+  box.onblur = () => setTimeout(() => box.remove());
+  const isCopied = document.execCommand("copy");
+  if (isCopied) control.focus();
+  return isCopied;
+}
+
 async function copy(text, control) {
   const label = (control.dataset.label ??= control.textContent);
-  try {
-    await navigator.clipboard.writeText(text);
-    control.textContent = "Copied";
-  } catch {
-    control.textContent = "Could not copy";
-  }
-  setTimeout(() => (control.textContent = label), 1500);
+  const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+  control.textContent = isCopied || copyFromABox(text, control) ? "Copied" : "Copy the selected text";
+  setTimeout(() => (control.textContent = label), 2500);
 }
 
 function copyButton(label, text) {

@@ -2,9 +2,12 @@
 const ticked = new Set();
 const badge = (finding) => span(`badge ${finding.verdict}`, finding.reason ?? finding.verdict);
 const mark = (known) => known !== null && span(`badge ${known ? "" : "new"}`, known ? "known" : "new");
-const quoted = (text) => span("", text && `“${text}”`);
+const since = (finding) => span("soft small", finding.since && `since ${finding.since}`);
+const quoted = (text) => prose("", text && `“${text}”`);
 const row = (...parts) => element("div", { className: "place" }, ...parts);
-const distinctPages = (findings) => [...new Set(findings.flatMap((finding) => finding.places.map((place) => place.page.url)))];
+const distinct = (findings, part) => [...new Set(findings.flatMap((finding) => finding.places.map(part)))];
+const isProved = ({ places }) => places.length > 0 && places.every((place) => place.fix);
+const ledTo = (finding) => finding.end && row(span("", "Redirects to"), span("url", short(finding.end)));
 
 function advice(finding, place) {
   const text = place?.fix || (finding.fix && short(finding.fix));
@@ -16,8 +19,17 @@ function advice(finding, place) {
 }
 
 function drawPlace({ page, line, text, written, origin, fix, known }) {
-  if (origin) return row(span("url", origin), span("url", written), span("url ok toned", fix && `→ ${fix}`), quoted(text), link(page.url, `on ${page.title || short(page.url)}`, "soft"), mark(known));
-  return row(link(page.url, page.name + (line ? `:${line}` : "")), span("soft", page.title), quoted(text), span("url soft", written), mark(known));
+  if (!origin) return row(link(page.url, page.name + (line ? `:${line}` : "")), prose("soft", page.title), quoted(text), span("url soft", written), mark(known));
+  const onPage = link(page.url, "on ", "soft");
+  onPage.append(page.title ? prose("", page.title) : span("", short(page.url)));
+  return row(span("url", origin), span("url", written), span("url ok toned", fix && `→ ${fix}`), quoted(text), onPage, mark(known));
+}
+
+// In a folder's audit the list shows files, so those are what is copied.
+function copyPages(findings) {
+  const names = distinct(findings, ({ page, origin }) => (page.file ? origin.replace(/:\d+:\d+$/, "") || page.file : page.url));
+  const noun = findings.some((finding) => finding.places[0]?.page.file) ? "file" : "page";
+  return names.length > 1 && element("div", {}, copyButton(`Copy the ${count(names.length, noun)}`, () => names.join("\n")));
 }
 
 // Its content is made when it is first opened.
@@ -33,18 +45,15 @@ function disclosure(heading, content, open) {
 function drawCause(cause, open) {
   const [first] = cause.findings;
   const alone = cause.total === 1 && cause.subject === short(first.url).replace(/^""$/, "");
-  const onPages = distinctPages(cause.findings);
+  const onPages = distinct(cause.findings, (place) => place.page);
   const isWhole = cause.findings.length === cause.total && cause.findings.every((finding) => finding.places.length === finding.total);
   const part = alone ? first.message : `${number(cause.findings.length)} of its ${count(cause.total, "link")}`;
   const summary = isWhole ? cause.summary : `${part}, on ${count(onPages.length, "matching page")}`;
   const known = first.known === null ? null : cause.findings.every((finding) => finding.known);
-  const about = (finding) => [!finding.places.every((place) => place.fix) && advice(finding), batched(finding.places, drawPlace, "", 5)];
-  const member = (finding) => element("div", {}, row(span("url", short(finding.url)), mark(finding.known)), ...about(finding));
-  const content = () => [
-    ...(alone ? about(first) : [batched(cause.findings, member, "", 20)]),
-    onPages.length > 1 && element("div", {}, copyButton(`Copy the ${count(onPages.length, "page")}`, () => onPages.join("\n"))),
-  ];
-  const heading = [badge(first), span("url", cause.subject || '""'), span("soft", summary), mark(known)];
+  const about = (finding) => [ledTo(finding), !isProved(finding) && advice(finding), batched(finding.places, drawPlace, "", 5)];
+  const member = (finding) => element("div", {}, row(span("url", short(finding.url)), mark(finding.known), since(finding)), ...about(finding));
+  const content = () => [...(alone ? about(first) : [batched(cause.findings, member, "", 20)]), copyPages(cause.findings)];
+  const heading = [badge(first), span("url", cause.subject || '""'), span("soft", summary), mark(known), alone && since(first)];
   return disclosure(heading, content, printing || (open && alone));
 }
 
@@ -54,14 +63,14 @@ function drawTask([finding, place]) {
   box.onchange = () => (box.checked ? ticked.add(key) : ticked.delete(key));
   const where = place.origin ? span("url", place.origin) : span("soft", place.line && `line ${place.line}`);
   const parts = [where, quoted(place.text), span("url", place.written || short(finding.url))];
-  const label = element("label", { className: "place" }, box, ...parts, badge(finding), span("soft", finding.message), mark(place.known));
-  return element("div", {}, label, advice(finding, place));
+  const label = element("label", { className: "place" }, box, ...parts, badge(finding), span("soft", finding.message), mark(place.known), place.known && since(finding));
+  return element("div", {}, label, ledTo(finding), advice(finding, place));
 }
 
 function drawPage([page, tasks], open) {
   tasks.sort(([, a], [, b]) => a.known - b.known || a.line - b.line);
   const known = tasks[0][1].known;
-  const heading = [span("url", page.name), span("", page.title), span("soft", count(tasks.length, "link")), mark(known)];
+  const heading = [span("url", page.name), prose("", page.title), span("soft", count(tasks.length, "link")), mark(known)];
   const visit = /^https?:/.test(page.url) && element("div", {}, link(page.url, "Open the page", "small"));
   return disclosure(heading, () => [visit, batched(tasks, drawTask)], printing || open);
 }

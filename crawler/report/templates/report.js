@@ -1,5 +1,15 @@
 // The controls. They are drawn from one value, which the history keeps for Back and a reload.
-const choice = { view: "cause", section: "", search: "", reason: "", hidden: [], fixable: false, fresh: false, ...history.state };
+const UNFILTERED = { section: "", search: "", reason: "", hidden: [], fixable: false, fresh: false };
+const choice = { view: "cause", ...UNFILTERED, ...history.state };
+const verdicts = $$("[name=verdict]").map((box) => box.value);
+
+// The file may have been rewritten since, and a filter that has no control could not be cleared.
+function dropLostFilters() {
+  if (!$$("#reason option").some((option) => option.value === choice.reason)) choice.reason = "";
+  if (!$$("[data-section]").some((bar) => bar.dataset.section === choice.section)) choice.section = "";
+  choice.hidden = choice.hidden.filter((verdict) => verdicts.includes(verdict));
+  choice.fresh &&= !$("#new").parentElement.hidden;
+}
 
 function byPage(findings) {
   const tasks = new Map();
@@ -17,9 +27,9 @@ function drawList() {
   const shown = filtered(choice);
   const findings = shown.flatMap((cause) => cause.findings);
   const [items, drawItem] = choice.view === "page" ? [byPage(findings), drawPage] : [shown, drawCause];
-  const within = choice.section ? ` in ${choice.section}` : "";
-  $("#status").textContent = `${count(findings.length, "finding")}, ${count(items.length, choice.view)}${within}`;
-  $("#filters").textContent = describeFilters(choice) && `Filtered: ${describeFilters(choice)}`;
+  $("#status").textContent = `${count(findings.length, "finding")}, ${count(items.length, choice.view)}`;
+  $("#filters").replaceChildren(...inOrder(`Filtered: ${describeFilters(choice)}`));
+  $("#filtered").hidden = !describeFilters(choice);
   const opened = new Set(items.slice(0, choice.view === "page" ? 1 : 10));
   $("#list").replaceChildren(batched(items, (item) => drawItem(item, opened.has(item)), "entries"));
 }
@@ -48,7 +58,15 @@ function choose(changes) {
   draw();
 }
 
+// A bar counts its broken links, so it opens just those.
+function chooseSection(section) {
+  if (section === choice.section) return choose(UNFILTERED);
+  choose({ ...UNFILTERED, section, hidden: verdicts.filter((verdict) => verdict !== "broken") });
+  bringIntoView($("#findings"));
+}
+
 if ($("#list")) {
+  dropLostFilters();
   $(".controls").oninput = () => choose({
     search: $("#search").value,
     reason: $("#reason").value,
@@ -57,9 +75,11 @@ if ($("#list")) {
     fresh: $("#new").checked,
   });
   for (const control of $$("[data-view]")) control.onclick = () => choose({ view: control.dataset.view });
-  for (const control of $$("[data-section]")) {
-    control.onclick = () => choose({ section: control.dataset.section === choice.section ? "" : control.dataset.section });
-  }
+  for (const bar of $$("[data-section]")) bar.onclick = () => chooseSection(bar.dataset.section);
+  $("#clear").onclick = () => {
+    choose(UNFILTERED);
+    $("#status").focus();
+  };
 }
 for (const [event, onPaper] of [["beforeprint", true], ["afterprint", false]]) {
   addEventListener(event, () => {
