@@ -1,4 +1,4 @@
-"""The page's form: its fields as settings, and our messages in terms of its fields."""
+"""The page's form: its fields as settings."""
 
 import re
 from typing import Any, NamedTuple
@@ -8,50 +8,28 @@ from crawler.config import Config
 from crawler.config.options import Command, options_of
 from crawler.errors import UsageError
 from crawler.rules.addresses import web_address
+from crawler.web.words import CHANGED
 
 # None of these is taken for a file, so the page cannot be made to read or write one.
 _OPTIONS = {name for name, option in options_of(Config).items() if Command.SERVE in option.commands}
-LABELS = {
-    "external": "Check links to other sites",
-    "fragments": "Check links to a place on a page (#anchors)",
-    "robots": "Obey robots.txt",
-    "render": "Run the site’s JavaScript (slower)",
-    "all_variants": "Read every filter and sort order (may never end)",
-    "pdf": "Check the links in PDFs",
-    "insecure": "Accept any certificate from the site",
-    "was": "The old site, whose addresses should still work",
-    "exclude": "Skip addresses that contain",
-    "ignore_param": "Ignore these address parameters",
-    "max_pages": "Read at most this many pages",
-}
-# Advice that needs a flag, the field that does the same if there is one, and what to say instead.
-_ADVICE = (
-    (r"--no-robots (?:ignores|goes on without) it", "robots", "untick “{}” under Options"),
-    (r"try --render", "render", "tick “{}” under Options"),
-    (r"--render needs .*", "render", "“{}” needs Playwright and Chromium, which are not installed"),
-    (r"--pdf needs .*", "pdf", "“{}” needs pypdf, which is not installed"),
-    (r"pass --ca-file or --insecure", "insecure", "tick “{}” under Options"),
-    (r"use --exclude if they are endless.*", "exclude", "fill in “{}” under Options"),
-    (r"--max-depth or --max-pages", "max_pages", "the limit on pages"),
-    (r"bad max-pages[^:]*", "max_pages", "“{}”"),
-    (r"bad was", "was", "The old site"),
-    (r"--no-fragments", "fragments", "“{}” is off"),
-    (r"--render(?: runs scripts)?", "render", "see “{}”"),
-    (r"--all-variants(?: reads them all)?", "all_variants", "see “{}”"),
-    (r"--pdf", "pdf", "see “{}”"),
-    (
-        r"sign in with --login-page[^,]*, --login, --header or --cookie",
-        "",
-        "only the command can sign in",
-    ),
-    (r"; --allow-private permits that| \(--allow-private\)", "", ""),
-)
+# A space may be part of an address, so it parts two only before one that plainly begins.
+_BETWEEN_ADDRESSES = re.compile(r"[,;\n]|\s(?=/|https?://)")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(?:[,.'’\s][0-9]{3}){1,3}")
 
 
 class Form(NamedTuple):
     url: str
     config: Config
     fields: dict[str, Any]  # as they were sent, to fill the form in again
+
+    def changed_options(self) -> list[str]:
+        """A phrase for each option that is not at its default."""
+        default = Config()
+        return [
+            phrase.format(str(self.fields[name]).strip())
+            for name, phrase in CHANGED.items()
+            if getattr(self.config, name) != getattr(default, name)
+        ]
 
 
 def read_form(fields: Any) -> Form:
@@ -61,7 +39,11 @@ def read_form(fields: Any) -> Form:
     if unknown := settings.keys() - _OPTIONS:
         raise UsageError(f"unknown option {min(unknown)!r}")
     if isinstance(text := settings.get("exclude"), str):
-        settings["exclude"] = [_containing(text.strip())] if text.strip() else []
+        parts = map(str.strip, _BETWEEN_ADDRESSES.split(text))
+        settings["exclude"] = [_containing(part) for part in parts if part]
+    if isinstance(text := settings.get("max_pages"), str):
+        is_number = _WHOLE_NUMBER.fullmatch(text := text.strip())
+        settings["max_pages"] = int(re.sub(r"\D", "", text)) if is_number else text or None
     if isinstance(text := settings.get("ignore_param"), str):
         settings["ignore_param"] = text.replace(",", " ").split()
     shown = {"url": (url := web_address(str(fields["url"])))}
@@ -74,26 +56,14 @@ def read_form(fields: Any) -> Form:
     return Form(url, Config(**settings), fields | public)
 
 
-def reworded(message: str) -> str:
-    """For people who have no terminal."""
-    for pattern, field, instead in _ADVICE:
-        message = re.sub(pattern, instead.format(LABELS.get(field)), message)
-    return message
-
-
-def complaint(message: str) -> dict[str, str]:
-    """The message, and the field that can put it right."""
-    fields = (field for pattern, field, _ in _ADVICE if field and re.search(pattern, message))
-    return {"error": reworded(message), "field": next(fields, "url")}
-
-
 def _containing(text: str) -> str:
-    """A pattern for the text in a URL, where a space or an accent is escaped."""
+    """A pattern for the text in either case in a URL, where a space or an accent is escaped."""
 
     def spellings(character: str) -> str:
         if character.isascii() and character.isalnum():
             return character
-        escaped = quote(character, safe="", errors="replace")
-        return f"(?:{re.escape(character)}|(?i:{escaped}){'|[+]' * (character == ' ')})"
+        cases = sorted({character, character.lower(), character.upper()})
+        escaped = "|".join(quote(case, safe="", errors="replace") for case in cases)
+        return f"(?:{re.escape(character)}|{escaped}{'|[+]' * (character == ' ')})"
 
-    return "".join(map(spellings, text))
+    return f"(?i:{''.join(map(spellings, text))})"

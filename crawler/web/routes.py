@@ -10,12 +10,13 @@ from crawler.api.links import page_links
 from crawler.config import EXTENSIONS, Config
 from crawler.errors import CrawlerError, UsageError
 from crawler.model import Kind
-from crawler.report import format_report, html
 from crawler.report.links import format_links
 from crawler.report.pages import render_page
-from crawler.report.wording import printable
-from crawler.web.form import LABELS, Form, complaint, read_form, reworded
+from crawler.report.wording import prose
+from crawler.web.downloads import FILES, MAPS, download
+from crawler.web.form import Form, read_form
 from crawler.web.runs import MOST_RUNNING, BusyError, Run, Runs
+from crawler.web.words import CHANGED, LABELS, complaint
 
 _RUNS = web.AppKey("runs", Runs)
 _LINK_LISTS = web.AppKey("link_lists", asyncio.Semaphore)
@@ -59,11 +60,13 @@ async def _only_for_our_page(request: web.Request, handler: Handler) -> web.Stre
 async def _page(request: web.Request) -> web.Response:
     page = render_page(
         "app.html",
-        scripts=("form.js", "links.js", "audits.js", "app.js"),
+        scripts=("server.js", "form.js", "views.js", "links.js", "list.js", "audit.js", "app.js"),
         package="crawler.web",
         kinds=Kind,
         formats=EXTENSIONS,
+        maps=MAPS,
         labels=LABELS,
+        changed=CHANGED,
         defaults=Config(),
     )
     return web.Response(text=page, content_type="text/html")
@@ -71,15 +74,15 @@ async def _page(request: web.Request) -> web.Response:
 
 @routes.post("/links")
 async def _links(request: web.Request) -> web.Response:
-    url, config, _ = await _form(request)
+    url, config, fields = await _form(request)
     async with request.app[_LINK_LISTS]:
         links = await page_links(url, config)
     header, *rows = format_links(links, "csv").splitlines(keepends=True)
     listed = [
-        asdict(link) | {"text": printable(link.text), "csv": row}
+        asdict(link) | {"text": prose(link.text), "csv": row}
         for link, row in zip(links, rows, strict=True)
     ]
-    return web.json_response({"header": header, "links": listed})
+    return web.json_response({"url": fields["url"], "header": header, "links": listed})
 
 
 @routes.get("/audits")
@@ -104,16 +107,13 @@ async def _stop(request: web.Request) -> web.Response:
     return web.json_response({})
 
 
-@routes.get("/audits/{id}/report.{extension}")
+@routes.get("/audits/{id}/report{ending}")
 async def _report(request: web.Request) -> web.Response:
-    report, form = _run(request).report, EXTENSIONS.get(f".{request.match_info['extension']}")
-    if report is None or form is None:
+    run, format = _run(request), FILES.get(request.match_info["ending"])
+    if run.report is None or format is None:
         raise web.HTTPNotFound
-    if form == "html":
-        text = await asyncio.to_thread(html.render, report, reword=reworded)
-    else:
-        text = await asyncio.to_thread(format_report, report, form, verbose=True)
-    kind = "text/html" if form == "html" else "application/octet-stream"
+    text = await asyncio.to_thread(download, run.report, run.form, format)
+    kind = "text/html" if format == "html" else "application/octet-stream"
     return web.Response(body=text.encode(errors="replace"), content_type=kind)
 
 

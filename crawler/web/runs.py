@@ -9,13 +9,14 @@ from typing import Any
 
 from crawler.api.audit import Audit
 from crawler.errors import CrawlerError
-from crawler.model import Finding, Progress, Report
-from crawler.report.headline import headline
-from crawler.report.wording import printable
-from crawler.web.form import Form, complaint
+from crawler.model import Finding, Progress, Report, Verdict
+from crawler.report.headline import Headline, headline, shortfall
+from crawler.report.wording import count, printable, totals
+from crawler.web.form import Form
+from crawler.web.words import complaint, reworded
 
 MOST_RUNNING = 3
-MOST_KEPT = 10  # with a report; as many that failed are kept beside them
+MOST_KEPT = 10  # with a report; as many without one are kept beside them
 _MOST_SHOWN_LIVE = 200
 
 
@@ -26,7 +27,8 @@ class BusyError(CrawlerError):
 class Run:
     def __init__(self, form: Form) -> None:
         self.report: Report | None = None
-        self._fields = form.fields
+        self.form = form
+        self.is_stopped = False
         self._started = datetime.now()
         self._error = ""
         self._audit: Audit | None = Audit(form.url, form.config)
@@ -36,24 +38,28 @@ class Run:
 
     def stop(self) -> None:
         if self._audit:
+            self.is_stopped = True
             self._audit.stop()
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "url": self._fields["url"],
-            "started": f"{self._started:%Y-%m-%d %H:%M}",
+        report = self.report
+        return self._headline()._asdict() | {
+            "url": self.form.fields["url"],
+            "started": f"{self._started:%Y-%m-%d %H:%M:%S}",
             "done": self.task.done(),
-            "headline": headline(self.report)._asdict() if self.report else None,
+            "counts": report and f"{count(report.summary.pages, 'page')}, {totals(report)}",
+            "options": self.form.changed_options(),
             "failure": complaint(self._error) if self._error else None,
         }
 
     def state(self, since: int) -> dict[str, Any]:
         """How it stands, with the findings after the first `since`."""
         return self.summary() | {
-            "fields": self._fields,
+            "fields": self.form.fields,
+            "site": self.report and self.report.site,
             "section": self.report and self.report.section,
             "progress": asdict(self._audit.progress if self._audit else Progress()),
-            "notes": self._audit.notes if self._audit else [],
+            "notes": list(map(reworded, self._audit.notes)) if self._audit else [],
             "found": self._found,
             "findings": [
                 {
@@ -66,6 +72,16 @@ class Run:
             ],
         }
 
+    def _headline(self) -> Headline:
+        if self.report:
+            outcome, tone, sentence = headline(self.report)
+            return Headline(shortfall(self.report) or reworded(outcome), tone, sentence)
+        if not self.task.done():
+            return Headline("Running", Verdict.SKIPPED, "")
+        if self._error:
+            return Headline("Unreadable", Verdict.BROKEN, reworded(self._error))
+        return Headline("Stopped", Verdict.UNVERIFIED, "No page had been read yet.")
+
     async def _run(self, audit: Audit) -> None:
         try:
             async with audit:
@@ -76,7 +92,7 @@ class Run:
                 report = await audit.report()
             if report.summary.pages:
                 self.report = report
-            else:
+            elif not report.interrupted:
                 self._error = report.problems[0]
         except CrawlerError as error:
             self._error = str(error)
@@ -89,16 +105,22 @@ class Run:
 
 class Runs:
     def __init__(self) -> None:
-        self.by_id: dict[str, Run] = {}
+        self.by_id: dict[str, Run] = {}  # in the order of starting
+        self._ended: list[str] = []  # in the order of ending
 
     def start(self, form: Form) -> str:
-        if sum(not run.task.done() for run in self.by_id.values()) >= MOST_RUNNING:
+        """The id of a new audit, or of the same one if that is running already."""
+        running = {key: run for key, run in self.by_id.items() if not run.task.done()}
+        for key, run in running.items():
+            if (run.form.url, run.form.config) == (form.url, form.config) and not run.is_stopped:
+                return key
+        if len(running) >= MOST_RUNNING:
             raise BusyError(
                 f"{MOST_RUNNING} audits are running; wait for one, or stop one in the list"
             )
         key = secrets.token_urlsafe(12)
         self.by_id[key] = Run(form)
-        self.by_id[key].task.add_done_callback(lambda _: self._forget_the_oldest())
+        self.by_id[key].task.add_done_callback(lambda _: self._keep(key))
         return key
 
     async def close(self) -> None:
@@ -107,12 +129,11 @@ class Runs:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _forget_the_oldest(self) -> None:
-        for has_report in (True, False):
-            finished = [
-                key
-                for key, run in self.by_id.items()
-                if run.task.done() and (run.report is not None) == has_report
-            ]
-            for key in finished[:-MOST_KEPT]:
-                del self.by_id[key]
+    def _keep(self, ended: str) -> None:
+        """Make room by forgetting the audit of the same kind that ended first."""
+        self._ended.append(ended)
+        has_report = bool(self.by_id[ended].report)
+        alike = [key for key in self._ended if bool(self.by_id[key].report) == has_report]
+        for key in alike[:-MOST_KEPT]:
+            self._ended.remove(key)
+            del self.by_id[key]

@@ -7,27 +7,9 @@ import pytest
 from playwright.async_api import expect
 
 from crawler import read_report
-from crawler.web import runs, web_page
+from crawler.web import runs
 from tests.sites import SILENCE, after, links, plain
-
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture
-async def page_url():
-    async with web_page() as url:
-        yield url
-
-
-@pytest.fixture
-async def client(page_url):
-    async with aiohttp.ClientSession(page_url) as session:
-        yield session
-
-
-async def enter(tab, address, action):
-    await tab.get_by_label("Web address").fill(address)
-    await tab.get_by_role("button", name=action).click()
+from tests.web.page import enter, is_kept, report_of, start
 
 
 async def test_list_links(tab, page_url, serve):
@@ -104,22 +86,15 @@ async def test_running_audits_and_kept_reports_are_bounded(client, serve, monkey
     monkeypatch.setattr(runs, "MOST_KEPT", 1)
     site = await serve({"/": "Home", "/hangs": SILENCE})
 
-    async def start(path):
-        return (await (await client.post("/audits", json={"url": site / path})).json())["id"]
-
-    async def is_kept(key):
-        while (answer := await client.get(f"/audits/{key}/since/0")).ok:
-            if (await answer.json())["done"]:
-                return True
-        return False
-
-    hanging = await start("hangs")
+    hanging = await start(client, site / "hangs")
     assert (await client.post("/audits", json={"url": site.url})).status == 429
     await client.post(f"/audits/{hanging}/stop", json={})
-    await is_kept(hanging)
-    assert await is_kept(first := await start(""))
-    assert await is_kept(await start("a-typo")) and await is_kept(first)
-    assert await is_kept(await start("")) and not await is_kept(first)
+    await is_kept(client, hanging)
+    assert await is_kept(client, first := await start(client, site.url))
+    assert await is_kept(client, await start(client, site / "a-typo"))
+    assert await is_kept(client, first)
+    assert await is_kept(client, await start(client, site.url))
+    assert not await is_kept(client, first)
 
 
 async def test_the_command_serves_until_it_is_interrupted(command):
@@ -130,10 +105,6 @@ async def test_the_command_serves_until_it_is_interrupted(command):
     assert (await command("serve", "--port", url.split(":")[2][:-1])).status == 2
     process.send_signal(2)
     assert (await command.finish(process)).status == 130
-
-
-def report_of(tab):
-    return tab.frame_locator("iframe")
 
 
 async def test_each_audit_has_its_address_and_no_mishap_throws_it_off_the_page(
@@ -148,7 +119,7 @@ async def test_each_audit_has_its_address_and_no_mishap_throws_it_off_the_page(
         await enter(tab, typed, "Audit site")
         await expect(tab.get_by_role("alert")).to_contain_text(message)
         await expect(report_of(tab).locator("summary")).to_contain_text("/second")
-    await expect(tab.get_by_label("Audits").get_by_role("link")).to_have_count(2)
+    await expect(tab.get_by_label("Audits").get_by_role("link")).to_have_count(3)
 
     await tab.go_back()
     await expect(report_of(tab).locator("summary")).to_contain_text("/first")
@@ -156,7 +127,7 @@ async def test_each_audit_has_its_address_and_no_mishap_throws_it_off_the_page(
         await tab.get_by_role("link", name="JSON").click()
     saved = await download.value
     assert read_report(await saved.path()).start == (first.url,)
-    assert re.fullmatch(rf"127.0.0.1-{first.port}-\d+-\d+-\d+.json", saved.suggested_filename)
+    assert re.fullmatch(rf"127.0.0.1-{first.port}-\d+-\d+-\d+-\d+.json", saved.suggested_filename)
     await tab.route("**/report.csv", lambda route: route.abort())
     await tab.get_by_role("link", name="CSV").click()
     await expect(tab.get_by_role("alert")).to_contain_text("The download failed")
@@ -181,7 +152,9 @@ async def test_a_lost_poll_loses_nothing_and_the_end_is_announced(tab, page_url,
     async with tab.expect_event("requestfailed"):
         await tab.route("**/since/*", lambda route: route.abort(), times=1)
     go_on.set()
-    await expect(tab.locator("[aria-live]")).to_contain_text("has ended. Failed: 210 broken links")
+    await expect(tab.locator("[aria-live]")).to_contain_text(
+        "has ended. Needs fixing: 210 broken links"
+    )
 
 
 async def test_a_reload_keeps_the_form_and_a_folder_offers_the_whole_site(tab, page_url, serve):
@@ -207,8 +180,8 @@ async def test_the_link_filter_takes_spaces_and_accents_and_listing_can_be_stopp
     await tab.get_by_role("searchbox").fill("café menu")
     await enter(tab, site / "hangs", "List links")
     await tab.get_by_role("button", name="Stop").click()
-    await expect(tab.get_by_text("Reading the page")).to_be_hidden()
-    await expect(tab.get_by_role("status")).to_have_text("1 link")
+    await expect(tab.get_by_text("Waiting for")).to_be_hidden()
+    await expect(tab.get_by_role("status")).to_have_text("The filter shows 1 of 2 links")
 
 
 async def test_messages_name_the_pages_own_controls(tab, page_url, serve):

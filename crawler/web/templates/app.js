@@ -1,43 +1,36 @@
-// What is on view follows from the address bar, so Back, Forward and a reload all work.
-let views = 0;
-
-async function attempt(action) {
-  complain();
-  await action().catch(complain);
-}
-
-// `fallback` is where to return to if the audit turns out to have failed.
-function go(name, fallback = "") {
-  history.pushState({ fallback }, "", `#${name}`);
+// What is on view follows from the history, so Back, Forward and a reload all work.
+function go(name, state = null) {
+  history[name !== "links" && location.hash === `#${name}` ? "replaceState" : "pushState"](state, "", `#${name}`);
   route(true);
 }
 
 async function route(keepsForm) {
-  const [name, view] = [location.hash.slice(1), ++views];
-  drawAudits().catch(() => {});
-  if (name === "links" && pageLinks) {
-    drawLinks();
-    return show("links");
-  }
-  if (name === "links" || !/^[\w-]+$/.test(name)) return show(null);
+  const [name, signal] = [location.hash.slice(1), leaveView()];
+  drawAudits();
   try {
-    await follow(name, () => view === views, keepsForm);
-    await drawAudits();
+    if (name === "links" && history.state) showLinks(history.state, keepsForm);
+    else if (name !== "links" && /^[\w-]+$/.test(name)) await follow(name, signal, keepsForm);
+    else show(null);
   } catch (error) {
-    if (view !== views) return;
-    complain(error);
-    history.replaceState(null, "", history.state?.fallback || "/");
-    route(true);
+    if (signal.aborted) return;
+    show(null);
+    complain(new Error(error.message));  // no field is to blame
   }
 }
 
 $("#form").onsubmit = (event) => {
   event.preventDefault();
-  attempt(event.submitter.value === "links" ? listLinks : startAudit);
+  waitFor(event.submitter.value === "links" ? listLinks : startAudit);
 };
-addEventListener("hashchange", () => {
+// The second click of a double click would start an audit again, or land on what the first revealed.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("#form button, #whole")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+addEventListener("popstate", () => {
   complain();
   route(false);
 });
-setInterval(() => drawAudits().catch(() => {}), 5 * POLL_MILLISECONDS);
+setInterval(drawAudits, 5 * POLL_MILLISECONDS);
 route(Boolean($("#url").value));

@@ -1,6 +1,7 @@
-// The list of one page's links.
+// The list of one page's links. The history keeps what was asked for, and the filter.
+const MOST_LISTS = 10;
+const lists = new Map();  // so that Back asks the site for nothing
 let pageLinks = null;
-let fetching = null;
 
 function chosenLinks() {
   const [words, kind] = [folded($("#filter").value.trim()), $("#kind").value];
@@ -8,32 +9,49 @@ function chosenLinks() {
 }
 
 function drawLinks() {
-  const links = chosenLinks();
-  const row = (item) => element("div", { className: "row" }, span("badge", item.kind), link(item.url), span("soft", item.text));
-  $("#links-count").textContent = count(links.length, "link");
+  const [links, all] = [chosenLinks(), count(pageLinks.links.length, "link")];
+  const isFiltered = $("#filter").value.trim() || $("#kind").value;
+  const row = (item) => element("div", { className: "row" }, span("badge", item.kind), link(item.url), prose("soft", item.text));
+  $("#links-count").textContent = isFiltered ? `The filter shows ${number(links.length)} of ${all}` : all;
+  $("#copy").disabled = $("#download").disabled = !links.length;
   $("#link-list").replaceChildren(batched(links, row, "entries", 200));
 }
 
-// Whatever is on the page stays until the links have come.
-async function listLinks() {
-  const form = readForm();
-  fetching?.abort();
-  const mine = (fetching = new AbortController());
-  $("#fetching").hidden = false;
-  try {
-    pageLinks = { ...(await call("/links", form, mine.signal)), url: form.url };
-    go("links");
-  } catch (error) {
-    if (!mine.signal.aborted) throw error;
-  } finally {
-    if (fetching === mine) $("#fetching").hidden = true;
-  }
+async function fetchLinks(key, sent, signal) {
+  lists.set(key, await call("/links", sent, signal));
+  if (lists.size > MOST_LISTS) lists.delete(lists.keys().next().value);
 }
 
-$("#stop-listing").onclick = () => fetching.abort();
-$("#filter").oninput = $("#kind").oninput = drawLinks;
+async function listLinks(sent, signal) {
+  const key = Date.now();
+  await fetchLinks(key, sent, signal);
+  go("links", { key, sent, filter: "", kind: "" });
+}
+
+function showLinks({ key, sent, filter, kind }, keepsForm) {
+  if (!keepsForm) fillForm(sent);
+  if (!lists.has(key)) {
+    show(null);
+    return waitFor(async (_, signal) => {
+      await fetchLinks(key, sent, signal);
+      route(true);
+    }, sent);
+  }
+  pageLinks = lists.get(key);
+  $("#filter").value = filter;
+  $("#kind").value = kind;
+  $("#links h2").replaceChildren("Links on ", link(pageLinks.url));
+  drawLinks();
+  show("links");
+  bringIntoView($("#links"));
+}
+
+$("#filter").oninput = $("#kind").oninput = () => {
+  history.replaceState({ ...history.state, filter: $("#filter").value, kind: $("#kind").value }, "");
+  drawLinks();
+};
 $("#copy").onclick = () => copy(chosenLinks().map((item) => item.url).join("\n"), $("#copy"));
 $("#download").onclick = () => {
   const file = new Blob([pageLinks.header, ...chosenLinks().map((item) => item.csv)], { type: "text/csv" });
-  save(file, `${fileName(pageLinks.url, new Date().toLocaleDateString("sv"))}-links.csv`);
+  save(file, pageLinks.url, new Date().toLocaleString("sv"), "-links.csv");
 };
