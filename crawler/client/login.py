@@ -10,9 +10,10 @@ from crawler.model import Reason
 from crawler.parse.document import Body
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.credentials import Credentials
+from crawler.rules.landings import is_sign_in
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, has_failed
-from crawler.rules.rulings import is_sign_in, judge
+from crawler.rules.rulings import judge
 from crawler.rules.scope import Scope, Use
 
 if TYPE_CHECKING:

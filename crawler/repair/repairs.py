@@ -11,12 +11,13 @@ from crawler.client import Client
 from crawler.graph import LinkGraph, Node, Place
 from crawler.model import Reason, Verdict
 from crawler.parse.reading import reading_of
+from crawler.repair.archived import ArchivedCopies
 from crawler.repair.checkout import Checkout
 from crawler.repair.hints import Hints
 from crawler.repair.origins import Origins, Written
 from crawler.repair.pages import Pages
 from crawler.repair.proofs import DeadLink, Proofs
-from crawler.repair.replacement import Setting, replacement_for
+from crawler.repair.replacement import Setting, is_spelt_out, replacement_for, replacement_in
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
 from crawler.rules.rulings import Ruling
@@ -34,7 +35,8 @@ class Repairs:
         pages, sources = Pages(graph, site, client), self.origins.sources
         self.hints = Hints(graph, site, pages, sources)
         self._checkout = Checkout(site, sources)
-        self._proofs = Proofs(client, self.hints, pages, self._checkout)
+        self._copies = ArchivedCopies(site, client)
+        self._proofs = Proofs(client, self.hints, pages, self._checkout, self._copies.proved)
 
     async def look_into(
         self, rulings: Mapping[Node, Ruling], places: Mapping[Node, list[Place]]
@@ -49,6 +51,9 @@ class Repairs:
                 if reason is Reason.MOVED and fixes_warnings:
                     group.create_task(self._prove(node, reason, places[node]))
                 elif verdict is Verdict.BROKEN:
+                    origins = filter(None, map(self.origins.of, places[node]))
+                    if copy := await self._copies.find(node, reason, origins):
+                        self.hints.by_node[node] = copy
                     await self._prove(node, reason, places[node])
 
     async def _prove(self, node: Node, reason: Reason | None, places: list[Place]) -> None:
@@ -74,7 +79,12 @@ class Repairs:
 
     def _as_written(self, dead: DeadLink, address: str) -> str | None:
         page, written, scope = dead.page, dead.written, self._site.scope
-        media = media_of(page.seen) or Media.HTML
+        media, built = media_of(page.seen) or Media.HTML, scope.built_page(page.url)
+        if written.is_in_the_page and (built or media.is_source):
+            if not is_spelt_out(written.span.written, dead.link):
+                return None
+            if built and scope.is_local(address):
+                return replacement_in(built, written.span.written, dead.link, address)
         root = reading_of(page.url, media, scope).root if scope.is_local(page.url) else ""
         root = root or urls.origin_of(dead.link.url) + "/"
         made: Path | str | None = self._checkout.copied_from.get(address)

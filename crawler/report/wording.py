@@ -20,6 +20,7 @@ _NOT_CHECKED = {
     "build": "that only the site's generator can judge",
     "excluded": "excluded",
     "external": "on other sites",
+    "formats": "of the documents, in formats that are not read",
     "fragments": "with a fragment (--no-fragments)",
     "host": "that the site's host serves itself",
     "ignored": "ignored (--ignore)",
@@ -29,7 +30,7 @@ _NOT_CHECKED = {
     "old-elsewhere": "old addresses outside the audited site",
     "out-of-scope": "listed in sitemaps but outside the audited pages",
     "pdf": "PDFs not searched for links (--pdf)",
-    "placeholder": "under names reserved for examples",
+    "placeholder": "under reserved names or with a blank to fill in",
     "private-address": "at private addresses (--allow-private)",
     "robots": "disallowed by robots.txt",
     "routes": "routes of a script app (--render)",
@@ -40,6 +41,7 @@ _NOT_CHECKED = {
     "symlinks": "behind symlinks that lead out of the repository",
     "template": "with a template expression",
     "trap": "in traps",
+    "unresolved": "cross-references that only the site's generator resolves",
     "variants": "on or to views such as filters and old revisions (--all-variants)",
 }
 # Control characters, those that reorder or break lines, and those that XML forbids.

@@ -37,7 +37,6 @@ class Site:
     folders: Mapping[str, Folder] = field(default_factory=dict)  # by the URL of their mount
     targets: Sequence[Path] = ()  # the files and folders that the user named
     repositories: Repositories = field(default_factory=Repositories)
-    generator_sources: frozenset[str] = frozenset()  # pages that a generator builds from
     lists: Mapping[str, str] = field(default_factory=dict)  # their files, by their seeds' URLs
     former: Mapping[str, Address] = field(default_factory=dict)  # old pages, by their URLs here
     session: Session | None = None
