@@ -11,11 +11,21 @@ _NOUNS = {
     Verdict.UNVERIFIED: "unverified link",
     Verdict.WARNING: "warning",
 }
-# What a reader must know of `not_checked` before trusting the outcome: for one link, and for more.
-_LEFT_OUT = {
-    "action": ("that may act was held back", "that may act were held back"),
-    "needs-build": ("can be judged only in the built site",) * 2,
-    "external": ("to another site was not checked", "to other sites were not checked"),
+# What a reader must know beside the outcome, by its reason: for one link, and for more.
+_REMARKS = {
+    Reason.VANISHED: (
+        "The findings include 1 old address that vanished.",
+        "The findings include {} old addresses that vanished.",
+    ),
+    Reason.NEEDS_BUILD: (
+        "1 link can be judged only in the built site.",
+        "{} links can be judged only in the built site.",
+    ),
+    Reason.ACTION: ("1 link that may act was held back.", "{} links that may act were held back."),
+    Reason.EXTERNAL: (
+        "1 link to another site was not checked.",
+        "{} links to other sites were not checked.",
+    ),
 }
 
 
@@ -27,13 +37,10 @@ class Headline(NamedTuple):
 
 def headline(report: Report) -> Headline:
     outcome, tone, sentence = _outcome(report)
-    if vanished := sum(finding.reason is Reason.VANISHED for finding in report.findings):
-        sentence += (
-            f" {vanished:,} old {'address has' if vanished == 1 else 'addresses have'} vanished."
-        )
-    for why, (one, more) in _LEFT_OUT.items():
-        if links := report.not_checked.get(why):
-            sentence += f" {count(links, 'link')} {one if links == 1 else more}."
+    found = Counter(finding.reason for finding in report.findings)
+    for reason, (one, more) in _REMARKS.items():
+        if links := report.not_checked.get(reason, found[reason]):
+            sentence += " " + (one if links == 1 else more.format(f"{links:,}"))
     return Headline(outcome, tone, sentence)
 
 

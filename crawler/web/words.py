@@ -50,6 +50,8 @@ _ADVICE = (
         "only the command can sign in",
     ),
     (r"; if one only reads, allow it with --safe-param NAME", "", ""),
+    (r"pass --ca-file$", "", "only the command can be told so"),
+    (r"which --contact gives", "", "which only the command can give"),
     (r"^Failed$", "", "Needs fixing"),  # with no exit status, it would read as a mishap
     (r"; --allow-private permits that| \(--allow-private\)", "", ""),
 )

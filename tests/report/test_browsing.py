@@ -105,10 +105,13 @@ async def test_a_redirect_names_its_end_and_files_are_copied_without_the_clipboa
 async def test_the_index_is_dated_honest_and_legible_at_each_size(tab):
     known = finding("/gone", "/", known=True, first_seen="2026-04-01T09:00:00+00:00")
     sound = report_with(fixed=(), summary=Summary(pages=1), started_at="2026-05-06T10:00:00+00:00")
-    left_out = {"limit": 9, "action": 2, "needs-build": 1}
+    unbuilt = replace(
+        finding("/made", "/", Verdict.UNVERIFIED, known=False), reason=Reason.NEEDS_BUILD
+    )
+    findings = known, finding("/new", "/"), unbuilt
     reports = {
         "dead": replace(sound, summary=Summary(), problems=("no such host",)),
-        "cut": replace(sound, findings=(known, finding("/new", "/")), not_checked=left_out),
+        "cut": replace(sound, findings=findings, not_checked={"limit": 9, "action": 2}),
         "sound": sound,
     }
     tasks = [SiteTask(name, f"https://www.{name}-bakery.test/", Config()) for name in reports]
@@ -121,10 +124,12 @@ async def test_the_index_is_dated_honest_and_legible_at_each_size(tab):
     dead, cut, _ = await tab.locator("tbody tr").all()
     await expect(dead.locator(".figure")).to_have_text(["–"] * 7)
     await expect(cut.locator(".badge")).to_have_text(["failed", "partly checked"])
-    await expect(cut).to_contain_text("2 links that may act were held back. 1 link can be judged")
+    await expect(cut).to_contain_text(
+        "only in the built site. 2 links that may act were held back."
+    )
     await expect(cut.locator("[data-name=page]")).to_have_text("1")
     assert tasks[2].url in PdfReader(io.BytesIO(await tab.pdf())).pages[0].extract_text()
     await tab.set_viewport_size({"width": 768, "height": 1024})
     assert await cut.locator(".url").evaluate("name => name.getClientRects().length") == 1
     await cut.locator(".url").click()
-    await expect(tab.locator("summary").last).to_contain_text("knownsince 2026-04-01")
+    await expect(tab.locator("summary", has_text="/gone")).to_contain_text("knownsince 2026-04-01")

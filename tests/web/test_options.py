@@ -49,7 +49,8 @@ async def test_an_audit_with_the_old_site_offers_its_redirects(tab, page_url, cl
     old = await serve({"/": links("was", "lost"), "/was": page, "/lost": "Lost"})
     site = await serve({"/": links("is"), "/is": page})
     await tab.goto(f"{page_url}#{await start(client, site.url, was=old.url)}")
-    await expect(report_of(tab).locator(".lead")).to_contain_text("2 old addresses have vanished")
+    await expect(report_of(tab).locator(".lead")).to_contain_text("2 old addresses that vanished")
+    await expect(report_of(tab).get_by_text("No page here links to it.")).to_have_count(2)
     await expect(report_of(tab).locator("#moves")).to_contain_text("1 more that vanished has no")
     files = dict([await saved(tab, name) for name in ("nginx", "Apache", "Netlify or Cloudflare")])
     assert len(set(files.values())) == 3

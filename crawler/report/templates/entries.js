@@ -7,7 +7,9 @@ const quoted = (text) => prose("", text && `“${text}”`);
 const row = (...parts) => element("div", { className: "place" }, ...parts);
 const distinct = (findings, part) => [...new Set(findings.flatMap((finding) => finding.places.map(part)))];
 const isProved = ({ places }) => places.length > 0 && places.every((place) => place.fix);
-const ledTo = (finding) => finding.end && row(span("", "Redirects to"), span("url", short(finding.end)));
+const ledTo = (finding) => finding.end && element("div", { className: "fix hint" }, span("", "Redirects to"), span("url", short(finding.end)));
+// An old address that nothing links to is given as its own place.
+const isUnlinked = ({ reason, url, places }) => reason === "vanished" && places.every((place) => place.page.url === url);
 
 function advice(finding, place) {
   const text = place?.fix || (finding.fix && short(finding.fix));
@@ -50,7 +52,8 @@ function drawCause(cause, open) {
   const part = alone ? first.message : `${number(cause.findings.length)} of its ${count(cause.total, "link")}`;
   const summary = isWhole ? cause.summary : `${part}, on ${count(onPages.length, "matching page")}`;
   const known = first.known === null ? null : cause.findings.every((finding) => finding.known);
-  const about = (finding) => [ledTo(finding), !isProved(finding) && advice(finding), batched(finding.places, drawPlace, "", 5)];
+  const places = (finding) => (isUnlinked(finding) ? row(span("soft", "No page here links to it.")) : batched(finding.places, drawPlace, "", 5));
+  const about = (finding) => [ledTo(finding), !isProved(finding) && advice(finding), places(finding)];
   const member = (finding) => element("div", {}, row(span("url", short(finding.url)), mark(finding.known), since(finding)), ...about(finding));
   const content = () => [...(alone ? about(first) : [batched(cause.findings, member, "", 20)]), copyPages(cause.findings)];
   const heading = [badge(first), span("url", cause.subject || '""'), span("soft", summary), mark(known), alone && since(first)];
