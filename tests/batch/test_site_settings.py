@@ -62,7 +62,7 @@ async def test_last_months_folder_is_the_baseline(serve, tab, tmp_path):
     first, second = await tab.locator("tbody tr").all()
     assert "unreadable" in await first.inner_text()
     counts = [
-        await second.locator(f"[data-name={n}]").inner_text() for n in ("new", "open", "fixed")
+        await second.locator(f"[data-name={n}]").inner_text() for n in ("new", "known", "fixed")
     ]
     assert counts == ["2", "1", "1"]
     assert await tab.evaluate("document.documentElement.scrollWidth") == 360
