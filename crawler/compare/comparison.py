@@ -1,7 +1,7 @@
 """The one comparison: a report against what was known before, whatever that came from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,10 +10,13 @@ from crawler.compare.entries import Respelling, all_entries, entries_of, relativ
 from crawler.coverage import Coverage
 from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Report
 
+_PAGES_OF_A_NOTICE = 2
+
 
 class Earlier(NamedTuple):
     entries: Mapping[Entry, str | None]  # each with the date when it was first seen, if known
     report: Report | None = None
+    has_templates: bool = True  # whose links are known on any new page; sources have none
 
     @classmethod
     def of(cls, report: Report) -> "Earlier":
@@ -43,7 +46,7 @@ class Comparison:
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
 
         # The rest is by fault, which is a target with its reason.
-        self._pages = Counter(entry[1:] for entry in self._dates)
+        self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
         self._vacated = Counter(e[1:] for e, fate in self.fates.items() if fate is not Fate.UNKNOWN)
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
         self._first_seen = {entry[1:]: date for date, entry in dated}
@@ -100,7 +103,11 @@ class _Fates:
 
 def _with_doubts(report: Report, earlier: Report) -> Report:
     """A site that was replaced by a notice has no broken links, and must not pass for that."""
-    problems, notes = _shrinkage(report, earlier), list[str]()
+    now, then = report.summary.pages, earlier.earlier_pages or earlier.summary.pages
+    problems, notes = list[str](), list[str]()
+    if 2 * now < then and _bounds_of(report) <= _bounds_of(earlier):
+        problems += [f"the site had {then:,} pages, and now has only {now:,}"] * report.complete
+        report = replace(report, earlier_pages=then if now <= _PAGES_OF_A_NOTICE else None)
     if report.coverage and earlier.coverage and earlier.summary.pages:
         is_hidden_now = report.coverage.noindex and not earlier.coverage.noindex
         notes += ["the start page has become noindex, so search engines drop it"] * is_hidden_now
@@ -109,12 +116,6 @@ def _with_doubts(report: Report, earlier: Report) -> Report:
         problems=tuple(dict.fromkeys((*report.problems, *problems))),
         notes=tuple(dict.fromkeys((*report.notes, *notes))),
     )
-
-
-def _shrinkage(report: Report, earlier: Report) -> Iterator[str]:
-    now, then = report.summary.pages, earlier.summary.pages
-    if 2 * now < then and report.complete and _bounds_of(report) <= _bounds_of(earlier):
-        yield f"the earlier report has {then:,} pages, and this audit found only {now:,}"
 
 
 def _bounds_of(report: Report) -> set[str]:
