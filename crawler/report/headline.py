@@ -3,13 +3,29 @@
 from collections import Counter
 from typing import NamedTuple
 
-from crawler.model import Report, Verdict
+from crawler.model import Reason, Report, Verdict
 from crawler.report.wording import count, readable
 
 _NOUNS = {
     Verdict.BROKEN: "broken link",
     Verdict.UNVERIFIED: "unverified link",
     Verdict.WARNING: "warning",
+}
+# What a reader must know beside the outcome, by its reason: for one link, and for more.
+_REMARKS = {
+    Reason.VANISHED: (
+        "The findings include 1 old address that vanished.",
+        "The findings include {} old addresses that vanished.",
+    ),
+    Reason.NEEDS_BUILD: (
+        "1 link can be judged only in the built site.",
+        "{} links can be judged only in the built site.",
+    ),
+    Reason.ACTION: ("1 link that may act was held back.", "{} links that may act were held back."),
+    Reason.EXTERNAL: (
+        "1 link to another site was not checked.",
+        "{} links to other sites were not checked.",
+    ),
 }
 
 
@@ -21,11 +37,18 @@ class Headline(NamedTuple):
 
 def headline(report: Report) -> Headline:
     outcome, tone, sentence = _outcome(report)
-    if held := report.not_checked.get("action"):
-        sentence += (
-            f" {count(held, 'link')} that may act {'was' if held == 1 else 'were'} held back."
-        )
+    found = Counter(finding.reason for finding in report.findings)
+    for reason, (one, more) in _REMARKS.items():
+        if links := report.not_checked.get(reason, found[reason]):
+            sentence += " " + (one if links == 1 else more.format(f"{links:,}"))
     return Headline(outcome, tone, sentence)
+
+
+def shortfall(report: Report) -> str:
+    """How the audit fell short of the whole site, which "Failed" does not say. Empty if not."""
+    if not report.complete:
+        return "Stopped" if report.interrupted else "Incomplete"
+    return "Partly checked" if _covered(report) else ""
 
 
 def _outcome(report: Report) -> Headline:
@@ -48,11 +71,9 @@ def _outcome(report: Report) -> Headline:
     else:
         found = f"{count(broken, 'broken link') if broken else 'No broken links'}{where}."
     if not report.complete:
-        return Headline(
-            "Stopped" if report.interrupted else "Incomplete", Verdict.UNVERIFIED, found
-        )
+        return Headline(shortfall(report), Verdict.UNVERIFIED, found)
     if where or fresh or (broken and report.fixed is None):
-        return Headline("Partly checked" if where else "Passed", Verdict.WARNING, found)
+        return Headline(shortfall(report) or "Passed", Verdict.WARNING, found)
     return Headline("Passed", Verdict.OK, found)
 
 
