@@ -28,6 +28,8 @@ from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
 if TYPE_CHECKING:
     from yarl import URL
 
+_READING_THE_OLD = "the old site is read first"
+
 
 class Audit:
     """An audit that runs for as long as its `async with` block does.
@@ -87,7 +89,8 @@ class Audit:
 
     @property
     def progress(self) -> Progress:
-        return self._run.state.progress if self._run.state else Progress(waiting=1)
+        state = self._run.state or (self._run.old and self._run.old.state)
+        return state.progress if state else Progress(waiting=1)
 
     @property
     def notes(self) -> list[str]:
@@ -109,7 +112,7 @@ class _Run:
         self.wants_findings, self.has_findings = asyncio.Event(), asyncio.Event()
         self.early_findings: list[Finding] = []
         self._start, self._config, self._parsers = start, config, parsers
-        self._old = OldSite(config) if config.was else None
+        self.old = OldSite(config) if config.was else None
 
     async def run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
@@ -138,8 +141,11 @@ class _Run:
 
     async def _audit(self, client: Client, store: PageStore, since: Since | None) -> Report:
         site = await until(self.stop, self._start.open(client)) or Site(client.scope)
-        if self._old and (site.start_pages or site.folders):
-            site = await until(self.stop, self._old.added_to(site)) or site
+        if self.old and (site.start_pages or site.folders):
+            client.notes.append(_READING_THE_OLD)
+            unread = replace(site, problems=[*site.problems, "the old site was not read in full"])
+            site = await until(self.stop, self.old.added_to(site)) or unread
+            client.notes.remove(_READING_THE_OLD)
         if since:
             site = await until(self.stop, since.added_to(site, client)) or site
         client = site.client(client)
@@ -153,8 +159,8 @@ class _Run:
             await client.parsers.restart()
 
         report = await diagnose(self.state.graph, site, client, self.stop)
-        if self._old and site.former:
-            matching = self._old.with_successors(report, site, client.present)
+        if self.old and site.former:
+            matching = self.old.with_successors(report, site, client.present)
             report = await until(self.stop, matching) or report
         return report
 

@@ -40,6 +40,7 @@ class OldSite:
         given, names = str(config.was), frozenset({"target"} if "was" in config.found.names else ())
         kept = {name: getattr(config, name) for name in _KEPT.split()}
         self._config = Config(**kept, fragments=False, found=config.found._replace(names=names))
+        self.state: CrawlState | None = None  # of its crawl
         self._may_ask_others = config.external
         self._pages: Sequence[Address] = ()
         self._notes: Sequence[str] = ()
@@ -90,7 +91,11 @@ class OldSite:
     async def _read(self) -> tuple[list[Address], Sequence[str]]:
         if isinstance(self._source, Report):
             report = self._source
-            return self._covered(report.coverage, report.summary.pages), report.problems
+            bounded = ["its report stopped at a limit"] * ("limit" in report.not_checked)
+            return self._covered(report.coverage, report.summary.pages), [
+                *report.problems,
+                *bounded,
+            ]
         is_listed = isinstance(self._source, ListStart | SitemapStart)
         config = replace(self._config, external=is_listed)
         async with resources(self._source, config) as (client, store):
@@ -99,11 +104,16 @@ class OldSite:
                 self._notes = site.notes
                 return list(_listed(site)), list(map(client.credentials.redact, site.problems))
             state, client = CrawlState(site, store), site.client(client)
+            self.state = state
             await crawl(state, client)
             tally = tally_links(state.graph, site, interrupted=False)
             coverage = coverage_of(state.graph, site, tally, client.present)
             addresses = self._covered(coverage, state.graph.page_count)
-            return addresses, list(map(client.present, tally.problems))
+            problems = [
+                *tally.problems,
+                *["it goes on past the limit"] * bool(tally.not_checked["limit"]),
+            ]
+            return addresses, list(map(client.present, problems))
 
     def _covered(self, coverage: Coverage | None, page_count: int) -> list[Address]:
         assert coverage

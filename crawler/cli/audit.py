@@ -60,11 +60,11 @@ async def _watch(audit: Audit, quiet: bool) -> Report:
     with contextlib.closing(Meter("links", quiet)) as meter:
         async with audit:
             report = asyncio.create_task(audit.report())
-            announced = 0
+            announced = set[str]()
             async for _ in ticks(report):
                 notes, now = audit.notes, audit.progress
-                for note in notes[announced:]:
+                for note in (each for each in notes if each not in announced):
                     meter.say(note)
-                announced = len(notes)
+                announced.update(notes)
                 meter.show(now.checked, now.checked + now.waiting, wording.count(now.pages, "page"))
             return report.result()

@@ -12,7 +12,7 @@ from crawler.client.jobs import Response
 from crawler.client.retry import may_pass
 
 _DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
-_ROUND, _HANDSHAKES = 2, 2.5  # in round trips
+_ROUND, _HANDSHAKES = 2, 3.25  # in round trips
 _BUSY, _FLAT, _STRAINED = 0.6, 0.7, 0.5  # shares of what is allowed, and of the best speed
 _is_made_for_us = re.compile(r"private|no-store", re.IGNORECASE).search
 _is_kept = re.compile(r"max-age=[1-9]", re.IGNORECASE).search

@@ -29,6 +29,11 @@ class _Witness(NamedTuple):
     signed_in: set[str]  # the words, links and status that it has only with the login
     signed_out: set[str]  # and only without
 
+    @property
+    def is_about_access(self) -> bool:
+        """Words alone may differ for any visitor with cookies, as "recently viewed" does."""
+        return any(" " in mark for mark in self.signed_in)  # a status, a landing or a sign-out
+
     def has_ended(self, now: set[str]) -> bool:
         """A page's news may change, so some of what the login brings is enough."""
         kept, came = (len(now & s) / max(1, len(s)) for s in (self.signed_in, self.signed_out))
@@ -45,13 +50,15 @@ class Session:
         self._tried_folders: set[str] = set()
         self._turned_away: set[str] = set()  # URLs for which we have signed in again
         self._renewal_helps = True
+        self._has_an_effect = False
         self._pages = self._without_progress = 0
 
     @property
     def may_have_no_effect(self) -> bool:
-        return bool(self._tried_folders) and self._witness is None
+        return bool(self._tried_folders) and not self._has_an_effect
 
     async def try_as_witness(self, url: str, client: Fetcher) -> None:
+        is_the_start = not self._tried_folders
         self._tried_folders.add(urls.folder_of(urls.path_of(url)))
         looks = [await _look(url, client, anonymous) for anonymous in (False, True)]
         if looks[0] != looks[1]:  # which may only be text that changes with every request
@@ -61,6 +68,7 @@ class Session:
                 witness = _Witness(url, _only_in(inside, outside), _only_in(outside, inside))
                 if witness.signed_in or witness.signed_out:
                     self._witness = self._witness or witness
+                    self._has_an_effect |= is_the_start or witness.is_about_access
 
     async def review(
         self, job: Job, host: Host, answer: Answer, sign_ins: int, client: Fetcher

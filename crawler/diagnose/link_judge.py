@@ -1,7 +1,7 @@
 """The ruling on one link: its URL's, unless the link's role or its page changes that."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from crawler import urls
@@ -39,6 +39,7 @@ class LinkJudge:
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self._graph, self._site, self._scope = graph, site, site.scope
         self._built = BuiltLinks(graph, site.scope)
+        self._lacks_a_script = lru_cache(maxsize=1)(self._is_without_a_script)
         self._script_names: dict[Node, set[str]] = {}
 
     def on_url(self, node: Node) -> Ruling | None:
@@ -60,6 +61,8 @@ class LinkJudge:
         if scope.is_excluded(fragment.url):
             return skipped(Reason.EXCLUDED, "excluded")
         if page in graph.scripted or not (scope.owns(page.url) or scope.alias_of(link.url)):
+            return _NO_ANCHOR_SEEN
+        if self._lacks_a_script(page):
             return _NO_ANCHOR_SEEN
         is_named = unquote(fragment.url.partition("#")[2]) in self._named_by_scripts(page)
         return _NAMED_BY_SCRIPT if is_named else NO_ANCHOR
@@ -170,6 +173,12 @@ class LinkJudge:
         meant = self._graph.by_url.get(self._scope.inside_base(node.url, page.url))
         ruling = self.on_url(meant) if meant else None
         return ruling is not None and ruling.reason in _LANDS
+
+    def _is_without_a_script(self, page: Node) -> bool:
+        """Whether one of the site's own could not be read, which may name the anchor."""
+        own = (n for n in self._graph.targets_of(page, Role.SCRIPT) if n.is_web)
+        rulings = (self.on_url(script) for script in own if self._scope.owns(script.url))
+        return any(ruling and ruling.verdict is Verdict.UNVERIFIED for ruling in rulings)
 
     def _named_by_scripts(self, page: Node) -> set[str]:
         if page not in self._script_names:

@@ -129,6 +129,8 @@ def _weight(cause: Cause) -> int:
 
 
 def _linked_from(group: list[Finding], report: Report) -> str:
+    if all(finding.pages == [finding.url] for finding in group):
+        return ""  # they are about these addresses themselves, and about no link
     pages = {
         (source.origin and source.origin.file) or source.file or source.page
         for finding in group

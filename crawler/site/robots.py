@@ -36,7 +36,8 @@ async def with_robots(client: Client, url: str) -> Scope:
         return scope  # the page will fail in the same way, and say so
     if not seen.works and may_pass(seen) and fault_of(seen) is not Fault.CHALLENGE:
         cause = judge(chain.hops()).message
-        raise StartError(f"could not read {address}: {cause}; --no-robots goes on without it")
+        advice = "unless the whole site is down, --no-robots goes on without it"
+        raise StartError(f"could not read {address}: {cause}; {advice}")
     robots = None
     if seen.works:
         from crawler.rules.robots import Robots  # slow to import

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from crawler import Config, audit, format_report
-from tests.sites import MISSING, broken, found, links, prose, redirect, urlset
+from tests.sites import MISSING, broken, found, links, prose, redirect, status, urlset
 
 FORM = "<form method=post action=/login><input name=u><input type=password name=p></form>"
 COOKIE = Config(cookie="s=session-number-0")
@@ -87,3 +87,17 @@ async def test_a_start_page_whose_links_are_all_held_back_is_no_pass(serve):
     report = await audit(site.url, COOKIE)
     assert report.exit_status == 3
     assert "3 links that may act were held back" in format_report(report, "markdown")
+
+
+async def test_a_page_that_any_cookie_changes_does_not_prove_the_login(serve):
+    def product(request):
+        return "Lamp" + " Recently viewed" * ("Cookie" in request.headers)
+
+    site = await serve({"/": links("shop/lamp"), "/shop/lamp": product})
+    assert "may have no effect" in (await audit(site.url, COOKIE)).notes[0]
+
+
+async def test_an_anchor_is_not_called_missing_while_the_pages_script_is_unread(serve):
+    site = await serve({"/": links("#voucher") + "<script src=ui.js></script>"})
+    site.pages["/ui.js"] = status(401)
+    assert found(await audit(site.url))["/#voucher"] == "warning missing-anchor"

@@ -187,3 +187,9 @@ async def test_a_listed_query_that_is_ignored_is_in_doubt(files):
     Path("old.txt").write_text("/?p=7\n/?utm_source=x\n")
     report = await audit(files({"index.html": page("Home")}), Config(was="old.txt"))
     assert found(report) == {"/?p=7": "warning vanished"}
+
+
+async def test_an_old_site_that_a_bound_cut_short_is_no_pass(serve):
+    old = await serve({"/": links("a"), "/a": links("b"), "/b": "Gone now"})
+    new = await serve({"/": links("a"), "/a": "Text"})
+    assert (await audit(new.url, Config(was=old.url, max_pages=2))).exit_status == 3

@@ -61,3 +61,14 @@ async def test_an_audit_with_the_old_site_offers_its_redirects(tab, page_url, cl
 async def test_what_is_no_number_of_pages_is_refused_at_its_field(client, serve, typed):
     answer = await client.post("/audits", json={"url": (await serve()).url, "max_pages": typed})
     assert (answer.status, (await answer.json())["field"]) == (400, "max_pages")
+
+
+async def test_an_old_site_does_not_carry_over_to_another_address(tab, page_url, serve):
+    old, new = await serve({"/": "Old"}), await serve({"/": "New"})
+    await tab.goto(page_url)
+    await tab.get_by_text("Options").click()
+    await tab.get_by_label("The old site").fill(old.url)
+    await enter(tab, new.url, "Audit site")
+    await expect(tab.get_by_text("Download the redirects")).to_be_visible()
+    await tab.get_by_label("Web address").fill("another.test")
+    await expect(tab.get_by_label("The old site")).to_have_value("")

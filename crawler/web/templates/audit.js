@@ -23,6 +23,7 @@ function drawReport(id, state) {
         .catch((error) => complain(new Error(`The download failed: ${error.message}`)));
     };
   }
+  sessionStorage.setItem("was", state.fields.was ?? "");
   $("#maps").hidden = !state.fields.was?.trim();
   $("#section").hidden = !state.section;
   $("#section-path").replaceChildren(...inOrder(readable(state.section ?? "")));

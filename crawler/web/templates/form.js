@@ -32,3 +32,8 @@ function fillForm(values) {
 
 fillForm(JSON.parse(sessionStorage.getItem("form") ?? "{}"));
 $("#form").oninput = noteChanges;
+// An old site belongs to the site that it was audited with, and would fault any other.
+$("#url").addEventListener("input", () => {
+  if (sessionStorage.getItem("was") === $("[name=was]").value) fillForm({ was: "" });
+  sessionStorage.removeItem("was");
+});

@@ -8,6 +8,7 @@ function addRow({ id, url, started }) {
   const [badge, about] = [element("span"), element("span", { className: "soft small" })];
   const item = element("li", { className: "row" }, badge, name, span("soft small", started), about, end);
   $("#audit-list").prepend(item);
+  $("#audit-list").scrollTop = 0;
   auditRows.set(id, { item, badge, name, about, end });
 }
 
