@@ -72,8 +72,7 @@ def over_http(name: str, rounds: int, rivals: bool, distance: int = 0) -> None:
             "bare loop": [sys.executable, str(BARE_LOOP), f"{scratch}/urls", workers],
             "crawler": ["crawler", url, "--no-external"],
         }
-        if rivals:
-            # With its default of 100 connections, linkinator crashes on the largest site.
+        if rivals and name == "sqlite":  # they take minutes on a large site
             linkinator = ["linkinator", "--concurrency", "16", "--recurse"]
             commands["linkinator"] = [*linkinator, url, "--skip", f"^(?!{url})"]
             # LinkChecker requests outside links only with --check-extern.

@@ -11,7 +11,7 @@ from crawler.graph import LinkGraph, Node, Unsearched
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.media import Media
-from crawler.rules.observations import Redirect, RedirectKind, is_real_redirect, media_of
+from crawler.rules.observations import Redirect, RedirectKind, Skipped, is_real_redirect, media_of
 from crawler.site.site import Site
 
 _UNCHECKED = (Verdict.SKIPPED, Verdict.UNVERIFIED)
@@ -92,7 +92,9 @@ def _unchecked(graph: LinkGraph, site: Site, tally: Tally) -> Iterator[str]:
             node in graph.fragments and node not in tally.anchors_judged
         ):
             yield f"{node.url}#"
-        if node.seen is None or not node.seen.works:
+        if isinstance(node.seen, Skipped):
+            yield node.url
+        elif node.seen is None or not node.seen.works:
             answer = judge.on_url(node)
             if answer is None or answer.verdict in _UNCHECKED:
                 yield node.url

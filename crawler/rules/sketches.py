@@ -8,7 +8,7 @@ import struct
 from zlib import crc32
 
 SIZE = 16
-_MOST_WORDS = 400
+_MOST_WORDS = 250
 
 
 def sketch_of(text: str) -> str:

@@ -55,7 +55,7 @@ def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
 
 def prose_of(tree: LexborHTMLParser) -> str:
     """Its first paragraphs, which a new theme leaves alone, or else its first texts."""
-    main = next(iter(tree.tags("main")), None) or tree.css_first("[role=main]")
+    main = tree.css_first("main,[role=main]")
     paragraphs = main.css("p") if main else tree.tags("p")
     text = " ".join([paragraph.text() for paragraph in paragraphs[:_PARAGRAPHS]])
     if len(text) < _SHORT and (root := main or tree.body):

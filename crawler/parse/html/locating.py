@@ -77,7 +77,7 @@ class Locator:
         """For each wanted link, a word that every way of writing it holds; or none at all."""
         if not self._wanted or len(self._wanted) > _FEW_LINKS:
             return []
-        words = list(map(_last_word, self._wanted))
+        words = list(map(_telling_word, self._wanted))
         return words if all(word and word not in self._url for word in words) else []
 
     def _offsets_of(self, words: list[str]) -> list[int]:
@@ -155,7 +155,9 @@ class Locator:
 
 
 @lru_cache(maxsize=64)
-def _last_word(link: str) -> str:
+def _telling_word(link: str) -> str:
+    if link.startswith("file:///"):  # it cannot be written as a relative link
+        return "file:/"
     match = _LAST_WORD.search(link[-60:])
     return match[1] if match else ""
 
