@@ -69,10 +69,12 @@ class Repositories:
 
     def __init__(self, *, tracked_only: bool = False) -> None:
         self._tracked_only = tracked_only
+        self._root_of = cache(git.root_of)  # a template's dead link asks for each of its pages
         self._by_root: dict[Path, Repository] = {}
 
     def of(self, path: Path) -> Repository | None:
-        root = git.root_of(path)
+        is_a_plain_file = os.path.isfile(path) and not os.path.islink(path)
+        root = self._root_of(path.parent if is_a_plain_file else path)
         if root and root not in self._by_root:
             self._by_root[root] = Repository(root, tracked_only=self._tracked_only)
         return self._by_root[root] if root else None
