@@ -24,6 +24,7 @@ class Headroom:
         self._usual, self._most = usual, most
         self._quickest = math.inf
         self._in_flight = 0
+        self._rounds_to_wait, self._next_wait = 0, 4
         self._changed_at = self._round_began = 0.0
         self._waited = 0.0  # by all requests together, in this round
         self._answers = self._static_pages = self._other_pages = 0
@@ -61,8 +62,12 @@ class Headroom:
         if self.extra and self._other_pages:
             self._give_up()
         elif self.extra and speed < _STRAINED:
-            self._most = max(self._usual, allowed // 2)
-            self.extra = self._most - self._usual
+            self.extra = max(0, allowed // 2 - self._usual)
+            # A few large pages look like strain too, so try again, but ever more seldom.
+            self._rounds_to_wait = self._next_wait
+            self._next_wait *= 2
+        elif self._rounds_to_wait:
+            self._rounds_to_wait -= 1
         elif is_static and is_busy and speed >= _FLAT and self._quickest >= _DISTANT:
             self.extra = min(2 * allowed, self._most) - self._usual
             self._round_began += _HANDSHAKES * self._quickest  # which are no sign of strain

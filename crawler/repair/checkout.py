@@ -56,6 +56,9 @@ class Checkout:
             self.copied_from[built.url_of(*entry)] = path
         return built.url_of(*entry) if entry else None
 
+    def is_in_git(self, written: Written) -> bool:
+        return self._at(written.path) is not None
+
     def target_now(self, missing: str, written: Written, is_a_route: bool) -> str | None:
         """The URL of what a dead link led to when it last worked."""
         file, path = self._at(written.path), plain(split_written(written.span.written).path)

@@ -84,7 +84,10 @@ class Proofs:
             return self._hints.new_addresses[dead.node] if is_proved else None
         if dead.node not in self._hints.missing or with_missing_scheme(dead.link.href):
             return None
-        found = await asyncio.to_thread(self._renamed_or_misspelt, dead)
+        if self._checkout.is_in_git(dead.written):  # whose history may take a while to read
+            found = await asyncio.to_thread(self._renamed_or_misspelt, dead)
+        else:
+            found = self._renamed_or_misspelt(dead)
         return found and self._pages.spelt_like(url, found)
 
     def _renamed_or_misspelt(self, dead: DeadLink) -> str | None:

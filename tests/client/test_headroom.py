@@ -55,7 +55,8 @@ def test_it_falls_back_at_the_first_refusal():
 
 def test_it_falls_back_once_requests_wait():
     seen = limits(workers=4, work=0.013)
-    assert (max(seen), seen[-1]) == (64, 32)
+    assert max(seen) == 64
+    assert seen[1000:].count(32) > 2 * seen[1000:].count(64)
 
 
 @pytest.mark.parametrize(
