@@ -13,6 +13,7 @@ from upa_url import URL
 
 # A folder that has no public address is audited under this one, which reports leave out.
 FOLDER_ORIGIN = "https://folder.invalid"
+UNESCAPED = "/!$&'()*+,;=:@[]|"  # what a browser leaves alone in a path
 
 
 def normalise(text: str, base: str | None = None) -> str | None:

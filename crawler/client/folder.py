@@ -18,7 +18,6 @@ from crawler.system.tree import Entry, FileTree, Parts
 INDEXES = ("index.html", "index.htm")
 _READMES = ("README.md", "readme.md", "Readme.md")
 _LEADS_OUT = "it is a symlink that leads out of the repository"
-_UNESCAPED = "/!$&'()*+,;=:@[]|"  # what a browser leaves alone in a path
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Folder:
             parts = (*parts, "") if parts else parts
         elif parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
             parts = (*parts[:-1], "")
-        return self.base + quote("/".join(parts), _UNESCAPED, errors="surrogateescape")
+        return self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
 
     def urls(self) -> Iterator[str]:
         return iter(self._entries)

@@ -24,6 +24,5 @@ def idle_patterns(graph: LinkGraph, site: Site) -> Iterator[str]:
     for glob in config.skip:
         if glob not in site.used_globs:
             yield f"--skip {glob} matched no page's file"
-    roles = (node.roles & (Role.IGNORED | Role.EXCUSED) for node in graph.nodes)
-    if config.ignore_selector and not any(role & Role.IGNORED for role in roles):
+    if config.ignore_selector and not any(node.roles & Role.IGNORED for node in graph.nodes):
         yield f"--ignore-selector {', '.join(config.ignore_selector)} matched no link"

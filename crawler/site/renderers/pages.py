@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from urllib.parse import quote, unquote
 
+from crawler import urls
 from crawler.parse.document import Role
 from crawler.parse.links import has_template, is_absolute
 from crawler.parse.sources.source import UNRESOLVED
@@ -34,7 +35,6 @@ _GENERATORS = {
 }
 _SETTINGS = re.compile(rf"(?:^|/)(?:{'|'.join(f'({name})' for name in _GENERATORS.values())})$")
 _ROLES = {Answer.FOUND: 0, Answer.MISSING: Role.UNPUBLISHED, Answer.NEEDS_BUILD: Role.NEEDS_BUILD}
-_UNESCAPED = "/!$&'()*+,;=:@[]|"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +75,7 @@ class Page:
             file = join(self.renderer.root, path.replace("../", ""))
         if file.startswith(".."):
             file = join(folder_of(self.file), path.replace("../", ""))
-        url = self.root + quote(file, _UNESCAPED, errors="surrogateescape")
+        url = self.root + quote(file, urls.UNESCAPED, errors="surrogateescape")
         return url + mark + fragment, role | _ROLES[answer]
 
     def spell(self, url: str, href: str, role: int) -> str | None:
@@ -83,7 +83,7 @@ class Page:
         for path in self.renderer.spellings(self.file, file, like):
             path = f"./{path}" if like.startswith("./") and path[0] not in "./" else path
             if self.renderer.resolve(self.file, path, role) == (file, Answer.FOUND):
-                return quote(path, _UNESCAPED)
+                return quote(path, urls.UNESCAPED)
         return None
 
 
