@@ -16,6 +16,7 @@ from benchmarks import files, servers
 from benchmarks.generated import LATENCY, LINKS_A_HOST
 from benchmarks.measure import Cost, Tool, compare
 from benchmarks.other_sites import other_sites
+from benchmarks.workers import few_workers
 
 # Debian's packages, and where each keeps its site.
 DOCS = {
@@ -92,6 +93,7 @@ def with_a_cache(rounds: int) -> None:
         cached, read_all = [*plain, "--cache", str(cache)], reports(r"([\d,]+) pages", pages)
         tools = [
             Tool("no cache", plain, read_all),
+            Tool("JSON report", [*plain, "-o", f"{folder}/report.json"], read_all),
             Tool("new cache", cached, read_all, prepare=lambda: cache.unlink(missing_ok=True)),
             Tool("nothing changed", cached, reports(r"([\d,]+) unchanged", pages)),
         ]
@@ -173,6 +175,7 @@ def main() -> None:
     suites: dict[str, Callable[[], object]] = {
         **{name: lambda name=name: over_http(name, given.rounds, given.rivals) for name in DOCS},
         "distance": lambda: [over_http(n, given.rounds, False, ms) for n, ms in DISTANCES.items()],
+        "workers": few_workers,
         "cache": lambda: with_a_cache(given.rounds),
         "rate-limit": lambda: rate_limited(given.rounds),
         "markdown": lambda: markdown(given.rounds),

@@ -65,11 +65,19 @@ def nginx(
 @contextlib.contextmanager
 def distant_nginx(root: Path, scratch: Path, milliseconds: int) -> Iterator[str]:
     """With TLS and gzip, and its authority in ca.pem."""
-    (port,), relay = free_ports(1), Path(__file__).with_name("relay.py")
-    with nginx(root, scratch, secure=True) as near:
-        numbers = map(str, (port, urlsplit(near).port, milliseconds))
-        with _serving([sys.executable, str(relay), *numbers], port):
-            yield f"https://127.0.0.1:{port}/"
+    with (
+        nginx(root, scratch, secure=True) as near,
+        relay(urlsplit(near).port, milliseconds) as port,
+    ):
+        yield f"https://127.0.0.1:{port}/"
+
+
+@contextlib.contextmanager
+def relay(server_port: int, milliseconds: int) -> Iterator[int]:
+    (port,), script = free_ports(1), Path(__file__).with_name("relay.py")
+    numbers = map(str, (port, server_port, milliseconds))
+    with _serving([sys.executable, str(script), *numbers], port):
+        yield port
 
 
 def pages_served(scratch: Path) -> set[str]:

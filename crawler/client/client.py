@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import copy
-import time
 from collections.abc import Callable, Mapping, Set
 from functools import partial
 from typing import TYPE_CHECKING, Self
@@ -172,16 +171,13 @@ class Client:
     async def _send(self, job: Job, host: Host, validators: Mapping[str, str]) -> Response:
         if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
-        started = time.monotonic()
-        if host.headroom:
-            host.headroom.begin(started)
+        started = host.begin_request()
         response = await self.http().fetch(job, self.scope, validators)
-        if host.headroom:
-            host.headroom.end(started, time.monotonic(), response)
+        host.end_request(started, response)
         if not host.own:
             response = response._replace(observation=host.interpret(job.url, response.observation))
         if not self._is_accepted(job, response.observation):
-            host.learn(job, started, response.observation)
+            host.learn(job, started, response)
         return response
 
     def _frees_its_slot(self, response: Response) -> bool:

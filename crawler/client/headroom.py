@@ -1,21 +1,34 @@
 """Requests at once beyond the usual, for a distant site that shows that they cost it nothing.
 
-Time passes in rounds of a few round trips. If a site answers each request as quickly as it did its
-quickest, a round has as many answers as the requests in flight allow. Fewer mean that some wait.
+Time passes in rounds of a few round trips. A round's speed is the time that its requests would
+have taken at the site's quickest, over the time that they took. Requests that are still under way
+count too, since a server with few workers may answer some connections at once and others never.
 """
 
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from crawler.client.jobs import Response
 from crawler.client.retry import may_pass
 
 _DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
-_ROUND, _HANDSHAKES = 2, 3.25  # in round trips
-_BUSY, _FLAT, _STRAINED = 0.6, 0.7, 0.5  # shares of what is allowed, and of the best speed
+_ROUND = 2  # round trips
+_BUSY = 0.7  # of the requests that are allowed at once
+_FLAT, _STRAINED = 0.85, 0.55  # speeds
+_FIRST_WAIT, _HELD = 2, 8  # rounds
 _is_made_for_us = re.compile(r"private|no-store", re.IGNORECASE).search
 _is_kept = re.compile(r"max-age=[1-9]", re.IGNORECASE).search
+
+
+@dataclass
+class _Round:
+    began: float
+    answers: int = 0
+    seconds: float = 0  # that those took together
+    has_static_pages: bool = False
+    has_other_pages: bool = False
 
 
 class Headroom:
@@ -23,55 +36,64 @@ class Headroom:
         self.extra = 0
         self._usual, self._most = usual, most
         self._quickest = math.inf
-        self._in_flight = 0
-        self._rounds_to_wait, self._next_wait = 0, 4
-        self._changed_at = self._round_began = 0.0
-        self._waited = 0.0  # by all requests together, in this round
-        self._answers = self._static_pages = self._other_pages = 0
+        self._under_way: list[float] = []  # when each began
+        self._round = _Round(0)
+        self._rounds = 0  # since the limit last grew
+        self._slow_rounds = 0  # in a row; one alone may be a large page, or a pause of our own
+        self._rounds_to_wait, self._wait = 0, _FIRST_WAIT
 
     def begin(self, now: float) -> None:
-        self._count(now, +1)
+        self._under_way.append(now)
 
-    def end(self, started: float, now: float, response: Response) -> None:
-        self._count(now, -1)
+    def end(self, started: float, now: float, response: Response, handshake: float) -> None:
+        """A new connection takes `handshake` seconds, which are no sign of strain."""
+        self._under_way.remove(started)
         if may_pass(response.observation):
             self._give_up()
-        self._quickest = min(self._quickest, now - started)
-        if now < self._round_began:
-            return
-        self._answers += 1
+        latency, this = now - started - min(response.connecting, handshake), self._round
+        self._quickest = min(self._quickest, latency)
+        if started < this.began - self._quickest - handshake:  # it was counted as overdue
+            latency = self._quickest + now - this.began
+        this.answers += 1
+        this.seconds += latency
         if response.headers:  # its body was read
-            self._static_pages += (is_static := _is_static(response.headers))
-            self._other_pages += not is_static
-        if now - self._round_began >= _ROUND * max(self._quickest, _DISTANT):
-            self._judge_round(now)
+            is_static = _is_static(response.headers)
+            this.has_static_pages |= is_static
+            this.has_other_pages |= not is_static
+        if now - this.began >= _ROUND * max(self._quickest, _DISTANT):
+            self._judge(this, now, handshake)
+            self._round = _Round(now)
 
-    def _give_up(self) -> None:
-        self.extra, self._most = 0, self._usual
-
-    def _count(self, now: float, change: int) -> None:
-        self._waited += self._in_flight * max(0, now - max(self._changed_at, self._round_began))
-        self._in_flight, self._changed_at = self._in_flight + change, now
-
-    def _judge_round(self, now: float) -> None:
-        allowed = self._usual + self.extra
-        speed = self._answers * self._quickest / (self._waited or math.inf)
-        is_busy = self._waited / (now - self._round_began) >= _BUSY * allowed
-        is_static = self._static_pages > 0 and not self._other_pages
-        self._round_began = now
-        if self.extra and self._other_pages:
+    def _judge(self, this: _Round, now: float, handshake: float) -> None:
+        allowed, at_best = self._usual + self.extra, this.answers * self._quickest
+        due = now - self._quickest - handshake
+        overdue = sum(due - started for started in self._under_way if started < due)
+        speed = at_best / (this.seconds + overdue or math.inf)
+        is_busy = this.seconds / (now - this.began) >= _BUSY * allowed
+        is_static = this.has_static_pages and not this.has_other_pages
+        self._rounds += 1
+        self._slow_rounds = self._slow_rounds + 1 if speed < _STRAINED else 0
+        if self.extra and this.has_other_pages:
             self._give_up()
-        elif self.extra and speed < _STRAINED:
-            self.extra = max(0, allowed // 2 - self._usual)
-            # A few large pages look like strain too, so try again, but ever more seldom.
-            self._rounds_to_wait = self._next_wait
-            self._next_wait *= 2
+        elif self.extra and self._slow_rounds > 1:
+            self._fall_back(allowed)
         elif self._rounds_to_wait:
             self._rounds_to_wait -= 1
         elif is_static and is_busy and speed >= _FLAT and self._quickest >= _DISTANT:
-            self.extra = min(2 * allowed, self._most) - self._usual
-            self._round_began += _HANDSHAKES * self._quickest  # which are no sign of strain
-        self._waited = self._answers = self._static_pages = self._other_pages = 0
+            self._grow(allowed)
+
+    def _grow(self, allowed: int) -> None:
+        if allowed < self._most:
+            self.extra, self._rounds = min(2 * allowed, self._most) - self._usual, 0
+
+    def _fall_back(self, allowed: int) -> None:
+        """More is tried again, but ever more seldom while it does not hold."""
+        self.extra, self._slow_rounds = max(0, allowed // 2 - self._usual), 0
+        self._wait = _FIRST_WAIT if self._rounds > _HELD else 2 * self._wait
+        self._rounds_to_wait = self._wait
+
+    def _give_up(self) -> None:
+        self.extra, self._most = 0, self._usual
 
 
 def _is_static(headers: Mapping[str, str]) -> bool:

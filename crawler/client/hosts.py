@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from crawler import limits, urls
 from crawler.client.headroom import Headroom
-from crawler.client.jobs import Answer, Job
+from crawler.client.jobs import Answer, Job, Response
 from crawler.client.outage import SharedCheck, as_outage
 from crawler.client.pace import Pace
 from crawler.client.patience import Patience, ThrottledPaths
@@ -45,6 +45,7 @@ class Host:
     parsing: int = 0  # jobs that it has answered, and that no longer count as its requests
     throttled: ThrottledPaths = field(default_factory=ThrottledPaths)
     _answered_at: set[str] = field(default_factory=set)  # origins, since each has its own port
+    _handshake: float = 0  # seconds, as the first connection took; any longer is a wait
     _last_trouble: Observation = _SLOW_DOWN
     _side_requests: asyncio.Semaphore = field(init=False)
 
@@ -70,6 +71,17 @@ class Host:
             self.pace.start()
             yield
 
+    def begin_request(self) -> float:
+        started = time.monotonic()
+        if self.headroom:
+            self.headroom.begin(started)
+        return started
+
+    def end_request(self, started: float, response: Response) -> None:
+        self._handshake = self._handshake or response.connecting
+        if self.headroom:
+            self.headroom.end(started, time.monotonic(), response, self._handshake)
+
     def interpret(self, url: str, seen: Observation) -> Observation:
         """Another site that has answered, and now refuses connections, is keeping us out."""
         if seen.status:
@@ -80,14 +92,20 @@ class Host:
             return Failure(Fault.SHUT_PORT)
         return seen
 
-    def learn(self, job: Job, started: float, seen: Observation) -> None:
+    def learn(self, job: Job, started: float, response: Response) -> None:
         """From the answer to a request that began at `started`."""
+        seen = response.observation
         if job.attempt.method == "HEAD" and is_no_answer_to_head(seen):
             self.answers_head = False
         if job.attempt.number and not has_failed(seen):
             self.retries_help = True
         is_shut = fault_of(seen) is Fault.SHUT_PORT
-        self.pace.record(started, _SLOW_DOWN if is_shut else seen, is_retry=job.attempt.number > 0)
+        self.pace.record(
+            started,
+            _SLOW_DOWN if is_shut else seen,
+            is_retry=job.attempt.number > 0,
+            handshake=min(response.connecting, self._handshake),
+        )
         if self.patience:
             self._count_the_wait(self.patience, job, started, seen)
 

@@ -92,6 +92,7 @@ class Response(NamedTuple):
     content: bytes | InFile | None = None
     headers: Mapping[str, str] = {}
     start: str = ""  # of another site's page
+    connecting: float = 0  # seconds until the request could be sent
 
 
 class Answer(NamedTuple):

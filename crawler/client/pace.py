@@ -68,7 +68,9 @@ class Pace:
         self._started_at = self._clock()
         return self._started_at
 
-    def record(self, started: float, seen: Observation, *, is_retry: bool = False) -> None:
+    def record(
+        self, started: float, seen: Observation, *, is_retry: bool = False, handshake: float = 0
+    ) -> None:
         """Learn from the answer to a request that began at `started`."""
         fault, latency = fault_of(seen), self._clock() - started
         overloaded = fault in (Fault.DROPPED, Fault.REFUSED) or 500 <= seen.status <= 599
@@ -87,7 +89,7 @@ class Pace:
         elif seen.status:
             self._timeouts = 0
             if is_news:
-                self._recover(latency)
+                self._recover(latency - handshake)
 
     def stop_slowing_down(self) -> None:
         """The host is well and only some of its answers are not, so do not wait for them."""

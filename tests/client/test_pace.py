@@ -106,3 +106,12 @@ def test_the_least_interval_always_holds():
     host = Host(interval=2)
     host.answers(FINE, 11)
     assert host.now == pytest.approx(20, abs=0.1)
+
+
+def test_the_handshakes_of_new_connections_are_no_slowness(host):
+    host.answers(FINE, latency=0.1)
+    for _ in range(30):
+        started = host.pace.start()
+        host.now += 0.3
+        host.pace.record(started, FINE, handshake=0.2)
+    assert host.pace.limit == 32

@@ -2,8 +2,10 @@
 
 import asyncio
 import socket
+import time
 
 import aiohttp
+from aiohttp.connector import Connection
 
 from crawler import urls
 from crawler.client.http.dns import NameResolver
@@ -29,6 +31,14 @@ class _CountedSocket(socket.socket):
     def close(self) -> None:
         self._open_sockets.discard(self.fileno())
         super().close()
+
+
+class TimedResponse(aiohttp.ClientResponse):
+    sent_at: float
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        self.sent_at = time.monotonic()
+        return await super().start(connection)
 
 
 class Connections:
@@ -71,6 +81,7 @@ class Connections:
                     use_dns_cache=False,
                     socket_factory=self._socket if proxied else self._guarded_socket,
                 ),
+                response_class=TimedResponse,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"User-Agent": _user_agent(self._config), "Accept": ACCEPT_PAGE},
                 timeout=aiohttp.ClientTimeout(),  # the fetcher sets one deadline for everything

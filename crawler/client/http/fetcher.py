@@ -1,13 +1,15 @@
 """One HTTP request, with the right secrets, proxy and deadline."""
 
 import asyncio
+import time
 from collections.abc import Mapping
+from typing import cast
 from urllib.parse import unquote
 
 from yarl import URL
 
 from crawler import urls
-from crawler.client.http.connections import Connections
+from crawler.client.http.connections import Connections, TimedResponse
 from crawler.client.http.cookies import Cookies
 from crawler.client.http.faults import REQUEST_ERRORS, is_wrong_host, observe_error
 from crawler.client.http.responses import ResponseReader
@@ -78,16 +80,19 @@ class HttpFetcher:
         )
         needs_tls = urls.is_secure(url) or urls.is_secure(proxy or "")
         verify = not (self._config.insecure and own)
+        tls = self.connections.tls.context(verify) if needs_tls else None
+        session = self.connections.session(proxied=bool(proxy), keep_alive=keep_alive)
+        began = time.monotonic()
         async with (
             asyncio.timeout(self._config.timeout),
-            self.connections.session(proxied=bool(proxy), keep_alive=keep_alive).request(
+            session.request(
                 job.attempt.method,
                 exact,
                 headers=headers,
                 data=job.data,
                 allow_redirects=False,
                 proxy=proxy,
-                ssl=self.connections.tls.context(verify) if needs_tls else True,
+                ssl=tls or True,
                 server_hostname=certified_name,
             ) as response,
         ):
@@ -95,7 +100,8 @@ class HttpFetcher:
                 return Response(Failure(Fault.PROXY_FAILURE, detail="status 407"))
             if "Set-Cookie" in response.headers:
                 self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
-            return await self._responses.read(job, url, response, own=own)
+            result = await self._responses.read(job, url, response, own=own)
+            return result._replace(connecting=cast(TimedResponse, response).sent_at - began)
 
 
 def _verbatim(url: str) -> URL:
