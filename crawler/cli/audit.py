@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from crawler.api.audit import Audit
 from crawler.cli.console import emit, say
-from crawler.cli.delivery import check_outputs, deliver
+from crawler.cli.delivery import check_outputs, deliver, has_json
 from crawler.cli.progress import Meter, on_interrupt, ticks
 from crawler.config import Config, Output
 from crawler.model import Report
@@ -18,7 +19,7 @@ def run_audit(
     targets: Sequence[str], config: Config, output: Output, *, fix: bool, diff: bool
 ) -> int:
     check_outputs(output, keep=[config.baseline, config.cache, config.was, *targets])
-    audit = Audit(targets or None, config)
+    audit = Audit(targets or None, replace(config, coverage=has_json(output)))
 
     async def run() -> int:
         with on_interrupt(audit.stop):  # to the end, so that a late Ctrl-C does not cost the report

@@ -17,6 +17,10 @@ def check_outputs(output: Output, keep: Sequence[Path | str | None] = ()) -> Non
             raise UsageError(f"cannot write {path}: it is also a target, the baseline or the cache")
 
 
+def has_json(output: Output) -> bool:
+    return "json" in (output.format, *map(check_output, output.output))
+
+
 def deliver(report: Report, output: Output, *, to_stdout: bool = True) -> None:
     try:
         for path in output.output:

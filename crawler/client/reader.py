@@ -89,6 +89,7 @@ class Reader:
             reading_of(job.url, body.media, scope),
             with_links=job.need >= Need.LINKS,
             with_words=not is_link,
+            with_sketch=job.need >= Need.LINKS and scope.config.records_coverage,
             with_fingerprint=job.with_fingerprint,
             failing=self._failing,
             not_found=scope.not_found.get(urls.site_of(job.url)) if is_own_html else None,

@@ -240,6 +240,7 @@ class Config:
 
     all: bool = _printing(False, "Report working and skipped links too.", switch, commands=_AUDITS)
 
+    coverage: bool = True  # in the report; the command has no flag, but sees if it is of use
     # The logins that were typed into URLs, as (URL without it, "user:password").
     url_logins: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     found: Found = field(default=Found(), repr=False, compare=False)
@@ -253,6 +254,11 @@ class Config:
             raise UsageError("--since checks only a change, so it cannot write a baseline")
         if self.resume and not self.cache:
             raise UsageError("--resume needs --cache FILE")
+
+    @property
+    def records_coverage(self) -> bool:
+        """A comparison needs it, and a cache may serve a later audit that does."""
+        return bool(self.coverage or self.baseline or self.since or self.was or self.cache)
 
     def for_host(self, url: str) -> hosts.HostSettings:
         return hosts.settings_for(url, cast(Sequence[hosts.HostSettings], self.host))

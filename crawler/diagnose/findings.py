@@ -61,7 +61,7 @@ async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.E
         fail_on=config.fail_on,
         summary=Summary(graph.page_count, counts.total(), **counts),
         not_checked=dict(sorted((+not_checked).items())),
-        coverage=coverage_of(graph, site, tally, present),
+        coverage=coverage_of(graph, site, tally, present) if config.records_coverage else None,
         findings=tuple(
             sorted(
                 map(findings.presented, [*findings, *traps]), key=lambda f: (f.verdict.rank, f.url)

@@ -138,6 +138,7 @@ class Reading(NamedTuple):
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
     with_words: bool = False
+    with_sketch: bool = False
     with_fingerprint: bool = False  # even if no query raises the question of views
     signed_in_elsewhere: frozenset[str] = frozenset()  # other sites, on which a link may act too
 

@@ -61,11 +61,11 @@ class Checkout:
 
     def target_now(self, missing: str, written: Written, is_a_route: bool) -> str | None:
         """The URL of what a dead link led to when it last worked."""
-        file, path = self._at(written.path), plain(split_written(written.span.written).path)
-        target = self._target(missing, written)
-        if file is None or target is None:
+        file = self._at(written.path)
+        if file is None or (target := self._target(missing, written)) is None:
             return self._sources.page_renamed_from(missing)
         moves = self._moves(target.repository)
+        path = plain(split_written(written.span.written).path)
         name = moves.target_now(file.name, path, target.name)
         if name is None and is_a_route:  # it leaves out the extension of its source
             stem = target.name.removesuffix(".html")
@@ -113,5 +113,5 @@ class Checkout:
         )
 
     def _file_at(self, path: str) -> File | None:
-        repository = self._site.repositories.of(Path(path))
+        repository = self._site.repositories.of(path)
         return File(repository, repository.name_of(path)) if repository else None

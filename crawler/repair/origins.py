@@ -159,7 +159,7 @@ class Origins:
 
     def _git_refuses(self, folder: str) -> bool:
         """Then we cannot know which files are another project's, or a build's."""
-        repository = self._site.repositories.of(Path(folder))
+        repository = self._site.repositories.of(folder)
         return bool(repository and repository.refusal)
 
     def _source_folders(self) -> list[Path]:

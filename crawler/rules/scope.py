@@ -151,7 +151,7 @@ class Scope:
         """Whether a page of this host would show the anchor, and the user wants it looked for."""
         if self.config.host and self.config.for_host(page).fragments is False:
             return False
-        if self.remote_of(page) and ("?tab=" in page or name.endswith("-ov-file")):
+        if ("?tab=" in page or name.endswith("-ov-file")) and self.remote_of(page):
             return False  # it names one of the tabs below a repository's files
         by_script = facts_of(page).script_anchors
         return not (by_script and re.fullmatch(by_script, name)) or self.is_local(page)

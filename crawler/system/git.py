@@ -11,7 +11,7 @@ class GitError(Exception):
     """The message is git's own, on one line."""
 
 
-def root_of(path: Path) -> Path | None:
+def root_of(path: Path | str) -> Path | None:
     """The top folder of the repository that holds `path`."""
     real = Path(os.path.realpath(path))
     return next((f for f in (real, *real.parents) if os.path.lexists(f / ".git")), None)

@@ -72,9 +72,9 @@ class Repositories:
         self._root_of = cache(git.root_of)  # a template's dead link asks for each of its pages
         self._by_root: dict[Path, Repository] = {}
 
-    def of(self, path: Path) -> Repository | None:
+    def of(self, path: Path | str) -> Repository | None:
         is_a_plain_file = os.path.isfile(path) and not os.path.islink(path)
-        root = self._root_of(path.parent if is_a_plain_file else path)
+        root = self._root_of(os.path.dirname(path) if is_a_plain_file else path)
         if root and root not in self._by_root:
             self._by_root[root] = Repository(root, tracked_only=self._tracked_only)
         return self._by_root[root] if root else None

@@ -193,3 +193,18 @@ async def test_an_old_site_that_a_bound_cut_short_is_no_pass(serve):
     old = await serve({"/": links("a"), "/a": links("b"), "/b": "Gone now"})
     new = await serve({"/": links("a"), "/a": "Text"})
     assert (await audit(new.url, Config(was=old.url, max_pages=2))).exit_status == 3
+
+
+@pytest.mark.parametrize("flags", [("-o", "old.json"), ("-f", "json")])
+async def test_the_commands_json_report_can_serve_as_the_old_site(serve, command, flags):
+    site = await serve({"/": page("Home")})
+    outcome = await command(site.url, *flags)
+    saved = Path("old.json").read_text() if "-o" in flags else outcome.out
+    ((url, _, sketch),) = json.loads(saved)["coverage"]["pages"]
+    assert url == site.url and sketch
+
+
+async def test_coverage_can_be_left_out_unless_a_cache_may_serve_a_later_report(serve):
+    site = await serve({"/": page("Home")})
+    assert (await audit(site.url, Config(coverage=False))).coverage is None
+    assert (await audit(site.url, Config(coverage=False, cache="c.db"))).coverage.pages[0].sketch

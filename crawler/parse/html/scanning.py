@@ -91,7 +91,7 @@ def _scan(body: Body, reading: Reading) -> Document:
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
         is_blank=not (hyperlinks or summary.references or content.words_of(tree)),
-        sketch=sketch_of(content.prose_of(tree)) if reading.with_links else "",
+        sketch=sketch_of(content.prose_of(tree)) if reading.with_sketch else "",
     )
     document = Document(
         anchors=Anchors(anchors, handled_by_script),
