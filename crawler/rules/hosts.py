@@ -41,20 +41,28 @@ class Facts(NamedTuple):
     embedded_anchors: str = ""  # a regex that finds those that stand only in a page's data
 
 
+_YOUTUBE_HOST = r"(?:www\.|m\.|music\.)?youtube(?:-nocookie)?\.com/"
 _VIDEO = (
-    r"(?:(?:www\.|m\.|music\.)?youtube(?:-nocookie)?\.com/"
+    rf"(?:{_YOUTUBE_HOST}"
     r"(?:watch\?(?:[^#]*&)?v=|(?:embed|shorts|live|v)/(?!videoseries|live_stream))|youtu\.be/)"
-    r"([\w-]{11})(?![\w-])"
+    r"([\w-]{1,11})(?![\w-])"  # a shorter id was cut off
 )
+_OEMBED = "https://www.youtube.com/oembed?format=json&url=https://www.youtube.com/"
 _YOUTUBE = Facts(
-    "lycheeverse/lychee#214 and #906, TheTechRobo/youtubevideofinder#116",
-    # The first gives 401 if embedding is forbidden, and the second may outlive a closed account.
-    lookups=tuple(
-        Lookup(_VIDEO, ask, "jNQXAC9IVRw", "crawlerprob", "the video is not available")
-        for ask in (
-            "https://www.youtube.com/oembed?format=json&url=https://www.youtube.com/watch%3Fv%3D{}",
-            "https://img.youtube.com/vi/{}/0.jpg",
-        )
+    "lycheeverse/lychee#214 and #906, TheTechRobo/youtubevideofinder#116, iamcal/oembed#598",
+    lookups=(
+        # The first gives 401 if embedding is forbidden; the second may outlive a closed account.
+        *(
+            Lookup(_VIDEO, ask, "jNQXAC9IVRw", "crawlerprob", "the video is not available")
+            for ask in (_OEMBED + "watch%3Fv%3D{}", "https://img.youtube.com/vi/{}/0.jpg")
+        ),
+        Lookup(
+            rf"{_YOUTUBE_HOST}(?:playlist|embed/videoseries)\?(?:[^#]*&)?list=(PL[\w-]+)",
+            _OEMBED + "playlist%3Flist%3D{}",
+            "UU4QobU6STFB0P71PMvOGN5A",  # the uploads of that video's channel
+            "PLcrawlerprobe00000000000000000000",
+            "the playlist is not available",
+        ),
     ),
 )
 _DISCORD = Facts(

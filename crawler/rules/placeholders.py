@@ -10,11 +10,13 @@ _THING = (
     "(?:user|username|name|org|organi[sz]ation|company|team|repo|repository|project|app|site"
     "|domain|subdomain|host|server|account|bucket|token|key|id)"
 )
+_YOUR_THING = rf"(?i:your[_-]?(?:[a-z]+[_-])?{_THING}(?:[_-]?{_THING})?)"
 _has_blank = re.compile(
     r"\{+ ?[A-Za-z_][\w .-]{0,30}\}|<[A-Za-z_][\w .-]{0,30}>|\$[A-Z][A-Z0-9_]+\b"
     r"|/(?::[a-z_]{2,20}|\[[a-z_-]{2,20}\]|%s|OWNER|REPO|USER(?:_?NAME)?|ORG)(?![^/?#.])"
     r"|(?<![A-Za-z])YOUR[_-]?[A-Z]{2}"
-    rf"|[/=.](?i:your[_-]?(?:[a-z]+[_-])?{_THING}(?:[_-]?{_THING})?)(?![\w-])"
+    # In small letters it may be a page's real name, if it ends a longer path.
+    rf"|(?:[=.]|//(?:[^/]*/)?){_YOUR_THING}(?![\w-])|/{_YOUR_THING}(?:/.|\.git\b)"
 ).search
 # What follows a bare URL in Markdown, which takes a blank such as `<id>` for a tag.
 BLANK_AND_REST = re.compile(

@@ -34,6 +34,20 @@ async def test_videos(internet, oembed, thumbnails, page, findings):
     assert found(await net.audit(FINE, GONE)) == findings
 
 
+async def test_a_cut_off_id_and_a_dead_playlist(internet):
+    lists = knows("PLfine", "UU4QobU6STFB0P71PMvOGN5A")
+
+    def site(request):
+        if request.path != "/oembed":
+            return "A video"
+        return lists if "playlist" in request.raw_path else status(400)
+
+    net = await internet({"www.youtube.com": site, "img.youtube.com": HONEST})
+    fine, dead = (f"https://www.youtube.com/playlist?list=PL{name}" for name in ("fine", "gone"))
+    report = await net.audit(fine, dead, GONE[:-2])
+    assert found(report) == dict.fromkeys([dead, GONE[:-2]], "broken not-found")
+
+
 async def test_a_lookup_is_cached_and_obeys_the_scope(internet):
     net = await internet({"www.youtube.com": HONEST, "youtu.be": "A video"})
     await net.audit(FINE, external=False)

@@ -150,7 +150,7 @@ async def test_a_sign_in_page_is_asked_for_once(serve):
 async def test_a_blank_matters_only_in_an_address_that_fails(internet, files):
     net = await internet({"pots.alt": {"/%7Bid%7D": "Fine"}})
     blanks = "{version}/a", "$VERSION/b", "api/<id>/c", "api/<id>", "YOUR_NAME/d", "your-org/e"
-    dead = "your-first-pot", "Outer$Inner", "items?$filter=1", "gone/<br>"
+    dead = "your-first-pot", "Outer$Inner", "items?$filter=1", "gone/<br>", "docs/your-account"
     lines = [f"http://pots.alt/{path}" for path in (*blanks, *dead, "{id}")]
     lines += ["http://localhost:<port>/", "http://myserver/", "http://a.test/", "http://nas.local/"]
     report = await audit(files({"README.md": "\n\n".join(lines)}), net.config())
