@@ -234,3 +234,20 @@ async def test_a_file_that_is_not_published_is_no_slip_for_one_that_is(repositor
 async def test_what_the_build_makes_in_a_less_usual_way_is_not_broken(repository, project):
     repository(project)
     assert "broken" not in await faults()
+
+
+async def test_the_hosts_redirects_count_as_they_do_for_a_built_folder(repository):
+    netlify = "[[redirects]]\nto = '/b/'\nfrom = '/moved'\n# from = \"/off\"\n"
+    vercel = '{"redirects": [{"destination": "/b/", "source": "/renamed"}]}'
+    page = linking("../moved ../renamed ../old ../withdrawn ../off")
+    repository(
+        {
+            "mkdocs.yml": "site_name: Lamps",
+            "netlify.toml": netlify,
+            "vercel.json": vercel,
+            "docs/_redirects": "/old /b/\n/withdrawn /b/ 410",
+            "docs/a.md": page,
+            "docs/b.md": "# B",
+        }
+    )
+    assert await faults() == {"broken": {"../withdrawn", "../off"}}

@@ -16,6 +16,7 @@ from crawler.site.renderers import unknown
 from crawler.site.renderers.project import Project, folder_of, join
 from crawler.site.renderers.renderer import Answer, Renderer
 from crawler.site.renderers.settings import UnreadableSettings
+from crawler.site.static_hosts.hosting import rules_in
 
 _SCRIPT = r"\.[cm]?[jt]s"
 # Each generator's module and class, and its settings file. Of two in one folder, the first wins.
@@ -129,17 +130,10 @@ def _renderers(project: Project) -> Iterator[Renderer]:
 
 
 def _redirects_of_the_host(renderer: Renderer) -> Iterator[tuple[str, str]]:
-    """From Netlify's, Cloudflare's and Vercel's files."""
-    project = renderer.project
-    for file in filter(
-        None, (renderer.routes.get("_redirects"), join(renderer.home, "_redirects"))
-    ):
-        yield from re.findall(r"(?m)^[ \t]*(/\S*)[ \t]+(\S+)", project.text(file))
-    for folder in {renderer.home, posixpath.dirname(renderer.home), ""}:
-        text = project.text(join(folder, "netlify.toml")) + project.text(
-            join(folder, "vercel.json")
-        )
-        yield from re.findall(
-            r'(?:from|"source")\s*[:=]\s*"(/[^"]*)",?\s*(?:to|"destination")\s*[:=]\s*"([^"]*)',
-            text,
-        )
+    home = renderer.home
+    files = [renderer.routes.get("_redirects"), join(home, "_redirects")]
+    for folder in dict.fromkeys([home, posixpath.dirname(home), ""]):
+        files += join(folder, "netlify.toml"), join(folder, "vercel.json")
+    for file in filter(None, files):
+        rules = rules_in(file, renderer.project.text(file))
+        yield from ((r.path, r.target) for r in rules if r.status < 400 and not r.site)

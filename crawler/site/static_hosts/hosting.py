@@ -1,14 +1,21 @@
 """What the files in and above a built folder say of the host that will serve it."""
 
+import contextlib
+import json
 import re
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.client.redirect_rules import RedirectRules
+from crawler.client.redirect_rules import RedirectRules, Rule
 from crawler.site.static_hosts.cloudflare import is_on_cloudflare
-from crawler.site.static_hosts.netlify import read_netlify_toml, read_redirects
-from crawler.site.static_hosts.settings import files_above
-from crawler.site.static_hosts.vercel import read_vercel
+from crawler.site.static_hosts.netlify import (
+    read_netlify_toml,
+    read_redirects,
+    rules_in_lines,
+    rules_in_toml,
+)
+from crawler.site.static_hosts.settings import UNREADABLE, files_above
+from crawler.site.static_hosts.vercel import read_vercel, rules_in_json
 from crawler.system.files import read_text
 from crawler.system.tree import FileTree
 
@@ -40,6 +47,19 @@ def hosting_of(tree: FileTree) -> Hosting:
     has_clean_urls = bool(is_clean or on_cloudflare or origin or of_netlify is not None)
     all_rules = RedirectRules([*rules, *(of_netlify or ()), *of_vercel])
     return Hosting(all_rules, origin, has_clean_urls, notes)
+
+
+def rules_in(name: str, text: str) -> list[Rule]:
+    """Those that can be read in any host's file, whichever folder it publishes."""
+    import tomllib
+
+    with contextlib.suppress(*UNREADABLE):
+        if name.endswith("netlify.toml"):
+            return rules_in_toml(tomllib.loads(text)).read
+        if name.endswith("vercel.json"):
+            return [rule for each in rules_in_json(json.loads(text)).values() for rule in each.read]
+        return rules_in_lines(text).read
+    return []
 
 
 def _origin_in_cname(tree: FileTree) -> str:

@@ -7,24 +7,18 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.client.redirect_rules import Rule
-from crawler.site.static_hosts.settings import files_above, publishes
+from crawler.site.static_hosts.settings import UNREADABLE, Rules, files_above, publishes, rules_from
 from crawler.system.files import read_text
 from crawler.system.tree import FileTree
 
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
-_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, re.error)
 
 
 def read_redirects(tree: FileTree) -> tuple[list[Rule], list[str]]:
     """The folder's rules, and a note on each line that could not be read."""
-    file, rules, notes = tree.file_to_read("_redirects"), list[Rule](), []
-    for number, line in enumerate(read_text(file).splitlines() if file else (), 1):
-        fields = re.split(r"(?:^|\s)#", line)[0].split()
-        try:
-            rules += filter(None, [_from_line(fields)] if fields else ())
-        except _UNREADABLE:
-            notes.append(f"{file}, line {number}: this rule could not be read")
-    return rules, notes
+    file = tree.file_to_read("_redirects")
+    rules, lines = rules_in_lines(read_text(file) if file else "")
+    return rules, [f"{file}, line {number}: this rule could not be read" for number in lines]
 
 
 def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
@@ -32,26 +26,31 @@ def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
     import tomllib  # most folders have no file to read
 
     for file in files_above(folder, "netlify.toml"):
-        rules, notes = list[Rule](), []
         try:
             settings = tomllib.loads(read_text(file))
-            build, tables = settings.get("build", {}), list(settings.get("redirects", ()))
+            build = settings.get("build", {})
             output = build.get("publish") or folder.resolve()  # it may be set on the website
             if not any(publishes(file, folder, base, output) for base in ("", build.get("base"))):
                 continue
-        except _UNREADABLE:
+            rules, unread = rules_in_toml(settings)
+        except UNREADABLE:
             return None, [f"{file} could not be read, so its redirects are not obeyed"]
-        for number, table in enumerate(tables, 1):
-            try:
-                rules += filter(None, [_from_table(table)])
-            except _UNREADABLE:
-                notes.append(f"{file}: number {number} of its redirects could not be read")
-        return rules, notes
+        return rules, [f"{file}: number {n} of its redirects could not be read" for n in unread]
     return None, []
 
 
-def _from_line(fields: list[str]) -> Rule | None:
-    source, *rest = fields
+def rules_in_lines(text: str) -> Rules:
+    return rules_from((re.split(r"(?:^|\s)#", line)[0] for line in text.splitlines()), _from_line)
+
+
+def rules_in_toml(settings: dict[str, Any]) -> Rules:
+    return rules_from(settings.get("redirects", ()), _from_table)
+
+
+def _from_line(line: str) -> Rule | None:
+    if not line.strip():
+        return None
+    source, *rest = line.split()
     parameters = {}
     while "=" in rest[0] and not _is_address(rest[0]):
         name, _, value = rest.pop(0).partition("=")

@@ -1,10 +1,20 @@
-"""Finding a host's settings file, which lies in the built folder or in its project above."""
+"""A host's settings file, which lies in the built folder or in its project above."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from crawler.client.redirect_rules import Rule
 from crawler.system import git
+
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, re.error)
+
+
+class Rules(NamedTuple):
+    read: list[Rule]
+    unread: list[int]  # the numbers of those entries
 
 
 def files_above(folder: Path, *names: str) -> Iterator[Path]:
@@ -20,3 +30,13 @@ def files_above(folder: Path, *names: str) -> Iterator[Path]:
 def publishes(file: Path, folder: Path, *parts: object) -> bool:
     """Whether the path that a settings file gives is this folder."""
     return file.parent.joinpath(*map(str, parts)).resolve() == folder.resolve()
+
+
+def rules_from(entries: Iterable[Any], rule_of: Callable[[Any], Rule | None]) -> Rules:
+    rules = Rules([], [])
+    for number, entry in enumerate(entries, 1):
+        try:
+            rules.read.extend(filter(None, [rule_of(entry)]))
+        except UNREADABLE:
+            rules.unread.append(number)
+    return rules

@@ -2,12 +2,13 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from crawler.client.redirect_rules import Rule
-from crawler.site.static_hosts.settings import files_above, publishes
+from crawler.site.static_hosts.settings import UNREADABLE, Rules, files_above, publishes, rules_from
 from crawler.system.files import read_text
 
 # A name, a group of a regex or both, with the slash before it and how often it may stand.
@@ -19,25 +20,30 @@ _MOST_REPEATS = 4  # a stranger's pattern with more, or with nested ones, could 
 
 def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
     """The rules, whether URLs are clean, and a note on all that could not be read."""
-    rules, notes = list[Rule](), list[str]()
     for file in files_above(folder, "vercel.json"):
         try:
             settings = json.loads(read_text(file))
             if not publishes(file, folder, settings.get("outputDirectory") or folder.resolve()):
                 continue
-            kinds = [(kind, list(settings.get(kind, ()))) for kind in ("redirects", "rewrites")]
-        except (ValueError, TypeError, AttributeError, RecursionError):
+            by_kind = rules_in_json(settings)
+        except UNREADABLE:
             return [], None, [f"{file} could not be read, so its redirects are not obeyed"]
-        for kind, entries in kinds:
-            for number, entry in enumerate(entries, 1):
-                try:
-                    rules += filter(None, [_rule(entry, is_redirect=kind == "redirects")])
-                except (ValueError, TypeError, KeyError, AttributeError, re.error):
-                    notes.append(f"{file}: number {number} of its {kind} could not be read")
-        if "routes" in settings:
-            notes.append(f"{file}: its routes are not obeyed")
+        notes = [
+            f"{file}: number {number} of its {kind} could not be read"
+            for kind, each in by_kind.items()
+            for number in each.unread
+        ]
+        notes += [f"{file}: its routes are not obeyed"] * ("routes" in settings)
+        rules = [rule for each in by_kind.values() for rule in each.read]
         return rules, bool(settings.get("cleanUrls")) or None, notes
     return [], None, []
+
+
+def rules_in_json(settings: dict[str, Any]) -> dict[str, Rules]:
+    return {
+        kind: rules_from(settings.get(kind, ()), partial(_rule, is_redirect=kind == "redirects"))
+        for kind in ("redirects", "rewrites")
+    }
 
 
 def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
