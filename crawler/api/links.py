@@ -16,7 +16,7 @@ from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.rules.addresses import web_address
 from crawler.rules.scope import Use
-from crawler.site.live import sign_in, typed_scope, why_unreadable
+from crawler.site.live import WebStart, sign_in, why_unreadable
 from crawler.site.site import Start
 from crawler.site.start import Targets, read_start
 from crawler.system.tasks import uninterrupted_cleanup
@@ -44,7 +44,7 @@ async def site_pages(target: Targets, config: Config | None = None) -> list[Page
 async def _page_links(start: Start, config: Config) -> list[Link]:
     (typed,) = start.urls
     async with resources(start, config) as (client, _):
-        client = client.within(await typed_scope(start.urls, client))
+        client = (await WebStart(start.urls).typed_site(client)).client(client)
         redact = client.credentials.redact
         try:
             await sign_in(typed, client)

@@ -14,7 +14,7 @@ from crawler.errors import UsageError
 from crawler.parse.document import Links, Occurrence, Role
 from crawler.parse.sitemap import Sitemap
 from crawler.rules.anchors import anchor_named
-from crawler.site.live import typed_scope
+from crawler.site.live import WebStart
 from crawler.site.robots import with_robots
 from crawler.site.site import Seeds, Site, StartError
 from crawler.site.sitemaps import Sitemaps
@@ -69,22 +69,12 @@ class ListStart(NamedTuple):
         return sitemaps.added_to(Site(client.scope, seeds=seeds, lists=files, notes=notes))
 
 
-class SitemapStart(NamedTuple):
-    """The URL of a sitemap, whose site gets the user's login as a start page's would."""
-
-    urls: tuple[str, ...]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.urls
-
-    @property
-    def identity(self) -> tuple[str, ...]:
-        return self.urls
+class SitemapStart(WebStart):
+    """The URL of a sitemap."""
 
     async def open_site(self, client: Client) -> Site:
         """All but the reading of the sitemaps."""
-        site = Site(await typed_scope(self.urls, client), urls.origin_of(self.urls[0]))
+        site = await self.typed_site(client)
         try:
             for url in self.urls:
                 site = replace(site, scope=await with_robots(site.client(client), url))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Set
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from crawler import urls
@@ -17,7 +17,7 @@ from crawler.rules.landings import is_sign_in
 from crawler.rules.media import Media
 from crawler.rules.observations import Fault, Redirect, RedirectKind, Skipped, fault_of, media_of
 from crawler.rules.rulings import judge, meets_login_wall
-from crawler.rules.scope import Alias, Scope, Use
+from crawler.rules.scope import Alias, Use
 from crawler.site.additions import with_additions
 from crawler.site.not_found import find_not_found_page
 from crawler.site.robots import with_robots
@@ -47,7 +47,10 @@ class _Landing(NamedTuple):
     folder: str  # the URL under which its pages are crawled
 
 
-class LiveStart(NamedTuple):
+@dataclass(frozen=True)
+class WebStart:
+    """Typed URLs, whose site gets the user's login."""
+
     urls: tuple[str, ...]
 
     @property
@@ -58,8 +61,17 @@ class LiveStart(NamedTuple):
     def identity(self) -> tuple[str, ...]:
         return self.urls
 
+    async def typed_site(self, client: Client) -> Site:
+        scope = client.scope
+        for url in self.urls:
+            scope = scope.with_site(url)
+            await client.http().connections.start_at(url)
+        return Site(scope, urls.origin_of(self.urls[0]))
+
+
+class LiveStart(WebStart):
     async def open(self, client: Client) -> Site:
-        site = Site(await typed_scope(self.urls, client), urls.origin_of(self.urls[0]))
+        site = await self.typed_site(client)
         try:
             form = await sign_in(self.urls[0], site.client(client))
         except SignInError as error:
@@ -92,14 +104,6 @@ class LiveStart(NamedTuple):
             for landing in landings.values():
                 site = await _with_not_found_page(site, landing, client)
         return sitemaps.result().added_to(site)
-
-
-async def typed_scope(typed_urls: tuple[str, ...], client: Client) -> Scope:
-    scope = client.scope
-    for url in typed_urls:
-        scope = scope.with_site(url)
-        await client.http().connections.start_at(url)
-    return scope
 
 
 async def sign_in(home: str, client: Client) -> FormLogin | None:
