@@ -171,8 +171,9 @@ class Client:
     async def _send(self, job: Job, host: Host, validators: Mapping[str, str]) -> Response:
         if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
-        started = host.begin_request()
-        response = await self.http().fetch(job, self.scope, validators)
+        async with host.hard_limit:
+            started = host.begin_request()
+            response = await self.http().fetch(job, self.scope, validators)
         host.end_request(started, response)
         if not host.own:
             response = response._replace(observation=host.interpret(job.url, response.observation))

@@ -29,6 +29,7 @@ _OWN_HOST_START, _OWN_HOST_USUAL, _OWN_HOST_MOST = 8, 32, 128
 _OTHER_HOST_MOST = 4
 _LOCAL_JOBS = 128  # enough to keep every parser busy
 _SLOW_DOWN = Reply(429)
+_NO_LIMIT = contextlib.nullcontext()
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +39,8 @@ class Host:
     comes_last: bool = False  # its jobs wait until those pages are read, and so come all at once
     patience: Patience | None = None  # the audited site is waited for without a bound
     headroom: Headroom | None = None  # unless the user has set its limit
+    # If the user has, it holds for the frontier's requests and those beside it together.
+    hard_limit: contextlib.AbstractAsyncContextManager[None] = _NO_LIMIT
     home_check: SharedCheck[Answer] = field(default_factory=SharedCheck)  # of its start page
     refusal: Observation | None = None  # once we give up: the answer to all of its jobs
     answers_head: bool = True
@@ -154,7 +157,11 @@ class Hosts:
         most = min(typed or _OWN_HOST_USUAL, chosen.concurrency or usual)
         rate = chosen.rate or config.rate
         pace = Pace(min(most, _OWN_HOST_START), most, 1 / rate if rate else 0)
-        if own:
-            return Host(pace, own, headroom=None if typed else Headroom(most, _OWN_HOST_MOST))
-        # One slow link must not use it up.
-        return Host(pace, patience=Patience(max(limits.WAITING_SECONDS, 3 * config.timeout)))
+        host = Host(pace, own)
+        if config.host_concurrency or chosen.concurrency:
+            host.hard_limit = asyncio.Semaphore(most)
+        elif own:
+            host.headroom = Headroom(most, _OWN_HOST_MOST)
+        if not own:  # one slow link must not use it up
+            host.patience = Patience(max(limits.WAITING_SECONDS, 3 * config.timeout))
+        return host

@@ -77,3 +77,12 @@ async def test_while_signed_in_scripts_write_nothing(serve):
     site = await serve({"/": "Home<script>fetch('/seen', {method: 'POST'})</script>"})
     report = await audit(site.url, Config(render=True, cookie="session=8f3a9c1d7e"))
     assert report.not_checked == {"action": 1} and not site.asked("/seen")
+
+
+async def test_the_browsers_requests_count_towards_a_typed_limit(serve):
+    app = "Lamps" + "".join(f"<script src=/{number}.js></script>" for number in range(6))
+    files = [f"/{number}.zip" for number in range(24)]
+    slow = Reply(type="text/javascript", delay=0.05)
+    site = await serve({"/": links("/app", *files), "/app": app}, otherwise=slow)
+    await audit(site.url, Config(render=True, host_concurrency=2))
+    assert site.busiest == 2
