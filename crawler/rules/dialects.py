@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
@@ -27,6 +27,42 @@ class Syntax(Enum):
     INDENTED_BLOCKS = auto()  # admonitions, tabs and definitions, whose content is no code
     MARKDOWN_IN_HTML = auto()  # <div markdown>
     ATTRIBUTES = auto()  # {#id} on other things than headings
+    TERMS = auto()  # those of a definition list get anchors, as headings do
+    PANDOC = auto()  # raw blocks, Markdown in any HTML, and fenced divs
+    CHAPTER = auto()  # the first heading becomes the page's title, and loses its slug
+
+
+class Piece(Enum):
+    """What the text of a heading is made of."""
+
+    PROSE = auto()
+    CODE = auto()
+    ALT = auto()  # of an image
+    NOTE_NUMBER = auto()
+    NOTE_LABEL = auto()
+
+
+Pieces = Sequence[tuple[Piece, str]]
+
+
+def as_shown(pieces: Pieces) -> str:
+    return "".join(text for kind, text in pieces if kind not in (Piece.ALT, Piece.NOTE_LABEL))
+
+
+def as_typeset(pieces: Pieces) -> str:
+    return as_shown(_typeset(pieces))
+
+
+def as_pandoc_reads(pieces: Pieces) -> str:
+    return "".join(text for kind, text in _typeset(pieces) if kind is not Piece.NOTE_NUMBER)
+
+
+def _typeset(pieces: Pieces) -> Pieces:
+    """Outside code, dashes and dots become characters that no slug keeps."""
+    return [
+        (kind, text if kind is Piece.CODE else re.sub(r"-{2,3}|\.{3}", "…", text))
+        for kind, text in pieces
+    ]
 
 
 def github_slug(heading: str) -> str:
@@ -54,7 +90,7 @@ def docutils_slug(heading: str) -> str:
 
 
 def pandoc_slug(heading: str) -> str:
-    words = re.sub(r"[^\w\s.-]", "", re.sub(r"-{2,3}|\.{3}", "", heading.lower())).split()
+    words = re.sub(r"[^\w\s.-]", "", "".join(map(str.lower, heading))).split()  # no final sigma
     return re.sub(r"^[\W\d_]+", "", "-".join(words)) or "section"
 
 
@@ -64,12 +100,16 @@ class Dialect(NamedTuple):
     syntax: frozenset[Syntax] = frozenset()
     # Where versions of a renderer differ there are several, and the first is the one to write.
     slugs: tuple[Callable[[str], str], ...] = (github_slug,)
+    wordings: tuple[Callable[[Pieces], str], ...] = ()  # of what text, if not of the plain one
+    has_own_ids: bool = True  # False if a heading's `{#id}` is only text
+    note_ids: tuple[str, ...] = ("fn:{label}", "fn-{label}")  # or with {lower} or {number}
     before_number: str = "-"  # in the slug of a repeated heading
     numbers_empty_slugs: bool = False  # even the first
     is_github: bool = False
     knows_anchors: bool = True  # False if a plugin or a setting may add any
     knows_references: bool = True  # False if `[text][label]` may be defined elsewhere
     theme_ids: frozenset[str] = frozenset()  # those that every page gets
+    shared_ids: frozenset[str] = frozenset()  # on other pages, to which the build points `#id`
     plain_parts: frozenset[str] = frozenset()  # shortcodes and includes that make no anchor
     attributes: tuple[tuple[str, str], ...] = ()  # AsciiDoc's, as the settings give them
 

@@ -10,7 +10,7 @@ from crawler.parse.document import Section
 from crawler.parse.sources.markdown.reader import Markdown
 from crawler.parse.sources.source import Heading, Source, SourceLink, Stretch
 from crawler.rules.anchors import Anchors
-from crawler.rules.dialects import Dialect
+from crawler.rules.dialects import Dialect, Syntax
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _SOURCE = re.compile(rf'[{{,]\s*"source"\s*:\s*({_STRING}|\[(?:\s*{_STRING}\s*,?)*+\s*\])')
@@ -32,7 +32,7 @@ class Notebook(Source):
             joined = "".join(_closed("".join(cell)) for cell in self._cells)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise OSError(0, "it is not a valid notebook") from None
-        own = (_jupyter_slug,)
+        own = () if Syntax.PANDOC in dialect.syntax else (_jupyter_slug,)
         slugs = own + dialect.slugs if dialect.is_github else dialect.slugs + own
         readable = joined.encode(errors="replace").decode()  # JSON can spell half a character
         self._markdown = Markdown(readable, dialect._replace(slugs=slugs))

@@ -7,7 +7,7 @@ in `read` what it publishes, and overrides a method where its links differ from 
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from crawler.rules.dialects import Dialect
 from crawler.rules.media import media_of_name
 from crawler.site.renderers.project import Project, folder_of, join, stem_of
 
+_HOPS = 5
 _ID = re.compile(r"""\bid=["']([\w-]+)["']""")
 _makes_anchors = re.compile(
     r"\b(?:id|name)=.?\{|<h[1-6]|(?m:^#+ )"
@@ -50,6 +51,7 @@ class Renderer(ABC):
         self.pages: dict[str, str | None] = {}  # with their routes; a template has none
         self.routes: dict[str, str] = {}  # the file that answers each, by `key_of`
         self.published: dict[str, str] = {}  # the first route of each file
+        self.hosts: dict[str, list[str]] = {}  # the pages that show a part, whose links start there
         self.folders: list[tuple[str, str]] = []  # the routes at which whole folders are published
         self.made_by_build = ["sitemap.xml", "404.html", "robots.txt"]  # how such routes begin
 
@@ -70,6 +72,10 @@ class Renderer(ABC):
 
     def resolve(self, page: str, path: str, role: int) -> Target:
         """Where the path of a link leads. `path` is not empty, and has no escapes."""
+        if page in self.hosts and not role & Role.BY_NAME:
+            first, *others = (self.resolve(host, path, role) for host in self.hosts[page])
+            agree = all(each.answer is first.answer for each in others)
+            return first if agree else Target(first.path, Answer.NEEDS_BUILD)
         files = self.files_named(page, path, role)
         for file in map(self.project.real, files):
             if self.project.has(file) and self.can_name(file, role):
@@ -109,6 +115,7 @@ class Renderer(ABC):
 
     def spellings(self, page: str, file: str, like: str) -> Iterator[str]:
         """Ways to link to a file, in the style of the path `like`. The caller tries each."""
+        page = self.hosts.get(page, [page])[0]
         route, here = self.published.get(file), self.pages[page]
         by_file = [_relative(file, folder_of(page))]
         if like.startswith(("/", "@")):
@@ -158,6 +165,28 @@ class Renderer(ABC):
                 self.add_route(old, self.file_at(join(new)))
             elif fixed:
                 self.made_by_build.append(fixed)
+
+    def add_redirect_pages(self, redirects: dict[str, str]) -> None:
+        """Those that a generator writes, from route to route. It does not look where they lead."""
+        moves = {key_of(old): new for old, new in redirects.items()}
+        for old, new in moves.items():
+            for _ in range(_HOPS):
+                new = moves.get(key_of(new), new)
+            if "://" in new or new.startswith("..") or self.file_at(join(new)):
+                self.add_route(old, self.file_at(join(new)))
+            else:
+                self.made_by_build.append(f"{old}/")
+
+    def add_parts(self, included: Callable[[str, str], Iterable[str]]) -> None:
+        """`included` gives the files that a file brings in, when it is shown within a page."""
+        for page in [page for page, route in self.pages.items() if route is not None]:
+            parts = [page]
+            for file in parts:
+                new = dict.fromkeys(map(self.project.real, included(file, page)))
+                parts += [each for each in new if each not in parts and self.project.has(each)]
+            for part in parts[1:]:
+                if media_of_name(part).is_source and self.pages.setdefault(part, None) is None:
+                    self.hosts.setdefault(part, []).append(page)
 
     def add_templates(self, *folders: str) -> tuple[frozenset[str], frozenset[str]]:
         """Returns the ids that they hold, and the paths of those that make no others."""

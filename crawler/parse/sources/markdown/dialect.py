@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from crawler.parse.sources.markdown import directives, mdx, myst, templates
+from crawler.parse.sources.markdown import directives, mdx, myst, pandoc, templates
 from crawler.parse.sources.markdown.draft import Draft
 from crawler.rules.dialects import Dialect, Syntax
 
@@ -58,6 +58,7 @@ _RULES: dict[Syntax, Callable[[Draft], None]] = {
     Syntax.VITEPRESS: directives.vitepress,
     Syntax.CHUNKS: directives.chunks,
     Syntax.ATTRIBUTES: _attributes,
+    Syntax.PANDOC: pandoc.extensions,
     Syntax.MARKDOWN_IN_HTML: _markdown_in_html,
     Syntax.MYST: myst.roles,
     Syntax.MDX: mdx.components,
@@ -72,6 +73,8 @@ def drafted(text: str, dialect: Dialect) -> Draft:
         myst.open_directives(draft)
     if Syntax.MDX in dialect.syntax:
         mdx.open_blocks(draft)
+    if Syntax.PANDOC in dialect.syntax:
+        pandoc.open_raw_blocks(draft)
     draft.hide_code()
     for syntax, rule in _RULES.items():
         if syntax in dialect.syntax:

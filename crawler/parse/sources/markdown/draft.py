@@ -24,6 +24,7 @@ class Draft:
         self.links: list[SourceLink] = []
         self.ids: set[str] = set()
         self.perhaps: set[str] = set()  # ids that a component may make
+        self.captions: list[Stretch] = []  # headings that become labels, with no anchor
         self.is_in_doubt = False  # the build may add any anchor
         self.comments: list[Stretch] = []
         self.literals: list[Stretch] = []

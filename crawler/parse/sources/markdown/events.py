@@ -13,14 +13,18 @@ from crawler.parse.document import Role
 from crawler.parse.sources.markdown.draft import TAKEN
 from crawler.parse.sources.markdown.headings import WrittenHeading, headings_in_html
 from crawler.parse.sources.source import PICTURE, UNDEFINED, Stretch, without_punctuation
+from crawler.rules.dialects import Dialect, Piece, Syntax
 from crawler.rules.placeholders import BLANK_AND_REST
 
-_PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES
     | pyromark.Options.ENABLE_STRIKETHROUGH
     | pyromark.Options.ENABLE_TASKLISTS
 )
+_PARSER = pyromark.Markdown(options=_OPTIONS)
+_WITH_TERMS = pyromark.Markdown(options=_OPTIONS | pyromark.Options.ENABLE_DEFINITION_LIST)
+_TERM = "DefinitionListTitle"
 _BARE_URL = re.compile(rb"(?<![A-Za-z0-9])(?:https?://|(?<![^\s*_~(])www\.)[\w\[-][^\s<\x02]*")
 _TEMPLATE_LINK = re.compile(rb"\]\((\{[{%][^\n]{0,200}?[}%]\}[^\s)]*)\)")
 _UNDEFINED = re.compile(
@@ -51,7 +55,10 @@ class MarkdownLink:
 
 
 class Events:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self.notes: dict[str, int] = {}  # the number of each footnote
+        self._parser = _WITH_TERMS if Syntax.TERMS in dialect.syntax else _PARSER
+        self._has_wordings = bool(dialect.wordings)
         self._marked_links: list[MarkdownLink] = []
         self._text, self._source = text, text.encode()
         self._headings: list[WrittenHeading] = []
@@ -59,7 +66,7 @@ class Events:
         self._prose: list[list[int]] = []  # runs of plain text, inside links or not
         self._code: list[tuple[int, int]] = []
         self._cursor = 0, 0
-        self._read(_PARSER.events_with_range(text))
+        self._read(self._parser.events_with_range(text))
 
     @cached_property
     def links(self) -> list[MarkdownLink]:
@@ -126,12 +133,13 @@ class Events:
 
     @cached_property
     def _definitions(self) -> dict[str, Any]:
-        found = _PARSER.reference_definitions(self._text)
+        found = self._parser.reference_definitions(self._text)
         return {" ".join(label.casefold().split()): value for label, value in found.items()}
 
     def _read(self, events: Any) -> None:
         open_links: list[MarkdownLink] = []
         heading: str | None = None
+        pieces: list[tuple[Piece, str]] = []
         in_code, position, level = False, 0, 0
         for event, where in events:
             kind, value = next(iter(event.items())) if type(event) is dict else (event, " ")
@@ -140,12 +148,15 @@ class Events:
                     open_links.pop().text_end = position
                 elif value == "CodeBlock":
                     in_code = False
-                elif heading is not None and "Heading" in value:
+                elif heading is not None and ("Heading" in value or value == _TERM):
                     ends = self.offset(where["start"]), self.offset(where["end"])
-                    self._headings.append(WrittenHeading(*ends, level, heading.replace(TAKEN, "")))
-                    heading = None
+                    text = heading.replace(TAKEN, "")
+                    self._headings.append(WrittenHeading(*ends, level, text, pieces))
+                    heading, pieces = None, []
             elif kind == "Start":
                 if type(value) is not dict:
+                    if value == _TERM:
+                        heading, level = "", 6
                     continue
                 if tag := value.get("Link") or value.get("Image"):
                     open_links.append(self._begin_link(tag, "Link" in value, where))
@@ -161,8 +172,15 @@ class Events:
                 self._note_text(kind, where)
                 for link in open_links:
                     link.text += value
-                if heading is not None and not (open_links and open_links[-1].role == PICTURE):
-                    heading += value if kind in ("Text", "Code") else ""
+                if heading is not None:
+                    is_alt = bool(open_links) and open_links[-1].role == PICTURE
+                    heading += value if kind in ("Text", "Code") and not is_alt else ""
+                    if self._has_wordings:
+                        pieces.append(_piece(kind, value, is_alt=is_alt))
+            elif kind == "FootnoteReference":
+                number = self.notes.setdefault(value, len(self.notes) + 1)
+                if heading is not None:
+                    pieces += (Piece.NOTE_NUMBER, str(number)), (Piece.NOTE_LABEL, value)
             position = where["end"]
 
     def _begin_link(self, tag: dict[str, Any], is_link: bool, where: Any) -> MarkdownLink:
@@ -229,6 +247,11 @@ class Events:
             elif opened is not None and re.match(rb"(?i)</(?:a|code)>", self._source[start:end]):
                 yield opened, end
                 opened = None
+
+
+def _piece(kind: str, text: str, *, is_alt: bool) -> tuple[Piece, str]:
+    piece = Piece.ALT if is_alt else Piece.CODE if kind == "Code" else Piece.PROSE
+    return piece, "\n" if kind.endswith("Break") else text.replace(TAKEN, "")
 
 
 def as_html(text: str) -> str:

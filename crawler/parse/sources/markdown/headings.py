@@ -3,10 +3,11 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from crawler.parse.sources.source import Heading, numbered
-from crawler.rules.dialects import Dialect, Syntax, github_slug
+from crawler.rules.dialects import Dialect, Pieces, Syntax, github_slug
 
 _OWN_ID = re.compile(r"\s*\{(?::|/\*?)?(?:[^{}#]*\s)?#([^\s{}*]+)[^{}]*\}\s*$")
 _CLASSES = re.compile(r"\s*\{:?\s*(?:[.-]|[\w-]+=)[^{}]*\}\s*$")
@@ -21,6 +22,7 @@ class WrittenHeading(NamedTuple):
     end: int
     level: int
     text: str  # with the space that an image or a tag leaves at either end
+    pieces: Pieces = ()  # only for a dialect that has `wordings`
 
 
 def headings_in_html(markup: str) -> Iterator[WrittenHeading]:
@@ -30,7 +32,13 @@ def headings_in_html(markup: str) -> Iterator[WrittenHeading]:
             yield WrittenHeading(*match.span(), int(match[1]), text)
 
 
+def has_own_id(heading: str) -> bool:
+    return _OWN_ID.search(heading) is not None
+
+
 def with_anchors(written: list[WrittenHeading], dialect: Dialect) -> list[Heading]:
+    if dialect.wordings and not dialect.is_github:
+        return _worded(written, dialect)
     taken = [""] * dialect.numbers_empty_slugs
     if len(dialect.slugs) == 1 and not any("{" in each.text for each in written):  # as is usual
         made = numbered(
@@ -47,7 +55,7 @@ def with_anchors(written: list[WrittenHeading], dialect: Dialect) -> list[Headin
         numbered(map(slug, texts), dialect.before_number, taken=taken) for slug in dialect.slugs
     ]
     headings = []
-    for (start, end, level, text), own in zip(written, owns, strict=True):
+    for (start, end, level, text, _), own in zip(written, owns, strict=True):
         title = (text[: own.start()] if own else _without_attributes(text, dialect)).strip()
         anchors = [own[1]] if own else []
         if own and dialect.is_github:  # the file may also be built in a way that we do not see
@@ -56,6 +64,34 @@ def with_anchors(written: list[WrittenHeading], dialect: Dialect) -> list[Headin
             anchors += [next(slugs) for slugs in spellings]
         headings.append(Heading(start, end, level, title, tuple(dict.fromkeys(anchors))))
     return headings
+
+
+def _worded(written: list[WrittenHeading], dialect: Dialect) -> list[Heading]:
+    owns = [_OWN_ID.search(each.text) if dialect.has_own_ids else None for each in written]
+    # Only pandoc keeps its slugs clear of the ids that were given by hand.
+    counted = [
+        (each, own)
+        for each, own in zip(written, owns, strict=True)
+        if not own or Syntax.PANDOC in dialect.syntax
+    ]
+    made: dict[int, list[str]] = {each.start: [] for each in written}
+    for wording, slug in product(dialect.wordings, dialect.slugs):
+        slugs = (
+            own[1] if own else slug(_without_attributes(wording(each.pieces), dialect))
+            for each, own in counted
+        )
+        for (each, _), anchor in zip(counted, numbered(slugs, dialect.before_number), strict=True):
+            made[each.start].append(anchor)
+    return [
+        Heading(*each[:3], each.text[: own.start()].strip(), (own[1],))
+        if own
+        else Heading(
+            *each[:3],
+            _without_attributes(each.text, dialect).strip(),
+            tuple(dict.fromkeys(made[each.start])),
+        )
+        for each, own in zip(written, owns, strict=True)
+    ]
 
 
 def _without_attributes(text: str, dialect: Dialect) -> str:

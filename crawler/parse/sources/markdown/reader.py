@@ -3,15 +3,24 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from urllib.parse import unquote
 
 from crawler.parse.document import Role
 from crawler.parse.excuses import Excuses, excused_by
 from crawler.parse.sources.markdown.draft import TAKEN, Draft
 from crawler.parse.sources.markdown.events import Events, as_html
-from crawler.parse.sources.markdown.headings import with_anchors
+from crawler.parse.sources.markdown.headings import has_own_id, with_anchors
 from crawler.parse.sources.source import Heading, Source, SourceLink, Stretch
 from crawler.rules.anchors import Anchors
-from crawler.rules.dialects import GITHUB, Dialect, Syntax, pandoc_slug, trimmed_slug
+from crawler.rules.dialects import (
+    GITHUB,
+    Dialect,
+    Piece,
+    Syntax,
+    as_pandoc_reads,
+    pandoc_slug,
+    trimmed_slug,
+)
 
 # The parser would take any later pair of rules for front matter too.
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?!\r?\n)(?:.*?\n)??\1[ \t]*(?:\r?\n|$)", re.S)
@@ -19,6 +28,7 @@ _TITLE = re.compile(r"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
 _CONTRIBUTORS = re.compile(r"(?s)ALL-CONTRIBUTORS-LIST:START.*?(?:ALL-CONTRIBUTORS-LIST:END|\Z)")
 _DROPPED_COMMENT = re.compile(r"(?m)\| *(<!--.*?-->)[ \t\r]*$|^(\[//\]: .*[)\"'])")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
+_OF_QUARTO = {Syntax.CHUNKS, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS, Syntax.PANDOC}
 
 
 class Markdown(Source):
@@ -34,7 +44,7 @@ class Markdown(Source):
             self._draft = drafted(body, dialect)
         else:
             self._draft = Draft(body, dialect)
-        self._events = Events(self._draft.text)
+        self._events = Events(self._draft.text, dialect)
 
     def references(self) -> list[tuple[str, int]]:
         found = [(link.href, link.role) for link in self._events.links]
@@ -69,7 +79,9 @@ class Markdown(Source):
 
     def anchors(self) -> Anchors:
         draft, dialect = self._draft, self.dialect
-        ids = draft.ids.union(*(heading.anchors for heading in self._headings))
+        # Where the first spelling is exact, the rest are those of other versions or settings.
+        sure = 1 if dialect.wordings and not dialect.is_github else None
+        ids = draft.ids.union(*(heading.anchors[:sure] for heading in self._headings))
         if html := self._events.html:
             from crawler.parse.html import inline
 
@@ -80,11 +92,17 @@ class Markdown(Source):
             return anchors._replace(ids=ids | {"readme"}, line_count=lines)
         on_github = with_anchors(self._events.headings(with_html=True), GITHUB)
         shown_by_the_theme = set(map(trimmed_slug, _TITLE.findall(self._front_matter)))
-        notes = _FOOTNOTE.findall(self.text)
+        others = {name for heading in self._headings for name in heading.anchors} - ids
+        numbers = dict.fromkeys(_FOOTNOTE.findall(self.text), 0) | self._events.notes
+        notes = {
+            pattern.format(label=label, lower=label.lower(), number=number)
+            for label, number in numbers.items()
+            for pattern in dialect.note_ids
+        }
         return Anchors(
-            ids | dialect.theme_ids | {f"fn{mark}{name}" for name in notes for mark in ":-"},
+            ids | dialect.theme_ids | notes,
             made_by_build=draft.is_in_doubt or not dialect.knows_anchors,
-            perhaps=draft.perhaps | shown_by_the_theme,
+            perhaps=draft.perhaps | shown_by_the_theme | others | self._renumbered(),
             on_github={"readme"}.union(*(heading.anchors for heading in on_github)),
         )
 
@@ -103,7 +121,22 @@ class Markdown(Source):
 
     @cached_property
     def _headings(self) -> list[Heading]:
-        return with_anchors(self._events.headings(with_html=self.dialect.is_github), self.dialect)
+        written = self._events.headings(with_html=self.dialect.is_github)
+        headings, captions = with_anchors(written, self.dialect), self._draft.captions
+        if self.dialect.is_github:
+            return headings
+        if Syntax.CHAPTER in self.dialect.syntax and not _TITLE.search(self._front_matter):
+            title = next((each for each in written if each.level == 1), None)
+            if title and not has_own_id(title.text):
+                captions = [*captions, (title.start, title.end)]
+        return [each for each in headings if not any(a <= each.start < b for a, b in captions)]
+
+    def _renumbered(self) -> set[str]:
+        """An included text may repeat a heading, and then one of the two gets a number."""
+        if not any(link.role & Role.INCLUDED for link in self._draft.links):
+            return set()
+        mark = self.dialect.before_number
+        return {f"{each.anchors[0]}{mark}{n}" for each in self._headings for n in (1, 2, 3)}
 
     def _is_a_link(self, href: str, role: int) -> bool:
         if role & Role.UNDEFINED:
@@ -112,6 +145,8 @@ class Markdown(Source):
             is_defined = f"{href}:".lower() in self.text.lower()  # by a template, for one
             is_open = draft.is_in_doubt or includes or is_defined
             return self.dialect.knows_references and not is_open
+        if href[:1] == "#" and unquote(href[1:]) in self.dialect.shared_ids:
+            return False
         return TAKEN not in href and href not in self._tooltips
 
     @cached_property
@@ -126,11 +161,15 @@ class Mdx(Markdown):
         super().__init__(text, dialect._replace(syntax=dialect.syntax | {Syntax.MDX}))
 
 
+def _plain_pandoc_slug(heading: str) -> str:
+    return pandoc_slug(as_pandoc_reads([(Piece.PROSE, heading)]))
+
+
 class Quarto(Markdown):
     """Quarto and R Markdown, which are pandoc's Markdown with code to run."""
 
     def __init__(self, text: str, dialect: Dialect) -> None:
-        syntax = dialect.syntax | {Syntax.CHUNKS, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}
-        slugs = (pandoc_slug, *dialect.slugs)
+        syntax = dialect.syntax | _OF_QUARTO
+        slugs = dialect.slugs if dialect.wordings else (_plain_pandoc_slug, *dialect.slugs)
         # To pandoc, the text of any heading is a label.
         super().__init__(text, dialect._replace(syntax=syntax, slugs=slugs, knows_references=False))
