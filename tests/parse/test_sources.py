@@ -151,3 +151,98 @@ async def test_the_parts_of_a_book_share_their_anchors_and_settings(repository):
         "/one.adoc#gone": "broken missing-anchor",
         "/a.png": "unverified needs-build",
     }
+
+
+GENERATORS = {
+    "mdbook": ({"book.toml": "", "src/SUMMARY.md": "[A](a.md) [B](b.md)"}, "src/", "a.md"),
+    "starlight": ({"astro.config.mjs": "starlight({})"}, "src/content/docs/", "/a/"),
+    "quarto": ({"_quarto.yml": ""}, "", "a.md"),
+}
+DASHES = "## The `--all` flag\n## A -- B\n## Noted[^Why]\n\n[^Why]: Text\n\n"
+BOXES = (
+    "::: panel-tabset\n## Tab\n### Within\n## Tab\n:::\n\n::: {.callout-tip}\n## Tip\n## Tab\n:::\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("generator", "text", "good", "dead"),
+    [
+        ("mdbook", DASHES, "the---all-flag a--b noted1 footnote-Why", "the-all-flag noted fn-Why"),
+        ("mdbook", "## A {.b}\n## C {d}\nTwo\nlines\n---\n## भाषा", "a c two-lines भाषा", "a-b"),
+        ("mdbook", "Slip `clay`\n: Wet\n\n## Slip clay", "slip-clay slip-clay-1", "wet"),
+        ("starlight", DASHES, "the---all-flag noted1 user-content-fn-why", "the-all-flag fn-Why"),
+        ("starlight", "## A {#b}", "a-b", "b"),
+        ("quarto", DASHES, "the---all-flag a-b fn1 footnotes", "the-all-flag fn2"),
+        ("quarto", "## A ![b](/a.md) `c...d`\n## E {#e}\n## E", "a-b-c...d e-1 TOC", "a-cd"),
+        ("quarto", BOXES, "within tab-2", "tab tab-1 tip"),
+        ("quarto", "```{=html}\n<p id=raw>\n```\n\n```{#lst-a .c}\n```", "raw lst-a", "lst-b"),
+    ],
+)
+async def test_a_generator_has_the_anchors_that_it_builds(repository, generator, text, good, dead):
+    settings, folder, page = GENERATORS[generator]
+    links = " ".join(f"[a]({page}#{name})" for name in f"{good} {dead}".split())
+    repository(settings | {f"{folder}a.md": text, f"{folder}b.md": links})
+    wanted = {f"/{folder}a.md#{name}": "broken missing-anchor" for name in dead.split()}
+    assert found(await audit(".")) == wanted
+
+
+@pytest.mark.parametrize("generator", ["mdbook", "starlight"])
+async def test_a_mended_anchor_is_spelt_with_the_dashes_typeset(repository, generator):
+    settings, folder, page = GENERATORS[generator]
+    files = {f"{folder}a.md": "# A\n## Kiln -- `--hot`", f"{folder}b.md": f"[a]({page}#kiln-hot)"}
+    repository(settings | files)
+    apply_fixes(await audit("."))
+    assert Path(f"{folder}b.md").read_text() == f"[a]({page}#kiln----hot)"
+
+
+def test_pandoc_has_links_where_commonmark_has_none():
+    text = '<div class="a">\n[a](a.qmd)\n</div>\n\n[b](b c.qmd#d) f[0](x, y.z)\n\n'
+    text += '```{=html}\n<p>\n\n    <a href="e.qmd">[f](no.qmd)</a>\n```\n'
+    assert hrefs(read(Media.QUARTO, text)) == {"a.qmd", "b c.qmd#d", "e.qmd"}
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("---\nlisting: {id: posts}\n---\n", "listing-posts"),
+        ("---\nfilters: [options.lua]\n---\n", "any"),
+        ("---\nreference-section-title: Read on\n---\n", "read-on"),
+        ("{{< embed b.md >}}", "any"),
+        ("As @knuth says", "ref-knuth"),
+        ("## Kiln\n\n{{< include _b.md >}}", "kiln-1"),
+    ],
+)
+async def test_quarto_may_add_anchors(repository, text, name):
+    repository({"_quarto.yml": "", "a.qmd": f"{text}\n\n[a](#{name})", "_b.md": "## Kiln"})
+    assert found(await audit(".")) == {f"/a.qmd#{name}": "unverified needs-build"}
+
+
+async def test_the_chapters_of_a_quarto_book_share_their_headings(repository):
+    repository(
+        {
+            "_quarto.yml": "project: {type: book}\nbook: {chapters: [a.qmd, b.qmd, c.qmd]}",
+            "a.qmd": "# A\n[a](#cones) [b](#own) [c](#gone) [d](b.qmd#b) [e](c.qmd#cones)",
+            "b.qmd": "# B {.unnumbered}\n## Cones",
+            "c.qmd": "# C {#own}",
+        }
+    )
+    assert broken(await audit(".")) == {"/a.qmd#gone", "/b.qmd#b", "/c.qmd#cones"}
+
+
+@pytest.mark.parametrize(
+    ("generator", "include"), [("mdbook", "{{#include %s}}"), ("quarto", "{{< include %s >}}")]
+)
+async def test_an_included_link_starts_at_the_page_that_shows_it(repository, generator, include):
+    settings, folder, _ = GENERATORS[generator]
+    files = {"a.md": include % "in/_p.md", "b.md": "", "in/_p.md": "[a](b.md) [b](../a.md)"}
+    repository(settings | {folder + name: text for name, text in files.items()})
+    findings = (await audit(".")).findings
+    assert [source.written for each in findings for source in each.sources] == ["../a.md"]
+
+
+async def test_a_slug_that_only_another_version_makes_is_in_doubt_and_never_written(repository):
+    links = "[a](a.md#a----b) [b](a.md#A----B)"
+    repository(GENERATORS["mdbook"][0] | {"src/a.md": "# A\n## A -- B", "src/b.md": links})
+    report = await audit(".")
+    assert found(report)["/src/a.md#a----b"] == "unverified needs-build"
+    assert "a.md#a----b" not in [each.sources[0].replacement for each in report.findings]

@@ -251,3 +251,41 @@ async def test_the_hosts_redirects_count_as_they_do_for_a_built_folder(repositor
         }
     )
     assert await faults() == {"broken": {"../withdrawn", "../off"}}
+
+
+async def test_mdbook_routes(repository):
+    good, dead = "b.md c.md d.html in/index.md b.md#was older.html toc.html", "in/README.md no.md"
+    moves = "'/b.html#was' = 'c.html'\n'/older.html' = 'old.html'\n'/old.html' = 'b.html#x'"
+    listed = '[a](a.md) [b](b.md "B") [c][c] [d](d.markdown) [e](in/README.md) <!-- [f](no.md) -->'
+    files = {f"src/{name}": "" for name in ("b.md", "c.md", "d.markdown", "in/README.md", "no.md")}
+    files["book.toml"] = f"[output.html.redirect]\n{moves}\n'/lost.html' = 'gone.html'"
+    files["src/SUMMARY.md"] = f"{listed}\n\n[c]: c.md"
+    repository(files | {"src/a.md": linking(f"{good} {dead} lost.html")})
+    assert await faults() == {"broken": set(dead.split()), "needs-build": {"lost.html"}}
+
+
+async def test_starlight_routes(repository):
+    good, dead = "./b.md /own/#x", "/draft/ /_no/ /gone/ ./gone.md"
+    files = {f"src/pages/{name}": "" for name in ("_no.astro", "og/[id].png.ts")}
+    files["astro.config.mjs"] = """import own from './own.ts'; import blog from 'starlight-blog'
+        x({ redirects: {'/lost': '/gone/'}, markdown: {remarkPlugins: [own]} })"""
+    files["own.ts"] = r"node.url = node.url.replace(/\.mdx?$/, '')"
+    files["src/pages/own.md"] = "## X" + linking("/b/")
+    pages = {"draft": "---\ndraft: true\n---\n", "b": ""}
+    pages["a"] = linking(f"{good} {dead} /lost /og/a.png /blog/tags/")
+    repository(files | {f"src/content/docs/{name}.md": text for name, text in pages.items()})
+    unsure = {"/lost", "/og/a.png", "/blog/tags/"}
+    assert await faults() == {"broken": set(dead.split()), "needs-build": unsure}
+
+
+async def test_quarto_routes(repository):
+    good = "new.html b.qmd b.docx new.xml search.json CHANGELOG.html old.html /moved/"
+    dead, unsure = "b.html in/README.html .in/c.html", "out/d.html"
+    front = "output-file: new.html\nformat: {docx: {output-file: b.docx}}\nlisting: {feed: true}"
+    cell = '{"cell_type": "raw", "source": ["---\\n", "aliases: [old.html]\\n", "---"]}'
+    files = dict.fromkeys(["CHANGELOG.md", "in/README.md", ".in/c.qmd", "out/d.qmd", "f.png"], "")
+    files["_quarto.yml"] = "project: {render: ['*.*', '!out/']}"
+    files["b.qmd"] = f"---\n{front}\naliases: [../moved/]\n---\n"
+    files["a.qmd"] = linking(f"{good} {dead} {unsure}") + "![a](f)"
+    repository(files | {"e.ipynb": f'{{"cells": [{cell}]}}'})
+    assert await faults() == {"broken": set(dead.split()), "needs-build": {unsure}}
