@@ -54,7 +54,8 @@ def as_typeset(pieces: Pieces) -> str:
 
 
 def as_pandoc_reads(pieces: Pieces) -> str:
-    return "".join(text for kind, text in _typeset(pieces) if kind is not Piece.NOTE_NUMBER)
+    text = "".join(text for kind, text in _typeset(pieces) if kind is not Piece.NOTE_NUMBER)
+    return re.sub(r"\]\{[^{}]*\}", "", text)  # a span's attributes
 
 
 def _typeset(pieces: Pieces) -> Pieces:

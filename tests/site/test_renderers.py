@@ -272,9 +272,9 @@ async def test_starlight_routes(repository):
     files["own.ts"] = r"node.url = node.url.replace(/\.mdx?$/, '')"
     files["src/pages/own.md"] = "## X" + linking("/b/")
     pages = {"draft": "---\ndraft: true\n---\n", "b": ""}
-    pages["a"] = linking(f"{good} {dead} /lost /og/a.png /blog/tags/")
+    pages["a"] = linking(f"{good} {dead} /lost /og/a.png /blog/tags/ b.mdx")
     repository(files | {f"src/content/docs/{name}.md": text for name, text in pages.items()})
-    unsure = {"/lost", "/og/a.png", "/blog/tags/"}
+    unsure = {"/lost", "/og/a.png", "/blog/tags/", "b.mdx"}
     assert await faults() == {"broken": set(dead.split()), "needs-build": unsure}
 
 

@@ -95,6 +95,10 @@ class Starlight(Renderer):
         return bool(role & Role.EMBEDDED) or super().can_name(file, role)
 
     def _may_be_made(self, page: str, path: str, role: int, route: str | None) -> bool:
+        if self._names_files and path.endswith(_MARKDOWN):  # it may only cut off the extension
+            stem = stem_of(join(folder_of(page), path))
+            if any(stem + end in self.published for end in _MARKDOWN):
+                return True
         is_served = route and any(re.fullmatch(each, route) for each in self._endpoints)
         return bool(is_served) or super()._may_be_made(page, path, role, route)
 

@@ -12,7 +12,9 @@ _TAB_OR_HEADING = re.compile(r'(?m)^[ \t]*===[+!]* +"(.+)"|^#{1,6} (.+)')
 _WITH_MARKDOWN = re.compile(
     r"""<\w+\s[^<>]*?\bmarkdown(?:=["']?(?:1|block|span)\b|(?=[\s>]))[^<>]*>"""
 )
-_ATTRIBUTES = re.compile(r"\{:?[^{}\n]{0,200}?(?:(?<=[\s{:])#|\bid=[\"']?)([\w:.-]+)[^{}\n]*\}")
+_ATTRIBUTES = re.compile(
+    r"""\{:?(?:[^{}\n"]|"[^{}\n"]*+"){0,200}?(?:(?<=[\s{:])#|\bid=["']?)([\w:.-]+)[^{}\n]*\}"""
+)
 
 
 def _indented_blocks(draft: Draft) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crawler.parse.sources.source import Heading, numbered
 from crawler.rules.dialects import Dialect, Pieces, Syntax, github_slug
 
-_OWN_ID = re.compile(r"\s*\{(?::|/\*?)?(?:[^{}#]*\s)?#([^\s{}*]+)[^{}]*\}\s*$")
+_OWN_ID = re.compile(r'\s*\{(?::|/\*?)?(?:(?:[^{}#"]|"[^{}"]*")*\s)?#([^\s{}*]+)[^{}]*\}\s*$')
 _CLASSES = re.compile(r"\s*\{:?\s*(?:[.-]|[\w-]+=)[^{}]*\}\s*$")
 _IN_HTML = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<h([1-6])\b[^<>]*>((?:[^<]++|<(?!/?h[1-6]))*+)</h[1-6]\s*>",

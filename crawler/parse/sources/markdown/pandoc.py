@@ -19,7 +19,9 @@ _WITH_SPACES = re.compile(
 _DIV_OR_HEADING = re.compile(r"(?m)^[ \t]*(?::{3,}+[ \t]*+(.*)|(#{1,6}) .*)")
 _CODE_ID = re.compile(r"\s*\{(?:[^{}]*\s)?#([\w:.-]+)")
 _CITATION = re.compile(r"(?<![\w/])@(\w(?:[\w:.-]*\w)?)")
-_SHORTCODE = re.compile(r"(?m)^[ \t]*\{\{< *(?!include|video|pagebreak|var|meta|kbd|env)\w")
+_PLAIN = "include|video|pagebreak|var|meta|kbd|env|lipsum|placeholder|contents|brand|version"
+# One that may write headings, or part of one.
+_SHORTCODE = re.compile(rf"(?m)^[ \t]*\{{\{{< *(?!(?:{_PLAIN})\b)\w|^#{{1,6}} (?!.*\{{#).*\{{\{{<")
 
 
 def open_raw_blocks(draft: Draft) -> None:
