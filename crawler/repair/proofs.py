@@ -152,7 +152,10 @@ class Proofs:
         of_others = [each for each in alike if outline.by_anchor.get(each) not in sections]
         if len(sections) + len(of_others) != 1:
             return None
-        return next(iter(alike or sections[0].anchors), None)
+        best_first = sections[0].anchors if sections else ()
+        return next(
+            iter([each for each in best_first if each in alike] or alike or best_first), None
+        )
 
     async def _slipped(self, dead: DeadLink, page: str, name: str, fate: Fate) -> str | None:
         alike = (await self._pages.anchor_index(page)).similar(name)

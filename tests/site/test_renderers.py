@@ -179,6 +179,16 @@ async def test_a_fix_is_spelt_as_the_renderer_spells_it(repository, git):
     assert Path("docs/a.md").read_text() == page("images", "new.md", "../new/", "q-a")
 
 
+async def test_of_a_headings_possible_anchors_a_fix_writes_the_likeliest(repository):
+    names = "abcdefghijklmnop"
+    page = "".join(f"## Lamp -- {name}\n" for name in names)
+    dead = linking(" ".join(f"#lamp-{name}" for name in names))
+    repository({"hugo.toml": "baseURL = '/'", "content/a.md": page + dead})
+    apply_fixes(await audit(".", OFFLINE))
+    mended = linking(" ".join(f"#lamp----{name}" for name in names))
+    assert Path("content/a.md").read_text() == page + mended
+
+
 async def test_settings_are_not_read_through_a_symlink_that_leaves(files, git, monkeypatch):
     files({"mkdocs.yml": "site_name: A", "repo/docs/a.md": linking("b.md")}, folder=".")
     monkeypatch.chdir("repo")
