@@ -55,5 +55,7 @@ def _roots(site: Site, old: Sequence[Address]) -> tuple[str, str]:
         under = (path.removeprefix(root) for path in paths if path.startswith(root))
         return sum(folder.find(folder.base + rest) is not None for rest in under), root == own
 
-    is_given = site.scope.config.base_url and any(path.startswith(own) for path in paths)
-    return own if is_given else max([own, *above], key=fit), folder.base
+    # An old folder may not show its path either, and only then may the two paths differ.
+    is_known = site.scope.config.base_url or own != "/"
+    is_comparable = not urls.is_made_up(old[0].url) or any(p.startswith(own) for p in paths)
+    return own if is_known and is_comparable else max([own, *above], key=fit), folder.base

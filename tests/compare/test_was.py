@@ -132,6 +132,12 @@ async def test_a_build_is_laid_over_the_path_that_it_is_published_under(serve, f
     assert suggestions(report) == {"/docs/b/": "/docs/c/"}
 
 
+async def test_a_build_that_moves_to_another_path_is_no_pass(serve, files):
+    old = await serve({"/": page("Home", "a.html"), "/a.html": page("A")})
+    folder = files({"index.html": page("Home", "a.html"), "a.html": page("A")})
+    assert (await audit(folder, Config(was=old.url, base_url="/docs/"))).exit_status == 3
+
+
 async def test_git_knows_a_rewritten_pages_successor(files, repository, git):
     repository({".gitignore": "site/\nold/\n", "docs/index.md": "Home", "docs/a.md": prose(1)})
     git("mv", "docs/a.md", "docs/b.md")
