@@ -23,7 +23,15 @@ from crawler.parse.pool import TooComplexError
 from crawler.parse.reading import reading_of
 from crawler.parse.sources.pages import built_occurrences
 from crawler.rules.credentials import Credentials
-from crawler.rules.observations import Observation, Redirect, alias, has_failed, media_of
+from crawler.rules.observations import (
+    Failure,
+    Fault,
+    Observation,
+    Redirect,
+    alias,
+    has_failed,
+    media_of,
+)
 from crawler.rules.parameters import without_noise
 from crawler.rules.scope import Scope, Use
 
@@ -172,13 +180,14 @@ class Client:
         if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
         async with host.hard_limit:
-            started = host.begin_request()
-            response = await self.http().fetch(job, self.scope, validators)
-        host.end_request(started, response)
+            flight = host.begin_request(job)
+            response = await self.http().fetch(job, self.scope, validators, flight)
+        if host.end_request(flight, response):
+            self.http().connections.hang_up()
         if not host.own:
             response = response._replace(observation=host.interpret(job.url, response.observation))
         if not self._is_accepted(job, response.observation):
-            host.learn(job, started, response)
+            host.learn(job, flight, response.observation)
         return response
 
     def _frees_its_slot(self, response: Response) -> bool:
@@ -217,6 +226,8 @@ class Client:
             return answer if is_accepted else await self._other_sites.review(job, answer, self)
         if may_be_site_wide(seen) and not is_accepted and self._home_of(job):
             host.refusal = host.refusal or await self._outage(job, host)
+            if seen.status == 403 and host.bans.are_proved:
+                answer = Answer(Failure(Fault.BANNED, seen.status))
             return Answer(host.refusal) if host.refusal else answer
         return answer
 

@@ -28,7 +28,7 @@ class _Queue:
             return bool(self.jobs)
         if self.exclusive or self.jobs[0].attempt.isolation is Isolation.ALONE:
             return self.active == 0
-        return self.active - self.host.parsing < self.host.limit
+        return self.active - self.host.parsing < self.host.limit_for(self.jobs[0])
 
     def wait(self) -> float:
         return 0 if self.host.refusal else self.host.pace.wait()

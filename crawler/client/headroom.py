@@ -1,8 +1,14 @@
 """Requests at once beyond the usual, for a distant site that shows that they cost it nothing.
 
-Time passes in rounds of a few round trips. A round's speed is the time that its requests would
-have taken at the site's quickest, over the time that they took. Requests that are still under way
-count too, since a server with few workers may answer some connections at once and others never.
+Time passes in rounds of two round trips. A round's speed is the time that its requests would have
+taken at the site's quickest, over the time that they took or have taken so far.
+
+What is seen                                         What follows
+---------------------------------------------------  ---------------------------------------------
+static pages at full speed, with every slot in use   twice as many, in the sections that were quick
+a low speed, or a queue in which every request waits half as many; a step is tried twice at most
+a new connection gets no answer, while others do     the usual, for good
+a failure, a refusal, or a page that is not static   the same
 """
 
 import math
@@ -10,14 +16,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from crawler.client.jobs import Response
+from crawler.client.jobs import Flight, Response
 from crawler.client.retry import may_pass
+from crawler.rules.families import section_of
 
 _DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
-_ROUND = 2  # round trips
 _BUSY = 0.7  # of the requests that are allowed at once
-_FLAT, _STRAINED = 0.85, 0.55  # speeds
-_FIRST_WAIT, _HELD = 2, 8  # rounds
+_FLAT, _QUEUED, _SLOW = 0.85, 0.8, 0.55  # speeds
+_SIGNS = 2  # rounds in a row, since one alone may be a large page or a pause of our own
+_ROUNDS_TO_HOLD, _ROUNDS_TO_REST = 8, 3
+_STARVED_SECONDS = 0.7
 _is_made_for_us = re.compile(r"private|no-store", re.IGNORECASE).search
 _is_kept = re.compile(r"max-age=[1-9]", re.IGNORECASE).search
 
@@ -27,31 +35,42 @@ class _Round:
     began: float
     answers: int = 0
     seconds: float = 0  # that those took together
+    quickest: float = math.inf
     has_static_pages: bool = False
     has_other_pages: bool = False
 
 
 class Headroom:
     def __init__(self, usual: int, most: int) -> None:
-        self.extra = 0
-        self._usual, self._most = usual, most
+        self.limit = self._usual = usual
+        self.was_used = False
+        self._most = most
         self._quickest = math.inf
-        self._under_way: list[float] = []  # when each began
+        self._quick_sections: set[str] = set()
+        self._under_way: set[Flight] = set()
         self._round = _Round(0)
-        self._rounds = 0  # since the limit last grew
-        self._slow_rounds = 0  # in a row; one alone may be a large page, or a pause of our own
-        self._rounds_to_wait, self._wait = 0, _FIRST_WAIT
+        self._grew_at = -math.inf
+        self._rounds = 0  # since then; negative while it rests
+        self._strained_rounds = 0
+        self._failed_steps: set[int] = set()
 
-    def begin(self, now: float) -> None:
-        self._under_way.append(now)
+    def is_open_to(self, url: str) -> bool:
+        """One part of a site may be served from a cache, and the next by a slow program."""
+        return self.limit > self._usual and section_of(url) in self._quick_sections
 
-    def end(self, started: float, now: float, response: Response, handshake: float) -> None:
+    def begin(self, flight: Flight) -> None:
+        self._under_way.add(flight)
+
+    def end(self, flight: Flight, now: float, response: Response, handshake: float) -> None:
         """A new connection takes `handshake` seconds, which are no sign of strain."""
-        self._under_way.remove(started)
-        if may_pass(response.observation):
-            self._give_up()
-        latency, this = now - started - min(response.connecting, handshake), self._round
-        self._quickest = min(self._quickest, latency)
+        self._under_way.remove(flight)
+        seen, started, this = response.observation, flight.started, self._round
+        if may_pass(seen) or (seen.status == 403 and self.limit > self._usual):
+            self.limit = self._most = self._usual
+        latency = now - started - min(flight.connecting, handshake)
+        self._quickest, this.quickest = min(self._quickest, latency), min(this.quickest, latency)
+        if self._quickest >= max(_DISTANT, _QUEUED * latency):
+            self._quick_sections.add(section_of(flight.url))
         if started < this.began - self._quickest - handshake:  # it was counted as overdue
             latency = self._quickest + now - this.began
         this.answers += 1
@@ -60,40 +79,45 @@ class Headroom:
             is_static = _is_static(response.headers)
             this.has_static_pages |= is_static
             this.has_other_pages |= not is_static
-        if now - this.began >= _ROUND * max(self._quickest, _DISTANT):
-            self._judge(this, now, handshake)
+        if now - this.began >= 2 * max(self._quickest, _DISTANT):
+            self._judge(this, now, due=now - self._quickest - handshake)
             self._round = _Round(now)
 
-    def _judge(self, this: _Round, now: float, handshake: float) -> None:
-        allowed, at_best = self._usual + self.extra, this.answers * self._quickest
-        due = now - self._quickest - handshake
-        overdue = sum(due - started for started in self._under_way if started < due)
-        speed = at_best / (this.seconds + overdue or math.inf)
-        is_busy = this.seconds / (now - this.began) >= _BUSY * allowed
-        is_static = this.has_static_pages and not this.has_other_pages
+    def _judge(self, this: _Round, now: float, due: float) -> None:
+        """Requests that began before `due` should have been answered."""
+        overdue = sum(due - each.started for each in self._under_way if each.started < due)
+        speed = this.answers * self._quickest / (this.seconds + overdue or math.inf)
         self._rounds += 1
-        self._slow_rounds = self._slow_rounds + 1 if speed < _STRAINED else 0
-        if self.extra and this.has_other_pages:
-            self._give_up()
-        elif self.extra and self._slow_rounds > 1:
-            self._fall_back(allowed)
-        elif self._rounds_to_wait:
-            self._rounds_to_wait -= 1
-        elif is_static and is_busy and speed >= _FLAT and self._quickest >= _DISTANT:
-            self._grow(allowed)
+        is_queued = self._quickest < _QUEUED * this.quickest
+        self._strained_rounds = self._strained_rounds + 1 if is_queued or speed < _SLOW else 0
+        is_starved = not is_queued and self._has_unanswered(before=due - _STARVED_SECONDS)
+        if self.limit > self._usual and (this.has_other_pages or is_starved):
+            self.limit = self._most = self._usual
+        elif self.limit > self._usual and self._strained_rounds >= _SIGNS:
+            self._fall_back()
+        elif speed >= _FLAT and self._may_grow(this, now):
+            self.limit, self.was_used = min(2 * self.limit, self._most), True
+            self._grew_at, self._rounds = now, 0
 
-    def _grow(self, allowed: int) -> None:
-        if allowed < self._most:
-            self.extra, self._rounds = min(2 * allowed, self._most) - self._usual, 0
+    def _has_unanswered(self, before: float) -> bool:
+        """Of the newest connections. Where each holds a worker, those that came last get none."""
+        last = min(self._grew_at + self._quickest, before)
+        unanswered = (each for each in self._under_way if not each.has_headers)
+        return any(self._grew_at <= each.started < last for each in unanswered)
 
-    def _fall_back(self, allowed: int) -> None:
-        """More is tried again, but ever more seldom while it does not hold."""
-        self.extra, self._slow_rounds = max(0, allowed // 2 - self._usual), 0
-        self._wait = _FIRST_WAIT if self._rounds > _HELD else 2 * self._wait
-        self._rounds_to_wait = self._wait
+    def _may_grow(self, this: _Round, now: float) -> bool:
+        is_busy = this.seconds / (now - this.began) >= _BUSY * self.limit
+        is_static = this.has_static_pages and not this.has_other_pages
+        has_room = self.limit < self._most and self._rounds > 0
+        is_borne = is_busy and not self._has_unanswered(before=now)
+        return has_room and is_borne and is_static and self._quickest >= _DISTANT
 
-    def _give_up(self) -> None:
-        self.extra, self._most = 0, self._usual
+    def _fall_back(self) -> None:
+        step, self.limit = self.limit, max(self._usual, self.limit // 2)
+        if 0 <= self._rounds <= _ROUNDS_TO_HOLD:
+            self._most = self.limit if step in self._failed_steps else self._most
+            self._failed_steps.add(step)
+        self._rounds, self._strained_rounds = -_ROUNDS_TO_REST, 0
 
 
 def _is_static(headers: Mapping[str, str]) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from crawler import limits, urls
+from crawler.client.bans import Bans
 from crawler.client.headroom import Headroom
-from crawler.client.jobs import Answer, Job, Response
+from crawler.client.jobs import Answer, Flight, Job, Response
 from crawler.client.outage import SharedCheck, as_outage
 from crawler.client.pace import Pace
 from crawler.client.patience import Patience, ThrottledPaths
@@ -48,6 +49,8 @@ class Host:
     parsing: int = 0  # jobs that it has answered, and that no longer count as its requests
     throttled: ThrottledPaths = field(default_factory=ThrottledPaths)
     _answered_at: set[str] = field(default_factory=set)  # origins, since each has its own port
+    bans: Bans = field(default_factory=Bans)
+    _cooled_down_at: float = 0
     _handshake: float = 0  # seconds, as the first connection took; any longer is a wait
     _last_trouble: Observation = _SLOW_DOWN
     _side_requests: asyncio.Semaphore = field(init=False)
@@ -55,11 +58,10 @@ class Host:
     def __post_init__(self) -> None:
         self._side_requests = asyncio.Semaphore(min(self.pace.limit, _OTHER_HOST_MOST))
 
-    @property
-    def limit(self) -> int:
-        """How many requests may be in flight."""
-        if self.headroom and self.headroom.extra:
-            return _OWN_HOST_USUAL + self.headroom.extra
+    def limit_for(self, job: Job) -> int:
+        """How many requests may be in flight, with this one."""
+        if self.headroom and self.headroom.is_open_to(job.url):
+            return self.headroom.limit
         return self.pace.limit
 
     @contextlib.asynccontextmanager
@@ -74,16 +76,20 @@ class Host:
             self.pace.start()
             yield
 
-    def begin_request(self) -> float:
-        started = time.monotonic()
+    def begin_request(self, job: Job) -> Flight:
+        flight = Flight(job.url, time.monotonic())
         if self.headroom:
-            self.headroom.begin(started)
-        return started
+            self.headroom.begin(flight)
+        return flight
 
-    def end_request(self, started: float, response: Response) -> None:
-        self._handshake = self._handshake or response.connecting
-        if self.headroom:
-            self.headroom.end(started, time.monotonic(), response, self._handshake)
+    def end_request(self, flight: Flight, response: Response) -> bool:
+        """Whether we now hold more connections than it should have to bear."""
+        self._handshake = self._handshake or flight.connecting
+        if self.headroom is None:
+            return False
+        before = self.headroom.limit
+        self.headroom.end(flight, time.monotonic(), response, self._handshake)
+        return self.headroom.limit < before
 
     def interpret(self, url: str, seen: Observation) -> Observation:
         """Another site that has answered, and now refuses connections, is keeping us out."""
@@ -95,9 +101,8 @@ class Host:
             return Failure(Fault.SHUT_PORT)
         return seen
 
-    def learn(self, job: Job, started: float, response: Response) -> None:
-        """From the answer to a request that began at `started`."""
-        seen = response.observation
+    def learn(self, job: Job, flight: Flight, seen: Observation) -> None:
+        started = flight.started
         if job.attempt.method == "HEAD" and is_no_answer_to_head(seen):
             self.answers_head = False
         if job.attempt.number and not has_failed(seen):
@@ -107,10 +112,23 @@ class Host:
             started,
             _SLOW_DOWN if is_shut else seen,
             is_retry=job.attempt.number > 0,
-            handshake=min(response.connecting, self._handshake),
+            handshake=min(flight.connecting, self._handshake),
         )
         if self.patience:
             self._count_the_wait(self.patience, job, started, seen)
+        if self.own and started > self._cooled_down_at:
+            self._watch_for_a_ban(job, seen)
+
+    def _watch_for_a_ban(self, job: Job, seen: Observation) -> None:
+        self.bans.record(job, seen)
+        if seen.status != 403 or not self.bans.refuses_many:
+            return
+        # Without proof, they may be dead links, which some hosts answer so. Then once is enough.
+        may_have_overreached = self.headroom and self.headroom.was_used and not self._cooled_down_at
+        if may_have_overreached or (self.bans.are_proved and self.pace.limit > 1):
+            self.pace.cool_down(for_good=self.bans.are_proved)
+            self.headroom, self._cooled_down_at = None, time.monotonic()
+            self.bans.forget_recent()
 
     def _count_the_wait(
         self, patience: Patience, job: Job, started: float, seen: Observation

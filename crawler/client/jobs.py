@@ -1,6 +1,7 @@
 """One request, and what came of it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple, Protocol
 
@@ -85,6 +86,16 @@ class Retry(NamedTuple):
     first: bool = True  # it goes before the host's other jobs
 
 
+@dataclass(eq=False, slots=True)
+class Flight:
+    """A request that is under way. The fetcher notes how far it has come."""
+
+    url: str
+    started: float
+    connecting: float = 0  # seconds until it could be sent
+    has_headers: bool = False
+
+
 class Response(NamedTuple):
     """A fetcher's result. `content` is None if the body was not read."""
 
@@ -92,7 +103,6 @@ class Response(NamedTuple):
     content: bytes | InFile | None = None
     headers: Mapping[str, str] = {}
     start: str = ""  # of another site's page
-    connecting: float = 0  # seconds until the request could be sent
 
 
 class Answer(NamedTuple):

@@ -17,6 +17,7 @@ _TIMEOUTS_TO_GIVE_UP = 12  # in a row; fewer once we ask one at a time
 _LONE_TIMEOUTS_TO_GIVE_UP = 4
 _SLOWDOWN = 1.15  # of the interval, to settle just under a host's limit
 _USELESS_SLOWDOWNS = 6  # which more than halve the rate
+_BAN_PAUSES = 12  # longer than the ten seconds of mod_evasive, which each request renews
 _CLEAN_RUN = 50  # good answers, which show that a slowdown helped
 
 
@@ -90,6 +91,14 @@ class Pace:
             self._timeouts = 0
             if is_news:
                 self._recover(latency - handshake)
+
+    def cool_down(self, *, for_good: bool) -> None:
+        """Sit out a ban. With `for_good`, go on with half as many requests at once."""
+        self._paused_until = max(self._paused_until, self._clock() + _BAN_PAUSES * FIRST_PAUSE)
+        if for_good:
+            self._most = max(1, self.limit // 2)
+            self._start = min(self._start, self._most)
+            self._reduce(self._most)
 
     def stop_slowing_down(self) -> None:
         """The host is well and only some of its answers are not, so do not wait for them."""

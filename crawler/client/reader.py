@@ -51,7 +51,7 @@ class Reader:
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
 
     async def read(self, job: Job, response: Response, client: Fetcher) -> Answer:
-        seen, content, headers, start, _ = response
+        seen, content, headers, start = response
         if not seen.works and len(self._failing) < _FAILING_LINKS and _will_be_reported(job, seen):
             self._failing |= {job.url}
         if content is None or not isinstance(seen, Reply):

@@ -33,7 +33,7 @@ _LASTING = {
 _OF_THE_MOMENT = {
     *_PASSING,
     *(Fault.OFFLINE, Fault.CHALLENGE, Fault.THROTTLED, Fault.DATA_FAILURE),
-    *(Fault.SHUT_OUT, Fault.SITE_DOWN, Fault.SIGNED_OUT, Fault.NO_CONTROL),
+    *(Fault.SHUT_OUT, Fault.BANNED, Fault.SITE_DOWN, Fault.SIGNED_OUT, Fault.NO_CONTROL),
 }
 
 

@@ -50,6 +50,7 @@ class Fault(StrEnum):
     UNREADABLE_FILE = "unreadable_file"
     NOT_IN_GIT = "not_in_git"
     SHUT_OUT = "shut_out"
+    BANNED = "banned"
     SITE_DOWN = "site_down"
     SIGNED_OUT = "signed_out"
     INVALID_URL = "invalid_url"

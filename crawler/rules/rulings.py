@@ -93,6 +93,7 @@ _FAULTS = {
     Fault.SHUT_OUT: unverified(
         Reason.BLOCKED, "the site has shut us out, even from its start page"
     ),
+    Fault.BANNED: unverified(Reason.RATE_LIMITED, "403, which this site also gives for our pace"),
     Fault.SITE_DOWN: unverified(Reason.NETWORK, "the site stopped answering during the audit"),
     Fault.SIGNED_OUT: unverified(Reason.LOGIN_REQUIRED, "the session ended during the audit"),
     Fault.UNREADABLE_FILE: unverified(Reason.UNAVAILABLE, "the file could not be read"),

@@ -1,40 +1,47 @@
 """How many requests a distant site gets at once."""
 
 import asyncio
+import contextlib
 import heapq
 import itertools
 
 import pytest
 
 from crawler import Config, audit
+from crawler.client import headroom
 from crawler.client.headroom import Headroom
 from crawler.client.hosts import Hosts
-from crawler.client.jobs import Response
+from crawler.client.jobs import Flight, Response
 from crawler.rules.observations import Reply
 from tests import sites
 
 STATIC = {"ETag": '"7"'}
 
 
-def limits(headers=STATIC, workers=1000, work=0.001, round_trip=0.08, status=200, stall_at=None):
-    """The limit at each answer of a server with such workers, on a clock of our own."""
-    room, now, under_way, seen = Headroom(32, 128), 0.0, [], []
-    free_at, connections = [0.0] * workers, 0
-    for _ in range(3000):
-        while len(under_way) < 32 + room.extra:
-            room.begin(now)
+URL = "https://lamps.test/docs/a"
+
+
+def simulated(headers=STATIC, workers=1000, work=0.001, round_trip=0.08, status=200, stall_at=None):
+    """A server with such workers, on a clock of our own. Yields the headroom at each answer."""
+    room, now, under_way = Headroom(32, 128), 0.0, []
+    free_at, connections, numbers = [0.0] * workers, 0, itertools.count()
+    for answers in range(3000):
+        while len(under_way) < room.limit:
             connecting = 2 * round_trip * (len(under_way) >= connections)
             connections += bool(connecting)
+            room.begin(flight := Flight(URL, now, connecting))
             done = max(heapq.heappop(free_at), now + connecting + round_trip / 2) + work
             heapq.heappush(free_at, done)
-            heapq.heappush(under_way, (done + round_trip / 2, now, connecting))
-        arrived, started, connecting = heapq.heappop(under_way)
-        now = max(now, arrived) + (stall_at == len(seen))
-        reply = Reply(status if len(seen) > 1000 else 200)
-        response = Response(reply, headers=headers, connecting=connecting)
-        room.end(started, now, response, handshake=2 * round_trip)
-        seen.append(32 + room.extra)
-    return seen
+            heapq.heappush(under_way, (done + round_trip / 2, next(numbers), flight))
+        arrived, _, flight = heapq.heappop(under_way)
+        now = max(now, arrived) + (stall_at == answers)
+        reply = Reply(status if answers > 1000 else 200)
+        room.end(flight, now, Response(reply, headers=headers), handshake=2 * round_trip)
+        yield room
+
+
+def limits(**site):
+    return [room.limit for room in simulated(**site)]
 
 
 def test_a_static_site_that_stays_quick_gets_more():
@@ -56,30 +63,52 @@ def test_any_other_site_gets_the_usual(site):
     assert max(limits(**site)) == 32
 
 
-def test_it_falls_back_at_the_first_refusal():
-    assert limits(status=429)[1000:1002] == [128, 32]
+@pytest.mark.parametrize("status", [403, 429, 502])
+def test_the_first_refusal_ends_it(status):
+    before, *after = limits(status=status)[1000:]
+    assert (before, set(after)) == (128, {32})
 
 
-def test_it_falls_back_once_requests_wait():
-    seen = limits(workers=4, work=0.011)
-    assert max(seen) == 64
-    assert seen[1000:].count(32) > 2 * seen[1000:].count(64)
+@pytest.mark.parametrize("work", [0.011, 0.008])
+def test_a_step_that_makes_requests_wait_is_tried_only_twice(work):
+    seen = limits(workers=4, work=work)
+    assert [limit for limit, _ in itertools.groupby(seen)] == [32, 64, 32, 64, 32]
+
+
+def test_only_a_section_that_was_quick_gets_more():
+    *_, room = simulated()
+    assert room.is_open_to("https://lamps.test/docs/b")
+    assert not room.is_open_to("https://lamps.test/search/b")
 
 
 def test_one_pause_is_no_strain():
     assert set(limits(stall_at=1000)[1000:]) == {128}
 
 
-def test_connections_that_get_no_worker_are_a_sign_of_strain():
-    room, page = Headroom(32, 128), Response(Reply(200), headers=STATIC)
-    for _ in range(8):
-        room.begin(0)
-    for step in range(1, 100):
-        for _ in range(32):
-            room.begin(step / 10)
-        for _ in range(32):
-            room.end(step / 10, (step + 1) / 10, page, handshake=0)
-        assert room.extra == 0 or step < 3
+async def test_it_lets_go_of_a_server_whose_workers_each_hold_a_connection(monkeypatch):
+    """As Apache's prefork does. A connection that got none would wait until it timed out."""
+    monkeypatch.setattr(headroom, "_FLAT", 0.3)  # so that it grows on a busy machine too
+    workers, paths = asyncio.Semaphore(40), [f"/{number}" for number in range(900)]
+    waiting, waited_at_each_answer = set(), []
+
+    async def connection(reader, writer):
+        waiting.add(writer)
+        async with workers:
+            waiting.remove(writer)
+            with contextlib.closing(writer), contextlib.suppress(EOFError, OSError):
+                while True:
+                    path = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
+                    body = sites.links(*paths) if path == "/" else "Lamps"
+                    status = 200 if path == "/" or path[1:].isdigit() else 404
+                    await asyncio.sleep(0.06)
+                    waited_at_each_answer.append(len(waiting))
+                    head = f"HTTP/1.1 {status} \r\nContent-Type: text/html\r\nETag: 7\r\n"
+                    writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+
+    async with await asyncio.start_server(connection, "127.0.0.1", 0, backlog=200) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
+        assert (await audit(url, Config(timeout=5, retries=0))).exit_status == 0
+    assert waited_at_each_answer[-100:].count(0) > 50
 
 
 def site_with(workers, pages):

@@ -3,6 +3,7 @@
 import asyncio
 import datetime
 import gzip
+import itertools
 import socket
 import time
 from email.utils import formatdate
@@ -10,6 +11,7 @@ from email.utils import formatdate
 import pytest
 
 from crawler import Config, audit, limits
+from crawler.client import pace
 from crawler.client.http.dns import CONTROL_NAME
 from tests.sites import (
     PICTURE,
@@ -247,6 +249,27 @@ async def test_a_failure_that_the_start_page_shares_is_not_breakage(serve, code,
     )
     report = await audit(site.url)
     assert set(found(report).values()) == {f"unverified {reason}"} and report.exit_status == 3
+
+
+async def test_a_403_that_the_site_also_gives_for_our_pace_is_not_breakage(serve):
+    pages = {"/": links("a"), "/a": first_then(status(403), links("b")), "/b": status(403)}
+    assert found(await audit((await serve(pages)).url)) == {"/b": "unverified rate-limited"}
+
+
+async def test_a_ban_that_each_request_renews_is_sat_out(serve):
+    numbers, banned_until = itertools.count(), 0
+
+    def page(request):
+        nonlocal banned_until
+        if next(numbers) == 30 or time.monotonic() < banned_until:
+            banned_until = time.monotonic() + 10 * pace.FIRST_PAUSE
+            return status(403)
+        return "Lamps"
+
+    paths = [f"/{number}" for number in range(100)]
+    pages = {"/": links("first"), "/first": first_then(status(403), links(*paths))}
+    report = await audit((await serve(pages | dict.fromkeys(paths, page))).url)
+    assert (found(report), report.summary.pages) == ({}, 102)
 
 
 async def test_the_site_going_down_midway_is_not_breakage(serve):

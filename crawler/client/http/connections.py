@@ -3,8 +3,11 @@
 import asyncio
 import socket
 import time
+from typing import Any, cast
+from weakref import WeakSet
 
 import aiohttp
+from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 
 from crawler import urls
@@ -41,6 +44,18 @@ class TimedResponse(aiohttp.ClientResponse):
         return await super().start(connection)
 
 
+class _Pool(aiohttp.TCPConnector):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.protocols: WeakSet[ResponseHandler] = WeakSet()
+
+    async def connect(self, *arguments: Any, **how: Any) -> Connection:
+        connection = await super().connect(*arguments, **how)
+        if connection.protocol is not None:
+            self.protocols.add(connection.protocol)
+        return connection
+
+
 class Connections:
     def __init__(self, config: Config, idle_sockets: int) -> None:
         self.proxies = Proxies(config.proxy)
@@ -74,7 +89,7 @@ class Connections:
     def session(self, *, proxied: bool, keep_alive: bool) -> aiohttp.ClientSession:
         if (key := (proxied, keep_alive)) not in self._sessions:
             self._sessions[key] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(
+                connector=_Pool(
                     limit=0,  # the frontier does the queueing, where it costs no timeout
                     force_close=not keep_alive,
                     resolver=self._resolver,
@@ -91,6 +106,12 @@ class Connections:
                 max_headers=1000,
             )
         return self._sessions[key]
+
+    def hang_up(self) -> None:
+        """Close each connection once it is answered, since even an idle one may hold a worker."""
+        for session in self._sessions.values():
+            for protocol in cast(_Pool, session.connector).protocols:
+                protocol.force_close()
 
     async def close(self) -> None:
         await asyncio.gather(*(session.close() for session in self._sessions.values()))

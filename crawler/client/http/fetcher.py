@@ -13,7 +13,7 @@ from crawler.client.http.connections import Connections, TimedResponse
 from crawler.client.http.cookies import Cookies
 from crawler.client.http.faults import REQUEST_ERRORS, is_wrong_host, observe_error
 from crawler.client.http.responses import ResponseReader
-from crawler.client.jobs import Isolation, Job, Response
+from crawler.client.jobs import Flight, Isolation, Job, Response
 from crawler.config import Config
 from crawler.model import Reason
 from crawler.rules.credentials import Credentials, basic_authorization
@@ -29,7 +29,9 @@ class HttpFetcher:
         self._credentials = credentials
         self._responses = ResponseReader(pdf=config.pdf)
 
-    async def fetch(self, job: Job, scope: Scope, validators: Mapping[str, str]) -> Response:
+    async def fetch(
+        self, job: Job, scope: Scope, validators: Mapping[str, str], flight: Flight
+    ) -> Response:
         """Make one request. It follows no redirect, and raises for no fault of the web."""
         url, written_login = urls.split_login(urls.without_fragment(job.spelling or job.url))
         proxy = self.connections.proxies.for_url(url)
@@ -41,13 +43,14 @@ class HttpFetcher:
             headers["Authorization"] = basic_authorization(f"{user}:{password}")
         try:
             try:
-                return await self._request(job, url, headers, scope, proxy, None)
+                return await self._request(job, url, headers, scope, proxy, flight)
             except REQUEST_ERRORS as error:
                 host = urls.host_of(url)
                 if not ("_" in host.partition(".")[0] and is_wrong_host(error)):
                     raise
             # OpenSSL lets no wildcard stand for a label with an underscore, but browsers do.
-            return await self._request(job, url, headers, scope, proxy, host.replace("_", "-"))
+            name = host.replace("_", "-")
+            return await self._request(job, url, headers, scope, proxy, flight, name)
         except REQUEST_ERRORS as error:
             return Response(observe_error(error, proxy, self.connections.tls))
 
@@ -66,7 +69,8 @@ class HttpFetcher:
         headers: dict[str, str],
         scope: Scope,
         proxy: str | None,
-        certified_name: str | None,
+        flight: Flight,
+        certified_name: str | None = None,
     ) -> Response:
         given, own, exact = self.given_headers(url, scope), scope.owns(url), _verbatim(url)
         given = None if job.anonymous else given
@@ -96,12 +100,13 @@ class HttpFetcher:
                 server_hostname=certified_name,
             ) as response,
         ):
+            flight.connecting = cast(TimedResponse, response).sent_at - began
+            flight.has_headers = True
             if proxy and response.status == 407:
                 return Response(Failure(Fault.PROXY_FAILURE, detail="status 407"))
             if "Set-Cookie" in response.headers:
                 self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
-            result = await self._responses.read(job, url, response, own=own)
-            return result._replace(connecting=cast(TimedResponse, response).sent_at - began)
+            return await self._responses.read(job, url, response, own=own)
 
 
 def _verbatim(url: str) -> URL:
