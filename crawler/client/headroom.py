@@ -6,13 +6,14 @@ taken at the site's quickest, over the time that they took or have taken so far.
 What is seen                                         What follows
 ---------------------------------------------------  ---------------------------------------------
 static pages at full speed, with every slot in use   twice as many, in the sections that were quick
-a low speed, or a queue in which every request waits half as many; a step is tried twice at most
+a low speed, or a queue in which every request waits half as many; a step is tried thrice at most
 a new connection gets no answer, while others do     the usual, for good
 a failure, a refusal, or a page that is not static   the same
 """
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -24,7 +25,8 @@ _DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
 _BUSY = 0.7  # of the requests that are allowed at once
 _FLAT, _QUEUED, _SLOW = 0.85, 0.8, 0.55  # speeds
 _SIGNS = 2  # rounds in a row, since one alone may be a large page or a pause of our own
-_ROUNDS_TO_HOLD, _ROUNDS_TO_REST = 8, 3
+_ROUNDS_TO_HOLD = 8  # or else a step has failed
+_RESTS = 3, 3, 16  # rounds before it is taken again, by the number of its failures
 _STARVED_SECONDS = 0.7
 _is_made_for_us = re.compile(r"private|no-store", re.IGNORECASE).search
 _is_kept = re.compile(r"max-age=[1-9]", re.IGNORECASE).search
@@ -52,7 +54,7 @@ class Headroom:
         self._grew_at = -math.inf
         self._rounds = 0  # since then; negative while it rests
         self._strained_rounds = 0
-        self._failed_steps: set[int] = set()
+        self._failures: Counter[int] = Counter()  # by limit
 
     def is_open_to(self, url: str) -> bool:
         """One part of a site may be served from a cache, and the next by a slow program."""
@@ -114,10 +116,12 @@ class Headroom:
 
     def _fall_back(self) -> None:
         step, self.limit = self.limit, max(self._usual, self.limit // 2)
-        if 0 <= self._rounds <= _ROUNDS_TO_HOLD:
-            self._most = self.limit if step in self._failed_steps else self._most
-            self._failed_steps.add(step)
-        self._rounds, self._strained_rounds = -_ROUNDS_TO_REST, 0
+        self._failures[step] += 0 <= self._rounds <= _ROUNDS_TO_HOLD
+        if self._failures[step] < len(_RESTS):
+            self._rounds = -_RESTS[self._failures[step]]
+        else:
+            self._most = self.limit
+        self._strained_rounds = 0
 
 
 def _is_static(headers: Mapping[str, str]) -> bool:

@@ -169,7 +169,7 @@ class Config:
 
     concurrency: int = _requesting(128, "Requests at once, in all.", Count(1), "N")
     host_concurrency: int | None = _requesting(
-        None, "Most requests at once to one host: 32, or 128 if it is static.", Count(1), "N"
+        None, "A hard limit on requests at once to the site.", Count(1), "N"
     )
     rate: float | None = _requesting(None, "Most requests a second to one host.", positive, "N")
     timeout: float = _requesting(20, "The deadline of one whole request.", positive, "SECONDS")

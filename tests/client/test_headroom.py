@@ -25,7 +25,7 @@ def simulated(headers=STATIC, workers=1000, work=0.001, round_trip=0.08, status=
     """A server with such workers, on a clock of our own. Yields the headroom at each answer."""
     room, now, under_way = Headroom(32, 128), 0.0, []
     free_at, connections, numbers = [0.0] * workers, 0, itertools.count()
-    for answers in range(3000):
+    for answers in range(4000):
         while len(under_way) < room.limit:
             connecting = 2 * round_trip * (len(under_way) >= connections)
             connections += bool(connecting)
@@ -70,9 +70,9 @@ def test_the_first_refusal_ends_it(status):
 
 
 @pytest.mark.parametrize("work", [0.011, 0.008])
-def test_a_step_that_makes_requests_wait_is_tried_only_twice(work):
+def test_a_step_that_makes_requests_wait_is_tried_only_thrice(work):
     seen = limits(workers=4, work=work)
-    assert [limit for limit, _ in itertools.groupby(seen)] == [32, 64, 32, 64, 32]
+    assert [limit for limit, _ in itertools.groupby(seen)] == [32, 64] * 3 + [32]
 
 
 def test_only_a_section_that_was_quick_gets_more():
