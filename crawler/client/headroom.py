@@ -24,6 +24,7 @@ from crawler.rules.families import section_of
 _DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
 _BUSY = 0.7  # of the requests that are allowed at once
 _FLAT, _QUEUED, _SLOW = 0.85, 0.8, 0.55  # speeds
+_JITTER = 0.025  # seconds that a busy machine of ours may add, and that no visitor would notice
 _SIGNS = 2  # rounds in a row, since one alone may be a large page or a pause of our own
 _ROUNDS_TO_HOLD = 8  # or else a step has failed
 _RESTS = 3, 3, 16  # rounds before it is taken again, by the number of its failures
@@ -90,8 +91,9 @@ class Headroom:
         overdue = sum(due - each.started for each in self._under_way if each.started < due)
         speed = this.answers * self._quickest / (this.seconds + overdue or math.inf)
         self._rounds += 1
-        is_queued = self._quickest < _QUEUED * this.quickest
-        self._strained_rounds = self._strained_rounds + 1 if is_queued or speed < _SLOW else 0
+        is_queued = this.quickest > max(self._quickest / _QUEUED, self._quickest + _JITTER)
+        is_slow = speed < min(_SLOW, self._quickest / (self._quickest + 2 * _JITTER))
+        self._strained_rounds = self._strained_rounds + 1 if is_queued or is_slow else 0
         is_starved = not is_queued and self._has_unanswered(before=due - _STARVED_SECONDS)
         if self.limit > self._usual and (this.has_other_pages or is_starved):
             self.limit = self._most = self._usual
@@ -121,7 +123,7 @@ class Headroom:
             self._rounds = -_RESTS[self._failures[step]]
         else:
             self._most = self.limit
-        self._strained_rounds = 0
+        self._strained_rounds = -_SIGNS  # the queue must first drain
 
 
 def _is_static(headers: Mapping[str, str]) -> bool:
