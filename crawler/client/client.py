@@ -179,11 +179,9 @@ class Client:
     async def _send(self, job: Job, host: Host, validators: Mapping[str, str]) -> Response:
         if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
-        async with host.hard_limit:
-            flight = host.begin_request(job)
-            response = await self.http().fetch(job, self.scope, validators, flight)
-        if host.end_request(flight, response):
-            self.http().connections.hang_up()
+        http = self.http()
+        send = partial(http.fetch, job, self.scope, validators)
+        flight, response = await host.request(job, send, http.connections.hang_up)
         if not host.own:
             response = response._replace(observation=host.interpret(job.url, response.observation))
         if not self._is_accepted(job, response.observation):

@@ -7,7 +7,7 @@ What is seen                                         What follows
 ---------------------------------------------------  ---------------------------------------------
 static pages at full speed, with every slot in use   twice as many, in the sections that were quick
 a low speed, or a queue in which every request waits half as many; a step is tried thrice at most
-a new connection gets no answer, while others do     the usual, for good
+a new connection gets no answer for a second         the usual, for good
 a failure, a refusal, or a page that is not static   the same
 """
 
@@ -28,7 +28,7 @@ _JITTER = 0.025  # seconds that a busy machine of ours may add, and that no visi
 _SIGNS = 2  # rounds in a row, since one alone may be a large page or a pause of our own
 _ROUNDS_TO_HOLD = 8  # or else a step has failed
 _RESTS = 3, 3, 16  # rounds before it is taken again, by the number of its failures
-_STARVED_SECONDS = 0.7
+_STARVED_SECONDS = 1
 _is_made_for_us = re.compile(r"private|no-store", re.IGNORECASE).search
 _is_kept = re.compile(r"max-age=[1-9]", re.IGNORECASE).search
 
@@ -64,12 +64,20 @@ class Headroom:
     def begin(self, flight: Flight) -> None:
         self._under_way.add(flight)
 
+    def patience_for(self, flight: Flight) -> float | None:
+        """Seconds, if it may open a connection. Where each holds a worker, it may get none."""
+        is_new = self.limit > self._usual and flight.started < self._grew_at + self._quickest
+        return _STARVED_SECONDS + 3 * self._quickest if is_new else None
+
+    def give_up(self) -> None:
+        self.limit = self._most = self._usual
+
     def end(self, flight: Flight, now: float, response: Response, handshake: float) -> None:
         """A new connection takes `handshake` seconds, which are no sign of strain."""
         self._under_way.remove(flight)
         seen, started, this = response.observation, flight.started, self._round
         if may_pass(seen) or (seen.status == 403 and self.limit > self._usual):
-            self.limit = self._most = self._usual
+            self.give_up()
         latency = now - started - min(flight.connecting, handshake)
         self._quickest, this.quickest = min(self._quickest, latency), min(this.quickest, latency)
         if self._quickest >= max(_DISTANT, _QUEUED * latency):
@@ -94,26 +102,20 @@ class Headroom:
         is_queued = this.quickest > max(self._quickest / _QUEUED, self._quickest + _JITTER)
         is_slow = speed < min(_SLOW, self._quickest / (self._quickest + 2 * _JITTER))
         self._strained_rounds = self._strained_rounds + 1 if is_queued or is_slow else 0
-        is_starved = not is_queued and self._has_unanswered(before=due - _STARVED_SECONDS)
-        if self.limit > self._usual and (this.has_other_pages or is_starved):
-            self.limit = self._most = self._usual
+        if self.limit > self._usual and this.has_other_pages:
+            self.give_up()
         elif self.limit > self._usual and self._strained_rounds >= _SIGNS:
             self._fall_back()
         elif speed >= _FLAT and self._may_grow(this, now):
             self.limit, self.was_used = min(2 * self.limit, self._most), True
             self._grew_at, self._rounds = now, 0
 
-    def _has_unanswered(self, before: float) -> bool:
-        """Of the newest connections. Where each holds a worker, those that came last get none."""
-        last = min(self._grew_at + self._quickest, before)
-        unanswered = (each for each in self._under_way if not each.has_headers)
-        return any(self._grew_at <= each.started < last for each in unanswered)
-
     def _may_grow(self, this: _Round, now: float) -> bool:
         is_busy = this.seconds / (now - this.began) >= _BUSY * self.limit
         is_static = this.has_static_pages and not this.has_other_pages
         has_room = self.limit < self._most and self._rounds > 0
-        is_borne = is_busy and not self._has_unanswered(before=now)
+        newest = (each for each in self._under_way if self.patience_for(each))
+        is_borne = is_busy and all(each.has_headers for each in newest)
         return has_room and is_borne and is_static and self._quickest >= _DISTANT
 
     def _fall_back(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 
 from crawler import limits, urls
@@ -76,20 +76,21 @@ class Host:
             self.pace.start()
             yield
 
-    def begin_request(self, job: Job) -> Flight:
-        flight = Flight(job.url, time.monotonic())
-        if self.headroom:
-            self.headroom.begin(flight)
-        return flight
-
-    def end_request(self, flight: Flight, response: Response) -> bool:
-        """Whether we now hold more connections than it should have to bear."""
+    async def request(
+        self, job: Job, send: Callable[[Flight], Awaitable[Response]], hang_up: Callable[[], None]
+    ) -> tuple[Flight, Response]:
+        """Send it and time it. `hang_up` is called once we hold more connections than we should."""
+        async with self.hard_limit:
+            flight, room = Flight(job.url, time.monotonic()), self.headroom
+            with _watching(flight, room, hang_up) if room else contextlib.nullcontext():
+                response = await send(flight)
         self._handshake = self._handshake or flight.connecting
-        if self.headroom is None:
-            return False
-        before = self.headroom.limit
-        self.headroom.end(flight, time.monotonic(), response, self._handshake)
-        return self.headroom.limit < before
+        if room:
+            before = room.limit
+            room.end(flight, time.monotonic(), response, self._handshake)
+            if room.limit < before:
+                hang_up()
+        return flight, response
 
     def interpret(self, url: str, seen: Observation) -> Observation:
         """Another site that has answered, and now refuses connections, is keeping us out."""
@@ -145,6 +146,25 @@ class Host:
         patience.spend(now, now + self.pace.imposed_wait())
         if not patience.covers(next_wait):
             self.refusal = self.refusal or as_outage(self._last_trouble)
+
+
+@contextlib.contextmanager
+def _watching(flight: Flight, room: Headroom, hang_up: Callable[[], None]) -> Iterator[None]:
+    """By the clock, since if all requests wait for a worker, no answer comes to tell us."""
+
+    def check() -> None:
+        if not flight.has_headers:
+            room.give_up()
+            hang_up()
+
+    room.begin(flight)
+    seconds = room.patience_for(flight)
+    timer = asyncio.get_running_loop().call_later(seconds, check) if seconds else None
+    try:
+        yield
+    finally:
+        if timer:
+            timer.cancel()
 
 
 def waiting_line(jobs_at_once: int, *, comes_last: bool = False) -> Host:

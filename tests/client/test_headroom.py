@@ -4,14 +4,16 @@ import asyncio
 import contextlib
 import heapq
 import itertools
+from types import SimpleNamespace
 
 import pytest
 
 from crawler import Config, audit
-from crawler.client import headroom
+from crawler.client import headroom, hosts
 from crawler.client.headroom import Headroom
 from crawler.client.hosts import Hosts
-from crawler.client.jobs import Flight, Response
+from crawler.client.http.connections import Connections
+from crawler.client.jobs import Flight, Job, Need, Response
 from crawler.rules.observations import Reply
 from tests import sites
 
@@ -136,3 +138,30 @@ async def test_a_server_with_few_workers_gets_no_more_than_the_usual(serve):
 def test_a_typed_limit_is_never_passed(settings):
     assert Hosts(Config()).of("https://lamps.test/", own=True).headroom
     assert not Hosts(Config(**settings)).of("https://lamps.test/", own=True).headroom
+
+
+async def test_hanging_up_closes_idle_connections_at_once(serve):
+    ends = []
+    site = await serve({"/": lambda request: ends.append(request.transport) or "Lamps"})
+    connections = Connections(Config(allow_private=True), idle_sockets=1)
+    async with connections.session(proxied=False, keep_alive=True) as session:
+        await (await session.get(site.url)).read()
+        connections.hang_up()
+        async with asyncio.timeout(5):
+            while not ends[0].is_closing():
+                await asyncio.sleep(0.01)
+
+
+async def test_it_lets_go_even_if_no_answer_comes_at_all(monkeypatch):
+    monkeypatch.setattr(headroom, "_STARVED_SECONDS", 0)
+    host, hung_up = Hosts(Config()).of(URL, own=True), asyncio.Event()
+    host.headroom = next(room for room in simulated(round_trip=0.02) if room.limit > 32)
+    monkeypatch.setattr(hosts, "time", SimpleNamespace(monotonic=lambda: 0))
+
+    async def once_a_worker_is_free(flight):
+        await hung_up.wait()
+        return Response(Reply(200))
+
+    async with asyncio.timeout(5):
+        await host.request(Job(URL, Need.STATUS), once_a_worker_is_free, hung_up.set)
+    assert host.headroom.limit == 32

@@ -4,7 +4,7 @@ import asyncio
 import socket
 import time
 from typing import Any, cast
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import aiohttp
 from aiohttp.client_proto import ResponseHandler
@@ -47,13 +47,20 @@ class TimedResponse(aiohttp.ClientResponse):
 class _Pool(aiohttp.TCPConnector):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self.protocols: WeakSet[ResponseHandler] = WeakSet()
+        self._is_idle: WeakKeyDictionary[ResponseHandler, bool] = WeakKeyDictionary()
 
     async def connect(self, *arguments: Any, **how: Any) -> Connection:
         connection = await super().connect(*arguments, **how)
-        if connection.protocol is not None:
-            self.protocols.add(connection.protocol)
+        if (protocol := connection.protocol) is not None:
+            self._is_idle[protocol] = False
+            connection.add_callback(lambda: self._is_idle.update({protocol: True}))
         return connection
+
+    def hang_up(self) -> None:
+        for protocol, is_idle in list(self._is_idle.items()):
+            protocol.force_close()  # once it is released
+            if is_idle:
+                protocol.close()
 
 
 class Connections:
@@ -108,10 +115,9 @@ class Connections:
         return self._sessions[key]
 
     def hang_up(self) -> None:
-        """Close each connection once it is answered, since even an idle one may hold a worker."""
+        """Close each connection as soon as it is idle, since it may hold one of a few workers."""
         for session in self._sessions.values():
-            for protocol in cast(_Pool, session.connector).protocols:
-                protocol.force_close()
+            cast(_Pool, session.connector).hang_up()
 
     async def close(self) -> None:
         await asyncio.gather(*(session.close() for session in self._sessions.values()))
