@@ -15,7 +15,7 @@ from crawler.graph.store import PageStore
 from crawler.parse.pool import ParserPool
 from crawler.rules.media import Media
 from crawler.site.site import Site, Start
-from crawler.system.tasks import ShieldedExitStack, first_error
+from crawler.system.tasks import ShieldedExitStack, plainly
 
 
 @contextlib.asynccontextmanager
@@ -33,8 +33,8 @@ async def resources(
                 open_client(config, parsers, start.urls, start.identity)
             )
             yield client, stack.enter_context(contextlib.closing(PageStore()))
-    except* CrawlerError as errors:
-        raise first_error(errors) from None
+    except ExceptionGroup as errors:
+        raise plainly(errors, CrawlerError) from None
 
 
 class Crawled(NamedTuple):

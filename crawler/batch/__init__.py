@@ -18,7 +18,7 @@ from crawler.errors import CrawlerError
 from crawler.model import Report
 from crawler.parse.pool import MOST_PROCESSES
 from crawler.system.processes import child, usable_cores
-from crawler.system.tasks import first_error
+from crawler.system.tasks import plainly
 
 _MOST_SITES_AT_ONCE = 8
 
@@ -69,8 +69,8 @@ async def audit_sites(
         async with asyncio.TaskGroup() as group:
             for same_host in by_host.values():
                 group.create_task(run_in_turn(same_host))
-    except* CrawlerError as errors:
-        raise first_error(errors) from None
+    except ExceptionGroup as errors:
+        raise plainly(errors, CrawlerError) from None
     finally:
         if folder:
             folder.write_index(reports)

@@ -37,9 +37,15 @@ async def _wait_uninterrupted(task: asyncio.Task[Any]) -> None:
         raise cancelled
 
 
-def first_error(error: BaseException) -> BaseException:
-    """The first exception in nested groups."""
-    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+def plainly(errors: ExceptionGroup[Exception], expected: type[Exception]) -> Exception:
+    """The first error of nested groups if all are expected, or else the group.
+
+    `except*` would do, but before Python 3.11.4 it wraps what is raised in it in a new group.
+    """
+    error: Exception = errors
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    return errors if errors.split(expected)[1] else error
 
 
 async def until(event: asyncio.Event, work: Coroutine[Any, Any, T], grace: float = 0) -> T | None:
