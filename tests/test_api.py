@@ -12,7 +12,7 @@ import crawler
 from crawler import Audit, Config, audit, check
 from crawler.client.http.connections import Connections
 from crawler.parse.pool import ParserPool
-from crawler.system.tasks import plainly
+from crawler.system.tasks import ungrouped
 from tests.sites import SILENCE, Reply, broken, links, status
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -169,7 +169,7 @@ async def test_example_vet_comment(serve, command):
 def test_our_own_errors_leave_their_groups_and_a_bug_does_not():
     full, bug = crawler.StorageError("the disk is full"), KeyError()
     nested = ExceptionGroup("", [ExceptionGroup("", [full, full])])
-    assert plainly(nested, crawler.CrawlerError) is full
+    assert ungrouped(nested, crawler.CrawlerError) is full
     assert isinstance(
-        plainly(ExceptionGroup("", [full, bug]), crawler.CrawlerError), ExceptionGroup
+        ungrouped(ExceptionGroup("", [full, bug]), crawler.CrawlerError), ExceptionGroup
     )

@@ -15,7 +15,7 @@ from crawler.graph.store import PageStore
 from crawler.parse.pool import ParserPool
 from crawler.rules.media import Media
 from crawler.site.site import Site, Start
-from crawler.system.tasks import ShieldedExitStack, plainly
+from crawler.system.tasks import ShieldedExitStack, ungrouped
 
 
 @contextlib.asynccontextmanager
@@ -34,7 +34,7 @@ async def resources(
             )
             yield client, stack.enter_context(contextlib.closing(PageStore()))
     except ExceptionGroup as errors:
-        raise plainly(errors, CrawlerError) from None
+        raise ungrouped(errors, CrawlerError) from None
 
 
 class Crawled(NamedTuple):

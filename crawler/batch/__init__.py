@@ -18,7 +18,7 @@ from crawler.errors import CrawlerError
 from crawler.model import Report
 from crawler.parse.pool import MOST_PROCESSES
 from crawler.system.processes import child, usable_cores
-from crawler.system.tasks import plainly
+from crawler.system.tasks import ungrouped
 
 _MOST_SITES_AT_ONCE = 8
 
@@ -70,7 +70,7 @@ async def audit_sites(
             for same_host in by_host.values():
                 group.create_task(run_in_turn(same_host))
     except ExceptionGroup as errors:
-        raise plainly(errors, CrawlerError) from None
+        raise ungrouped(errors, CrawlerError) from None
     finally:
         if folder:
             folder.write_index(reports)

@@ -46,7 +46,6 @@ class _Round:
 class Headroom:
     def __init__(self, usual: int, most: int) -> None:
         self.limit = self._usual = usual
-        self.was_used = False
         self._most = most
         self._quickest = math.inf
         self._quick_sections: set[str] = set()
@@ -54,19 +53,27 @@ class Headroom:
         self._round = _Round(0)
         self._grew_at = -math.inf
         self._rounds = 0  # since then; negative while it rests
-        self._strained_rounds = 0
+        self._strained_rounds = 0  # in a row
         self._failures: Counter[int] = Counter()  # by limit
+
+    @property
+    def was_used(self) -> bool:
+        return self._grew_at > -math.inf
+
+    @property
+    def _is_raised(self) -> bool:
+        return self.limit > self._usual
 
     def is_open_to(self, url: str) -> bool:
         """One part of a site may be served from a cache, and the next by a slow program."""
-        return self.limit > self._usual and section_of(url) in self._quick_sections
+        return self._is_raised and section_of(url) in self._quick_sections
 
     def begin(self, flight: Flight) -> None:
         self._under_way.add(flight)
 
     def patience_for(self, flight: Flight) -> float | None:
         """Seconds, if it may open a connection. Where each holds a worker, it may get none."""
-        is_new = self.limit > self._usual and flight.started < self._grew_at + self._quickest
+        is_new = self._is_raised and flight.started < self._grew_at + self._quickest
         return _STARVED_SECONDS + 3 * self._quickest if is_new else None
 
     def give_up(self) -> None:
@@ -76,7 +83,7 @@ class Headroom:
         """A new connection takes `handshake` seconds, which are no sign of strain."""
         self._under_way.remove(flight)
         seen, started, this = response.observation, flight.started, self._round
-        if may_pass(seen) or (seen.status == 403 and self.limit > self._usual):
+        if may_pass(seen) or (seen.status == 403 and self._is_raised):
             self.give_up()
         latency = now - started - min(flight.connecting, handshake)
         self._quickest, this.quickest = min(self._quickest, latency), min(this.quickest, latency)
@@ -102,12 +109,12 @@ class Headroom:
         is_queued = this.quickest > max(self._quickest / _QUEUED, self._quickest + _JITTER)
         is_slow = speed < min(_SLOW, self._quickest / (self._quickest + 2 * _JITTER))
         self._strained_rounds = self._strained_rounds + 1 if is_queued or is_slow else 0
-        if self.limit > self._usual and this.has_other_pages:
+        if self._is_raised and this.has_other_pages:
             self.give_up()
-        elif self.limit > self._usual and self._strained_rounds >= _SIGNS:
+        elif self._is_raised and self._strained_rounds >= _SIGNS:
             self._fall_back()
         elif speed >= _FLAT and self._may_grow(this, now):
-            self.limit, self.was_used = min(2 * self.limit, self._most), True
+            self.limit = min(2 * self.limit, self._most)
             self._grew_at, self._rounds = now, 0
 
     def _may_grow(self, this: _Round, now: float) -> bool:

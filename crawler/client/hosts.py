@@ -40,7 +40,7 @@ class Host:
     comes_last: bool = False  # its jobs wait until those pages are read, and so come all at once
     patience: Patience | None = None  # the audited site is waited for without a bound
     headroom: Headroom | None = None  # unless the user has set its limit
-    # If the user has, it holds for the frontier's requests and those beside it together.
+    # A limit that the user has set holds for the frontier's requests and side requests together.
     hard_limit: contextlib.AbstractAsyncContextManager[None] = _NO_LIMIT
     home_check: SharedCheck[Answer] = field(default_factory=SharedCheck)  # of its start page
     refusal: Observation | None = None  # once we give up: the answer to all of its jobs
@@ -125,7 +125,7 @@ class Host:
         if seen.status != 403 or not self.bans.refuses_many:
             return
         # Without proof, they may be dead links, which some hosts answer so. Then once is enough.
-        may_have_overreached = self.headroom and self.headroom.was_used and not self._cooled_down_at
+        may_have_overreached = self.headroom and self.headroom.was_used
         if may_have_overreached or (self.bans.are_proved and self.pace.limit > 1):
             self.pace.cool_down(for_good=self.bans.are_proved)
             self.headroom, self._cooled_down_at = None, time.monotonic()

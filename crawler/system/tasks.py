@@ -37,7 +37,7 @@ async def _wait_uninterrupted(task: asyncio.Task[Any]) -> None:
         raise cancelled
 
 
-def plainly(errors: ExceptionGroup[Exception], expected: type[Exception]) -> Exception:
+def ungrouped(errors: ExceptionGroup[Exception], expected: type[Exception]) -> Exception:
     """The first error of nested groups if all are expected, or else the group.
 
     `except*` would do, but before Python 3.11.4 it wraps what is raised in it in a new group.

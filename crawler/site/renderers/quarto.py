@@ -97,7 +97,7 @@ class Quarto(Renderer):
         return self._dialects[page]
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        starts = [*self.hosts.get(page, ()), page]  # even of what a part includes in turn
+        starts = [*self.shown_in.get(page, ()), page]  # even of what a part includes in turn
         files = [join(self.root if path[0] == "/" else folder_of(each), path) for each in starts]
         is_bare = role & Role.EMBEDDED and not role & Role.RAW and stem_of(path) == path
         return [*files, f"{files[0]}.png"] if is_bare else files
@@ -158,5 +158,5 @@ class Quarto(Renderer):
                 source = reader_of(media_of_name(page))(self.project.text(page), dialect)
                 found = {name for heading in source.headings() for name in heading.anchors}
                 ids[False] |= found
-                ids[page in self.published or page in self.hosts] |= found
+                ids[page in self.published or page in self.shown_in] |= found
         return ids

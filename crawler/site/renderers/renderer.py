@@ -51,7 +51,7 @@ class Renderer(ABC):
         self.pages: dict[str, str | None] = {}  # with their routes; a template has none
         self.routes: dict[str, str] = {}  # the file that answers each, by `key_of`
         self.published: dict[str, str] = {}  # the first route of each file
-        self.hosts: dict[str, list[str]] = {}  # the pages that show a part, whose links start there
+        self.shown_in: dict[str, list[str]] = {}  # by part: the pages where its links start
         self.folders: list[tuple[str, str]] = []  # the routes at which whole folders are published
         self.made_by_build = ["sitemap.xml", "404.html", "robots.txt"]  # how such routes begin
 
@@ -72,8 +72,8 @@ class Renderer(ABC):
 
     def resolve(self, page: str, path: str, role: int) -> Target:
         """Where the path of a link leads. `path` is not empty, and has no escapes."""
-        if page in self.hosts and not role & Role.BY_NAME:
-            first, *others = (self.resolve(host, path, role) for host in self.hosts[page])
+        if page in self.shown_in and not role & Role.BY_NAME:
+            first, *others = (self.resolve(each, path, role) for each in self.shown_in[page])
             agree = all(each.answer is first.answer for each in others)
             return first if agree else Target(first.path, Answer.NEEDS_BUILD)
         files = self.files_named(page, path, role)
@@ -115,7 +115,7 @@ class Renderer(ABC):
 
     def spellings(self, page: str, file: str, like: str) -> Iterator[str]:
         """Ways to link to a file, in the style of the path `like`. The caller tries each."""
-        page = self.hosts.get(page, [page])[0]
+        page = self.shown_in.get(page, [page])[0]
         route, here = self.published.get(file), self.pages[page]
         by_file = [_relative(file, folder_of(page))]
         if like.startswith(("/", "@")):
@@ -186,7 +186,7 @@ class Renderer(ABC):
                 parts += [each for each in new if each not in parts and self.project.has(each)]
             for part in parts[1:]:
                 if media_of_name(part).is_source and self.pages.setdefault(part, None) is None:
-                    self.hosts.setdefault(part, []).append(page)
+                    self.shown_in.setdefault(part, []).append(page)
 
     def add_templates(self, *folders: str) -> tuple[frozenset[str], frozenset[str]]:
         """Returns the ids that they hold, and the paths of those that make no others."""
