@@ -1,12 +1,14 @@
 """A repository that someone else wrote is safe to audit."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 
-from crawler import Config, UsageError, audit, load_config, write_report
+from crawler import Config, UsageError, audit, limits, load_config, write_report
 from crawler.config import EXTENSIONS
+from crawler.config.found import vetted
 from tests.sites import found, links
 
 SECRET = "Authorization: Bearer dummy-secret-4711"
@@ -42,6 +44,11 @@ def commit_symlink(git):
         'source = ["/"]',
         'target = "../home"',
         'remap = ["/api/=../home"]',
+        'was = "http://127.0.0.1:1/"',
+        'was = "localhost:1"',
+        'was = "../home"',
+        'was = "-"',
+        "exclude = ['(?!a)b']",
     ],
 )
 def test_a_found_file_weakens_no_guard_and_names_nothing_outside(setting):
@@ -50,6 +57,64 @@ def test_a_found_file_weakens_no_guard_and_names_nothing_outside(setting):
     with pytest.raises(UsageError, match=f"'{setting.split()[0]}'.*--config crawler.toml"):
         load_config()
     assert isinstance(load_config("crawler.toml"), Config)
+
+
+def test_a_found_file_may_not_set_an_option_that_nobody_has_vetted():
+    with pytest.raises(UsageError, match="may not set 'webhook'"):
+        vetted(Path("crawler.toml"), {"webhook": "https://hook.test/"}, [])
+
+
+async def test_a_found_file_may_name_a_list_of_old_addresses_beside_it():
+    Path("old.txt").write_text("/gone.md\n")
+    Path("crawler.toml").write_text('was = "old.txt"')
+    assert found(await audit(".", load_config())) == {"/gone.md": "broken vanished"}
+
+
+@pytest.mark.parametrize("setting", ['scope = ["{}"]', 'remap = ["https://docs.test/={}"]'])
+async def test_a_found_file_takes_no_audit_of_files_onto_the_network(serve, setting):
+    site = await serve({"/": "Home"})
+    Path("README.md").write_text(f"[a]({site.url}) [b](https://docs.test/)")
+    Path("crawler.toml").write_text(setting.format(site.url))
+    await audit(".", load_config(external=False, allow_private=True))
+    assert not site.visits
+
+
+LONG_NAME = "a" * 60
+ENDLESS_GLOB = "*a" * 14 + "*b"
+ENDLESS_ROUTE = "/" + "".join(f":p{n}(a?)" for n in range(40)) + "a" * 40 + "b"
+ENDLESS_PATTERNS = {
+    "a generator's glob": {"mkdocs.yml": f"exclude_docs: '{ENDLESS_GLOB}'"},
+    "a rewrite": {
+        "docs/.vitepress/config.js": "export default {rewrites: {'%s': 'b'}}"
+        % ("".join(f":p{n}*" for n in range(14)) + "b")
+    },
+    "an endpoint": {
+        "astro.config.mjs": "starlight()",
+        "src/pages/" + "".join(f"[...p{n}]" for n in range(14)) + "b.ts": "",
+        "src/content/docs/a.md": f"[a](/{LONG_NAME}a)",
+    },
+    "a found exclude": {"crawler.toml": "exclude = ['(a|a)*b']"},
+    "a found skip": {"crawler.toml": f"skip = ['{ENDLESS_GLOB}']"},
+    "a rule of Netlify": {"index.html": "", "_redirects": "/:a/" + "*a" * 14 + "b /c"},
+    "a rule of Vercel": {
+        "index.html": links(LONG_NAME),
+        "vercel.json": json.dumps({"redirects": [{"source": ENDLESS_ROUTE, "destination": "/"}]}),
+    },
+}
+
+
+@pytest.mark.parametrize("kind", ENDLESS_PATTERNS)
+async def test_no_pattern_takes_for_ever_to_match(files, command, kind):
+    files({f"docs/{LONG_NAME}.md": "[a](gone.md)", **ENDLESS_PATTERNS[kind]}, folder="checkout")
+    assert "/docs/gone.md" in (await command(".", "--no-external", "--format=json")).out
+
+
+async def test_settings_that_take_too_long_to_read_make_the_audit_incomplete(files, monkeypatch):
+    monkeypatch.setattr(limits, "PARSE_SECONDS", 1)
+    files({"docusaurus.config.js": "import a " * 200_000, "docs/a.md": "[a](/b)"}, "checkout")
+    report = await audit(".")
+    assert "docusaurus.config.js" in report.problems[0]
+    assert found(report) == {"/b": "unverified needs-build"}
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)

@@ -37,9 +37,10 @@ _AT_ONCE = 8
 class OldSite:
     def __init__(self, config: Config) -> None:
         """A file is read at once, so that a bad one costs no crawl."""
-        given, names = str(config.was), frozenset({"target"} if "was" in config.found.names else ())
-        kept = {name: getattr(config, name) for name in _KEPT.split()}
-        self._config = Config(**kept, fragments=False, found=config.found._replace(names=names))
+        given, kept = str(config.was), {name: getattr(config, name) for name in _KEPT.split()}
+        found = config.found._replace(names=config.found.names.intersection(kept))
+        self._config = Config(**kept, fragments=False, found=found)
+        self._stays_offline = "was" in config.found.names and not config.external
         self.state: CrawlState | None = None  # of its crawl
         self._may_ask_others = config.external
         self._pages: Sequence[Address] = ()
@@ -97,7 +98,7 @@ class OldSite:
                 *bounded,
             ]
         is_listed = isinstance(self._source, ListStart | SitemapStart)
-        config = replace(self._config, external=is_listed)
+        config = replace(self._config, external=is_listed and not self._stays_offline)
         async with resources(self._source, config) as (client, store):
             site = await self._source.open(client)
             if is_listed:

@@ -153,7 +153,7 @@ class Folder:
         if (
             rule.status < 300
             and again
-            and again.pattern == rule.pattern
+            and again.path == rule.path
             and location.startswith(self.base)
         ):
             return Response(Reply(404))  # a host does not rewrite what it has rewritten

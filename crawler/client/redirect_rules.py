@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.rules.parameters import parameters_of
+from crawler.system.patterns import LinearPattern
 
 _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
 
@@ -14,11 +15,20 @@ _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
 class Rule(NamedTuple):
     site: str  # empty if it holds on any host
     path: str  # decoded, and without a last slash
-    pattern: re.Pattern[str]  # matches the path, with a named group for each placeholder
+    pattern: LinearPattern | None  # with a named group for each placeholder, if the path has any
     parameters: dict[str, str]  # that the query must have, each with its value or placeholder
     target: str
     status: int
     forced: bool  # it holds even where there is a file
+    exception: LinearPattern | None = None  # the paths for which it does not hold
+
+    def values_for(self, path: str) -> dict[str, str] | None:
+        """What its placeholders stand for in a path, or None if it does not match."""
+        if self.exception and self.exception.search(path):
+            return None
+        if self.pattern:
+            return self.pattern.fullmatch(path)
+        return {} if path == self.path else None
 
 
 class RedirectRules:
@@ -27,7 +37,7 @@ class RedirectRules:
         self._exact: dict[str, list[tuple[int, Rule]]] = {}  # by path; large files are mostly these
         self._patterns: list[tuple[int, Rule]] = []
         for place, rule in enumerate(rules):
-            kind = self._patterns if rule.pattern.groups else self._exact.setdefault(rule.path, [])
+            kind = self._patterns if rule.pattern else self._exact.setdefault(rule.path, [])
             kind.append((place, rule))
 
     def __bool__(self) -> bool:
@@ -38,9 +48,8 @@ class RedirectRules:
         query = dict(parameters_of(url))
         path = unquote(path).rstrip("/")
         for _, rule in sorted([*self._exact.get(path, ()), *self._patterns]):
-            match = rule.pattern.fullmatch(path)
-            if match and rule.site in ("", urls.site_of(url)) and _has_parameters(rule, query):
-                values = match.groupdict("")
+            values = rule.values_for(path) if rule.site in ("", urls.site_of(url)) else None
+            if values is not None and _has_parameters(rule, query):
                 values |= {value[1:]: query[name] for name, value in rule.parameters.items()}
                 if "splat" in values and values["splat"] and urls.path_of(url).endswith("/"):
                     values["splat"] += "/"

@@ -1,6 +1,7 @@
 """A settings file that was found, and not named. It came with the checkout, so from anybody."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,8 +10,25 @@ from typing import Any, NamedTuple, Self
 from crawler.config.options import dashed
 from crawler.errors import UsageError
 from crawler.system import git
+from crawler.system.patterns import LinearPattern
 
-_WEAKEN_A_GUARD = ("proxy", "ca_file", "insecure", "allow_private", "archive")
+# A found file may set only the options that are named here, so a new option is refused until
+# somebody has thought about what a stranger could do with it.
+_ALLOWED = {
+    # These name nothing that would be requested, read or written.
+    *("all", "all_variants", "accept", "cache_age", "clean_urls", "concurrency", "contact"),
+    *("cookie", "external", "fail_on", "format", "fragments", "github_token", "header", "host"),
+    *("host_concurrency", "ignore", "ignore_param", "ignore_selector", "login", "max_depth"),
+    *("max_pages", "pdf", "quiet", "rate", "render", "resume", "retries", "robots", "since"),
+    *("sitemap", "timeout", "tracked", "update_baseline", "user_agent", "verbose"),
+    # These patterns are matched in linear time.
+    *("exclude", "include", "skip"),
+    # These paths must lie in the checkout.
+    *("baseline", "cache", "output", "source", "was"),
+    # These URLs get no secret, and only a target opens the address guard: it is requested only by
+    # a user who names nothing else to audit.
+    *("base_url", "host_header", "login_page", "remap", "safe_param", "scope", "target"),
+}
 _STEER_A_SECRET = ("target", "scope", "login_page", "safe_param")
 _START_OF_A_REPORT = (
     rb'\Z|\{\s*"version": \d+,\s*"complete"|\xef\xbb\xbfverdict,reason,|# Link audit of '
@@ -39,8 +57,18 @@ def check_place(file: Path) -> None:
 def vetted(
     file: Path, settings: Mapping[str, Any], paths: Iterable[tuple[str, Path | str]]
 ) -> Found:
-    for name in filter(settings.get, _WEAKEN_A_GUARD):
+    """`settings` are those that differ from their defaults, and `paths` the files they name."""
+    for name in sorted(settings.keys() - _ALLOWED):
         raise _refusal(file, f"set {dashed(name)!r}")
+    if "was" in settings and not os.path.exists(settings["was"]):
+        raise _refusal(file, "set 'was' to anything but a file or folder of the checkout")
+    for name in ("exclude", "include"):
+        for regex in settings.get(name, ()):
+            try:
+                LinearPattern(regex)
+            except ValueError:
+                deed = f"set {name!r} to {regex!r}, which could take for ever to match"
+                raise _refusal(file, deed) from None
     boundary = _boundary_of(file)
     for name, path in paths:
         if not git.is_in_checkout(path, boundary):
@@ -48,7 +76,7 @@ def vetted(
     for path in settings.get("output", ()):
         if path.is_file() and not _is_a_report(path):
             raise _refusal(file, f"set 'output' to {path}, which is there and is not a report")
-    return Found(str(file), frozenset(filter(settings.get, settings)))
+    return Found(str(file), frozenset(settings))
 
 
 def _is_a_report(path: Path) -> bool:

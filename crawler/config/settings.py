@@ -47,7 +47,10 @@ def read_settings(named: Path | str | None) -> tuple[dict[str, Any], Found]:
         settings = settings_in(table, file.parent)
     except UsageError as error:
         raise UsageError(f"{file}: {error}") from None
-    return settings, Found() if named else vetted(file, settings, _paths_in(settings))
+    if named:
+        return settings, Found()
+    changed = {name: value for name, value in settings.items() if not _is_default(name, value)}
+    return settings, vetted(file, changed, _paths_in(changed))
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -92,13 +95,18 @@ def _setting(key: str, value: Any, folder: Path) -> tuple[str, Any]:
     return name, value
 
 
+def _is_default(name: str, value: Any) -> bool:
+    default = getattr(Config if hasattr(Config, name) else Output, name)
+    return value == default or not (value or default)
+
+
 def _paths_in(settings: dict[str, Any]) -> Iterator[tuple[str, Path | str]]:
     for name, value in settings.items():
         if _DECLARED[name].convert is options.path:
             yield from ((name, path) for path in (value if _DECLARED[name].many else [value]))
     targets = filter(os.path.lexists, settings.get("target", ()))
     yield from (("target", target) for target in targets)
-    if os.path.lexists(settings.get("was", "")):
+    if "was" in settings:
         yield "was", settings["was"]
     ends = (remap.partition("=")[2] for remap in settings.get("remap", ()))
     yield from (("remap", end) for end in ends if not urls.is_web(end))

@@ -15,7 +15,7 @@ def idle_patterns(graph: LinkGraph, site: Site) -> Iterator[str]:
         anchors = (
             f"{page.url}#{name}" for page, names in graph.fragments.items() for name in names
         )
-        rule, found = [re.compile(pattern)], chain((node.url for node in graph.nodes), anchors)
+        rule, found = [scope.compiled(pattern)], chain((node.url for node in graph.nodes), anchors)
         if not any(scope.matches(rule, url) for url in found):
             flag = "--exclude" if pattern in config.exclude else "--include"
             advice = "; a file's URL begins with /, and --skip leaves files unread"

@@ -39,6 +39,7 @@ class TooComplexError(Exception):
 class _Call:
     request: Callable[[], object]
     result: asyncio.Future[Any]
+    allowance: int = 1  # how many times the usual limit it may take
     lost_a_process: bool = False
 
     def settle(self, answer: Any) -> None:
@@ -98,7 +99,11 @@ class ParserPool:
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
         """Call a module's function in another process. The result may be `TooComplexError`."""
-        call = _Call(partial(function, *args, **kwargs), asyncio.get_running_loop().create_future())
+        return self.long_call(partial(function, *args, **kwargs), allowance=1)
+
+    def long_call(self, request: Callable[[], T], allowance: int) -> Awaitable[T]:
+        """The same for work that may take `allowance` times as long as one page."""
+        call = _Call(request, asyncio.get_running_loop().create_future(), allowance)
         if not self._backlog:  # the calls of this turn of the loop go out together
             asyncio.get_running_loop().call_soon(self._hand_out)
         self._backlog.append(call)
@@ -223,7 +228,7 @@ class ParserPool:
                 return
             busy_checks += 1
             first, *others = parser.batches[0]
-            if busy_checks > (_CHECKS_OF_A_BATCH if others else _CHECKS):
+            if busy_checks > (_CHECKS_OF_A_BATCH if others else _CHECKS * first.allowance):
                 if not others:
                     first.settle(TooComplexError())
                 process.process.kill()

@@ -53,6 +53,6 @@ def _limit_memory() -> None:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(EOFError, ConnectionError, MemoryError):
+    with contextlib.suppress(EOFError, ConnectionError, MemoryError, RecursionError):
         main()
     os._exit(0)

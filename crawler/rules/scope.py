@@ -1,5 +1,6 @@
 """Which URLs belong to the audited site, which are crawled, and which may be requested."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,10 +17,13 @@ from crawler.rules.forges import OwnFiles
 from crawler.rules.hosts import facts_of, is_this_machine
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.soft404 import NotFoundPage
+from crawler.system.patterns import LinearPattern
 from crawler.system.remotes import Remote
 
 if TYPE_CHECKING:
     from crawler.rules.robots import Robots
+
+Regex = re.Pattern[str] | LinearPattern
 
 _PATHS_OF_HOSTS = ("/.netlify/", "/_vercel/", "/_next/image?", "/__/", "/.auth/")
 
@@ -216,7 +220,7 @@ class Scope:
             return url not in self.read_anonymously and rule.may_act(url)
         return not looks_like_static_file(url) and url_acts(url)
 
-    def matches(self, rules: list[re.Pattern[str]], url: str) -> bool:
+    def matches(self, rules: list[Regex], url: str) -> bool:
         spellings = [self.shown(url)]
         # A pattern for paths from the folder's root holds whether or not an address is inferred.
         spellings += [
@@ -224,13 +228,20 @@ class Scope:
         ]
         return any(rule.search(spelling) for rule in rules for spelling in spellings)
 
-    @cached_property
-    def _exclude(self) -> list[re.Pattern[str]]:
-        return list(map(re.compile, self.config.exclude))
+    def compiled(self, pattern: str) -> Regex:
+        """One of `exclude` or `include`. Those of a found file are known to suit RE2."""
+        if not self.config.found.names.isdisjoint(("exclude", "include")):
+            with contextlib.suppress(ValueError):
+                return LinearPattern(pattern)
+        return re.compile(pattern)
 
     @cached_property
-    def _include(self) -> list[re.Pattern[str]]:
-        return list(map(re.compile, self.config.include))
+    def _exclude(self) -> list[Regex]:
+        return list(map(self.compiled, self.config.exclude))
+
+    @cached_property
+    def _include(self) -> list[Regex]:
+        return list(map(self.compiled, self.config.include))
 
     @cached_property
     def _labels(self) -> list[tuple[str, str]]:

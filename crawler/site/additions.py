@@ -17,16 +17,20 @@ from crawler.system.repository import Repository
 
 
 async def with_additions(site: Site, client: Client) -> Site:
-    for url in client.config.scope:
+    config = client.config
+    # Whoever audits files with --no-external expects no request, whatever a found file says.
+    stays_offline = config.found.names if site.targets and not config.external else ()
+    for url in () if "scope" in stays_offline else config.scope:
         site = await _with_scope(site, url, client)
-    for remap in sorted(client.config.remap, key=lambda remap: remap.index("=")):
+    for remap in sorted(config.remap, key=lambda remap: remap.index("=")):
         source, _, target = remap.partition("=")
         source = source if urls.is_web(source) else site.origin + source
-        site = await _with_remap(site, source, target, client)
-    if "host_header" not in client.config.found.names:
-        for line in client.config.host_header:
+        if not (urls.is_web(target) and "remap" in stays_offline):
+            site = await _with_remap(site, source, target, client)
+    if "host_header" not in config.found.names:
+        for line in config.host_header:
             await client.http().connections.allow(read_host_header(line).url)
-    folders = (*site.targets, *map(Path, client.config.source))
+    folders = (*site.targets, *map(Path, config.source))
     for repository in dict.fromkeys(filter(None, map(site.repositories.of, folders))):
         site = _with_own_files(site, repository)
     return site

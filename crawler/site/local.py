@@ -67,11 +67,11 @@ class LocalStart(NamedTuple):
             elif others or not is_built or path.is_dir():
                 sources[self._root_for(path)].append(path)
         for root, paths in sources.items():
-            site = _with_sources(site, root, paths, is_alone=len(sources) == 1)
+            site = await _with_sources(site, root, paths, client, is_alone=len(sources) == 1)
         for contents in built:
             site = await _with_built(site, contents, client, is_alone=not sources and not others)
         if not site.folders:
-            site = _with_one_page(site, first)
+            site = await _with_one_page(site, first, client)
         site = await with_additions(replace(site, origin=_origin(site)), client)
         return await _with_start_pages(site, client, self.paths)
 
@@ -129,7 +129,9 @@ def _is_a_site(site: Site, contents: _Contents) -> bool:
     return is_mostly_html or site.repositories.ignores(contents.tree.root)
 
 
-def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> Site:
+async def _with_sources(
+    site: Site, root: Path, paths: list[Path], client: Client, is_alone: bool
+) -> Site:
     tree, targets = site.published_tree_at(root), list[Parts]()
     if not all(path.is_dir() or tree.find(_parts_of(path, tree)) for path in paths):
         tree = site.tree_at(root)  # whoever names a file that git ignores wants its neighbours too
@@ -147,7 +149,7 @@ def _with_sources(site: Site, root: Path, paths: list[Path], is_alone: bool) -> 
     folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
     mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
-    return _with_folder(_with_unread(site, targets), folder, mount, pages)
+    return await _with_folder(_with_unread(site, targets), folder, mount, pages, client)
 
 
 async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
@@ -174,19 +176,21 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
     if contents.has_sources:
         site, pages = _with_unread(site, contents.files), pages + contents.sources()
-    return _with_folder(site, folder, mount, pages)
+    return await _with_folder(site, folder, mount, pages, client)
 
 
-def _with_one_page(site: Site, file: Path) -> Site:
+async def _with_one_page(site: Site, file: Path, client: Client) -> Site:
     """The crawl starts there, with its folder as the root."""
     config, tree = site.scope.config, site.tree_at(file.parent)
     base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
     folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
     site = replace(site, targets=[file.parent])
-    return _with_folder(site, folder, Mount(base), [(utf8_name(file.name),)])
+    return await _with_folder(site, folder, Mount(base), [(utf8_name(file.name),)], client)
 
 
-def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -> Site:
+async def _with_folder(
+    site: Site, folder: Folder, mount: Mount, pages: list[Parts], client: Client
+) -> Site:
     exits = folder.tree.exits.intersection(folder.files)
     absent = folder.tree.absent.intersection(pages)
     counts = Counter(site.not_checked) + Counter(symlinks=len(exits), sparse=len(absent))
@@ -197,8 +201,10 @@ def _with_folder(site: Site, folder: Folder, mount: Mount, pages: list[Parts]) -
     if folder.has_sources:
         mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
         project = Project(folder.tree, folder.files, is_whole=mount.is_repository)
-        built = built_pages(project, folder.base).items()
-        mount = mount._replace(built={folder.url_of(tuple(k.split("/"))): v for k, v in built})
+        built, problems = await built_pages(project, folder.base, client.parsers)
+        by_url = {folder.url_of(tuple(path.split("/"))): page for path, page in built.items()}
+        mount = mount._replace(built=by_url)
+        site = replace(site, problems=[*site.problems, *problems])
     return replace(
         site,
         scope=site.scope.with_mount(mount),

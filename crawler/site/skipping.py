@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crawler.site.renderers.project import patterns
 from crawler.site.site import Site
+from crawler.system.patterns import glob_matcher
 from crawler.system.tree import FileTree, Parts
 
 _PACKAGES = "node_modules"  # other projects' files, even where they are committed
@@ -28,9 +28,9 @@ def with_skipped(site: Site, tree: FileTree, pages: Sequence[Parts]) -> tuple[Si
         p: {"/".join(p), os.path.relpath("/".join((prefix, *p))).replace(os.sep, "/")}
         for p in pages
     }
-    spec = patterns("\n".join(globs))
-    skipped = {parts for parts, spelt in names.items() if any(map(spec.match_file, spelt))}
+    is_skipped = glob_matcher(globs)
+    skipped = {parts for parts, spelt in names.items() if any(map(is_skipped, spelt))}
     every_name = set().union(*names.values())
-    used = {g for g in globs if any(map(patterns(g.removeprefix("!")).match_file, every_name))}
+    used = {g for g in globs if any(map(glob_matcher([g.removeprefix("!")]), every_name))}
     counts = Counter(site.not_checked) + Counter({"skipped-files": len(skipped)})
     return replace(site, used_globs=site.used_globs | used, not_checked=counts), skipped

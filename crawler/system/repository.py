@@ -15,7 +15,7 @@ from crawler.system.remotes import Publication, publication_of
 class Repository:
     def __init__(self, root: Path, *, tracked_only: bool = False) -> None:
         self.root = root
-        self.ignores = cache(self._ignores)
+        self._ignored: dict[Path, bool] = {}
         self.refusal = ""  # why git will not read it
         self._files: list[str] = []  # tracked or not, but not ignored
         self.sparse: list[str] = []  # those that a sparse checkout leaves out
@@ -57,7 +57,12 @@ class Repository:
                 return datetime.fromtimestamp(int(moment), UTC).date()
         return None
 
-    def _ignores(self, path: Path) -> bool:
+    def ignores(self, path: Path) -> bool:
+        if path not in self._ignored:
+            self._ignored[path] = self._check_ignore(path)
+        return self._ignored[path]
+
+    def _check_ignore(self, path: Path) -> bool:
         with contextlib.suppress(git.GitError):
             if name := os.fsencode(self.name_of(path)):
                 return bool(git.run(self.root, "check-ignore", "-z", "--stdin", given=b"./" + name))

@@ -51,7 +51,7 @@ async def test_another_folders_rules_and_a_catch_all_make_nothing_work(files, se
         {"netlify.toml": "[[redirects]\n"},
         {"netlify.toml": "[[redirects]]\nfrom = 1\n"},
         {"vercel.json": "[]"},
-        vercel("/old/((a+)+)b", "/"),
+        vercel("/old/(.*(?<!a))b", "/"),
         {"site/.htaccess": "Redirect 301 /old /new"},
         {"firebase.json": '{"hosting": {"redirects": []}}'},
     ],

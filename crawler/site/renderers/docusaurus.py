@@ -5,9 +5,10 @@ import re
 from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect, Syntax, github_slug, trimmed_slug
 from crawler.site.renderers.javascript import Script
-from crawler.site.renderers.project import folder_of, join, patterns, stem_of
+from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter
+from crawler.system.patterns import glob_matcher
 
 _PAGES = (".md", ".mdx")
 _NUMBER = re.compile(r"(?<![^/])(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s/])")
@@ -149,7 +150,7 @@ class Docusaurus(Renderer):
 
     def _sources(self, options: Setting, top: str, tops: list[str]) -> list[str]:
         """Those that are pages. Parts of pages are covered, but have no route."""
-        is_excluded = patterns("\n".join(options["exclude"].texts())).match_file
+        is_excluded = glob_matcher(options["exclude"].texts())
         names = [n for n in self.project.under(top) if n.endswith(_PAGES) and not is_excluded(n)]
         files = [join(top, name) for name in names]
         self._tops |= dict.fromkeys(files, tops)

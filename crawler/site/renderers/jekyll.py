@@ -5,10 +5,11 @@ import re
 from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect, Syntax, github_slug, trimmed_slug, typeset_slug
 from crawler.rules.media import media_of_name
-from crawler.site.renderers.project import folder_of, join, patterns, stem_of
+from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter, parse
 from crawler.site.renderers.unknown import is_about_the_project
+from crawler.system.patterns import glob_matcher
 
 _SYNTAX = frozenset(
     {Syntax.LIQUID, Syntax.ATTRIBUTES, Syntax.MARKDOWN_IN_HTML, Syntax.INDENTED_BLOCKS}
@@ -44,9 +45,7 @@ class Jekyll(Renderer):
         self._posts: dict[str, str] = {}
         self._plain: set[str] = set()  # without front matter
         self.folders.append(("", self.root))
-        is_excluded = patterns(
-            "\n".join(f"/{each.lstrip('/')}" for each in own["exclude"].texts())
-        ).match_file
+        is_excluded = glob_matcher(f"/{each.lstrip('/')}" for each in own["exclude"].texts())
         for name in self.project.under(self.root):
             if not is_excluded(name) and not name.startswith((".", "node_modules/", "vendor/")):
                 self._add(name)

@@ -7,9 +7,10 @@ from functools import partial
 from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect, Syntax
 from crawler.rules.media import media_of_name
-from crawler.site.renderers.project import folder_of, join, patterns, stem_of
+from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings, parse
+from crawler.system.patterns import glob_matcher
 
 _SYNTAX = {Syntax.INDENTED_BLOCKS, Syntax.ATTRIBUTES, Syntax.MARKDOWN_IN_HTML, Syntax.SNIPPETS}
 # These make no page at a route that the settings do not tell.
@@ -79,7 +80,7 @@ class MkDocs(Renderer):
 
     def _publish_sources(self, excluded: str) -> None:
         self.folders.append(("", self.root))
-        is_excluded = patterns(f".*\n/templates/\n{excluded}").match_file
+        is_excluded = glob_matcher([".*", "/templates/", *excluded.splitlines()])
         for name in sorted(self.project.under(self.root), key=lambda name: "README" in name):
             if not is_excluded(name):
                 is_a_page = name.endswith((".md", ".markdown", ".mdown", ".mkd", ".ipynb"))

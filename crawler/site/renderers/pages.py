@@ -4,12 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.parse.document import Role
 from crawler.parse.links import has_template, is_absolute
+from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.parse.sources.source import UNRESOLVED
 from crawler.rules.dialects import Dialect
 from crawler.site.renderers import unknown
@@ -35,6 +38,7 @@ _GENERATORS = {
     "unknown.Unknown": unknown.SETTINGS,
 }
 _SETTINGS = re.compile(rf"(?:^|/)(?:{'|'.join(f'({name})' for name in _GENERATORS.values())})$")
+_FILES_IN_ONE_LIMIT = 5000  # a generator reads every page's front matter, so more need longer
 _ROLES = {Answer.FOUND: 0, Answer.MISSING: Role.UNPUBLISHED, Answer.NEEDS_BUILD: Role.NEEDS_BUILD}
 
 
@@ -88,45 +92,75 @@ class Page:
         return None
 
 
-def built_pages(project: Project, root: str) -> dict[str, Page]:
-    """By their paths. `root` is the project's URL."""
+class _Found(NamedTuple):
+    """A generator's settings file."""
+
+    generator: str  # its key in `_GENERATORS`
+    settings: str
+    home: str  # the folder of its project
+
+    def renderer(self, project: Project) -> Renderer:
+        module, _, name = self.generator.partition(".")
+        kind = getattr(import_module(f"{__package__}.{module}"), name)
+        renderer: Renderer = kind(project, self.settings)
+        renderer.home = renderer.root = self.home
+        return renderer
+
+    def stand_in(self, project: Project) -> Renderer:
+        """For settings that cannot be read."""
+        renderer = unknown.Unknown(project, self.settings)
+        renderer.cover(self.home, self.renderer(project).usual_folders)
+        return renderer
+
+
+async def built_pages(
+    project: Project, root: str, parsers: ParserPool
+) -> tuple[dict[str, Page], list[str]]:
+    """The pages by their paths, and any problem. `root` is the project's URL.
+
+    A stranger may have written the settings, so they are read in a process that can be stopped.
+    """
+    found, renderers, problems = _settings_in(project), list[Renderer](), []
+    try:
+        if found:
+            allowance = 1 + len(project.files) // _FILES_IN_ONE_LIMIT
+            renderers = await parsers.long_call(partial(_read_all, found, project), allowance)
+    except TooComplexError:
+        renderers = [each.stand_in(project) for each in found]
+        names = ", ".join(each.settings for each in found[:5])
+        problems.append(f"the generators' settings take too much time or memory to read: {names}")
+    renderers.sort(key=lambda renderer: isinstance(renderer, unknown.Unknown))
     pages: dict[str, Page] = {}
-    for renderer in _renderers(project):
+    for renderer in (*renderers, unknown.templates_of(project)):
         for file in renderer.pages.keys() - pages.keys():
             pages[file] = Page(renderer, file, root)
-    return pages
+    return pages, problems
 
 
-def _renderers(project: Project) -> Iterator[Renderer]:
-    """The innermost come first, and those that are known before those that are not."""
-    found = []
+def _settings_in(project: Project) -> list[_Found]:
+    """The innermost come first."""
+    found, generators = [], list(_GENERATORS)
     for path in project.with_neighbours():
         if (match := _SETTINGS.search(path)) and match.lastindex:
-            home = path[: match.start()]
-            found.append((-len(home), match.lastindex - 1, path, home))
-    others = []
-    for _, row, settings, home in sorted(found):
-        module, _, name = list(_GENERATORS)[row].partition(".")
-        renderer: Renderer = getattr(import_module(f"{__package__}.{module}"), name)(
-            project, settings
-        )
-        renderer.home = renderer.root = home
-        try:
-            if not project.can_read(settings):
-                raise UnreadableSettings
-            renderer.read()
-            if renderer.published:
-                renderer.add_redirects(_redirects_of_the_host(renderer))
-        except UnreadableSettings:
-            folders = renderer.usual_folders
-            renderer = unknown.Unknown(project, settings)
-            renderer.cover(home, folders)
-        if isinstance(renderer, unknown.Unknown):
-            others.append(renderer)
-        else:
-            yield renderer
-    yield from others
-    yield unknown.templates_of(project)
+            found.append(_Found(generators[match.lastindex - 1], path, path[: match.start()]))
+    return sorted(found, key=lambda each: (-len(each.home), generators.index(each.generator)))
+
+
+def _read_all(found: list[_Found], project: Project) -> list[Renderer]:
+    return [_read(each, project) for each in found]
+
+
+def _read(found: _Found, project: Project) -> Renderer:
+    if not project.can_read(found.settings):
+        return found.stand_in(project)
+    renderer = found.renderer(project)
+    try:
+        renderer.read()
+    except UnreadableSettings:
+        return found.stand_in(project)
+    if renderer.published:
+        renderer.add_redirects(_redirects_of_the_host(renderer))
+    return renderer
 
 
 def _redirects_of_the_host(renderer: Renderer) -> Iterator[tuple[str, str]]:

@@ -5,18 +5,16 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from crawler import limits
 from crawler.errors import UsageError
 from crawler.system.files import decoded, read_text
+from crawler.system.patterns import glob_matcher
 from crawler.system.tree import FileTree, Parts
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 
 class Project:
@@ -24,7 +22,11 @@ class Project:
         """Without `is_whole`, `files` are only those that the user named."""
         self.files = sorted(map("/".join, files))
         self._tree, self._is_whole = tree, is_whole
-        self._ignored_in = cache(lambda folder: patterns(self.text(join(folder, ".gitignore"))))
+        self._ignore_rules: dict[str, Callable[[str], bool]] = {}  # by folder
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A project travels to a parser process and back, which compiled rules cannot."""
+        return {**vars(self), "_ignore_rules": {}}
 
     def with_neighbours(self) -> list[str]:
         """The files, and those in the folders above them, where settings may lie."""
@@ -85,9 +87,16 @@ class Project:
             return True
         names = path.removesuffix(".html").split("/")  # many ignore all HTML
         return any(
-            self._ignored_in("/".join(names[:depth])).match_file("/".join(names[depth:]))
+            self._is_ignored("/".join(names[:depth]), "/".join(names[depth:]))
             for depth in range(len(names))
         )
+
+    def _is_ignored(self, folder: str, path: str) -> bool:
+        """By the .gitignore file of one folder."""
+        if folder not in self._ignore_rules:
+            globs = self.text(join(folder, ".gitignore")).splitlines()
+            self._ignore_rules[folder] = glob_matcher(globs)
+        return self._ignore_rules[folder](path)
 
     def _walk(self, folder: Parts, entered: set[Parts]) -> list[str]:
         found = []
@@ -124,16 +133,6 @@ def folder_of(path: str) -> str:
 def stem_of(path: str) -> str:
     """The whole path, without its extension."""
     return posixpath.splitext(path)[0]
-
-
-def patterns(lines: str) -> "GitIgnoreSpec":
-    """Patterns as .gitignore has them. If one is faulty, none holds."""
-    from pathspec import GitIgnoreSpec  # slow to import
-
-    try:
-        return GitIgnoreSpec.from_lines(lines.splitlines())
-    except (ValueError, re.error):
-        return GitIgnoreSpec.from_lines([])
 
 
 def _parts(path: str) -> Parts:

@@ -3,17 +3,17 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from urllib.parse import unquote
 
 from crawler.parse.document import Role
 from crawler.parse.sources.formats import reader_of
 from crawler.rules.dialects import Dialect, Syntax, as_pandoc_reads, pandoc_slug
 from crawler.rules.media import media_of_name
-from crawler.site.renderers.project import folder_of, join, patterns, stem_of
+from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer
 from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter, parse
 from crawler.site.renderers.unknown import is_about_the_project
+from crawler.system.patterns import glob_matcher
 
 _SOURCES = (".qmd", ".md", ".ipynb", ".Rmd")
 _MAKE_ANCHORS = ("listing", "filters", "template", "template-partials", "reference-section-title")
@@ -34,9 +34,9 @@ def _names_in(chapters: Setting, depth: int = 3) -> Iterator[str]:
 
 def _matcher(globs: list[str]) -> Callable[[str], bool]:
     """Whatever their order, those with "!" win."""
-    left_out = patterns("\n".join(glob[1:] for glob in globs if glob[0] == "!"))
-    wanted = patterns("\n".join(glob.removeprefix("./") for glob in globs if glob[0] != "!") or "*")
-    return lambda name: wanted.match_file(name) and not left_out.match_file(name)
+    is_left_out = glob_matcher(glob[1:] for glob in globs if glob[0] == "!")
+    is_wanted = glob_matcher([glob.removeprefix("./") for glob in globs if glob[0] != "!"] or ["*"])
+    return lambda name: is_wanted(name) and not is_left_out(name)
 
 
 def _extension_of(kind: str) -> str:
@@ -82,6 +82,7 @@ class Quarto(Renderer):
         for route in ("search.json", "listings.json"):
             self.add_route(route)
         self.made_by_build += ["site_libs/", "llms.txt"]
+        self._ids_of_the_book = self._heading_ids() if self._is_a_book else {}
 
     def dialect_of(self, page: str) -> Dialect:
         if page not in self._dialects:
@@ -148,8 +149,7 @@ class Quarto(Renderer):
         names = _INCLUDE.findall(self.project.text(file))
         return [join(self.root if name[0] == "/" else folder_of(page), name) for name in names]
 
-    @cached_property
-    def _ids_of_the_book(self) -> dict[bool, set[str]]:
+    def _heading_ids(self) -> dict[bool, set[str]]:
         """Those of the chapters' headings, and under False those of all sources."""
         ids = {True: set[str](), False: set[str]()}
         dialect = self.dialect._replace(syntax=self.dialect.syntax | {Syntax.CHAPTER})

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect, Syntax, docutils_slug, trimmed_slug
-from crawler.site.renderers.project import folder_of, join, patterns, stem_of
+from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Answer, Renderer, Target, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings
+from crawler.system.patterns import glob_matcher
 
 _SOURCES = (".rst", ".md", ".ipynb", ".txt")
 _MADE = ("genindex", "modindex", "py-modindex", "search")
@@ -35,7 +36,7 @@ class Sphinx(Renderer):
         ends = [".rst", *(end for end in (".txt",) if end in str(own["source_suffix"].value))]
         ends += [".md"] * bool(re.search("myst|recommonmark|m2r", text))
         ends += [".ipynb"] * bool(re.search("nbsphinx|myst.nb", text))
-        is_excluded = patterns("\n".join(own["exclude_patterns"].texts())).match_file
+        is_excluded = glob_matcher(own["exclude_patterns"].texts())
         self.folders.append(("", self.root))
         for name in self.project.under(self.root):
             if name.endswith(tuple(ends)) and not is_excluded(name):

@@ -8,6 +8,7 @@ from crawler.site.renderers.javascript import Script
 from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter
+from crawler.system.patterns import LinearPattern
 
 _MARKDOWN = (".md", ".mdx", ".markdown")
 _NOTE_IDS = ("user-content-fn-{lower}", "user-content-fnref-{lower}", "footnote-label")
@@ -99,7 +100,7 @@ class Starlight(Renderer):
             stem = stem_of(join(folder_of(page), path))
             if any(stem + end in self.published for end in _MARKDOWN):
                 return True
-        is_served = route and any(re.fullmatch(each, route) for each in self._endpoints)
+        is_served = route and any(LinearPattern(each).search(route) for each in self._endpoints)
         return bool(is_served) or super()._may_be_made(page, path, role, route)
 
     def _dialect(self, settings: str) -> Dialect:
@@ -140,7 +141,7 @@ class Starlight(Renderer):
             if "[" in name and name.endswith(".astro"):
                 self.made_by_build.append(name.partition("[")[0])
             elif "[" in name:
-                self._endpoints.append(_pattern_of(route[1:]))
+                self._endpoints.append(f"^{_pattern_of(route[1:])}$")
             elif name.endswith(_MARKDOWN):
                 self.publish(join(folder, name), route + self._end)
             else:

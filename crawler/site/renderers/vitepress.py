@@ -6,9 +6,10 @@ import unicodedata
 from crawler.parse.document import Role
 from crawler.rules.dialects import Dialect, Syntax
 from crawler.site.renderers.javascript import Script
-from crawler.site.renderers.project import folder_of, join, patterns, stem_of
+from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
 from crawler.site.renderers.settings import UnreadableSettings
+from crawler.system.patterns import LinearPattern, glob_matcher
 
 _SIGNS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")  # noqa: RUF001
 _PARAMETER = re.compile(r":(\w+)(\*|\+|\(\.\*\))?")
@@ -35,14 +36,12 @@ class VitePress(Renderer):
             raise UnreadableSettings
         syntax = frozenset({Syntax.VITEPRESS, Syntax.ATTRIBUTES})
         self.dialect = Dialect(syntax, (_slug,), knows_anchors=not self._may_set_slugs(text))
-        is_excluded = patterns("\n".join(script.first("srcExclude").texts())).match_file
+        is_excluded = glob_matcher(script.first("srcExclude").texts())
+        rules = [(_pattern_of(old), new.text()) for old, new in rewrites.items()]
         self.folders.append(("", self.root))
         for name in self.project.under(self.root):
             if name.endswith(".md") and not name.startswith((".", "public/")):
-                route = name
-                for old, new in rewrites.items():
-                    route = _rewritten(name, old, new.text()) if route == name else route
-                self._add_page(name, route, is_a_part=is_excluded(name))
+                self._add_page(name, _rewritten(name, rules), is_a_part=is_excluded(name))
         self.publish_as_they_are(join(self.root, "public"))
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
@@ -83,13 +82,25 @@ class VitePress(Renderer):
             self.folders[:0] = [] if folder in self.folders else [folder]
 
 
-def _rewritten(name: str, old: str, new: str) -> str:
-    texts, keys, repeats = (_PARAMETER.split(old)[start::3] for start in range(3))
-    groups = ["(.*)" if repeat else "([^/]+)" for repeat in repeats]
-    pattern = "".join(
-        re.escape(text) + group for text, group in zip(texts, [*groups, ""], strict=True)
-    )
-    if not (match := re.fullmatch(pattern, name)):
-        return name
-    values = dict(zip(keys, match.groups(), strict=True))
-    return _PARAMETER.sub(lambda parameter: values.get(parameter[1], ""), new)
+def _pattern_of(path: str) -> LinearPattern:
+    """For the left side of a rewrite, in which `:name` stands for a part of a path."""
+    texts, keys, repeats = (_PARAMETER.split(path)[start::3] for start in range(3))
+    regex = re.escape(texts[0])
+    for key, repeat, text in zip(keys, repeats, texts[1:], strict=True):
+        regex += f"(?P<{key}>{'.*' if repeat else '[^/]+'}){re.escape(text)}"
+    try:
+        return LinearPattern(regex)
+    except ValueError:
+        raise UnreadableSettings from None
+
+
+def _rewritten(name: str, rules: list[tuple[LinearPattern, str]]) -> str:
+    """By the first rule that matches."""
+    for pattern, new in rules:
+        if (values := pattern.fullmatch(name)) is not None:
+            return _filled_in(new, values)
+    return name
+
+
+def _filled_in(path: str, values: dict[str, str]) -> str:
+    return _PARAMETER.sub(lambda parameter: values.get(parameter[1], ""), path)

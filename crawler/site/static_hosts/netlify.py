@@ -9,6 +9,7 @@ from crawler import urls
 from crawler.client.redirect_rules import Rule
 from crawler.site.static_hosts.settings import UNREADABLE, Rules, files_above, publishes, rules_from
 from crawler.system.files import read_text
+from crawler.system.patterns import LinearPattern
 from crawler.system.tree import FileTree
 
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
@@ -100,11 +101,14 @@ def _is_address(field: str) -> bool:
     return field.startswith("/") or urls.is_web(field)
 
 
-def _pattern(path: str) -> re.Pattern[str]:
+def _pattern(path: str) -> LinearPattern | None:
+    """None for a path without placeholders."""
+
     def piece(text: str) -> str:
         if text in ("/*", "*"):
             return "(?:/(?P<splat>.*))?" if text == "/*" else "(?P<splat>.*)"
         is_a_name = re.fullmatch(r":[A-Za-z]\w*", text)
         return f"(?P<{text[1:]}>[^/]+)" if is_a_name else re.escape(unquote(text))
 
-    return re.compile("".join(map(piece, re.split(r"(/\*$|\*|(?<=/):[A-Za-z]\w*)", path))))
+    texts = re.split(r"(/\*$|\*|(?<=/):[A-Za-z]\w*)", path)
+    return LinearPattern("".join(map(piece, texts))) if len(texts) > 1 else None

@@ -10,12 +10,13 @@ from urllib.parse import unquote
 from crawler.client.redirect_rules import Rule
 from crawler.site.static_hosts.settings import UNREADABLE, Rules, files_above, publishes, rules_from
 from crawler.system.files import read_text
+from crawler.system.patterns import LinearPattern
 
 # A name, a group of a regex or both, with the slash before it and how often it may stand.
 _PART = re.compile(
     r"(/?)(?::(\w+)(?:\((GROUP)\))?|\((GROUP)\))([*+?]?)".replace("GROUP", r"(?:[^()]|\([^()]*\))*")
 )
-_MOST_REPEATS = 4  # a stranger's pattern with more, or with nested ones, could match for ever
+_EXCEPT = re.compile(r"\(\?!([^()]*)\)")  # how a group begins that matches all but some paths
 
 
 def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
@@ -51,30 +52,33 @@ def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
     if entry.get("has") or entry.get("missing"):
         return None  # it holds for some visitors only
     path = unquote(entry["source"]).rstrip("/")
-    pattern, names = _pattern(path)
+    pattern, exception, names = _patterns(path)
     target = re.sub(r"(:[A-Za-z]\w*)[*+]", r"\1", entry["destination"])
     target = re.sub(r"\$(\d)", lambda m: f":{(['', *names] + [''] * 9)[int(m[1])]}", target)
     has_one_target = not any(f":{name}" in target for name in names)
-    if not is_redirect and has_one_target and pattern.fullmatch("/no/such/page"):
-        return None  # a catch-all makes no missing file work
     status = int(entry.get("statusCode") or (308 if entry.get("permanent", True) else 307))
-    return Rule("", path, pattern, {}, target, status if is_redirect else 200, is_redirect)
+    status = status if is_redirect else 200
+    rule = Rule("", path.replace("\\", ""), pattern, {}, target, status, is_redirect, exception)
+    if not is_redirect and has_one_target and rule.values_for("/no/such/page") is not None:
+        return None  # a catch-all makes no missing file work
+    return rule
 
 
-def _pattern(path: str) -> tuple[re.Pattern[str], list[str]]:
-    pieces, names, end = list[str](), list[str](), 0
+def _patterns(path: str) -> tuple[LinearPattern | None, LinearPattern | None, list[str]]:
+    """The pattern of a path, the paths that it excepts, and the names of its placeholders."""
+    regex, exceptions, names, end = "", list[str](), list[str](), 0
     for part in _PART.finditer(path):
         slash, name, own, unnamed, times = part.groups()
         names.append(name or f"group{len(names)}")
         inner = own or unnamed or (".*" if times == "*" else ".+" if times == "+" else "[^/]+")
         # Paths are matched without their last slash, so one that ends in an empty group has none.
         is_optional = times in ("*", "?") or (part.end() == len(path) and inner == ".*")
-        group = f"(?:{slash}(?P<{names[-1]}>{inner})){'?' * is_optional}"
-        pieces += [re.escape(path[end : part.start()].replace("\\", "")), group]
+        regex += re.escape(path[end : part.start()].replace("\\", ""))
+        if excepted := _EXCEPT.match(inner):  # RE2 has no look-ahead, so it is matched apart
+            exceptions.append(f"^{regex}{slash}(?:{excepted[1]})")
+            inner = inner[excepted.end() :]
+        regex += f"(?:{slash}(?P<{names[-1]}>{inner})){'?' if is_optional else ''}"
         end = part.end()
-        if re.search(r"\)[*+{]", inner):
-            raise ValueError
-    regex = "".join(pieces) + re.escape(path[end:].replace("\\", ""))
-    if len(re.findall(r"(?<!\[\^/\])[*+{]", regex)) > _MOST_REPEATS:
-        raise ValueError
-    return re.compile(regex), names
+    regex += re.escape(path[end:].replace("\\", ""))
+    exception = LinearPattern("|".join(exceptions)) if exceptions else None
+    return LinearPattern(regex) if names else None, exception, names
