@@ -71,6 +71,8 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
             is_linked = bool(judged.edges)
             judged = judged._replace(ruling=on_former(node, judged.ruling, graph, site, is_linked))
         _enter(node, judged, site, tally)
+    if not (site.start_pages or site.folders or tally.problems):
+        tally.problems += unchecked.problems_of_a_list(tally.counts)
     tally.notes += () if interrupted or tally.problems else idle_patterns(graph, site)
     unchecked.count_the_rest(graph, site, tally.not_checked, tally.notes)
     return tally

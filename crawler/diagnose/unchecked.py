@@ -44,6 +44,12 @@ def problems(graph: LinkGraph, site: Site, rulings: Mapping[Node, Ruling]) -> It
         yield f"{count} of the site could not be read, so links were missed"
 
 
+def problems_of_a_list(counts: Counter[str]) -> Iterator[str]:
+    has_a_verdict = any(counts[each] for each in (Verdict.OK, Verdict.BROKEN, Verdict.WARNING))
+    if counts[Verdict.UNVERIFIED] and not has_a_verdict:
+        yield "none of the listed addresses could be verified"
+
+
 def passed_over_pages(graph: LinkGraph, site: Site) -> bool:
     """Whether a page in scope was not requested, or not searched because of a bound."""
     return Unsearched.BOUND in graph.unsearched.values() or any(

@@ -21,7 +21,6 @@ class Sitemap(NamedTuple):
     sitemaps: list[Occurrence]
     damage: str = ""  # why the rest of it could not be read
     is_sitemap: bool = True
-    remark: str = ""  # on how it was read
 
 
 def read_sitemap(url: str, body: bytes) -> Sitemap | None:

@@ -34,6 +34,7 @@ _NOT_CHECKED = {
     "private-address": "at private addresses (--allow-private)",
     "robots": "disallowed by robots.txt",
     "routes": "routes of a script app (--render)",
+    "rows": "of the list's rows, which hold no address",
     "scheme": "with other schemes",
     "scripts": "with content that scripts make (--render)",
     "selector": "under --ignore-selector",

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from crawler import urls
 from crawler.config import Config
@@ -84,6 +85,15 @@ class Credentials:
             return None
         site = urls.site_of(url)
         return None if site in self._secure and not urls.is_secure(url) else self._headers.get(site)
+
+    def hide_login_in(self, address: str) -> None:
+        """For a listed address, which keeps its login and may be malformed."""
+        if "@" not in address:
+            return
+        if urls.is_web(address) and urls.normalise(address) == address:
+            self._hide_login(unquote(urls.split_login(address)[1]))
+        elif login := re.search(r"/([^/:]*:.*)@", address):
+            self._hide_login(login[1])
 
     def identity(self) -> str:
         """Differs between logins. It holds the secrets, so it may be stored only as a slow hash."""

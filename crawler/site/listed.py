@@ -3,21 +3,23 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import limits, urls
 from crawler.client import Client
 from crawler.errors import UsageError
 from crawler.parse.document import Links, Occurrence, Role
-from crawler.parse.sitemap import Sitemap
 from crawler.rules.anchors import anchor_named
 from crawler.site.live import WebStart
 from crawler.site.robots import with_robots
 from crawler.site.site import Seeds, Site, StartError
 from crawler.site.sitemaps import Sitemaps
+
+if TYPE_CHECKING:
+    from crawler.parse.lists import AddressList
 
 STDIN = Path("-")
 names_a_list = re.compile(r"-|.*\.(?:txt|csv|tsv|xml|xlsx?|ods)(?:\.gz)?", re.IGNORECASE).fullmatch
@@ -43,12 +45,14 @@ class GivenStart(NamedTuple):
 class ListStart(NamedTuple):
     """Text files, spreadsheets and sitemaps. Anybody may have written what they list."""
 
-    lists: dict[Path, Sitemap]
+    lists: dict[Path, "AddressList"]
     urls: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, paths: Iterable[Path]) -> "ListStart":
-        return cls({path: _read(path) for path in paths})
+    def read(cls, paths: Iterable[Path], *, paths_too: bool) -> "ListStart":
+        """With `paths_too`, a list may give addresses without their host."""
+        lists = {path: _read(path) for path in paths}
+        return cls(lists if paths_too else {p: _with_hosts(p, each) for p, each in lists.items()})
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -62,11 +66,17 @@ class ListStart(NamedTuple):
         sitemaps, seeds, files = Sitemaps(client, keeps_all=True), [], {}
         for path, listed in self.lists.items():
             url = urls.normalise("./" + "/".join(path.parts[-2:]), urls.FOLDER_ORIGIN) or ""
-            seeds.append(Seeds(url, _links_to([entry.url for entry in listed.pages]), listed.pages))
+            for entry in (*listed.entries, *listed.sitemaps):
+                client.credentials.hide_login_in(entry.url)
+            malformed = {entry.url for entry in listed.entries if entry.role & Role.MALFORMED}
+            links = _links_to([entry.url for entry in listed.entries], malformed)
+            seeds.append(Seeds(url, links, listed.entries))
             files[url] = str(path)
             await sitemaps.read_named(listed.sitemaps)
         notes = [f"{path}: {each.remark}" for path, each in self.lists.items() if each.remark]
-        return sitemaps.added_to(Site(client.scope, seeds=seeds, lists=files, notes=notes))
+        counts = {"rows": sum(each.other_rows for each in self.lists.values())}
+        site = Site(client.scope, seeds=seeds, lists=files, notes=notes, not_checked=counts)
+        return sitemaps.added_to(site)
 
 
 class SitemapStart(WebStart):
@@ -103,19 +113,39 @@ def keys_of(link: str) -> tuple[str, str | None]:
     return page, f"{page}#{name}" if name else None
 
 
-def _links_to(addresses: Sequence[str]) -> Links:
+def _links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links:
     by_role, fragments = defaultdict(list), []
     for link in dict.fromkeys(addresses):
+        if link in malformed or not urls.normalise(link):
+            by_role[Role.MALFORMED].append(link)
+            continue
         page, anchor = keys_of(link)
-        by_role[Role.HYPERLINK if urls.normalise(link) else Role.MALFORMED].append(page)
+        by_role[Role.HYPERLINK].append(page)
         if anchor:
             fragments.append((page, [anchor.removeprefix(f"{page}#")]))
     distinct = {role: list(dict.fromkeys(pages)) for role, pages in by_role.items()}
     return Links(distinct, {Role.FRAGMENT: fragments})
 
 
-def _read(path: Path) -> Sitemap:
-    from crawler.parse.lists import read_list  # most audits have none
+def _with_hosts(path: Path, listed: "AddressList") -> "AddressList":
+    """Among full addresses, one without a host is malformed."""
+    if listed.entries and all(entry.url.startswith(urls.FOLDER_ORIGIN) for entry in listed.entries):
+        first = listed.entries[0]
+        raise UsageError(
+            f"{path}, line {first.line}: {first.href} names no host;"
+            f" to check such paths on a site, run crawler URL --was {path}"
+        )
+    entries = [
+        entry._replace(url=entry.href, role=Role.MALFORMED)
+        if entry.url.startswith(urls.FOLDER_ORIGIN)
+        else entry
+        for entry in listed.entries
+    ]
+    return listed._replace(entries=entries)
+
+
+def _read(path: Path) -> "AddressList":
+    from crawler.parse.lists import ListError, read_list  # most audits have none
 
     name = "the standard input" if path == STDIN else str(path)
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
@@ -125,11 +155,12 @@ def _read(path: Path) -> Sitemap:
             body = f.read(limits.SITEMAP_BYTES + 1)
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
-    listed = read_list(body) if len(body) <= limits.SITEMAP_BYTES else None
-    if listed is None:
+    if len(body) > limits.SITEMAP_BYTES:
         raise UsageError(f"{name} is over {limits.SITEMAP_BYTES // limits.MB} MB; split it")
-    if listed.damage:
-        raise UsageError(f"the list {name} is damaged: {listed.damage}")
-    if not (listed.pages or listed.sitemaps):
+    try:
+        listed = read_list(body, is_a_table=path.suffix.lower() in (".csv", ".tsv"))
+    except ListError as error:
+        raise UsageError(f"cannot read {name}: {error}") from None
+    if not (listed.entries or listed.sitemaps):
         raise UsageError(f"{name} lists no address such as https://example.org/page")
     return listed

@@ -56,7 +56,11 @@ class Sitemaps:
             failed_sitemaps=self._failed,
             problems=[*site.problems, *sorted(self._problems)],
             notes=[*site.notes, *sorted(self._unread)],
-            not_checked={"sitemap": len(self._unread), "out-of-scope": len(self._out_of_scope)},
+            not_checked={
+                **site.not_checked,
+                "sitemap": len(self._unread),
+                "out-of-scope": len(self._out_of_scope),
+            },
         )
 
     async def read_for(self, home: str) -> None:
@@ -71,7 +75,7 @@ class Sitemaps:
         elif self._scope.robots_allow(usual := f"{origin}/sitemap.xml"):
             await self._read_usual(usual)
 
-    async def read_named(self, sitemaps: list[Occurrence]) -> None:
+    async def read_named(self, sitemaps: Sequence[Occurrence]) -> None:
         """Those that the user names, or the user's file."""
         await asyncio.gather(*(self._read_named(entry.url, nesting=0) for entry in sitemaps))
 
@@ -125,6 +129,8 @@ class Sitemaps:
         self, parent: str, sitemaps: list[Occurrence], pages: list[Occurrence], nesting: int
     ) -> None:
         """Read the sitemaps that `parent` names, then enter its pages and failed sitemaps."""
+        for entry in (*sitemaps, *pages):
+            self._client.credentials.hide_login_in(entry.url)
         async with asyncio.TaskGroup() as group:
             for entry in sitemaps:
                 group.create_task(self._read_named(entry.url, nesting))

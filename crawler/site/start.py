@@ -67,14 +67,7 @@ def _list_start(paths: list[Path], config: Config, paths_too: bool) -> ListStart
     if not config.external or config.was:
         flag = "--was" if config.external else "--no-external"
         raise UsageError(f"a list of addresses is no site, so {flag} has no meaning for it")
-    start = ListStart.read(paths)
-    for path, listed in () if paths_too else start.lists.items():
-        for entry in (e for e in listed.pages if e.url.startswith(urls.FOLDER_ORIGIN)):
-            raise UsageError(
-                f"{path}, line {entry.line}: {entry.href} names no host;"
-                f" to check such paths on a site, run crawler URL --was {path}"
-            )
-    return start
+    return ListStart.read(paths, paths_too=paths_too)
 
 
 def _is_path(item: object) -> bool:

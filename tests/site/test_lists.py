@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from crawler import Config, UsageError, audit
-from tests.sites import broken, found, links, urlset
+from crawler import Config, UsageError, audit, check, format_report
+from tests.sites import broken, found, links, status, urlset
 
 OPEN = Config(allow_private=True)
 LISTS = {
@@ -14,6 +14,15 @@ LISTS = {
     "inlinks.csv": "Source;Destination\n{other};{fine}\n{other};{gone}\n",
     "excel.csv": "sep=;\nPage;Clicks\n{fine};3\n{gone};1\n",
     "columns.tsv": "{fine}\t3\n{gone}\t1\n",
+    "titled.csv": 'Links in June\n\nurl,name\n"{fine}",Alpha\n{gone},"Beta, or ""B"""\n',
+    "titled.txt": "Links in June\n\nName;URL\nAlpha;{fine}\nBeta;{gone}\n",
+    "export.txt": "Report on {other}\nURL;Code;Kind\n{fine};200;page\n{gone};200;page\n",
+    "names.csv": 'File,Owner,Link\na.pdf,ann.lee,"{fine}"\nb.docx,bo.ek,{gone}\n',
+    "one-column.csv": "URL\n{fine}\n{gone}\n",
+    "notes.csv": 'url,note\n"{fine}","Two\nlines"\n{gone},Old, but good\n',
+    "bullets.txt": "- <{fine}>\n2. [Gone]({gone})\n",
+    "labels.txt": "Fine, I think: \u200b{fine}\u2060\nGone\u00a0{gone} (since May)\n",
+    "code.txt": '[\n  "{fine}",\n  "{gone}"\n]\n',
     "map.xml": "<urlset><url><loc>{fine}</loc></url><url><loc>{gone}</loc></url></urlset>",
 }
 
@@ -70,3 +79,64 @@ async def test_a_list_that_cannot_be_checked_says_why(text, settings, cause):
     Path("list.txt").write_text(text)
     with pytest.raises(UsageError, match=cause):
         await audit("list.txt", Config(**settings))
+
+
+@pytest.mark.parametrize("name", ["list.txt", "list.csv"])
+@pytest.mark.parametrize(
+    "typed", ["htp://a.test/", "hppts://a.test/", "https//a.test/", "https: //a.test/", "/about"]
+)
+async def test_a_mistyped_address_is_broken(serve, name, typed):
+    site = await serve({"/": "Fine"})
+    Path(name).write_text(f"{site.url}\n{typed}\n")
+    (finding,) = (await audit(name, OPEN)).findings
+    assert (finding.reason, finding.url, finding.sources[0].line) == ("invalid-url", typed, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("list.txt", "{}\nAsk Ann\n\nN/A\n"), ("list.csv", "url,who\n{},\n,Ann\n,\nN/A,Bo\n")],
+)
+async def test_other_rows_with_text_are_counted(serve, name, text):
+    Path(name).write_text(text.format((await serve({"/": "Fine"})).url))
+    report = await audit(name, OPEN)
+    assert (report.exit_status, report.not_checked) == (0, {"rows": 2})
+
+
+async def test_addresses_that_all_have_commas_keep_them(serve):
+    site = await serve({"/map/1,2": "Here", "/map/3,4": "There"})
+    Path("list.txt").write_text(f"{site / 'map/1,2'}\n{site / 'map/3,4'}\n")
+    assert (await audit("list.txt", OPEN)).summary.ok == 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ('https://a.test/,"12 inch\nhttps://b.test/,x', "line 2 opens a quote"),
+        ('https://a.test/,"12 inch\nhttps://b.test/,5"', "line 2 opens a quote"),
+        ("https://a.test/,x\nhttps://b.test/1,2,x", "line 3 has more cells than the header"),
+    ],
+)
+async def test_a_table_whose_rows_are_in_doubt_is_refused(rows, cause):
+    Path("list.csv").write_text(f"url,note\n{rows}\n")
+    with pytest.raises(UsageError, match=cause):
+        await audit("list.csv")
+
+
+async def test_a_listed_password_is_sent_and_never_shown_or_stored(serve):
+    site = await serve()
+    url = (site / "gone").replace("//", "//ann:lamp-oil-9@")
+    Path("list.txt").write_text(f"{url}\nhtp://bo:wick-trim-7@a.test/\n")
+    report = await audit("list.txt", Config(allow_private=True, cache="cache.db"))
+    assert "Authorization" in site.visits[0].headers
+    assert report.summary.broken == 2
+    await check([url], Config(allow_private=True, cache="cache.db"))
+    kept = f"{format_report(report, 'json')} {Path('cache.db').read_bytes()}"
+    assert "lamp-oil" not in kept and "wick-trim" not in kept
+
+
+async def test_a_list_of_which_nothing_could_be_verified_is_no_pass(serve):
+    site = await serve({"/": "Fine"}, otherwise=status(502))
+    Path("list.txt").write_text(f"{site / 'a'}\n")
+    assert (await audit("list.txt", OPEN)).exit_status == 3
+    Path("list.txt").write_text(f"{site / 'a'}\n{site.url}\n")
+    assert (await audit("list.txt", OPEN)).exit_status == 0

@@ -106,7 +106,7 @@ class Cache:
         if document and scope.actions:
             document = _without_held_tokens(document, scope)
         text = rows.encode_answer(seen, document)
-        if self._holds_a_secret(job.url, text, validators):
+        if urls.split_login(job.url)[1] or self._holds_a_secret(job.url, text, validators):
             return
         # More than was asked for is known of a failure or a redirect: it has no body to read.
         need = job.need if seen.works else Need.DIGEST

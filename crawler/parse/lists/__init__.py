@@ -1,0 +1,57 @@
+"""Lists of addresses, as people type them and as spreadsheets and search consoles save them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from w3lib.encoding import html_to_unicode
+
+from crawler import limits, urls
+from crawler.parse.document import Occurrence
+from crawler.parse.lists.addresses import addresses_in_line, is_heading, without_invisibles
+from crawler.parse.lists.table import ListError, Table, delimiter_of
+from crawler.parse.sitemap import read_sitemap
+
+__all__ = ["AddressList", "ListError", "read_list"]
+
+_starts_like_xml = re.compile(r"\s*<(?:[?!]|[\w:]+[\s>])").match
+
+
+class AddressList(NamedTuple):
+    """What a list holds. A path without a host is given under `FOLDER_ORIGIN`."""
+
+    entries: Sequence[Occurrence]
+    sitemaps: Sequence[Occurrence] = ()  # those that a sitemap index names
+    other_rows: int = 0  # that have text and no address
+    remark: str = ""  # on how it was read
+
+
+def read_list(body: bytes, *, is_a_table: bool) -> AddressList:
+    """`is_a_table` is what the file's name says. Raises `ListError` if rows would be lost."""
+    text = html_to_unicode(None, body)[1]
+    if body.startswith(b"\x1f\x8b") or _starts_like_xml(text):
+        return _from_sitemap(body)
+    lines = re.split(r"\r\n?|\n", without_invisibles(text))
+    if delimiter := delimiter_of(lines, is_a_table=is_a_table):
+        table = Table(lines, delimiter)
+        return AddressList(table.entries, (), table.other_rows, table.remark)
+    return _from_lines(lines)
+
+
+def _from_lines(lines: list[str]) -> AddressList:
+    entries, other_rows = list[Occurrence](), 0
+    for number, line in enumerate(lines, 1):
+        if addresses := addresses_in_line(line):
+            entries += (address.at(number) for address in addresses)
+        elif any(map(str.isalnum, line)) and (entries or not is_heading(line)):
+            other_rows += 1
+    return AddressList(entries, other_rows=other_rows)
+
+
+def _from_sitemap(body: bytes) -> AddressList:
+    sitemap = read_sitemap(urls.FOLDER_ORIGIN + "/", body)
+    if sitemap is None:
+        raise ListError(f"it unpacks to over {limits.SITEMAP_BYTES // limits.MB} MB; split it")
+    if sitemap.damage:
+        raise ListError(f"it is damaged: {sitemap.damage}")
+    return AddressList(sitemap.pages, sitemap.sitemaps)

@@ -1,0 +1,130 @@
+"""Finding the address in a line or a cell of a list, however it is decorated or mistyped."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.parse.document import Occurrence, Role
+from crawler.rules.kinds import is_contact, looks_like_download
+
+# Zero-width signs and direction marks. A joiner inside a word is part of its spelling in Persian.
+_INVISIBLE = re.compile(
+    "[\u00ad\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+    "|(?<![^\0-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\0-\x7f])"
+)
+_COMMENT = re.compile(r"(?:^|\s)#(?!\d+\W*\s).*|^//\s.*")  # `#1` only numbers a line
+_BULLET = re.compile(r"(?:[^\w\s/.]+|\d{1,6}[.):]?|\[[ xX]\])\s+|[-*•]")
+_MISTYPED_SCHEME = r"h[htps]{2,5}(?:[:;.]? ?/+ ?|[:;](?=\w+\.))"
+_FULL = re.compile(
+    rf"(?<![a-z0-9])(?:(?:https?://(?=\S)|{_MISTYPED_SCHEME}|[a-z][a-z0-9+]{{0,15}}://|mailto:)"
+    r"|(?<![/.@-])www\.(?=\w)|(?<!\S)://)\S*",
+    re.IGNORECASE,
+)
+_HOST = re.compile(
+    r"(?://)?(?P<host>(?:[\w-]+\.)+[^\W\d_][\w-]+|localhost|\d+(?:\.\d+){3})"
+    r"(?::(?P<port>\d+))?(?P<rest>[/?#]\S*)?"
+)
+_is_relative_path = re.compile(r"(?=.*[a-z]{3})[\w.~%-]+/\S*").fullmatch
+_has_page_extension = re.compile(r"\.(?:x?html?|php|aspx?|jsp|txt|csv)$", re.IGNORECASE).search
+_CLOSERS = dict(zip("<([{\"'`“‘«*", ">)]}\"'`”’»*", strict=True))  # noqa: RUF001
+is_heading = re.compile(
+    r"\W*(?:(?:full|old|top|web|page|destination|target)[ _-])?"
+    r"(?:ur[il]s?|links?|address(?:es)?|pages?|paths?|href|loc|(?:web)?sites?)\W*",
+    re.IGNORECASE,
+).fullmatch
+
+
+class Form(Enum):
+    """How an address is written."""
+
+    FULL = auto()  # with a scheme, if a mistyped one, or with `www.`
+    PATH = auto()  # from the root of a site
+    GUESSED = auto()  # it only looks like a host or a file, or it stands among other words
+
+
+class ListedAddress(NamedTuple):
+    """An address as it is written, and its URL, which is None if it is malformed."""
+
+    written: str
+    url: str | None
+    form: Form
+
+    def at(self, line: int) -> Occurrence:
+        if self.url is None:
+            return Occurrence(self.written, self.written, "list", line, role=Role.MALFORMED)
+        return Occurrence(self.url, self.written, "list", line)
+
+
+def without_invisibles(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def addresses_in_line(line: str) -> list[ListedAddress]:
+    """An address ends at white space. Only a full one is recognised after other words."""
+    line = _COMMENT.sub("", line.strip())
+    if bullet := _BULLET.match(line):
+        line = line[bullet.end() :]
+    first, *others = line.split(maxsplit=1) or [""]
+    opener = first[:1] if first[:1] in _CLOSERS else ""
+    first = _cut(first.removeprefix(opener), opener)
+    # An address without a scheme may hold a full one in its query.
+    if not _FULL.match(line, len(opener)) and (bare := _without_a_scheme(first)):
+        is_a_word = others and "/" not in first  # as in the title "Node.js links"
+        if not is_a_word:
+            return [bare]
+    found = list[ListedAddress]()
+    for match in _FULL.finditer(line):
+        address = _full(_cut(match[0], line[match.start() - 1 : match.start()]))
+        is_labelled = any(map(str.isalpha, line[: match.start()])) if not found else False
+        found.append(address._replace(form=Form.GUESSED) if is_labelled else address)
+    return found
+
+
+def addresses_in_cell(cell: str) -> list[ListedAddress]:
+    """The same, except that an address which fills its cell may hold spaces."""
+    cell = _COMMENT.sub("", cell.strip())
+    found = addresses_in_line(cell)
+    if len(found) == 1 and cell.startswith(f"{found[0].written} ") and "\n" not in cell:
+        whole = _full(cell) if found[0].form is Form.FULL else _without_a_scheme(cell)
+        return [whole] if whole and whole.url else found
+    return found
+
+
+def _cut(text: str, opener: str) -> str:
+    """Without the bracket or quote that closes `opener`, or a sign that parts it from the next."""
+    closer, depth = _CLOSERS.get(opener), 0
+    for at, character in enumerate(text if closer else ""):
+        if character == closer and not depth:
+            return text[:at]
+        depth += (character == opener) - (character == closer)
+    return text.rstrip(",;")
+
+
+def _full(written: str) -> ListedAddress:
+    url = urls.normalise(f"https://{written}" if written[:4].lower() == "www." else written)
+    if (
+        url
+        and not (urls.is_web(url) or is_contact(url))
+        and set(url.partition(":")[0]) <= {*"htps"}
+    ):
+        url = None  # no app has a scheme such as `hppts`
+    return ListedAddress(written, url, Form.FULL)
+
+
+def _without_a_scheme(written: str) -> ListedAddress | None:
+    as_a_path = urls.normalise(written, urls.FOLDER_ORIGIN)
+    if re.match(r"/(?![/\s])", written):
+        return ListedAddress(written, as_a_path, Form.PATH)
+    host = _HOST.fullmatch(written)
+    if host and not _is_a_file_name(host["host"]):
+        scheme = urls.usual_scheme(host["host"], host["port"])
+        url = urls.normalise(f"{scheme}://{written.removeprefix('//')}")
+        return ListedAddress(written, url, Form.GUESSED)
+    if host or _is_relative_path(written):
+        return ListedAddress(written, as_a_path, Form.GUESSED)
+    return None
+
+
+def _is_a_file_name(name: str) -> bool:
+    return bool(_has_page_extension(name)) or looks_like_download(f"{urls.FOLDER_ORIGIN}/{name}")

@@ -1,0 +1,164 @@
+"""Spreadsheets saved as text: their delimiter, their header and their column of addresses."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from crawler.parse.document import Occurrence
+from crawler.parse.lists.addresses import Form, ListedAddress, addresses_in_cell, is_heading
+
+_DELIMITERS = "\t;,|"
+_ONE_COLUMN = "\x1f"  # a delimiter that no line has, so only quotes are read
+_SAMPLED_LINES = 200
+_MOST_TITLES = 20
+_names_targets = re.compile(r"destination|target", re.IGNORECASE).match
+
+
+class ListError(Exception):
+    """A list cannot be read without a guess that may lose rows. The message says why."""
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+    addresses: list[list[ListedAddress]]  # those of each cell
+
+    def text_in(self, column: int) -> str:
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
+    def addresses_in(self, column: int) -> list[ListedAddress]:
+        return self.addresses[column] if column < len(self.cells) else []
+
+    @property
+    def filled(self) -> int:
+        """How many of its cells have text."""
+        return sum(any(map(str.isalnum, cell)) for cell in self.cells)
+
+
+def delimiter_of(lines: list[str], *, is_a_table: bool) -> str | None:
+    """None for plain text, which is a table only if it has a header of several columns.
+
+    `csv.Sniffer` will not do, since it takes the commas and colons of addresses for delimiters.
+    """
+    sample = lines[:_SAMPLED_LINES]
+    scores = {delimiter: _score(sample, delimiter) for delimiter in _DELIMITERS}
+    best = max(scores, key=scores.__getitem__)
+    has_header, share = scores[best]
+    if not is_a_table:
+        return best if has_header and share > 0.5 else None
+    if has_header or share > 0.5:
+        return best
+    return "," if any(line.startswith('"') for line in sample) else _ONE_COLUMN
+
+
+def _score(lines: list[str], delimiter: str) -> tuple[bool, float]:
+    """Whether it gives a header of several columns, and the share of rows that it splits alike."""
+    # Each line is read by itself, so that a stray quote does not hide the others.
+    cells = (next(csv.reader([line[:10_000]], delimiter=delimiter)) for line in lines)
+    rows = [_row(number, each) for number, each in enumerate(cells, 1)]
+    header = _header_in(rows)
+    data = [row for row in rows[header.line if header else 0 :] if any(row.addresses)]
+    if not data or (header and len(header.cells) == 1 and is_heading(header.cells[0])):
+        return False, 0
+    if header and header.filled > 1:
+        is_spaced = header.cells[1].startswith(" ")  # or it is a title with a comma
+        alike = [
+            row for row in data if len(row.cells) > 1 and row.cells[1][:1].isspace() >= is_spaced
+        ]
+        return bool(alike), len(alike) / len(data)
+    return False, sum(len(row.cells) > 1 for row in data) / len(data)
+
+
+class Table:
+    """The addresses in one column. Making one raises `ListError` if its rows are in doubt."""
+
+    def __init__(self, lines: list[str], delimiter: str) -> None:
+        self.entries: list[Occurrence] = []
+        self.other_rows = 0  # that have text, and no address in the column
+        self.remark = ""
+        self._delimiter = delimiter
+        rows = [row for row in _rows(lines, delimiter) if row.filled]
+        self._header = header = _header_in(rows) or _Row(0, [], [])
+        self._column = self._choose_column(rows)
+        for row in rows:
+            if row.line <= header.line:
+                self.other_rows += any(row.addresses)
+                continue
+            self._check(row)
+            addresses = row.addresses_in(self._column)
+            self.entries += (address.at(row.line) for address in addresses)
+            self.other_rows += not addresses
+
+    def _choose_column(self, rows: list[_Row]) -> int:
+        """An export has further columns of addresses, such as where each was linked from."""
+        scores = Counter[int]()
+        for row in rows:
+            for column, found in enumerate(row.addresses):
+                if found:
+                    scores[column] += 1 if found[0].form is Form.GUESSED else 10
+        most = max(scores.values(), default=0)
+        rivals = sorted(column for column in scores if 2 * scores[column] > most) or [0]
+        chosen = next((c for c in rivals if _names_targets(self._header.text_in(c))), rivals[0])
+        if len(scores) > 1:
+            name = self._header.text_in(chosen)[:40] or f"number {chosen + 1}"
+            self.remark = f"of its columns of addresses, {name} was read"
+        return chosen
+
+    def _check(self, row: _Row) -> None:
+        for cell in row.cells if len(row.cells) > 1 else ():
+            if any(map(self._is_a_row, cell.split("\n")[1:])):
+                raise ListError(f"line {row.line} opens a quote that takes in the rows below it")
+        if self._header.filled < 2 or not any(map(str.strip, row.cells[len(self._header.cells) :])):
+            return
+        # In a note that follows the address, a comma has a space after it.
+        in_notes = sum(cell.startswith(" ") for cell in row.cells[self._column + 1 :])
+        if len(row.cells) - in_notes > len(self._header.cells) or not row.addresses_in(
+            self._column
+        ):
+            raise ListError(
+                f"line {row.line} has more cells than the header;"
+                f" put quotes around the one that holds a {self._delimiter!r}"
+            )
+
+    def _is_a_row(self, line: str) -> bool:
+        cells = line.split(self._delimiter)
+        return len(cells) > max(1, self._column) and bool(addresses_in_cell(cells[self._column]))
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
+    has_spaces = any(f'{delimiter} "' in line for line in islice(lines, _SAMPLED_LINES))
+    # The added line is a row of its own, unless a quote is still open there.
+    ended = [*(f"{line}\n" for line in lines), "\n"]
+    reader, start = csv.reader(ended, delimiter=delimiter, skipinitialspace=has_spaces), 1
+    try:
+        for cells in reader:
+            if reader.line_num == len(ended) > start:
+                raise ListError(f"line {start} opens a quote that is never closed")
+            yield _row(start, cells)
+            start = reader.line_num + 1
+    except csv.Error:  # a cell is longer than the module allows
+        raise ListError(
+            f"line {start} opens a quote that is never closed, or is too long"
+        ) from None
+
+
+def _row(line: int, cells: list[str]) -> _Row:
+    return _Row(line, cells, list(map(addresses_in_cell, cells)))
+
+
+def _header_in(rows: list[_Row]) -> _Row | None:
+    """The row that names the columns. Those above it are titles, which may name the site."""
+    for at, row in enumerate(rows[:_MOST_TITLES]):
+        if row.filled > 1 and any(map(is_heading, row.cells)) and not any(row.addresses):
+            if all(title.filled < row.filled for title in rows[:at] if any(title.addresses)):
+                return row
+            break
+    above = takewhile(lambda row: not any(row.addresses), rows)
+    return max(
+        (row for row in above if row.filled),
+        key=lambda row: (any(map(is_heading, row.cells)), row.filled),
+        default=None,
+    )
