@@ -18,6 +18,7 @@ class Coverage:
 
     pages: tuple[Address, ...] = ()  # whose links were read
     others: tuple[Address, ...] = ()  # downloads, archives, and redirects with their ends' text
+    downloads: tuple[str, ...] = ()  # those of `others` that are files, and no pages
     files: tuple[str, ...] = ()  # whatever else had its links read: sheets, sitemaps, views
     # Links that got no answer either way. `page#` stands for all anchors of a page.
     unchecked: tuple[str, ...] = ()

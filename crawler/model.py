@@ -161,6 +161,12 @@ class Finding:
         """Whether the audited site has nothing at this URL."""
         return self.internal and self.reason in (Reason.NOT_FOUND, Reason.SOFT_404)
 
+    @property
+    def needs_a_redirect(self) -> bool:
+        """Whether it is an address of the audited site that has lost its page."""
+        is_sent_home = self.internal and self.reason is Reason.REDIRECTS_TO_HOME
+        return is_sent_home or self.reason is Reason.VANISHED
+
     def fails(self, fail_on: str) -> bool:
         if self.known or fail_on == "never":
             return False

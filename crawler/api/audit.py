@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from crawler.api.old_site import OldSite
 from crawler.api.phases import resources
 from crawler.api.since import Since
+from crawler.api.stand_ins import with_stand_ins
 from crawler.client import Client
 from crawler.compare.baseline import Baseline
 from crawler.compare.comparison import Comparison, Earlier
@@ -157,6 +158,9 @@ class _Run:
             streaming.cancel()
         if self.stop.is_set():
             await client.parsers.restart()
+        elif self.old and site.former:
+            probing = with_stand_ins(site, self.state.graph, client, self.old.downloads)
+            site = await until(self.stop, probing) or site
 
         report = await diagnose(self.state.graph, site, client, self.stop)
         if self.old and site.former:

@@ -1,9 +1,11 @@
 """The site as it was, for `--was`: which addresses it had, and which new pages took their place."""
 
-import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from crawler import urls
 from crawler.api.phases import resources
@@ -14,16 +16,22 @@ from crawler.config import Config
 from crawler.coverage import Address, Coverage
 from crawler.crawl import CrawlState, crawl
 from crawler.diagnose.coverage import coverage_of
+from crawler.diagnose.link_judge import LinkJudge
 from crawler.diagnose.tally import tally_links
 from crawler.errors import UsageError
+from crawler.graph import LinkGraph, Node
 from crawler.model import Finding, Reason, Report, Verdict
 from crawler.parse.document import Role
 from crawler.report.json import read_report
+from crawler.rules.rulings import Ruling
 from crawler.rules.scope import Use
 from crawler.site.former import with_former
 from crawler.site.listed import ListStart, SitemapStart
+from crawler.site.local import LocalStart
+from crawler.site.robots import fetch_file
 from crawler.site.site import Site, Start
 from crawler.site.start import read_start
+from crawler.system.tasks import for_each
 
 # The old site is read with these of the user's settings. No secret is among them.
 _KEPT = (
@@ -32,6 +40,17 @@ _KEPT = (
     " allow_private contact host"
 )
 _AT_ONCE = 8
+_AS_A_PAGE = Role.PAGE | Role.LISTED
+_IS_THE_NEW_ONE = "it is the new one, or forwards there; name a report or a list from before"
+
+
+class _Inventory(NamedTuple):
+    """What was learnt of the old site."""
+
+    addresses: Sequence[Address] = ()
+    problems: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    left_out: Mapping[str, int] = {}  # counts for `not_checked`
 
 
 class OldSite:
@@ -44,7 +63,7 @@ class OldSite:
         self.state: CrawlState | None = None  # of its crawl
         self._may_ask_others = config.external
         self._pages: Sequence[Address] = ()
-        self._notes: Sequence[str] = ()
+        self.downloads: Set[str] = frozenset()
         self._source: Start | Report
         if given.lower().endswith(".json") and not urls.is_web(given):
             self._source = _report_with_coverage(Path(given))
@@ -53,20 +72,23 @@ class OldSite:
             self._source, self._config = read_start(None, target, paths_too=True)
 
     async def added_to(self, site: Site) -> Site:
-        addresses, problems = await self._read()
-        problems = [f"the old site was not read in full: {problem}" for problem in problems]
-        if not (addresses or problems):
+        old = await self._read(site)
+        problems = [f"the old site was not read in full: {problem}" for problem in old.problems]
+        if not (old.addresses or problems):
             problems = ["the old site has no address that works"]
         site = replace(
-            site, problems=[*site.problems, *problems], notes=[*site.notes, *self._notes]
+            site,
+            problems=[*site.problems, *problems],
+            notes=[*site.notes, *old.notes],
+            not_checked=Counter(site.not_checked) + Counter(old.left_out),
         )
-        return with_former(site, addresses) if addresses else site
+        return with_former(site, old.addresses) if old.addresses else site
 
     async def with_successors(
         self, report: Report, site: Site, present: Callable[[str], str]
     ) -> Report:
         """Suggest for each vanished page the one that took its place, if that is sure."""
-        vanished = {f.url for f in report.findings if f.reason is Reason.VANISHED}
+        vanished = {f.url for f in report.findings if f.needs_a_redirect}
         gone = {url: old for here, old in site.former.items() if (url := present(here)) in vanished}
         new = [page for page in (report.coverage or Coverage()).pages if page.url not in vanished]
         if gone and isinstance(self._source, ListStart | SitemapStart):
@@ -89,38 +111,68 @@ class OldSite:
 
         return replace(report, findings=tuple(map(matched, report.findings)))
 
-    async def _read(self) -> tuple[list[Address], Sequence[str]]:
+    async def _read(self, new: Site) -> _Inventory:
         if isinstance(self._source, Report):
-            report = self._source
-            bounded = ["its report stopped at a limit"] * ("limit" in report.not_checked)
-            return self._covered(report.coverage, report.summary.pages), [
-                *report.problems,
-                *bounded,
-            ]
+            return self._from_report(self._source)
+        if isinstance(self._source, LocalStart) and _real(self._source.paths) & _real(new.targets):
+            return _Inventory(problems=[_IS_THE_NEW_ONE])
         is_listed = isinstance(self._source, ListStart | SitemapStart)
         config = replace(self._config, external=is_listed and not self._stays_offline)
         async with resources(self._source, config) as (client, store):
             site = await self._source.open(client)
+            client = site.client(client)
+            if await _is_the_new_site(self._source, site, client, new):
+                return _Inventory(problems=[_IS_THE_NEW_ONE])
             if is_listed:
-                self._notes = site.notes
-                return list(_listed(site)), list(map(client.credentials.redact, site.problems))
-            state, client = CrawlState(site, store), site.client(client)
-            self.state = state
-            await crawl(state, client)
-            tally = tally_links(state.graph, site, interrupted=False)
-            coverage = coverage_of(state.graph, site, tally, client.present)
-            addresses = self._covered(coverage, state.graph.page_count)
-            problems = [
-                *tally.problems,
-                *["it goes on past the limit"] * bool(tally.not_checked["limit"]),
-            ]
-            return addresses, list(map(client.present, problems))
+                return _from_list(site, client)
+            self.state = CrawlState(site, store)
+            await crawl(self.state, client)
+            return self._from_crawl(self.state.graph, site, client, new)
+
+    def _from_report(self, report: Report) -> _Inventory:
+        problems = list(report.problems)
+        if "limit" in report.not_checked:
+            problems.append("its report stopped at a limit")
+        unverified = sum(finding.internal for finding in report.unverified)
+        left_out = {"old-robots": report.not_checked.get("robots", 0), "old-unverified": unverified}
+        addresses = self._covered(report.coverage, report.summary.pages)
+        return _Inventory(addresses, problems, _section_notes(report.section), left_out)
+
+    def _from_crawl(self, graph: LinkGraph, site: Site, client: Client, new: Site) -> _Inventory:
+        tally = tally_links(graph, site, interrupted=False)
+        addresses = self._covered(coverage_of(graph, site, tally, client.present), graph.page_count)
+        problems = list(tally.problems)
+        if tally.not_checked["limit"]:
+            problems.append("it goes on past the limit")
+        own = [
+            n for n in graph.nodes if n.roles & _AS_A_PAGE and n.is_web and site.scope.owns(n.url)
+        ]
+        for node in own:
+            end = graph.end_of(node)
+            if (
+                end.is_web
+                and urls.site_of(end.url) in new.scope.homes
+                and not site.scope.owns(end.url)
+            ):
+                problems.append(f"it forwards to the new one, as at {node.url}")
+                break
+        counted = {address.url for address in addresses}
+        rest = (
+            node for node in own if _absolute(Address(client.present(node.url))).url not in counted
+        )
+        judge = LinkJudge(graph, site)
+        left_out = Counter(
+            filter(None, (_why_left_out(node, judge.on_url(node), site) for node in rest))
+        )
+        problems = list(map(client.present, problems))
+        return _Inventory(addresses, problems, _section_notes(site.section), left_out)
 
     def _covered(self, coverage: Coverage | None, page_count: int) -> list[Address]:
         assert coverage
         if len(coverage.pages) < page_count:
             raise UsageError(f"the old site has over {len(coverage.pages):,} pages; name a list")
         self._pages = [_absolute(page) for page in coverage.pages]
+        self.downloads = {_absolute(Address(url)).url for url in coverage.downloads}
         return [*self._pages, *map(_absolute, coverage.others)]
 
     async def _look_up(
@@ -133,27 +185,22 @@ class OldSite:
         seen, dead = dict[str, Address](), set[str]()
         is_live = isinstance(start, SitemapStart)
 
-        async def work(client: Client, addresses: Iterator[Address]) -> None:
-            for url in (old.url for old in addresses):
-                if urls.is_made_up(url) or client.scope.refusal(url, Use.CLICK):
-                    continue
-                answer = (
-                    await client.follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)
-                ).answer
-                if page := answer.document:
-                    seen[url] = Address(url, page.meta.title, page.meta.sketch)
-                elif is_live and answer.observation.status in (404, 410):
-                    dead.add(url)
+        async def ask(client: Client, url: str) -> None:
+            if urls.is_made_up(url) or client.scope.refusal(url, Use.CLICK):
+                return
+            answer = (await client.follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)).answer
+            if page := answer.document:
+                seen[url] = Address(url, page.meta.title, page.meta.sketch)
+            elif is_live and answer.observation.status in (404, 410):
+                dead.add(url)
 
         # If the old address is the audited site's own, the new site answers there now.
-        addresses = (old for old in gone if urls.site_of(old.url) not in new.scope.folders)
+        addresses = (old.url for old in gone if urls.site_of(old.url) not in new.scope.folders)
         config = replace(self._config, external=self._may_ask_others)
         async with resources(start, config) as (client, _):
             if isinstance(start, SitemapStart):
                 client = (await start.open_site(client)).client(client)
-            async with asyncio.TaskGroup() as group:
-                for _each in range(_AT_ONCE):
-                    group.create_task(work(client, addresses))
+            await for_each(addresses, partial(ask, client), _AT_ONCE)
         return seen, dead
 
 
@@ -170,11 +217,44 @@ def _report_with_coverage(path: Path) -> Report:
     return replace(report, coverage=Coverage(others=tuple(working)), summary=summary)
 
 
-def _listed(site: Site) -> Iterator[Address]:
-    for seeds in site.seeds:
-        for url, role in seeds.links:
-            if role & (Role.PAGE | Role.LISTED) and urls.is_web(url):
-                yield Address(urls.split_login(url)[0])
+async def _is_the_new_site(start: Start, old: Site, client: Client, new: Site) -> bool:
+    """A sitemap on the new host may have been saved from the old site, unless it is in use."""
+    if not isinstance(start, SitemapStart):
+        return not new.scope.homes.keys().isdisjoint(old.scope.homes)
+    (typed,) = start.urls
+    if urls.site_of(typed) in new.scope.homes:
+        return any(seeds.url == typed for seeds in new.seeds)
+    end = (await fetch_file(client, typed)).url if new.scope.homes else ""
+    return urls.is_web(end) and urls.site_of(end) in new.scope.homes
+
+
+def _from_list(site: Site, client: Client) -> _Inventory:
+    addresses, left_out = [], Counter(site.not_checked)
+    for url, role in (link for seeds in site.seeds for link in seeds.links):
+        if role & _AS_A_PAGE and urls.is_web(url):
+            addresses.append(Address(urls.split_login(url)[0]))
+        elif role & (_AS_A_PAGE | Role.MALFORMED):
+            left_out["rows"] += 1
+    problems = list(map(client.credentials.redact, site.problems))
+    return _Inventory(addresses, problems, site.notes, left_out)
+
+
+def _why_left_out(node: Node, ruling: Ruling | None, site: Site) -> str | None:
+    """The count that an old address goes under, unless it was dead already."""
+    if ruling and ruling.verdict is Verdict.BROKEN:
+        return None
+    if ruling and ruling.reason in (Reason.ROBOTS, Reason.EXCLUDED):
+        return "old-robots" if ruling.reason is Reason.ROBOTS else "excluded"
+    return "old-unverified" if site.scope.contains(node.url) else "old-elsewhere"
+
+
+def _section_notes(section: str | None) -> list[str]:
+    advice = "name its home page for all of it"
+    return [f"only the old site's {section} was read; {advice}"] if section else []
+
+
+def _real(paths: Sequence[Path]) -> set[Path]:
+    return {path.resolve() for path in paths}
 
 
 def _absolute(address: Address) -> Address:

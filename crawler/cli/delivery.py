@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from crawler.cli.console import emit, wants_colour
+from crawler.cli.console import emit, say, wants_colour
 from crawler.config import Output
 from crawler.errors import UsageError
 from crawler.model import Report
 from crawler.report import check_output, format_report, text, write_report
+from crawler.report.maps import redirects
 
 
 def check_outputs(output: Output, keep: Sequence[Path | str | None] = ()) -> None:
@@ -30,3 +31,5 @@ def deliver(report: Report, output: Output, *, to_stdout: bool = True) -> None:
             emit(text.render(report, output.verbose, colour=wants_colour(), quiet=output.quiet))
         elif to_stdout:
             emit(format_report(report, output.format, verbose=output.verbose))
+        for note in redirects.notes(report) if output.format == "redirects" else ():
+            say(note)

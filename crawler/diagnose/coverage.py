@@ -43,9 +43,11 @@ def coverage_of(
     unjudged |= set() if is_whole else {Reason.ORPHAN}
     unjudged |= set() if site.former else {Reason.VANISHED, Reason.WEAK_REDIRECT}
     inferred = (mount.url for mount in site.scope.mounts if mount.inferred)
+    others = [node for node in graph.linked() if _is_other(node, graph, site)]
     return Coverage(
         pages=addresses(filter(_is_a_page, graph.nodes)),
-        others=addresses(node for node in graph.linked() if _is_other(node, graph, site)),
+        others=addresses(iter(others)),
+        downloads=shown(node.url for node in others if _is_a_download(node)),
         files=shown(node.url for node in graph.nodes if _is_a_file(node, graph)),
         unchecked=shown(_unchecked(graph, site, tally)),
         unjudged=tuple(sorted(map(str, unjudged))),
@@ -75,10 +77,15 @@ def _is_other(node: Node, graph: LinkGraph, site: Site) -> bool:
     if is_real_redirect(node.seen):
         hops = (hop.seen for hop in graph.chain(node))
         return not any(isinstance(s, Redirect) and s.kind is RedirectKind.TEMPORARY for s in hops)
-    is_a_download = node.seen.works and not media.is_page and media is not Media.FOLDER
     # An archive has no text of its own, yet people link to it.
     is_an_archive = graph.unsearched.get(node) is Unsearched.VIEW and not node.held_back
-    return is_a_download or is_an_archive or bool(node.roles & Role.FORMER)
+    is_a_file = media is Media.UNKNOWN or _is_a_download(node)
+    return is_a_file or is_an_archive or bool(node.roles & Role.FORMER)
+
+
+def _is_a_download(node: Node) -> bool:
+    media = media_of(node.seen)
+    return media is not None and not media.is_page and media not in (Media.FOLDER, Media.UNKNOWN)
 
 
 def _unchecked(graph: LinkGraph, site: Site, tally: Tally) -> Iterator[str]:

@@ -179,7 +179,9 @@ class _Findings:
         )
 
     def _suggestion(self, node: Node, judged: Judged) -> str | None:
-        if judged.ruling.reason is Reason.VANISHED:  # it becomes a redirect, so no hint will do
+        is_sent_home = judged.ruling.reason is Reason.REDIRECTS_TO_HOME
+        if judged.ruling.reason is Reason.VANISHED or (is_sent_home and node.roles & Role.FORMER):
+            # It becomes a redirect, so no hint will do.
             return self.repairs.origins.sources.page_renamed_from(node.url)
         return self.repairs.hints.by_node.get(node)
 

@@ -22,6 +22,8 @@ def on_former(node: Node, ruling: Ruling, graph: LinkGraph, site: Site, is_linke
         return broken(Reason.VANISHED, f"an address of the old site; here {ruling.message}")
     if ruling.reason not in (None, Reason.MOVED, Reason.REDIRECTS_TO_HOME):
         return ruling
+    if stand_in := site.stand_ins.get(node.url):
+        return stand_in
     old, end = site.former[node.url], graph.end_of(node)
     redirects = [hop.seen for hop in graph.chain(node) if is_real_redirect(hop.seen)]
     if not redirects:

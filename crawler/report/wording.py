@@ -28,6 +28,8 @@ _NOT_CHECKED = {
     "large-sources": "of the source files, being too large",
     "limit": "beyond --max-depth or --max-pages",
     "old-elsewhere": "old addresses outside the audited site",
+    "old-robots": "old addresses that the old site's robots.txt disallows (--no-robots)",
+    "old-unverified": "old addresses that were not seen to work on the old site",
     "out-of-scope": "listed in sitemaps but outside the audited pages",
     "pdf": "PDFs not searched for links (--pdf)",
     "placeholder": "under reserved names or with a blank to fill in",

@@ -12,10 +12,11 @@ from crawler.site.site import Seeds, Site
 
 
 def with_former(site: Site, old: Sequence[Address]) -> Site:
-    """Only those of the old site's own host count. A list may name others too."""
-    hosts = Counter(urls.site_of(address.url) for address in old)
-    host = max(hosts, key=lambda h: (h == urls.site_of(f"{site.origin}/"), hosts[h], h))
-    own = [address for address in old if urls.site_of(address.url) == host]
+    """Bare paths count, and the addresses of the commonest host and of the audited one."""
+    hosts = Counter(urls.site_of(each.url) for each in old if not urls.is_made_up(each.url))
+    here = urls.site_of(f"{site.origin}/")
+    counted = {here, max(hosts, key=lambda host: (hosts[host], host == here, host), default=here)}
+    own = [each for each in old if urls.is_made_up(each.url) or urls.site_of(each.url) in counted]
     old_root, root = _roots(site, own)
     elsewhere = len(old) - len(own)
     former: dict[str, Address] = {}
@@ -34,7 +35,7 @@ def with_former(site: Site, old: Sequence[Address]) -> Site:
         seeds=[*site.seeds, Seeds(None, Links({Role.PAGE | Role.FOLLOW | Role.FORMER: [*former]}))],
         notes=[*site.notes, *notes * (old_root != urls.path_of(root))],
         problems=[*site.problems, *problems * (not former)],
-        not_checked={**site.not_checked, "old-elsewhere": elsewhere},
+        not_checked=Counter(site.not_checked) + Counter({"old-elsewhere": elsewhere}),
     )
 
 
@@ -57,5 +58,7 @@ def _roots(site: Site, old: Sequence[Address]) -> tuple[str, str]:
 
     # An old folder may not show its path either, and only then may the two paths differ.
     is_known = site.scope.config.base_url or own != "/"
-    is_comparable = not urls.is_made_up(old[0].url) or any(p.startswith(own) for p in paths)
+    is_comparable = not all(urls.is_made_up(each.url) for each in old) or any(
+        p.startswith(own) for p in paths
+    )
     return own if is_known and is_comparable else max([own, *above], key=fit), folder.base

@@ -12,6 +12,7 @@ from crawler.client.session import Session
 from crawler.coverage import Address
 from crawler.parse.document import Links, Occurrence
 from crawler.rules.observations import Observation
+from crawler.rules.rulings import Ruling
 from crawler.rules.scope import Scope
 from crawler.system import git
 from crawler.system.published import PublishedTree
@@ -42,6 +43,8 @@ class Site:
     used_globs: frozenset[str] = frozenset()  # those of `--skip` that matched a file
     lists: Mapping[str, str] = field(default_factory=dict)  # their files, by their seeds' URLs
     former: Mapping[str, Address] = field(default_factory=dict)  # old pages, by their URLs here
+    # The rulings on those of them that answer, but not with a page of their own.
+    stand_ins: Mapping[str, Ruling] = field(default_factory=dict)
     session: Session | None = None
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """Ending tasks: early, and for certain."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack
 from typing import Any, TypeVar
 
@@ -46,6 +46,19 @@ def ungrouped(errors: ExceptionGroup[Exception], expected: type[Exception]) -> E
     while isinstance(error, ExceptionGroup):
         error = error.exceptions[0]
     return errors if errors.split(expected)[1] else error
+
+
+async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[None]], at_once: int) -> None:
+    """Await `work` for every item, a bounded number at a time."""
+    waiting = iter(items)  # the workers share one iterator, so each item goes to one of them
+
+    async def worker() -> None:
+        for item in waiting:
+            await work(item)
+
+    async with asyncio.TaskGroup() as group:
+        for _ in range(at_once):
+            group.create_task(worker())
 
 
 async def until(event: asyncio.Event, work: Coroutine[Any, Any, T], grace: float = 0) -> T | None:

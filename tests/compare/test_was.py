@@ -62,12 +62,13 @@ async def test_a_sitemaps_site_is_asked_only_for_what_vanished(serve):
     assert not old.asked("/about")
 
 
-async def test_a_list_may_give_paths_and_other_hosts(serve):
+async def test_a_list_may_give_paths_beside_the_addresses_of_one_host(serve):
     new = await serve(NEW)
-    Path("pages.csv").write_text("Page,Views\n/about,3\n/jobs,2\nhttps://other.test/x,1\n")
-    report = await audit(new.url, Config(was="pages.csv"))
-    assert suggestions(report) == {"/jobs": None}
-    assert report.not_checked == {"old-elsewhere": 1}
+    rows = "/jobs", "https://old.test/a", "https://old.test/b", "https://other.test/x", "htp://a/"
+    Path("pages.csv").write_text("\n".join(["Page", new / "about", "Total", *rows]))
+    report = await audit(new.url, Config(was="pages.csv", external=False))
+    assert suggestions(report).keys() == {"/jobs", "/a", "/b"}
+    assert report.not_checked == {"old-elsewhere": 1, "rows": 2}
 
 
 @pytest.mark.parametrize(
@@ -214,3 +215,112 @@ async def test_coverage_can_be_left_out_unless_a_cache_may_serve_a_later_report(
     site = await serve({"/": page("Home")})
     assert (await audit(site.url, Config(coverage=False))).coverage is None
     assert (await audit(site.url, Config(coverage=False, cache="c.db"))).coverage.pages[0].sketch
+
+
+@pytest.mark.parametrize("kind", ["site", "list"])
+@pytest.mark.parametrize(
+    "answer",
+    [NEW["/"], lambda request: f"<title>Sorry</title>We have no {request.path} today."],
+    ids=["the home page", "an apology"],
+)
+async def test_a_page_that_answers_every_path_stands_for_none(serve, kind, answer):
+    old = await serve(OLD | {"/": OLD["/"] + links("index.html"), "/index.html": OLD["/"]})
+    new = await serve(NEW | {"/index.html": NEW["/"]}, otherwise=answer)
+    Path("old.txt").write_text("\n".join(old.origin + path for path in old.pages))
+    config = Config(was=old.url if kind == "site" else "old.txt", allow_private=True)
+    assert suggestions(await audit(new.url, config)) == VANISHED
+
+
+async def test_a_section_may_answer_every_path_though_the_root_does_not(serve):
+    shop = page("Shop", "lamp")
+
+    def answer(request):
+        return shop if request.path.startswith("/shop/") else status(404)
+
+    new = await serve({"/": page("Home", "shop/"), "/shop/lamp": page("Lamp")}, otherwise=answer)
+    Path("old.txt").write_text("/shop/\n/shop/index.html\n/shop/lamp\n/shop/wick\n")
+    assert suggestions(await audit(new.url, Config(was="old.txt"))) == {"/shop/wick": None}
+
+
+async def test_a_page_that_is_found_by_its_number_may_have_any_slug(serve):
+    def answer(request):
+        return page("Wicks") if request.path.startswith("/post/7/") else status(404)
+
+    new = await serve({"/": page("Home", "post/7/wicks")}, otherwise=answer)
+    Path("old.txt").write_text("/post/7/an-older-slug\n")
+    assert not (await audit(new.url, Config(was="old.txt"))).findings
+
+
+async def test_only_a_browser_can_tell_what_a_script_shell_stands_for(serve):
+    shell = '<title>App</title><div id="app"></div><script>route()</script>'
+    new = await serve({"/": page("Home")}, otherwise=shell)
+    Path("old.txt").write_text("/jobs\n")
+    report = await audit(new.url, Config(was="old.txt"))
+    assert (found(report), report.exit_status) == ({"/jobs": "unverified unavailable"}, 3)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"/jobs": NEW["/"]},
+        {"/jobs": ""},
+        dict.fromkeys(("/jobs", "/team"), page("Coming soon")),
+    ],
+    ids=["the home page", "nothing", "one page for several"],
+)
+async def test_the_old_text_shows_that_a_page_is_lost(serve, answers):
+    old, new = await serve(OLD), await serve(NEW | answers)
+    assert suggestions(await audit(new.url, Config(was=old.url))).keys() == {*VANISHED, *answers}
+
+
+async def test_a_page_that_was_written_anew_is_not_lost(serve):
+    old, new = await serve(OLD), await serve(NEW | {"/jobs": page("Careers")})
+    assert "/jobs" not in found(await audit(new.url, Config(was=old.url)))
+
+
+async def test_a_download_that_is_answered_with_a_page_is_lost(serve):
+    downloads = {"/menu.pdf": PDF, "/get/prices": PDF, "/plan.pdf": PDF}
+    old = await serve({"/": page("Home", *downloads), **downloads})
+    pages = {"/menu.pdf": page("Menu"), "/get/prices": page("Prices"), "/plan": page("Plan")}
+    new = await serve({"/": page("Home"), "/plan.pdf": redirect("/plan", 301), **pages})
+    report = await audit(new.url, Config(was=old.url))
+    assert suggestions(report).keys() == {"/menu.pdf", "/get/prices"}
+
+
+async def test_an_address_that_is_sent_home_is_matched_and_mapped(serve):
+    old, new = await serve(OLD), await serve(NEW | {"/team": redirect("/", 301)})
+    assert '"/team" { return 301 "/people/' in format_report(
+        await audit(new.url, Config(was=old.url)), "nginx"
+    )
+
+
+async def test_a_redirect_that_every_path_of_a_section_gets_is_a_warning(serve):
+    def answer(request):
+        return redirect("/shop", 301) if request.path.startswith("/store/") else status(404)
+
+    new = await serve({"/": page("Home", "shop"), "/shop": page("Shop")}, otherwise=answer)
+    Path("old.txt").write_text("/store/wick\n")
+    report = await audit(new.url, Config(was="old.txt"))
+    assert found(report) == {"/store/wick": "warning redirects-to-home"}
+
+
+async def test_an_old_site_that_leads_to_the_new_one_or_is_it_is_no_pass(serve, files):
+    new = await serve(NEW)
+    new.pages["/sitemap.xml"] = urlset(new.url)
+    forwards = await serve(otherwise=lambda request: redirect(new.origin + request.path, 301))
+    partly = await serve({"/": page("Home", "about"), "/about": redirect(new / "about", 301)})
+    for was in (new.url, new / "sitemap.xml", forwards.url, forwards / "sitemap.xml", partly.url):
+        report = await audit(new.url, Config(was=was))
+        assert report.exit_status == 3, was
+        assert "the new one" in report.problems[0]
+    folder = files({"index.html": page("Home")})
+    assert (await audit(folder, Config(was=f"./{folder}"))).exit_status == 3
+
+
+async def test_what_was_left_out_of_the_old_site_is_counted(serve):
+    robots = Reply("User-agent: *\nDisallow: /docs/private", type="text/plain")
+    pages = {"/docs/a": page("A", "private", "members", "/blog/"), "/blog/": page("Blog")}
+    old = await serve({**pages, "/robots.txt": robots, "/docs/members": status(401)})
+    report = await audit((await serve(pages | {"/": ""})) / "docs/a", Config(was=old / "docs/a"))
+    assert report.not_checked == {"old-elsewhere": 1, "old-robots": 1, "old-unverified": 1}
+    assert any("only the old site's /docs/ was read" in note for note in report.notes)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import socket
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,17 +12,23 @@ import aiohttp
 import pytest
 from yarl import URL
 
-from crawler import Config, Finding, Reason, Report, Verdict, audit, format_report
+from crawler import Config, Finding, Reason, Report, Verdict, audit, format_report, write_report
 from tests.sites import broken, links
 
 MOVES = {
     "/plain.html": "/new/",
     "/?p=7": "/seven/",
+    "/folder/": "/new/",
+    "/caf%c3%a9": "/new/",
+    "/caf%C3%A9": "/new/",
+    "/a%2Db": "/new/",
+    "/a-b": "/new/",
     "/item.php?id=7&name=a+b%26c": "/item/?colour=red",
     "/caf%C3%A9%20au%20lait": "/caf%C3%A9/100%25",
     "/a$b;c{d}(e)*:f'": "/$host/$1",
     "/say%22hi%22%5C%0Areturn": "/quoted",
 }
+TOO_LONG = {"/" + "%E7%81%AF" * 1500: "/new/", "/" + "a" * 9000: None}
 UNTOUCHED = ["/", "/?p=70", "/plainxhtml", "/item.php?id=7", "/dropped"]
 REPORT = Report(
     start=("https://lamps.test/",),
@@ -33,7 +40,7 @@ REPORT = Report(
             message="",
             suggestion=new and f"https://lamps.test{new}",
         )
-        for old, new in {"/dropped": None, **MOVES}.items()
+        for old, new in {**TOO_LONG, "/dropped": None, **MOVES}.items()
     ),
 )
 NGINX = """daemon off; master_process off; pid pid; error_log stderr; events {{}}
@@ -91,6 +98,20 @@ async def test_a_folder_obeys_its_own_map(files):
     pages["index.html"] = links(*MOVES, "/dropped", "/a$b;c{d}(e)x:f'")
     folder = files(pages | {"_redirects": format_report(REPORT, "redirects")})
     assert len(broken(await audit(folder, Config(external=False)))) == 2
+
+
+def test_nginx_gets_a_regex_only_where_a_location_will_not_do():
+    assert 'location = "/folder/"' in format_report(REPORT, "nginx")
+
+
+async def test_a_map_says_which_rules_a_host_would_drop(command):
+    moves = (replace(REPORT.findings[-1], url=f"https://lamps.test/{n}") for n in range(2000))
+    report = replace(REPORT, findings=(*REPORT.findings, *moves))
+    write_report(report, "report.json")
+    outcome = await command("report", "report.json", "--format", "redirects")
+    for text in (outcome.out, outcome.err):
+        assert "Cloudflare Pages keeps only the first 2,000" in text
+        assert "Cloudflare Pages ignores the 2 rules with a query" in text
 
 
 def test_what_has_no_match_is_a_comment():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from crawler import urls
-from crawler.model import Reason, Report
+from crawler.model import Report
 from crawler.report.wording import printable
 
 _LONGEST_LINE = 4000  # that nginx reads
@@ -19,26 +19,39 @@ class Move(NamedTuple):
 
     path: str
     query: str
-    target: str
+    target: str  # empty if no page is known to have taken its place
+
+    @property
+    def address(self) -> str:
+        return f"{self.path}?{self.query}" if self.query else self.path
 
 
 def write_map(report: Report, rule: Callable[[Move], str], head: Iterable[str] = ()) -> str:
     rules, unmatched = [], []
-    vanished = [finding for finding in report.findings if finding.reason is Reason.VANISHED]
-    # The first rule that fits wins, and one without a query fits every query.
-    for finding in sorted(vanished, key=lambda finding: "?" not in finding.url):
-        path, _, query = _rest(finding.url).partition("?")
-        target = finding.suggestion and quote(_rest(finding.suggestion), safe="/%?&=+,;@~")
-        text = rule(Move(path, query, target)) if target else ""
-        if text and len(text) <= _LONGEST_LINE:
+    for move in moves_in(report):
+        text = rule(move) if move.target else ""
+        if text and len(text.encode()) <= _LONGEST_LINE:
             rules.append(text)
         else:
-            why = f" belongs at {target}, but no rule here can say so" if target else ""
-            unmatched.append(_comment(_rest(finding.url) + why))
-    lines = [*(_comment(f"Incomplete: {problem}") for problem in report.problems), *head, *rules]
+            why = f" belongs at {move.target}, but no rule here can say so" if move.target else ""
+            unmatched.append(comment(move.address + why))
+    lines = [*(comment(f"Incomplete: {problem}") for problem in report.problems), *head, *rules]
     if unmatched:
-        lines += ["", _comment("These are for you to decide:"), *unmatched]
-    return "\n".join([*lines, ""]) if lines else _comment("No address has vanished.") + "\n"
+        lines += ["", comment("These are for you to decide:"), *unmatched]
+    return "\n".join([*lines, ""]) if lines else comment("No address has vanished.") + "\n"
+
+
+def moves_in(report: Report) -> list[Move]:
+    """One for each lost address, however many spellings it has."""
+    moves: dict[object, Move] = {}
+    for finding in (each for each in report.findings if each.needs_a_redirect):
+        path, _, query = _rest(finding.url).partition("?")
+        target = quote(_rest(finding.suggestion or ""), safe="/%?&=+,;@~")
+        key = tuple(map(unquote_to_bytes, path.split("/"))), unquote_to_bytes(query)
+        if key not in moves or (target and not moves[key].target):
+            moves[key] = Move(path, query, target)
+    # The first rule that fits wins, and one without a query fits every query.
+    return sorted(moves.values(), key=lambda move: not move.query)
 
 
 def request_pattern(move: Move) -> str:
@@ -70,6 +83,7 @@ def _rest(url: str) -> str:
     return re.sub(r"^/+", "/", urls.rest_of(url) if urls.is_web(url) else url)
 
 
-def _comment(text: str) -> str:
-    """Apache joins the next line to one that ends in a backslash."""
-    return "# " + printable(text).replace("\\", "%5C")
+def comment(text: str) -> str:
+    """Apache joins the next line to one that ends in a backslash, and nginx refuses a long one."""
+    line = "# " + printable(text).replace("\\", "%5C")
+    return line.encode()[:_LONGEST_LINE].decode(errors="ignore")

@@ -19,7 +19,7 @@ def _rule(move: Move) -> str:
     if (
         move.query
         or not path.isprintable()
-        or re.search(r'["\\\ufffd]|//|(?i:%2f)', move.path + path)
+        or re.search(r'["\\\ufffd]|//|(?i:%2f)|/\.\.?(?:/|$)', f"{move.path} {path}")
     ):
         return f'if ($request_uri ~ "^{request_pattern(move)}$") {action}'
     return f'location = "{path}" {action}'
