@@ -2,7 +2,9 @@
 
 import asyncio
 import re
+import unicodedata
 from collections.abc import Mapping
+from enum import IntEnum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -15,15 +17,32 @@ from crawler.repair.checkout import Checkout
 from crawler.repair.editions import changes_edition
 from crawler.repair.headings import Fate, Headings
 from crawler.repair.hints import Hints
+from crawler.repair.layout import Layout
 from crawler.repair.origins import Written
 from crawler.repair.pages import Outline, Pages, with_fragment
+from crawler.repair.publishers import Rules
 from crawler.repair.redirects import Redirects
 from crawler.repair.similar import Likeness, stem_of, with_missing_scheme
-from crawler.repair.spelling import is_by_accident, spelling
+from crawler.repair.spelling import is_by_accident, may_be_another_word, spelling
 from crawler.rules.anchors import anchor_named
 from crawler.rules.dialects import GITHUB, Dialect
 from crawler.rules.written import plain
 from crawler.system.repository import Repository
+
+
+class Evidence(IntEnum):
+    """What shows where a link should lead, weakest first."""
+
+    GUESS = auto()  # it is only a hint
+    LIKENESS = auto()  # of names, which counts only where we know the rules that links follow
+    RECORD = auto()  # git's history, a permanent redirect or an archive
+
+
+class Proof(NamedTuple):
+    """An address for a dead link, and how sure it is."""
+
+    address: str
+    evidence: Evidence
 
 
 class DeadLink(NamedTuple):
@@ -32,6 +51,8 @@ class DeadLink(NamedTuple):
     page: Node
     link: Occurrence
     written: Written
+    layout: Layout  # of the file in which it is written
+    rules: Rules
 
     @property
     def text(self) -> str:
@@ -58,65 +79,94 @@ class Proofs:
         self._parsers, self._scope = client.parsers, client.scope
         self._headings: dict[tuple[Repository, Dialect], Headings] = {}
 
-    async def address_for(self, dead: DeadLink) -> str | None:
+    async def proof_for(self, dead: DeadLink) -> Proof | None:
         fragment = dead.link.url.partition("#")[2]
         if copy := self._copies.get(dead.node):  # a page should not come to depend on its files
-            return copy + f"#{fragment}" * bool(fragment) if dead.link.element == "a" else None
+            address = f"{copy}#{fragment}" if fragment else copy
+            return Proof(address, Evidence.RECORD) if dead.link.element == "a" else None
         page = await self._page_for(dead)
-        if page is None or not fragment or "#" in page:
+        if page is None or not fragment or "#" in page.address:
             return page
-        name = anchor_named(fragment)
+        name, as_linked = (
+            anchor_named(fragment),
+            page._replace(address=f"{page.address}#{fragment}"),
+        )
         if not name or dead.reason is Reason.MOVED:  # a browser carries the fragment along
-            return f"{page}#{fragment}"
-        if dead.reason is not Reason.MISSING_ANCHOR and await self._pages.has_anchor(page, name):
-            return f"{page}#{fragment}"
+            return as_linked
+        if dead.reason is not Reason.MISSING_ANCHOR and await self._pages.has_anchor(
+            page.address, name
+        ):
+            return as_linked
         # Mending only half of a link would hide that it is still dead.
-        return await self._anchor_for(dead, page, unquote(name))
+        anchor = await self._anchor_for(dead, page.address, unquote(name))
+        return anchor and Proof(anchor.address, min(page.evidence, anchor.evidence))
 
-    async def _page_for(self, dead: DeadLink) -> str | None:
+    async def _page_for(self, dead: DeadLink) -> Proof | None:
         url, hint = dead.node.url, self._hints.by_node.get(dead.node)
         if dead.reason is Reason.MISSING_ANCHOR:
-            return urls.without_fragment(url)
+            return Proof(urls.without_fragment(url), Evidence.RECORD)
         if dead.reason is Reason.OUTSIDE_BASE:
-            return hint and urls.without_fragment(hint)
+            return Proof(urls.without_fragment(hint), Evidence.LIKENESS) if hint else None
         if dead.reason is Reason.MOVED:
             is_proved = await self._redirects.ends_on_the_page(url, self._pages.landing(url))
-            return self._hints.new_addresses[dead.node] if is_proved else None
+            return (
+                Proof(self._hints.new_addresses[dead.node], Evidence.RECORD) if is_proved else None
+            )
         if dead.node not in self._hints.missing or with_missing_scheme(dead.link.href):
             return None
         if self._checkout.is_in_git(dead.written):  # whose history may take a while to read
             found = await asyncio.to_thread(self._renamed_or_misspelt, dead)
         else:
             found = self._renamed_or_misspelt(dead)
-        return found and self._pages.spelt_like(url, found)
+        return found and found._replace(address=self._pages.spelt_like(url, found.address))
 
-    def _renamed_or_misspelt(self, dead: DeadLink) -> str | None:
+    def _renamed_or_misspelt(self, dead: DeadLink) -> Proof | None:
         checkout, missing = self._checkout, dead.node.url
         is_built = self._scope.built_page(dead.page.url) is not None
         if renamed := checkout.target_now(missing, dead.written, is_a_route=is_built):
-            return None if changes_edition(missing, renamed) else renamed
+            return None if changes_edition(missing, renamed) else Proof(renamed, Evidence.RECORD)
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
         if url is None or likeness is Likeness.NAMESAKE:
             return None
         if likeness is Likeness.SPELLING:
-            return None if checkout.stood_side_by_side(missing, url) else url
+            return (
+                None if checkout.stood_side_by_side(missing, url) else Proof(url, Evidence.LIKENESS)
+            )
         is_a_slip = is_by_accident(stem_of(missing), stem_of(url), dead.text)
-        return url if is_a_slip and checkout.never_had(missing, dead.written) else None
+        if is_a_slip and checkout.never_had(missing, dead.written):
+            return Proof(url, _evidence_of_a_slip(stem_of(url), dead))
+        return None
 
-    async def _anchor_for(self, dead: DeadLink, linked: str, name: str) -> str | None:
+    async def _anchor_for(self, dead: DeadLink, linked: str, name: str) -> Proof | None:
         if dead.link.element not in ("a", "area"):
             return None  # a program named the parts of a picture, and there `a` is not `A`
         page = self._pages.landing(linked)
         outline, fate = await self._pages.outline(page), await self._fate_of(page, name)
         if fate.successor:
-            return await self._reworded(dead, fate, linked)
-        anchor = await self._misspelt(page, name) or _named_by_text(dead, outline, page)
-        anchor = anchor or await self._slipped(dead, page, name, fate)
+            address = await self._reworded(dead, fate, linked)
+            old, new = fate.neighbours.by_anchor[name].heading, fate.successor.section.heading
+            is_sure = dead.rules is Rules.KNOWN or _signs_in(new) <= _signs_in(old)
+            return (
+                Proof(address, Evidence.RECORD if is_sure else Evidence.GUESS) if address else None
+            )
+        found = await self._like_anchor(dead, page, name, fate)
         # One that stood beside the lost anchor is another section, whatever it is called.
         beside = fate.neighbours.by_anchor
-        if anchor is None or beside.get(anchor, beside.get(name)) is not beside.get(name):
+        if found is None or beside.get(found.address, beside.get(name)) is not beside.get(name):
             return None
-        return await self._to(dead, linked, anchor, outline)
+        address = await self._to(dead, linked, found.address, outline)
+        return Proof(address, found.evidence) if address else None
+
+    async def _like_anchor(self, dead: DeadLink, page: str, name: str, fate: Fate) -> Proof | None:
+        """The proof's address is the anchor alone."""
+        if anchor := await self._misspelt(page, name):
+            return Proof(anchor, Evidence.LIKENESS)
+        slipped = await self._slipped(dead, page, name, fate)
+        if anchor := _named_by_text(dead, await self._pages.outline(page), page):
+            # In a sentence, a link's text is whatever words fit, and may match a heading by chance.
+            is_meant = anchor == slipped or dead.layout.stands_alone(dead.link, dead.written.span)
+            return Proof(anchor, Evidence.LIKENESS if is_meant else Evidence.GUESS)
+        return Proof(slipped, _evidence_of_a_slip(slipped, dead)) if slipped else None
 
     async def _fate_of(self, page: str, name: str) -> Fate:
         file = self._checkout.file_of(page)
@@ -176,6 +226,17 @@ class Proofs:
             alike = [each for each in on_github if each.heading == section.heading]
             return with_fragment(page, alike[0].anchors[-1]) if len(alike) == 1 else None
         return with_fragment(page, anchor)
+
+
+def _evidence_of_a_slip(meant: str, dead: DeadLink) -> Evidence:
+    return Evidence.GUESS if may_be_another_word(meant, dead.text) else Evidence.LIKENESS
+
+
+def _signs_in(heading: str) -> set[str]:
+    """What slug rules differ on. A link has shown that ours fit those of the heading it led to."""
+    text = re.sub(r"[,:?!](?= |$)|(?<=\w)[ -](?=\w)", "", unicodedata.normalize("NFD", heading))
+    signs = {"a letter" if each.isalnum() else each for each in re.sub("[A-Za-z0-9 ]", "", text)}
+    return signs | {"a number first"} if heading[:1].isdigit() else signs
 
 
 def _named_by_text(dead: DeadLink, outline: Outline, page: str) -> str | None:

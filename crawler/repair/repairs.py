@@ -14,10 +14,13 @@ from crawler.parse.reading import reading_of
 from crawler.repair.archived import ArchivedCopies
 from crawler.repair.checkout import Checkout
 from crawler.repair.hints import Hints
+from crawler.repair.layout import Layout
 from crawler.repair.origins import Origins, Written
 from crawler.repair.pages import Pages
-from crawler.repair.proofs import DeadLink, Proofs
+from crawler.repair.proofs import DeadLink, Evidence, Proof, Proofs
+from crawler.repair.publishers import Rules, rules_of
 from crawler.repair.replacement import Setting, is_spelt_out, replacement_for, replacement_in
+from crawler.repair.wholesale import Rewrite, wholesale
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
 from crawler.rules.rulings import Ruling
@@ -31,7 +34,10 @@ class Repairs:
     def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
         self.origins = Origins(graph, site)
         self.replacements: dict[tuple[Node, Place], str] = {}
-        self._site, self._parsers = site, client.parsers
+        self._graph, self._site, self._client = graph, site, client
+        self._layouts: dict[str, Layout] = {}  # by path
+        # Edits of sources that rest on likeness wait here until all of them are known.
+        self._rewrites: defaultdict[Rewrite, list[Place]] = defaultdict(list)
         pages, sources = Pages(graph, site, client), self.origins.sources
         self.hints = Hints(graph, site, pages, sources)
         self._checkout = Checkout(site, sources)
@@ -42,7 +48,7 @@ class Repairs:
         self, rulings: Mapping[Node, Ruling], places: Mapping[Node, list[Place]]
     ) -> None:
         """`hints.compare_names` comes first."""
-        await self.origins.search(places, self._parsers)
+        await self.origins.search(places, self._client.parsers)
         await self.hints.weigh_places(places)
         # A redirect's proof costs requests, so it is sought only where `--fix` would use it.
         fixes_warnings = self._site.scope.config.fail_on == Verdict.WARNING
@@ -55,6 +61,10 @@ class Repairs:
                     if copy := await self._copies.find(node, reason, origins):
                         self.hints.by_node[node] = copy
                     await self._prove(node, reason, places[node])
+        doubted = await wholesale(list(self._rewrites), self._graph, self._site, self._client)
+        for rewrite in self._rewrites.keys() - doubted:
+            for place in self._rewrites[rewrite]:
+                self.replacements[rewrite.link, place] = rewrite.new
 
     async def _prove(self, node: Node, reason: Reason | None, places: list[Place]) -> None:
         # One definition or one line of a template makes many links, and one proof serves them all.
@@ -62,20 +72,46 @@ class Repairs:
         for place in places:
             written, link = self.origins.of(place), place.occurrence
             if written and link and written.may_be_edited:
-                by_origin[written, link.url][place] = DeadLink(
-                    node, reason, place.page, link, written
-                )
+                layout = await self._layout_of(written.path)
+                # A built page's links were judged by the build itself, and not by our rules.
+                is_ours = written.is_in_the_page
+                rules = rules_of(place.page.url, layout, self._site) if is_ours else Rules.KNOWN
+                dead = DeadLink(node, reason, place.page, link, written, layout, rules)
+                by_origin[written, link.url][place] = dead
         addresses = set()
         for links in by_origin.values():
             by_text = {dead.link.text: dead for dead in links.values()}
-            found = [await self._proofs.address_for(dead) for dead in by_text.values()]
-            if len(proved := set(filter(None, found))) == 1:
-                addresses.add(address := proved.pop())
-                texts = {self._as_written(dead, address) for dead in links.values()}
-                if len(texts) == 1 and (text := texts.pop()):
-                    self.replacements.update({(node, place): text for place in links})
+            found = [await self._proofs.proof_for(dead) for dead in by_text.values()]
+            proofs = [proof for proof in found if proof]
+            if len({proof.address for proof in proofs}) == 1:
+                addresses.add(proofs[0].address)
+                self._note_edit(links, max(proofs, key=lambda proof: proof.evidence))
         if len(addresses) == 1:
             self.hints.by_node[node] = addresses.pop()
+
+    def _note_edit(self, links: Mapping[Place, DeadLink], proof: Proof) -> None:
+        """For the links that have one origin."""
+        dead, *_ = links.values()
+        text, *others = {self._as_written(each, proof.address) for each in links.values()}
+        if proof.evidence is Evidence.GUESS or others or not text:
+            return
+        if proof.evidence is Evidence.LIKENESS and not dead.rules.allow(
+            dead.written.span.written, text
+        ):
+            return
+        if not dead.layout.has_room(dead.written.span, text):
+            return
+        folder = self._site.folder_of(dead.page.url)
+        is_in_a_source = dead.written.is_in_the_page and folder and folder.has_sources
+        if proof.evidence is Evidence.LIKENESS and is_in_a_source:
+            self._rewrites[Rewrite(dead.page, dead.node, dead.written.span.written, text)] += links
+        else:
+            self.replacements.update({(dead.node, place): text for place in links})
+
+    async def _layout_of(self, path: str) -> Layout:
+        if path not in self._layouts:
+            self._layouts[path] = await asyncio.to_thread(Layout, path)
+        return self._layouts[path]
 
     def _as_written(self, dead: DeadLink, address: str) -> str | None:
         page, written, scope = dead.page, dead.written, self._site.scope

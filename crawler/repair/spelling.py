@@ -8,6 +8,7 @@ from functools import cache
 from itertools import zip_longest
 
 _LONGEST_NAME = 100  # in which a slip is looked for
+_LONG_NAME = 9  # letters
 _BETWEEN_DIGITS = re.compile(r"[\W_](?<=\d.)[\W_]*(?=\d)")  # a sign first is quick to find
 _SIGN = re.compile(r"[^\w+#·]|_")  # C, C++ and C# are three names
 _KEYS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -63,6 +64,12 @@ def is_by_accident(typed: str, meant: str, text: str) -> bool:
     if len(typed) == len(meant) and len(wrong) == 1 and not _are_neighbours(*wrong[0]):
         return False
     return not _spells_it_so(text, typed, meant)
+
+
+def may_be_another_word(meant: str, text: str) -> bool:
+    """A short name is often one letter from another, so the link's text must spell this one."""
+    is_short = sum(map(str.isalpha, meant)) < _LONG_NAME
+    return is_short and spelling(meant) not in spelling(text)
 
 
 def _are_neighbours(*letters: str) -> bool:

@@ -128,6 +128,10 @@ class BuiltPage(Protocol):
     def is_a_part(self) -> bool:
         """Whether it has no route, and is only shown within other pages."""
 
+    @property
+    def is_understood(self) -> bool:
+        """Whether we know its generator, in that version, and have read all of its settings."""
+
     def link(self, href: str, role: int) -> tuple[str, int]:
         """An href that means the same in the repository, and its role with what is known of it."""
 

@@ -155,7 +155,7 @@ async def test_the_parts_of_a_book_share_their_anchors_and_settings(repository):
 
 GENERATORS = {
     "mdbook": ({"book.toml": "", "src/SUMMARY.md": "[A](a.md) [B](b.md)"}, "src/", "a.md"),
-    "starlight": ({"astro.config.mjs": "starlight({})"}, "src/content/docs/", "/a/"),
+    "starlight": ({"astro.config.mjs": "export default {starlight}"}, "src/content/docs/", "/a/"),
     "quarto": ({"_quarto.yml": ""}, "", "a.md"),
 }
 DASHES = "## The `--all` flag\n## A -- B\n## Noted[^Why]\n\n[^Why]: Text\n\n"

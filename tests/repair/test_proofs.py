@@ -118,11 +118,11 @@ async def test_a_deleted_page_is_not_replaced_by_a_lookalike(repository, record)
 @pytest.mark.parametrize(
     ("link", "replacement"),
     [
-        ("[here](glazibg.md)", "glazing.md"),
-        ("[here](glazeng.md)", None),
+        ("[Glazing](glazibg.md)", "glazing.md"),
+        ("[Glazing](glazeng.md)", None),
         ("[Grazing](grazing.md)", None),
         ("[Glazing](glazin.md)", "glazing.md"),
-        ("[glazin.md](glazin.md)", "glazing.md"),
+        ("[glazin.md](glazin.md)", None),
         ("[Keep on glazin](glazin.md)", None),
     ],
 )
@@ -150,7 +150,7 @@ async def test_a_route_is_mended_as_a_route(repository):
 
 
 async def test_one_proof_mends_a_definition_for_all_its_links(repository):
-    repository({"README.md": "[Cooling][a] and [this][a]\n\n[a]: #wait\n\n## Cooling\n"})
+    repository({"README.md": "- [Cooling][a]\n\nSee [this][a]\n\n[a]: #wait\n\n## Cooling\n"})
     assert len(apply_fixes(await audit(".")).changes) == 1
 
 
@@ -346,21 +346,23 @@ async def test_a_redirect_that_a_made_up_path_gets_too_is_not_written(serve, fil
 @pytest.mark.parametrize(
     ("name", "text", "is_written"),
     [
-        ("layouts/menu.html", links("instal.html"), True),
-        ("tests/fixtures/index.html", links("instal.html"), False),
-        ("src/menu.test.tsx", links("instal.html"), False),
-        ("scripts/check.py", f"assert '{links('instal.html')}' in out", False),
-        ("docs/index.rst", "`go <instal.html>`_\n", True),
-        ("docs/has-a-slug.md", "# Kiln\n[go](instal.html)", True),
-        ("docs/unused.md", "# Notes\n[go](instal.html)", False),
-        ("docs/index.rst", "So::\n\n    `go <instal.html>`_\n", False),
-        ("docs/index.rst", ".. code-block:: rst\n\n    `go <instal.html>`_\n", False),
-        ("docs/index.adoc", "----\nlink:/instal.html[go]\n----\n", False),
+        ("layouts/menu.html", links("instalation.html"), True),
+        ("tests/fixtures/index.html", links("instalation.html"), False),
+        ("src/menu.test.tsx", links("instalation.html"), False),
+        ("scripts/check.py", f"assert '{links('instalation.html')}' in out", False),
+        ("docs/index.rst", "`go <instalation.html>`_\n", True),
+        ("docs/has-a-slug.md", "# Kiln\n[go](instalation.html)", True),
+        ("docs/unused.md", "# Notes\n[go](instalation.html)", False),
+        ("docs/index.rst", "So::\n\n    `go <instalation.html>`_\n", False),
+        ("docs/index.rst", ".. code-block:: rst\n\n    `go <instalation.html>`_\n", False),
+        ("docs/index.adoc", "----\nlink:/instalation.html[go]\n----\n", False),
     ],
 )
 async def test_only_a_source_or_a_template_is_edited(repository, files, name, text, is_written):
     repository({".gitignore": "site/", name: text})
-    folder = files({"index.html": "<title>Kiln</title>" + links("instal.html"), "install.html": ""})
+    folder = files(
+        {"index.html": "<title>Kiln</title>" + links("instalation.html"), "installation.html": ""}
+    )
     assert any((await edits(folder)).values()) is is_written
 
 

@@ -89,7 +89,7 @@ async def test_mdx_and_templates(repository):
 
 
 async def test_a_site_kept_in_a_repository_has_its_own_root(repository):
-    page = '<a href="/guide/">Guide</a> <a href="/guides/">Typo</a>'
+    page = '<a href="/guide/">Guide</a> <a href="/guides/">The guide</a>'
     docs = {f"{n}.md": "Text" for n in range(3)}
     repository(docs | {"www/index.html": page, "www/guide/index.html": "Guide"})
     (finding,) = (await audit(".")).broken

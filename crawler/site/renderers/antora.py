@@ -20,6 +20,7 @@ _ALIASES = re.compile(r"(?m)^:page-aliases: *(.*)")
 
 class Antora(Renderer):
     usual_folders = "modules"
+    package, major_versions = "@antora/cli", (3,)
 
     def read(self) -> None:
         own = parse(self.project.text(self.settings), self.settings)

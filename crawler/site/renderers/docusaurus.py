@@ -20,6 +20,7 @@ _is_a_part = re.compile(r"(?:^|/)_").search
 
 class Docusaurus(Renderer):
     usual_folders = "docs ../docs blog src versioned_docs i18n"
+    package, major_versions = "@docusaurus/core", (2, 3)
     adds_base = True
     dialect = Dialect(
         frozenset({Syntax.MDX}),
@@ -54,6 +55,7 @@ class Docusaurus(Renderer):
             self.add_redirects((old, rule["to"].text()) for old in rule["from"].texts())
         self.made_by_build += [""] * bool(_makes_routes(text))
         self.made_by_build += ["search/", *(f"{each}/" for each in script.first("locales").texts())]
+        self.is_understood = script.is_plain_data
 
     def dialect_of(self, page: str) -> Dialect:
         is_open = page in self._rewritten

@@ -49,6 +49,7 @@ class Hugo(Renderer):
         for start in ("", *(name for name, _ in own["languages"].items())):
             self.made_by_build += [f"{join(start, name)}/" for name in taxonomies]
         self.made_by_build += self.project.under(join(self.home, "assets"))
+        self.is_understood = not self._has_settings_we_lack()
         self.has_plugins = any(name.endswith(".gotmpl") for name in self.project.under(self.root))
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
@@ -84,20 +85,39 @@ class Hugo(Renderer):
         return super().file_at(route)
 
     def _settings(self, text: str) -> Setting:
-        """With the files of `config/_default`, of which each holds one key."""
-        found = {key: each.value for key, each in parse(text, self.settings).items()}
-        folder = join(self.home, "config/_default")
-        for name in self.project.under(folder):
-            key = stem_of(name)
-            if key in ("languages", "module", "permalinks", "markup", "taxonomies"):
-                value = parse(self.project.text(join(folder, name)), name)
-                found[key] = (value[key] or value).value
-            elif key in ("hugo", "config"):
-                found |= {
-                    k: v.value
-                    for k, v in parse(self.project.text(join(folder, name)), name).items()
-                }
+        """With the files under `config`, as they are merged for a production build."""
+        found = parse(text, self.settings).value
+        for environment in ("_default", "production"):
+            folder = join(self.home, "config", environment)
+            for name in self.project.under(folder):
+                found = _merged(found, self._settings_in(join(folder, name)))
         return Setting(found)
+
+    def _settings_in(self, file: str) -> object:
+        """A file's name says where its keys belong: `permalinks.toml`, or `languages.de.toml`."""
+        if not file.endswith((".toml", ".yaml", ".yml", ".json")):
+            return {}
+        key, _, language = stem_of(file).rpartition("/")[2].partition(".")
+        if key in ("params", "menu", "menus"):  # these have no bearing on routes
+            return {"languages": {language: {}}} if language else {}
+        if not self.project.can_read(file):
+            raise UnreadableSettings
+        own = parse(self.project.text(file), file)
+        if language:
+            return {"languages": {language: own.value or {}}}
+        return own.value if key in ("hugo", "config") else {key: (own[key] or own).value}
+
+    def _has_settings_we_lack(self) -> bool:
+        """A theme or module that is not here has settings of its own, and may rewrite links."""
+        own = self._own
+        themes = (join(self.home, own["themesDir"].text("themes"), n) for n in own["theme"].texts())
+        languages = (each for _, each in own["languages"].items())
+        return bool(
+            own["module"]["imports"]
+            or not all(map(self.project.under, themes))
+            or any(each[key] for each in languages for key in ("baseURL", "permalinks"))
+            or own["removePathAccents"]
+        )
 
     def _read_layouts(self) -> None:
         own, goldmark = self._own, self._own["markup"]["goldmark"]
@@ -236,6 +256,17 @@ class Hugo(Renderer):
     def _urlized(self, path: str) -> str:
         plain = re.sub(r"[^\w./+~#@-]", "", re.sub(r"\s+", "-", path.strip()))
         return plain if self._own["disablePathToLower"] else plain.lower()
+
+
+def _merged(base: object, other: object) -> object:
+    """Tables are merged key by key, in any letter case. Of other values, the later one wins."""
+    if not (isinstance(base, dict) and isinstance(other, dict)):
+        return base if other is None else other
+    merged, keys = dict(base), {str(key).lower(): key for key in base}
+    for key, value in other.items():
+        key = keys.get(str(key).lower(), key)
+        merged[key] = _merged(merged.get(key), value)
+    return merged
 
 
 def _name_of(path: str) -> str:

@@ -11,6 +11,7 @@ _TOKEN = re.compile(
 )
 _CLOSERS = (")", "]", "}", "")
 _STATEMENTS = ("const", "let", "var", "export", "import", "function", "module", ";")
+_AROUND_AN_EXPORT = {"default", ".", "exports", "=", "defineConfig", "as", "satisfies", "Config"}
 _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 
 
@@ -20,17 +21,25 @@ class Script:
         self._constants: dict[str, object] = {}
         self._values: list[Setting] = []  # every object and array
         try:
+            statements = list[object]()
             while self._tokens:
-                self._group()
+                statements += (value for _, value in self._group())
+            # False once there is reason to think that a setting is known only when it has run.
+            self.is_plain_data = not statements or any(map(_exports_an_object, statements))
         except RecursionError:
             raise UnreadableSettings from None
+        if any(True for key in ("...", "extends") for _ in self.objects_with(key)):
+            self.is_plain_data = False
 
     def objects_with(self, key: str) -> Iterator[Setting]:
         return (each for each in self._values if isinstance(each.value, dict) and key in each.value)
 
     def first(self, key: str) -> Setting:
         """Its value in the outermost object that has it."""
-        return next((each[key] for each in reversed(list(self.objects_with(key)))), Setting())
+        found = next((each[key] for each in reversed(list(self.objects_with(key)))), Setting())
+        if found.is_computed:
+            self.is_plain_data = False
+        return found
 
     def options_of(self, name: str) -> list[Setting]:
         """Those of each `[name, options]`. `name` is a pattern."""
@@ -88,6 +97,22 @@ class Script:
         if len(token) > 1 and token[0] in "\"'`" and "${" not in token:
             return token[1:-1]
         return _WORDS.get(token, self._constants.get(token, Computed((token,))))
+
+
+def _exports_an_object(statement: object) -> bool:
+    """Whether it exports an object as it is written, and not what some function makes of one."""
+    terms = list(_terms_of(statement))
+    words = {term for term in terms if isinstance(term, str)}
+    is_an_export = not words.isdisjoint(("default", "exports"))
+    return is_an_export and words <= _AROUND_AN_EXPORT and any(type(t) is dict for t in terms)
+
+
+def _terms_of(value: object) -> Iterator[object]:
+    if isinstance(value, Computed):
+        for part in value.parts:
+            yield from _terms_of(part)
+    else:
+        yield value
 
 
 def _object_of(entries: list[tuple[str, object]]) -> dict[str, object]:

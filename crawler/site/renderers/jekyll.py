@@ -29,6 +29,8 @@ def _kramdown_slug(heading: str) -> str:
 
 
 class Jekyll(Renderer):
+    package, major_versions = "jekyll", (3, 4)
+
     def read(self) -> None:
         own = self._own = parse(self.project.text(self.settings), self.settings)
         if own["source_dir"] or own["execute"] or self.project.has(join(self.home, "_toc.yml")):
@@ -57,6 +59,7 @@ class Jekyll(Renderer):
             for name in self.project.under(join(self.root, "_plugins"))
         )
         self.has_plugins = any("Generator" in text for text in plugins)
+        self.is_understood = not self.project.under(join(self.root, "_plugins"))
 
     def dialect_of(self, page: str) -> Dialect:
         # A page without front matter is as much read on GitHub.

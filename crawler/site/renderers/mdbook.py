@@ -75,6 +75,7 @@ class MdBook(Renderer):
         self.root = join(self.home, own["book"]["src"].needed("src"))
         html = own["output"]["html"]
         self.base, self.dialect = base_of(html["site-url"].text()), _dialect(own)
+        self.is_understood = Syntax.MACROS not in self.dialect.syntax  # a preprocessor's
         self.folders.append(("", self.root))
         self._summary = join(self.root, "SUMMARY.md")
         listed = Markdown(self.project.text(self._summary), GITHUB).references()

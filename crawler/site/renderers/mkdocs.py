@@ -36,13 +36,16 @@ def _pymdownx_slug(heading: str, *, is_lower: bool) -> str:
 
 class MkDocs(Renderer):
     usual_folders = "docs"
+    package, major_versions = "mkdocs", (1,)
 
     def read(self) -> None:
         text = self.project.text(self.settings)
         own = parse(text, self.settings)
         if parent := own["INHERIT"].text():
             text += (inherited := self.project.text(join(self.home, parent)))
-            own = Setting({k: v.value for k, v in parse(inherited, parent).items() + own.items()})
+            base = parse(inherited, parent)
+            self.is_understood = bool(inherited) and not base["INHERIT"]
+            own = Setting({key: each.value for key, each in base.items() + own.items()})
         self.root = join(self.home, own["docs_dir"].needed("docs"))
         if not self.project.is_folder(self.root):
             raise UnreadableSettings

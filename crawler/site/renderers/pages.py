@@ -19,6 +19,7 @@ from crawler.site.renderers import unknown
 from crawler.site.renderers.project import Project, folder_of, join
 from crawler.site.renderers.renderer import Answer, Renderer
 from crawler.site.renderers.settings import UnreadableSettings
+from crawler.site.renderers.versions import major_version
 from crawler.site.static_hosts.hosting import rules_in
 
 _SCRIPT = r"\.[cm]?[jt]s"
@@ -58,6 +59,10 @@ class Page:
     @property
     def is_a_part(self) -> bool:
         return self.renderer.pages[self.file] is None
+
+    @property
+    def is_understood(self) -> bool:
+        return self.renderer.is_understood
 
     def link(self, href: str, role: int) -> tuple[str, int]:
         address, mark, fragment = href.strip().partition("#")
@@ -158,6 +163,9 @@ def _read(found: _Found, project: Project) -> Renderer:
         renderer.read()
     except UnreadableSettings:
         return found.stand_in(project)
+    version = major_version(project, found.home, renderer.package) if renderer.package else None
+    if renderer.has_plugins or (version is not None and version not in renderer.major_versions):
+        renderer.is_understood = False
     if renderer.published:
         renderer.add_redirects(_redirects_of_the_host(renderer))
     return renderer

@@ -63,6 +63,8 @@ class Quarto(Renderer):
         self._open: set[str] = set()  # pages to which a filter or a template may add anchors
         self._dialects: dict[str, Dialect] = {}
         book, names = own["book"], self.project.under(self.root)
+        has_profiles = any(name.startswith("_quarto-") for name in names)
+        self.is_understood = not (has_profiles or own["metadata-files"])
         chapters = {*_names_in(book["chapters"]), *_names_in(book["appendices"])}
         is_wanted = _matcher(own["project"]["render"].texts())
         for name in names:

@@ -7,7 +7,7 @@ in `read` what it publishes, and overrides a method where its links differ from 
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -44,6 +44,10 @@ class Renderer(ABC):
     base: str | None = None  # the path at which the site is published, if that is known
     adds_base = False  # to a Markdown link that begins with "/"
     has_plugins = False  # that may make pages or files at any route
+    package = ""  # under which it is installed
+    major_versions: Container[int] = ()  # those that its rules were written for
+    # False if there are settings that we could not read, or another version's rules apply.
+    is_understood = True
 
     def __init__(self, project: Project, settings: str) -> None:
         self.project, self.settings = project, settings

@@ -21,6 +21,7 @@ _LABEL = re.compile(r"(?m)^[ \t]*(?:\((\S+)\)=|\.\. _([^:\n]+):[ \t\r]*$)")
 
 
 class Sphinx(Renderer):
+    package, major_versions = "sphinx", range(4, 10)
     dialect = Dialect(
         frozenset({Syntax.MYST, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}),
         (trimmed_slug, docutils_slug),
@@ -32,6 +33,7 @@ class Sphinx(Renderer):
             return  # another program's
         own = _assignments(text)
         self.base, self.has_plugins = base_of(own["html_baseurl"].text()), bool(_makes_pages(text))
+        self.is_understood = not re.search(r"\bimport \*|\bexec\(", text)  # of further settings
         self.add_templates(*own["templates_path"].texts())
         ends = [".rst", *(end for end in (".txt",) if end in str(own["source_suffix"].value))]
         ends += [".md"] * bool(re.search("myst|recommonmark|m2r", text))

@@ -8,6 +8,7 @@ from crawler.site.renderers.javascript import Script
 from crawler.site.renderers.project import folder_of, join, stem_of
 from crawler.site.renderers.renderer import Renderer, base_of
 from crawler.site.renderers.settings import Setting, UnreadableSettings, front_matter
+from crawler.site.renderers.versions import major_version
 from crawler.system.patterns import LinearPattern
 
 _MARKDOWN = (".md", ".mdx", ".markdown")
@@ -42,6 +43,7 @@ def _pattern_of(route: str) -> str:
 
 class Starlight(Renderer):
     usual_folders = "src"
+    package, major_versions = "astro", range(4, 8)
 
     def read(self) -> None:
         text = self.project.text(self.settings)
@@ -75,6 +77,7 @@ class Starlight(Renderer):
         self.publish_as_they_are(join(self.home, script.first("publicDir").needed("public")))
         self._add_moves(script.first("redirects"))
         self.made_by_build += ["sitemap-", "llms"]
+        self.is_understood = script.is_plain_data
         if locales.is_computed:
             self.made_by_build += {
                 f"{name.partition('/')[0]}/"
@@ -104,9 +107,7 @@ class Starlight(Renderer):
         return bool(is_served) or super()._may_be_made(page, path, role, route)
 
     def _dialect(self, settings: str) -> Dialect:
-        package = self.project.text(join(self.home, "package.json"))
-        found = re.search(r'"astro":\s*"[\^~]?(\d{1,3})\.', package)
-        version = int(found[1]) if found else None
+        version = major_version(self.project, self.home, self.package)
         slugs = [github_slug, _older_slug][: 1 if version and version >= 6 else 2]
         if version and version < 6 and "headingIdCompat" not in settings:
             slugs.reverse()

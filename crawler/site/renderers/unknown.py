@@ -25,6 +25,7 @@ is_about_the_project = re.compile(
 
 
 class Unknown(Renderer):
+    is_understood = False
     dialect = Dialect(
         frozenset({Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}),
         (trimmed_slug, github_slug),

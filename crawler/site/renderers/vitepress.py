@@ -22,6 +22,7 @@ def _slug(heading: str) -> str:
 
 
 class VitePress(Renderer):
+    package, major_versions = "vitepress", (1, 2)
     adds_base = True
 
     def read(self) -> None:
@@ -43,6 +44,7 @@ class VitePress(Renderer):
             if name.endswith(".md") and not name.startswith((".", "public/")):
                 self._add_page(name, _rewritten(name, rules), is_a_part=is_excluded(name))
         self.publish_as_they_are(join(self.root, "public"))
+        self.is_understood = script.is_plain_data
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if path.startswith("@/") or (path[0] == "/" and role & Role.EMBEDDED):

@@ -1,0 +1,63 @@
+"""Whether we know the rules by which a source is published.
+
+A link that looks dead by the wrong rules is not dead, and a name that looks like it proves nothing.
+The signs here can only withhold an edit, so it does no harm if one is seen too often.
+"""
+
+import posixpath
+import re
+from enum import Enum, auto
+
+from crawler.client.folder import Folder
+from crawler.repair.layout import Layout
+from crawler.rules.media import Media, media_of_name
+from crawler.rules.written import split_written
+from crawler.site.site import Site
+from crawler.system.files import decoded
+from crawler.system.tree import Parts
+
+# Services such as GitBook and Mintlify publish the folder that holds one of these.
+_MARKS = (".gitbook", "SUMMARY.md", "book.json", "docs.json")
+_GITBOOK_SETTINGS = (".gitbook.yaml", ".gitbook.yml")
+
+
+class Rules(Enum):
+    """How much we know of the rules that a file's links follow."""
+
+    KNOWN = auto()
+    # It has front matter or is MDX, so some generator builds it that we have not found. All of
+    # them want a file's name spelt right, but their routes and anchors differ.
+    ONLY_NAMES = auto()
+    UNKNOWN = auto()
+
+    def allow(self, old: str, new: str) -> bool:
+        """Whether likeness is enough to change a link, as it is written, in this way."""
+        if self is not Rules.ONLY_NAMES:
+            return self is Rules.KNOWN
+        before, after = split_written(old), split_written(new)
+        extension, other = (posixpath.splitext(each.path)[1].lower() for each in (before, after))
+        return bool(extension) and extension == other and before.fragment == after.fragment
+
+
+def rules_of(page: str, layout: Layout, site: Site) -> Rules:
+    if built := site.scope.built_page(page):
+        return Rules.KNOWN if built.is_understood else Rules.UNKNOWN
+    folder = site.folder_of(page)
+    parts = folder.file_of(page) if folder and folder.has_sources else None
+    if not (folder and parts and (media := media_of_name(parts[-1])).is_source):
+        return Rules.KNOWN
+    if any(_publishes(folder, parts[:depth], parts) for depth in range(len(parts))):
+        return Rules.UNKNOWN
+    has_front_matter = layout.has_front_matter and parts[0] != ".github"
+    return (
+        Rules.ONLY_NAMES if has_front_matter or media in (Media.MDX, Media.QUARTO) else Rules.KNOWN
+    )
+
+
+def _publishes(folder: Folder, above: Parts, file: Parts) -> bool:
+    for name in _GITBOOK_SETTINGS:
+        if settings := folder.tree.file_to_read(*above, name):
+            with settings.open("rb") as opened:
+                root = re.search(r"(?m)^root: *[\"'./]*([\w-]+)", decoded(opened.read(10_000)))
+            return root is None or file[len(above)] == root[1]
+    return any(folder.tree.find((*above, name)) for name in _MARKS)
