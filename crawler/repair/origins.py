@@ -31,6 +31,7 @@ _TEST = re.compile(
     r"(?:^|(?<=/))(?:_*(?:tests?|fixtures?|snapshots|mocks)_*|spec|e2e|cypress|testdata)(?=/)"
     r"|(?<=\.)(?:test|spec|stories)(?=\.\w+$)"
 )
+_TEST_DATA = re.compile(r"^tests?/|(?:^|/)(?:_*(?:fixtures?|snapshots)_*|__tests__|testdata)/")
 
 
 class Written(NamedTuple):
@@ -150,7 +151,8 @@ class Origins:
         if is_built and not in_sources and not is_source(page.seen):
             return None
         in_targets = (real + name + os.sep).startswith(self._targets)
-        return relative + name, is_kept and (in_sources or in_targets) and not self._refused(real)
+        may_be_edited = is_kept and (in_sources or in_targets) and not self._refused(real)
+        return relative + name, may_be_edited and not _is_test_data("/".join(parts))
 
     def _kept_files_of(self, tree: FileTree) -> set[str] | None:
         repository = self._site.repositories.of(tree.root)
@@ -205,6 +207,11 @@ def _spellings(folder: str | os.PathLike[str]) -> tuple[str, str]:
     return os.path.join(real, ""), os.path.join(os.path.relpath(real), "").removeprefix(
         f".{os.sep}"
     )
+
+
+def _is_test_data(path: str) -> bool:
+    """A test may need its dead link. A README beside the tests is written for people."""
+    return _TEST_DATA.search(path) is not None and not _is_a_readme(path)
 
 
 def _is_a_readme(path: str) -> bool:

@@ -124,7 +124,14 @@ class Proofs:
         checkout, missing = self._checkout, dead.node.url
         is_built = self._scope.built_page(dead.page.url) is not None
         if renamed := checkout.target_now(missing, dead.written, is_a_route=is_built):
-            return None if changes_edition(missing, renamed) else Proof(renamed, Evidence.RECORD)
+            if changes_edition(missing, renamed):
+                return None
+            # What we took for a folder may be a route of a generator that we do not know.
+            name = urls.name_of(missing)
+            may_be_a_route = (
+                name and "." not in name and not is_built and dead.rules is not Rules.KNOWN
+            )
+            return Proof(renamed, Evidence.GUESS if may_be_a_route else Evidence.RECORD)
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
         if url is None or likeness is Likeness.NAMESAKE:
             return None

@@ -20,7 +20,7 @@ from crawler.repair.pages import Pages
 from crawler.repair.proofs import DeadLink, Evidence, Proof, Proofs
 from crawler.repair.publishers import Rules, rules_of
 from crawler.repair.replacement import Setting, is_spelt_out, replacement_for, replacement_in
-from crawler.repair.wholesale import Rewrite, wholesale
+from crawler.repair.wholesale import Rewrite, Wholesale
 from crawler.rules.media import Media
 from crawler.rules.observations import media_of
 from crawler.rules.rulings import Ruling
@@ -36,7 +36,7 @@ class Repairs:
         self.replacements: dict[tuple[Node, Place], str] = {}
         self._graph, self._site, self._client = graph, site, client
         self._layouts: dict[str, Layout] = {}  # by path
-        # Edits of sources that rest on likeness wait here until all of them are known.
+        # Edits of sources wait here until all of them are known.
         self._rewrites: defaultdict[Rewrite, list[Place]] = defaultdict(list)
         pages, sources = Pages(graph, site, client), self.origins.sources
         self.hints = Hints(graph, site, pages, sources)
@@ -61,7 +61,10 @@ class Repairs:
                     if copy := await self._copies.find(node, reason, origins):
                         self.hints.by_node[node] = copy
                     await self._prove(node, reason, places[node])
-        doubted = await wholesale(list(self._rewrites), self._graph, self._site, self._client)
+        explained = {rewrite.link for rewrite in self._rewrites}
+        dead = (place for node in self.hints.missing - explained for place in places[node])
+        wholesale = Wholesale(self._graph, self._site, self._client)
+        doubted = await wholesale.doubted(list(self._rewrites), dead) if explained else set()
         for rewrite in self._rewrites.keys() - doubted:
             for place in self._rewrites[rewrite]:
                 self.replacements[rewrite.link, place] = rewrite.new
@@ -93,18 +96,18 @@ class Repairs:
         """For the links that have one origin."""
         dead, *_ = links.values()
         text, *others = {self._as_written(each, proof.address) for each in links.values()}
+        written, is_recorded = dead.written, proof.evidence is Evidence.RECORD
         if proof.evidence is Evidence.GUESS or others or not text:
             return
-        if proof.evidence is Evidence.LIKENESS and not dead.rules.allow(
-            dead.written.span.written, text
-        ):
+        if not (is_recorded or dead.rules.allow(written.span.written, text)):
             return
-        if not dead.layout.has_room(dead.written.span, text):
+        if not dead.layout.has_room(written.span, text):
             return
         folder = self._site.folder_of(dead.page.url)
-        is_in_a_source = dead.written.is_in_the_page and folder and folder.has_sources
-        if proof.evidence is Evidence.LIKENESS and is_in_a_source:
-            self._rewrites[Rewrite(dead.page, dead.node, dead.written.span.written, text)] += links
+        is_in_a_source = written.is_in_the_page and folder and folder.has_sources
+        if is_in_a_source and self._site.scope.is_local(proof.address):
+            rewrite = Rewrite(dead.page, dead.node, written.span.written, text, is_recorded)
+            self._rewrites[rewrite] += links
         else:
             self.replacements.update({(dead.node, place): text for place in links})
 

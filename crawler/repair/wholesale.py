@@ -1,17 +1,17 @@
-"""Edits that would change a whole kind of link.
+"""Edits in a part of a project where we and its authors disagree wholesale.
 
-People do not publish a site on which every link without `.md` is dead. If we think that they have,
+People do not publish a site on which a whole kind of link is dead. If we think that they have,
 something that we cannot see makes those links work, and we must leave them alone.
 """
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import NamedTuple
 
 from crawler import urls
 from crawler.client import Client
-from crawler.graph import LinkGraph, Node
+from crawler.graph import LinkGraph, Node, Place
 from crawler.parse.document import Occurrence, Role
 from crawler.rules.written import plain, split_written
 from crawler.site.site import Site
@@ -19,6 +19,7 @@ from crawler.system.tasks import for_each
 
 _MANY = 5  # distinct links
 _AT_ONCE = 64
+_UNSURE = Role.UNPUBLISHED | Role.NEEDS_BUILD
 
 
 class Rewrite(NamedTuple):
@@ -28,6 +29,23 @@ class Rewrite(NamedTuple):
     link: Node
     old: str
     new: str
+    is_recorded: bool  # by git, so it does not rest on likeness
+
+    @property
+    def renames(self) -> bool:
+        """Whether it changes more than the folders, which some generators pay no heed to."""
+        old, new = (each.rstrip("/").rpartition("/")[2] for each in (self.old, self.new))
+        return old != new
+
+
+class _Section(NamedTuple):
+    """A top folder, whose files are most likely published alike."""
+
+    url: str
+    is_built: bool
+
+    def holds(self, other: "_Section") -> bool:
+        return other.url.startswith(self.url) and other.is_built == self.is_built
 
 
 class _Form(NamedTuple):
@@ -43,20 +61,92 @@ class _Form(NamedTuple):
         return path.startswith(self.added or "/") and not path.startswith(self.dropped or "\0")
 
 
-async def wholesale(
-    rewrites: Sequence[Rewrite], graph: LinkGraph, site: Site, client: Client
-) -> set[Rewrite]:
-    """Those of a change that many links would get, and more than already work in the new form."""
-    by_form, found = defaultdict(list), set[Rewrite]()
-    for rewrite in rewrites:
-        if form := _new_form(_path_of(rewrite.old), _path_of(rewrite.new)):
-            by_form[form].append(rewrite)
-    for form, group in by_form.items():
-        if (count := len({(each.link, _path_of(each.old)) for each in group})) >= _MANY:
-            links = await _working_links({each.page for each in group}, graph, site, client)
-            if count > len({(url, path) for url, path in links if form.fits(path)}):
+class Wholesale:
+    """Finds the edits to withhold."""
+
+    def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
+        self._graph, self._site, self._client = graph, site, client
+        self._working: dict[Node, set[tuple[str, str]]] = {}  # by page: URLs and written paths
+
+    async def doubted(self, rewrites: Sequence[Rewrite], dead: Iterable[Place]) -> set[Rewrite]:
+        """`dead` are the links to missing files for which we have no explanation."""
+        found = await self._of_a_whole_kind([each for each in rewrites if not each.is_recorded])
+        sections = {self._section_of(each.page) for each in rewrites}
+        misread = {section async for section in self._misread(sections, dead)}
+        return found | {
+            each
+            for each in rewrites
+            if self._section_of(each.page) in misread and not (each.is_recorded and each.renames)
+        }
+
+    async def _of_a_whole_kind(self, rewrites: Sequence[Rewrite]) -> set[Rewrite]:
+        """Those of a change that many links would get, and more than work in the new form."""
+        by_form, found = defaultdict(list), set[Rewrite]()
+        for rewrite in rewrites:
+            if form := _new_form(_path_of(rewrite.old), _path_of(rewrite.new)):
+                by_form[form].append(rewrite)
+        for form, group in by_form.items():
+            count = len({(each.link, _path_of(each.old)) for each in group})
+            if await self._outnumber(count, form, {self._section_of(each.page) for each in group}):
                 found.update(group)
-    return found
+        return found
+
+    async def _misread(
+        self, sections: set[_Section], dead: Iterable[Place]
+    ) -> AsyncIterator[_Section]:
+        """Those in which many links are routes, and most of those lead nowhere by our rules."""
+        hrefs = [(page, link.href) for page, link in dead if link]
+        hrefs += [
+            (node.referrer, node.url)
+            for node in self._graph.nodes
+            if node.roles & Role.TEMPLATE
+            and node.referrer
+            and not self._section_of(node.referrer).is_built
+        ]
+        routes = defaultdict(set)
+        for page, href in hrefs:
+            if "://" not in href and (extension := _extension_of(_path_of(href))) in ("", ".html"):
+                routes[self._section_of(page), extension].add(_path_of(href))
+        for (section, extension), paths in routes.items():
+            if section in sections and await self._outnumber(
+                len(paths), _Form(extension), {section}
+            ):
+                yield section
+
+    async def _outnumber(self, count: int, form: _Form, sections: set[_Section]) -> bool:
+        """Whether `count` is many, and more than the links that work there in that form."""
+        if count < _MANY:
+            return False
+        pages = [
+            node
+            for node in self._graph.nodes
+            if node.searched and any(each.holds(self._section_of(node)) for each in sections)
+        ]
+        await for_each((page for page in pages if page not in self._working), self._read, _AT_ONCE)
+        working = {link for page in pages for link in self._working[page] if form.fits(link[1])}
+        return count > len(working)
+
+    async def _read(self, page: Node) -> None:
+        folder = self._site.folder_of(page.url)
+        body = folder and folder.body_of(page.url)
+        links = filter(self._works, await self._client.locate(body, None) if body else ())
+        self._working[page] = {
+            (urls.without_fragment(each.url), _path_of(each.href)) for each in links
+        }
+
+    def _works(self, link: Occurrence) -> bool:
+        is_a_path = _path_of(link.href) and "://" not in link.href
+        if not (is_a_path and link.role & Role.PAGE) or link.role & _UNSURE:
+            return False
+        node = self._graph.by_url.get(urls.without_fragment(link.url))
+        seen = self._graph.end_of(node).seen if node and node.is_web else None
+        return bool(seen and seen.works)
+
+    def _section_of(self, page: Node) -> _Section:
+        folder = self._site.folder_of(page.url)
+        base = folder.base if folder else page.url
+        top = page.url[: page.url.find("/", len(base)) + 1] or base
+        return _Section(top, self._site.scope.built_page(page.url) is not None)
 
 
 def _new_form(old: str, new: str) -> _Form | None:
@@ -66,48 +156,6 @@ def _new_form(old: str, new: str) -> _Form | None:
     if new != old and new.endswith(old):
         return _Form(added=new.removesuffix(old))
     return _Form(dropped=old.removesuffix(new)) if new != old and old.endswith(new) else None
-
-
-async def _working_links(
-    beside: set[Node], graph: LinkGraph, site: Site, client: Client
-) -> set[tuple[str, str]]:
-    """The URLs and written paths of those in the same top folders, which are published alike."""
-    sections, found = {_section_of(page, site) for page in beside}, set[tuple[str, str]]()
-
-    async def read(page: Node) -> None:
-        folder = site.folder_of(page.url)
-        if body := folder and folder.body_of(page.url):
-            links = (link for link in await client.locate(body, None) if _works(link, graph, site))
-            found.update((urls.without_fragment(link.url), _path_of(link.href)) for link in links)
-
-    def is_beside(page: Node) -> bool:
-        top, is_built = _section_of(page, site)
-        return any(top.startswith(other) and is_built == kind for other, kind in sections)
-
-    await for_each([n for n in graph.nodes if n.searched and is_beside(n)], read, _AT_ONCE)
-    return found
-
-
-def _section_of(page: Node, site: Site) -> tuple[str, bool]:
-    folder = site.folder_of(page.url)
-    base = folder.base if folder else page.url
-    top = page.url[: page.url.find("/", len(base)) + 1] or base
-    return top, site.scope.built_page(page.url) is not None
-
-
-def _works(link: Occurrence, graph: LinkGraph, site: Site) -> bool:
-    is_a_path = _path_of(link.href) and "://" not in link.href
-    if (
-        not is_a_path
-        or not link.role & Role.PAGE
-        or link.role & (Role.UNPUBLISHED | Role.NEEDS_BUILD)
-    ):
-        return False
-    node = graph.by_url.get(urls.without_fragment(link.url))
-    seen = (
-        graph.end_of(node).seen if node and node.is_web and site.scope.is_local(node.url) else None
-    )
-    return bool(seen and seen.works)
 
 
 def _path_of(href: str) -> str:

@@ -47,6 +47,28 @@ async def test_git_proves_any_number_of_edits(repository):
     assert len(await edits()) == 6
 
 
+@pytest.mark.parametrize("route", ["Kiln{}.html", "/docs/{{{{version}}}}/kiln{}"])
+async def test_where_a_whole_kind_of_link_is_dead_only_a_new_name_is_written(repository, route):
+    routes = " ".join(f"[a]({route.format(n)})" for n in range(5))
+    pages = {"docs/a.md": f"{routes} [b](glaze) [c](moved.md) [d](renamed.md)", "docs/glaze.md": ""}
+    repository(pages | {"docs/moved.md": prose(1), "docs/renamed.md": prose(2)})
+    os.renames("docs/moved.md", "docs/deep/moved.md")  # some generators find a page by its name
+    os.rename("docs/renamed.md", "docs/new.md")
+    assert await edits() == {"renamed.md": "new.md"}
+
+
+async def test_a_route_of_an_unknown_generator_is_not_taken_for_a_folder(repository):
+    repository({"docs.json": "{}", "a.mdx": "[a](/api-reference)", "api-reference/b.mdx": prose(1)})
+    os.rename("api-reference", "api")
+    assert await edits() == {}
+
+
+async def test_test_data_is_not_edited(repository):
+    page = "[a](Guide.md)"
+    repository({"tests/data/a.md": page, "tests/data/guide.md": ""})
+    assert await edits() == {}
+
+
 VITEPRESS = "docs/.vitepress/config.js"
 KNOWN = {
     "GitHub": {},
