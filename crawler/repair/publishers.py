@@ -4,12 +4,15 @@ A link that looks dead by the wrong rules is not dead, and a name that looks lik
 The signs here can only withhold an edit, so it does no harm if one is seen too often.
 """
 
+import contextlib
 import posixpath
 import re
 from enum import Enum, auto
 
+from crawler import urls
 from crawler.client.folder import Folder
 from crawler.repair.layout import Layout
+from crawler.rules.gist import is_a_shell
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.written import split_written
 from crawler.site.site import Site
@@ -18,6 +21,7 @@ from crawler.system.tree import Parts
 
 # Services such as GitBook and Mintlify publish the folder that holds one of these.
 _MARKS = (".gitbook", "SUMMARY.md", "book.json", "docs.json")
+_BYTES_READ = 16_000
 _GITBOOK_SETTINGS = (".gitbook.yaml", ".gitbook.yml")
 
 
@@ -39,6 +43,23 @@ class Rules(Enum):
         return bool(extension) and extension == other and before.fragment == after.fragment
 
 
+def leaves_its_app(page: str, address: str, site: Site) -> bool:
+    """Whether HTML in a repository would get a link out of its own site, or else of its folder.
+
+    Such a page is often a program's, which finds the file where it has been moved to.
+    """
+    mount, folder = site.scope.mount_of(page), site.folder_of(page)
+    body = folder.body_of(page) if folder and folder.has_sources else None
+    if not (
+        mount and folder and body and body.media is Media.HTML and site.scope.is_local(address)
+    ):
+        return False
+    if folder.file_of(folder.base):  # the whole repository is one site
+        return False
+    root = next(filter(page.startswith, mount.site_roots), urls.folder_of(page))
+    return not address.startswith(root)
+
+
 def rules_of(page: str, layout: Layout, site: Site) -> Rules:
     if built := site.scope.built_page(page):
         return Rules.KNOWN if built.is_understood else Rules.UNKNOWN
@@ -56,8 +77,18 @@ def rules_of(page: str, layout: Layout, site: Site) -> Rules:
 
 def _publishes(folder: Folder, above: Parts, file: Parts) -> bool:
     for name in _GITBOOK_SETTINGS:
-        if settings := folder.tree.file_to_read(*above, name):
-            with settings.open("rb") as opened:
-                root = re.search(r"(?m)^root: *[\"'./]*([\w-]+)", decoded(opened.read(10_000)))
+        if settings := _start_of(folder, (*above, name)):
+            root = re.search(r"(?m)^root: *[\"'./]*([\w-]+)", settings)
             return root is None or file[len(above)] == root[1]
-    return any(folder.tree.find((*above, name)) for name in _MARKS)
+    if any(folder.tree.find((*above, name)) for name in (*_MARKS, *_GITBOOK_SETTINGS)):
+        return True
+    page = _start_of(folder, (*above, "index.html"))  # a script there may show the Markdown
+    return is_a_shell(page) or "docsify" in page
+
+
+def _start_of(folder: Folder, parts: Parts) -> str:
+    with contextlib.suppress(OSError):
+        if path := folder.tree.file_to_read(*parts):
+            with path.open("rb") as file:
+                return decoded(file.read(_BYTES_READ))
+    return ""

@@ -18,7 +18,7 @@ from crawler.repair.layout import Layout
 from crawler.repair.origins import Origins, Written
 from crawler.repair.pages import Pages
 from crawler.repair.proofs import DeadLink, Evidence, Proof, Proofs
-from crawler.repair.publishers import Rules, rules_of
+from crawler.repair.publishers import Rules, leaves_its_app, rules_of
 from crawler.repair.replacement import Setting, is_spelt_out, replacement_for, replacement_in
 from crawler.repair.wholesale import Rewrite, Wholesale
 from crawler.rules.media import Media
@@ -102,6 +102,8 @@ class Repairs:
         if not (is_recorded or dead.rules.allow(written.span.written, text)):
             return
         if not dead.layout.has_room(written.span, text):
+            return
+        if leaves_its_app(dead.page.url, proof.address, self._site):
             return
         folder = self._site.folder_of(dead.page.url)
         is_in_a_source = written.is_in_the_page and folder and folder.has_sources

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from crawler.parse.document import Section
 
 _FEWEST_WORDS = 4  # of a text that can tell its section from others
+_OPENING_WORDS = 12
 _MOSTLY, _NEARLY_ALL = 0.5, 0.9  # as shares of the pairs of neighbouring words
 # Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
 _WORD = r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+"
@@ -36,9 +37,15 @@ class Texts:
         shares = [(2 * count / (len(pairs) + self._sizes[n]), n) for n, count in shared.items()]
         (second, _), (share, best) = sorted([(0, 0), (0, 0), *shares])[-2:]
         stands_out = second <= _MOSTLY or (share >= _NEARLY_ALL and share > second)
-        return self._headings[best] if share > _MOSTLY and stands_out else None
+        if share <= _MOSTLY or not stands_out:
+            return None
+        # If another has its opening, the section was split, and a link meant where it began.
+        opening = _word_pairs(section, _OPENING_WORDS)
+        shared = Counter(number for pair in opening for number in self._holders.get(pair, ()))
+        is_split = shared[best] <= _MOSTLY * len(opening) < max(shared.values(), default=0)
+        return None if is_split else self._headings[best]
 
 
-def _word_pairs(section: Section) -> set[tuple[str, str]]:
-    words = re.findall(_WORD, section.text.casefold())
+def _word_pairs(section: Section, most_words: int | None = None) -> set[tuple[str, str]]:
+    words = re.findall(_WORD, section.text.casefold())[:most_words]
     return set(pairwise(words)) if len(words) >= _FEWEST_WORDS else set()

@@ -63,6 +63,21 @@ async def test_a_route_of_an_unknown_generator_is_not_taken_for_a_folder(reposit
     assert await edits() == {}
 
 
+async def test_a_page_of_a_program_gets_no_link_out_of_its_own_folder(repository):
+    page = '<link rel="icon" href="icon.png"><script src="app.js"></script>'
+    repository({"README.md": "", "src/index.html": page, "src/icon.png": "a", "src/app.js": "b"})
+    os.renames("src/icon.png", "public/icon.png")  # its bundler serves that at the root
+    os.renames("src/app.js", "src/js/app.js")
+    assert await edits() == {"app.js": "js/app.js"}
+
+
+async def test_a_section_that_was_split_is_not_taken_for_its_longer_end(repository):
+    opening = "Wait a day before you open the kiln, and longer in winter."
+    repository({"a.md": f"[a](#cooling)\n\n## Cooling\n\n{opening}\n\n{prose(1)}"})
+    repository({"a.md": f"[a](#cooling)\n\n## Waiting\n\n{opening}\n\n## Lamps\n\n{prose(1)}"})
+    assert await edits() == {}
+
+
 async def test_test_data_is_not_edited(repository):
     page = "[a](Guide.md)"
     repository({"tests/data/a.md": page, "tests/data/guide.md": ""})
@@ -84,6 +99,9 @@ KNOWN = {
 UNKNOWN = {
     "Mintlify": {"docs/docs.json": "{}"},
     "GitBook": {".gitbook.yaml": "root: docs"},
+    "a script that shows Markdown": {
+        "index.html": '<div id="app"></div><script src="a.js"></script>'
+    },
     "GitBook with no settings": {"docs/SUMMARY.md": ""},
     "an older major version": {
         VITEPRESS: "",
