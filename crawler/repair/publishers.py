@@ -14,7 +14,7 @@ from crawler.client.folder import Folder
 from crawler.repair.layout import Layout
 from crawler.rules.gist import is_a_shell
 from crawler.rules.media import Media, media_of_name
-from crawler.rules.written import split_written
+from crawler.rules.written import names_a_source, split_written
 from crawler.site.site import Site
 from crawler.system.files import decoded
 from crawler.system.tree import Parts
@@ -54,6 +54,8 @@ def leaves_its_app(page: str, address: str, site: Site) -> bool:
         mount and folder and body and body.media is Media.HTML and site.scope.is_local(address)
     ):
         return False
+    if names_a_source(urls.path_of(address)):  # no browser would show it as a page
+        return True
     if folder.file_of(folder.base):  # the whole repository is one site
         return False
     root = next(filter(page.startswith, mount.site_roots), urls.folder_of(page))

@@ -78,6 +78,13 @@ async def test_a_section_that_was_split_is_not_taken_for_its_longer_end(reposito
     assert await edits() == {}
 
 
+async def test_html_gets_no_link_to_a_source(repository):
+    section = f"## Security\n\n{prose(1)}"
+    repository({"README.md": section, "docs/_page.html": '<a href="/#security">Security</a>'})
+    repository({"README.md": "# Kiln", "docs/INDEX.md": section})
+    assert await edits() == {}
+
+
 async def test_test_data_is_not_edited(repository):
     page = "[a](Guide.md)"
     repository({"tests/data/a.md": page, "tests/data/guide.md": ""})
