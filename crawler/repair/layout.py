@@ -11,6 +11,11 @@ from crawler.rules.media import Media, media_of_name
 from crawler.system.files import decoded
 
 _REACH = 1000  # characters on each side of a link, since a minified page is one line
+_TOP_LINES = 12
+_says_generated = re.compile(
+    r"do not (?:edit|modify)(?! this section)|this (?:file|page) (?:is|was) (?:auto\S* ?)?generated",
+    re.IGNORECASE,
+).search
 _CELL_OR_BLOCK = re.compile(r"\||</?(?:li|t[dh]|d[dt]|p|div|br|h\d)\b[^<>]*>", re.IGNORECASE)
 _LINK = re.compile(
     r"\[(?:[^\[\]]|\[[^\[\]]*\])*\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])"  # Markdown
@@ -37,8 +42,14 @@ class Layout:
 
     @property
     def has_front_matter(self) -> bool:
-        first, second, *_ = [*self._lines[:2], "", ""]
-        return first.strip() in ("---", "+++") and bool(re.match(r"[\w-]+\s*[:=]|#", second))
+        first, *others = self._lines[:_TOP_LINES] or [""]
+        has_a_key = any(re.match(r"[\w-]+\s*[:=]", line) for line in others)
+        return first.strip() in ("---", "+++") and has_a_key
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether it says so at its top. An edit there would be lost at the next run."""
+        return any(_says_generated(line[:_REACH]) for line in self._lines[:_TOP_LINES])
 
     def stands_alone(self, link: Occurrence, span: Span) -> bool:
         """Whether its line, list item or cell has no words but those of links."""

@@ -51,10 +51,11 @@ def leaves_its_app(page: str, address: str, site: Site) -> bool:
     mount, folder = site.scope.mount_of(page), site.folder_of(page)
     body = folder.body_of(page) if folder and folder.has_sources else None
     if not (
-        mount and folder and body and body.media is Media.HTML and site.scope.is_local(address)
+        mount and folder and body and body.media is Media.HTML and address.startswith(folder.base)
     ):
         return False
-    if names_a_source(urls.path_of(address)):  # no browser would show it as a page
+    file = folder.file_of(address)
+    if file is None or names_a_source(file[-1]):  # only a forge shows folders and sources as pages
         return True
     if folder.file_of(folder.base):  # the whole repository is one site
         return False

@@ -63,7 +63,7 @@ class Repairs:
                     await self._prove(node, reason, places[node])
         explained = {rewrite.link for rewrite in self._rewrites}
         dead = (place for node in self.hints.missing - explained for place in places[node])
-        wholesale = Wholesale(self._graph, self._site, self._client)
+        wholesale = Wholesale(self._graph, self._site, self._client, {node.url for node in rulings})
         doubted = await wholesale.doubted(list(self._rewrites), dead) if explained else set()
         for rewrite in self._rewrites.keys() - doubted:
             for place in self._rewrites[rewrite]:
@@ -101,7 +101,7 @@ class Repairs:
             return
         if not (is_recorded or dead.rules.allow(written.span.written, text)):
             return
-        if not dead.layout.has_room(written.span, text):
+        if dead.layout.is_generated or not dead.layout.has_room(written.span, text):
             return
         if leaves_its_app(dead.page.url, proof.address, self._site):
             return

@@ -5,8 +5,9 @@ something that we cannot see makes those links work, and we must leave them alon
 """
 
 import posixpath
+import re
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence, Set
 from typing import NamedTuple
 
 from crawler import urls
@@ -37,6 +38,12 @@ class Rewrite(NamedTuple):
         old, new = (each.rstrip("/").rpartition("/")[2] for each in (self.old, self.new))
         return old != new
 
+    @property
+    def respells_an_anchor(self) -> bool:
+        """Whether another slug rule would make the old anchor of the same heading."""
+        old, new = (_anchor_of(each) for each in (self.old, self.new))
+        return old != new and _letters_of(old) == _letters_of(new)
+
 
 class _Section(NamedTuple):
     """A top folder, whose files are most likely published alike."""
@@ -55,7 +62,9 @@ class _Form(NamedTuple):
     added: str = ""
     dropped: str = ""
 
-    def fits(self, path: str) -> bool:
+    def fits(self, href: str) -> bool:
+        if not (path := _path_of(href)):
+            return False
         if self.extension is not None:
             return _extension_of(path) == self.extension
         return path.startswith(self.added or "/") and not path.startswith(self.dropped or "\0")
@@ -64,13 +73,14 @@ class _Form(NamedTuple):
 class Wholesale:
     """Finds the edits to withhold."""
 
-    def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
-        self._graph, self._site, self._client = graph, site, client
-        self._working: dict[Node, set[tuple[str, str]]] = {}  # by page: URLs and written paths
+    def __init__(self, graph: LinkGraph, site: Site, client: Client, failing: Set[str]) -> None:
+        self._graph, self._site, self._client, self._failing = graph, site, client, failing
+        self._working: dict[Node, set[tuple[str, str]]] = {}  # by page: URLs and their hrefs
 
     async def doubted(self, rewrites: Sequence[Rewrite], dead: Iterable[Place]) -> set[Rewrite]:
         """`dead` are the links to missing files for which we have no explanation."""
         found = await self._of_a_whole_kind([each for each in rewrites if not each.is_recorded])
+        found |= await self._of_other_slugs(rewrites)
         sections = {self._section_of(each.page) for each in rewrites}
         misread = {section async for section in self._misread(sections, dead)}
         return found | {
@@ -87,7 +97,24 @@ class Wholesale:
                 by_form[form].append(rewrite)
         for form, group in by_form.items():
             count = len({(each.link, _path_of(each.old)) for each in group})
-            if await self._outnumber(count, form, {self._section_of(each.page) for each in group}):
+            if await self._outnumber(
+                count, form.fits, {self._section_of(each.page) for each in group}
+            ):
+                found.update(group)
+        return found
+
+    async def _of_other_slugs(self, rewrites: Sequence[Rewrite]) -> set[Rewrite]:
+        """The edits of anchors in a folder whose links are written for another slug rule."""
+        by_section, found = defaultdict(list), set[Rewrite]()
+        for rewrite in rewrites:
+            if _anchor_of(rewrite.old) != _anchor_of(rewrite.new):
+                by_section[self._section_of(rewrite.page)].append(rewrite)
+        for section, group in by_section.items():
+            # We know a generator's rule, and the files at the root are read on GitHub.
+            if section.is_built or section.url in self._site.folders:
+                continue
+            count = len({_anchor_of(each.old) for each in group if each.respells_an_anchor})
+            if await self._outnumber(count, _has_githubs_slug, {section}):
                 found.update(group)
         return found
 
@@ -109,12 +136,14 @@ class Wholesale:
                 routes[self._section_of(page), extension].add(_path_of(href))
         for (section, extension), paths in routes.items():
             if section in sections and await self._outnumber(
-                len(paths), _Form(extension), {section}
+                len(paths), _Form(extension).fits, {section}
             ):
                 yield section
 
-    async def _outnumber(self, count: int, form: _Form, sections: set[_Section]) -> bool:
-        """Whether `count` is many, and more than the links that work there in that form."""
+    async def _outnumber(
+        self, count: int, fits: Callable[[str], bool], sections: set[_Section]
+    ) -> bool:
+        """Whether `count` is many, and more than the hrefs there that work and that fit."""
         if count < _MANY:
             return False
         pages = [
@@ -123,20 +152,19 @@ class Wholesale:
             if node.searched and any(each.holds(self._section_of(node)) for each in sections)
         ]
         await for_each((page for page in pages if page not in self._working), self._read, _AT_ONCE)
-        working = {link for page in pages for link in self._working[page] if form.fits(link[1])}
+        working = {link for page in pages for link in self._working[page] if fits(link[1])}
         return count > len(working)
 
     async def _read(self, page: Node) -> None:
         folder = self._site.folder_of(page.url)
         body = folder and folder.body_of(page.url)
         links = filter(self._works, await self._client.locate(body, None) if body else ())
-        self._working[page] = {
-            (urls.without_fragment(each.url), _path_of(each.href)) for each in links
-        }
+        self._working[page] = {(each.url, each.href) for each in links}
 
     def _works(self, link: Occurrence) -> bool:
-        is_a_path = _path_of(link.href) and "://" not in link.href
-        if not (is_a_path and link.role & Role.PAGE) or link.role & _UNSURE:
+        if "://" in link.href or not link.role & Role.PAGE or link.role & _UNSURE:
+            return False
+        if link.url in self._failing:
             return False
         node = self._graph.by_url.get(urls.without_fragment(link.url))
         seen = self._graph.end_of(node).seen if node and node.is_web else None
@@ -160,6 +188,19 @@ def _new_form(old: str, new: str) -> _Form | None:
 
 def _path_of(href: str) -> str:
     return plain(split_written(href).path)
+
+
+def _anchor_of(href: str) -> str:
+    return plain(split_written(href).fragment[1:])
+
+
+def _letters_of(anchor: str) -> str:
+    return "".join(filter(str.isalnum, anchor.casefold()))
+
+
+def _has_githubs_slug(href: str) -> bool:
+    """Most other rules turn an underscore into a hyphen, and keep none that parts no two words."""
+    return re.search(r"_|--|^-|-$", _anchor_of(href)) is not None
 
 
 def _extension_of(path: str) -> str:
