@@ -44,7 +44,7 @@ class Folder:
         if url != page:
             return Response(alias(url))
         if entry.is_folder:
-            readme = self._readme_of(entry.parts) if job.need is Need.ANCHORS else None
+            readme = self.readme_of(entry.parts) if job.need is Need.ANCHORS else None
             return Response(alias(readme) if readme else Reply(200, Media.FOLDER))
         body = self._body(url, entry.parts)
         seen = reply(200, body.media, is_markup=body.media is Media.HTML)
@@ -109,7 +109,7 @@ class Folder:
         path = urls.path_of(url)[len(urls.path_of(self.base)) :]
         return tuple(unquote(part, errors="surrogateescape") for part in path.split("/"))
 
-    def _readme_of(self, folder: Parts) -> str | None:
+    def readme_of(self, folder: Parts) -> str | None:
         """GitHub shows this file under a folder's listing, so it has the folder's anchors."""
         found = (self._file((*folder, name)) for name in _READMES)
         return next((self.url_of(readme.parts) for readme in found if readme), None)

@@ -17,7 +17,7 @@ from crawler.repair.pages import Pages, fragment_of, with_fragment
 from crawler.repair.similar import Likeness, Match
 from crawler.repair.sources import SourceFiles
 from crawler.rules.anchors import Anchors, anchor_named
-from crawler.rules.observations import media_of
+from crawler.rules.observations import has_failed, media_of
 from crawler.rules.rulings import new_address
 from crawler.site.site import Site
 
@@ -149,6 +149,10 @@ class Hints:
     @cached_property
     def _working(self) -> set[str]:
         files = {url for folder in self._site.folders.values() for url in folder.urls()}
+        graph = self._graph
+        files -= {
+            n.url for n in graph.redirects if (seen := graph.end_of(n).seen) and has_failed(seen)
+        }
         nodes = (n for n in self._graph.nodes if n.url not in files and n.seen and n.seen.works)
         return files | {n.url for n in nodes if self._is_own_content(n) and "#" not in n.url}
 

@@ -13,7 +13,8 @@ from crawler.system.files import decoded
 _REACH = 1000  # characters on each side of a link, since a minified page is one line
 _TOP_LINES = 12
 _says_generated = re.compile(
-    r"do not (?:edit|modify)(?! this section)|this (?:file|page) (?:is|was) (?:auto\S* ?)?generated",
+    r"do not (?:edit|modify)(?! this section)"
+    r"|this (?:file|page) (?:is|was) (?:auto\S* ?)?generated",
     re.IGNORECASE,
 ).search
 _CELL_OR_BLOCK = re.compile(r"\||</?(?:li|t[dh]|d[dt]|p|div|br|h\d)\b[^<>]*>", re.IGNORECASE)

@@ -54,6 +54,10 @@ class Pages:
 
     async def has_anchor(self, url: str, name: str) -> bool:
         """True also where anchors cannot be judged, as in a PDF."""
+        folder = self._site.folder_of(url)
+        if folder and (entry := folder.find(url)) and entry.is_folder:
+            readme = folder.readme_of(entry.parts)
+            return readme is not None and await self.has_anchor(readme, name)
         anchors = (await self._scan(url)).anchors
         is_source = self._site.scope.is_local(url) and media_of_name(urls.name_of(url)).is_source
         is_source = is_source and self.dialect_of(url).is_github

@@ -95,9 +95,15 @@ async def test_anchors_that_another_slug_rule_makes_are_left(repository, dead, w
     assert len(await edits()) == (dead if are_mended else 0)
 
 
-async def test_html_gets_no_link_to_a_folder_without_an_index(repository):
-    repository({"README.md": "", "static/a.html": '<a href="index.html">Home</a>'})
+async def test_no_edit_leads_to_a_stub_whose_target_is_dead(repository):
+    stub = '<meta http-equiv="refresh" content="0; url=gone.html">'
+    repository({"a.md": "", "www/a.html": '<a href="index.html">Home</a>', "www/index.html": stub})
     assert await edits() == {}
+
+
+async def test_a_folder_has_only_the_anchors_of_its_readme(repository):
+    repository({"README.md": "[a](API.md#gone) [b](API.md#kiln)", "api/README.md": "# Kiln"})
+    assert await edits() == {"API.md#kiln": "api#kiln"}
 
 
 async def test_a_generated_file_is_not_edited(repository):
