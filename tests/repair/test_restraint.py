@@ -102,7 +102,9 @@ async def test_no_edit_leads_to_a_stub_whose_target_is_dead(repository):
 
 
 async def test_a_folder_has_only_the_anchors_of_its_readme(repository):
-    repository({"README.md": "[a](API.md#gone) [b](API.md#kiln)", "api/README.md": "# Kiln"})
+    repository(
+        {"README.md": "[a](API.md#gone) [b](API.md#kiln) [c](api/)", "api/README.md": "# Kiln"}
+    )
     assert await edits() == {"API.md#kiln": "api#kiln"}
 
 
