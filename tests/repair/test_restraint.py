@@ -251,3 +251,25 @@ async def test_an_edit_leaves_restructuredtext_valid(repository, layout, name):
     publish_doctree(Path("a.rst").read_text(), settings_overrides={"halt_level": 2})
     if name == "new.md" or layout in ("last column", "after a table"):
         assert changes
+
+
+@pytest.mark.parametrize("has_existed", [False, True])
+async def test_only_a_name_that_never_existed_is_a_typo(repository, has_existed):
+    page = "[a](instalation.md) [b](#configuraton)\n\n## {}\n\n{}"
+    old = {"instalation.md": prose(1), "README.md": page.format("Configuraton", prose(2))}
+    repository(old if has_existed else {"README.md": ""})
+    Path("instalation.md").unlink(missing_ok=True)
+    repository({"README.md": "# Kiln"})
+    repository({"installation.md": prose(3), "README.md": page.format("Configuration", prose(4))})
+    assert len(await edits()) == (0 if has_existed else 2)
+
+
+@pytest.mark.parametrize("other_name", ["glazes.html", "GLAZES.html", "kiln.html"])
+async def test_a_template_is_edited_only_if_all_its_pages_want_the_same(
+    repository, files, other_name
+):
+    menu = '<a href="Glazes.html">Glazes</a>'
+    repository({".gitignore": "site/", "layouts/menu.html": menu})
+    built = {"index.html": menu, "glazes.html": "A", "in/index.html": menu, f"in/{other_name}": "B"}
+    changes = apply_fixes(await audit(files(built))).changes
+    assert len(changes) == (other_name == "glazes.html")

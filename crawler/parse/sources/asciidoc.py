@@ -35,6 +35,7 @@ _PASSTHROUGH = re.compile(
     r"pass:\w*\[.*?\]|(?<!link:)(?<!\+)(\+{2,3})(?=\S).+?\1|(?<![\w+:])\+(?=[^\s+]).*?(?<=\S)\+(?!\w)"
 )
 _ATTRIBUTE = re.compile(r"(?m)^(?:(ifn?(?:def|eval)::.*?\[))?:(\w[\w-]*):(?: +(.*?))?(?(1)\]) *$")
+_CONDITION = re.compile(r"(?m)^(?:ifeval::|endif::|ifn?def::[^\[\n]*\[\] *$)")
 _HEADING = re.compile(
     r"(?m)^(?P<above>(?:\[.*\] *\n(?: *\n)*){0,4})"
     r"(?:(?P<signs>={1,6}|#{1,6}) +(?P<title>\S.*)|(?P<old>\w.*)\n(?P<under>[-=~^+]{2,}) *$)"
@@ -212,10 +213,15 @@ class AsciiDoc(Source):
         return values[before - 1][1] if before else None
 
     def _is_conditional(self, offset: int) -> bool:
-        opened = max(
-            self._blocks.rfind(f"\n{word}::", 0, offset) for word in ("ifdef", "ifndef", "ifeval")
-        )
-        return opened > self._blocks.rfind("\nendif::", 0, offset)
+        before = bisect(self._conditions, (offset, ""))
+        return bool(before) and self._conditions[before - 1][1] != "endif"
+
+    @cached_property
+    def _conditions(self) -> list[tuple[int, str]]:
+        """Where conditional blocks begin and end. A condition with its text in brackets is none."""
+        return [
+            (each.start(), each[0].partition(":")[0]) for each in _CONDITION.finditer(self._blocks)
+        ]
 
 
 def _is_underlined(title: str, line: str) -> bool:
