@@ -212,3 +212,12 @@ async def test_the_programs_in_gits_settings_are_not_run(git):
     Path("old.md").rename("new.md").write_text("Some text\n" * 10)
     assert (await audit(".")).broken[0].sources[0].replacement == "new.md"
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    "value", ["'" + "(" * 5000 + ")" * 5000 + "'", "[" * 5000 + "]" * 5000], ids=["regex", "array"]
+)
+def test_settings_that_are_nested_too_deep_get_a_message(value):
+    Path("crawler.toml").write_text(f"exclude = {value}")
+    with pytest.raises(UsageError, match="nested too deep"):
+        load_config()

@@ -22,11 +22,12 @@ from crawler.client.retry import may_pass
 from crawler.coverage import Address
 from crawler.graph import LinkGraph, Node
 from crawler.model import Reason, Verdict
-from crawler.rules.gist import Gist, says_the_same
+from crawler.parse.decode import decode
+from crawler.rules.gist import Gist, says_the_same, sounds_missing, suspect_gist
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.landings import is_home_path
 from crawler.rules.media import Media
-from crawler.rules.observations import is_real_redirect, media_of
+from crawler.rules.observations import Skipped, is_real_redirect, media_of
 from crawler.rules.rulings import Ruling, broken, unverified, warning
 from crawler.rules.scope import Use
 from crawler.rules.sketches import has_most_of
@@ -35,10 +36,16 @@ from crawler.site.site import Site
 from crawler.system.tasks import for_each
 
 _AT_ONCE = 8
+_SEARCHED_CHARACTERS = 64 * 1024
 _HERE = "an address of the old site; here"
 _LIKE_A_PROBE = broken(Reason.VANISHED, f"{_HERE} it shows what a made-up path does")
 _ANOTHERS_PAGE = broken(Reason.VANISHED, f"{_HERE} it shows another address's page")
 _EMPTY = broken(Reason.VANISHED, f"{_HERE} the page is empty")
+_NO_PAGE = broken(Reason.VANISHED, f"{_HERE} the answer is no page")
+_ERROR_PAGE = broken(Reason.VANISHED, f'{_HERE} its text is gone, and it says "not found"')
+_MAY_BE_AN_ERROR_PAGE = unverified(
+    Reason.UNAVAILABLE, 'nothing links to it, and it says "not found"'
+)
 _NO_DOWNLOAD = broken(Reason.VANISHED, "a download of the old site; here it is a page")
 _SENT_ON = warning(Reason.REDIRECTS_TO_HOME, "an old page that redirects as a made-up path does")
 _UP_TO_SCRIPTS = unverified(
@@ -67,6 +74,9 @@ async def with_stand_ins(
     problems = [*site.problems]
     if unsure:
         problems.append(f"{unsure:,} of the old addresses may show only a stand-in for a page")
+    ends = (graph.end_of(graph.by_url[url]) for url in site.former)
+    if unasked := sum(end.seen == Skipped(Reason.ROBOTS) for end in ends):
+        problems.append(f"robots.txt disallows {unasked:,} of the old addresses here (--no-robots)")
     return replace(site, stand_ins=rulings, problems=problems)
 
 
@@ -88,7 +98,7 @@ class _StandIns:
         for suspect in filter(None, map(self._suspect, self._site.former)):
             if ruling := self._by_the_old_page(suspect):
                 self._rulings[suspect.node.url] = ruling
-            else:
+            elif media_of(suspect.page.seen) is Media.HTML:
                 suspects.append(suspect)
         probed = [node for each in suspects for node in self._nodes_to_probe(each)]
         await for_each({_probe_pattern(node.url) for node in probed}, self._probe, _AT_ONCE)
@@ -98,7 +108,7 @@ class _StandIns:
     def _suspect(self, url: str) -> _Suspect | None:
         node, old = self._graph.by_url[url], self._site.former[url]
         page = self._graph.end_of(node)
-        if media_of(page.seen) is not Media.HTML or not self._site.scope.owns(page.url):
+        if media_of(page.seen) is None or not self._site.scope.owns(page.url):
             return None
         now = self._graph.store.about(page.number)
         is_as_it_was = (
@@ -111,6 +121,9 @@ class _StandIns:
 
     def _by_the_old_page(self, suspect: _Suspect) -> Ruling | None:
         old, node, landing, page = suspect
+        if (media := media_of(page.seen)) is not Media.HTML:
+            is_no_page = old.sketch and node is landing and media in (Media.OTHER, Media.UNKNOWN)
+            return _NO_PAGE if is_no_page or (page.seen and page.seen.status == 204) else None
         if node is landing and self._was_a_download(old, page):
             return _NO_DOWNLOAD
         if not old.sketch or page in self._graph.scripted:
@@ -159,8 +172,18 @@ class _StandIns:
         if ruling is None and node is not landing:
             ends = {chain.url for chain in self._probes[_probe_pattern(node.url)]}
             ruling = _SENT_ON if landing.url in ends else None
-        if ruling:
+        if ruling := ruling or await self._by_its_message(suspect):
             self._rulings[node.url] = ruling
+
+    async def _by_its_message(self, suspect: _Suspect) -> Ruling | None:
+        """A rule of the server may send only the old addresses to its error page."""
+        old, _, landing, page = suspect
+        if landing.referrer or self._site.scope.is_local(page.url) or sounds_missing(old.title):
+            return None
+        body = await self._client.download(landing.url)
+        if body and suspect_gist(page.url, decode(body)[1][:_SEARCHED_CHARACTERS]):
+            return _ERROR_PAGE if old.sketch else _MAY_BE_AN_ERROR_PAGE
+        return None
 
     async def _by_its_words(self, suspect: _Suspect, probes: list[Chain]) -> Ruling | None:
         _, _, landing, page = suspect
@@ -186,9 +209,7 @@ class _StandIns:
     def _look_of(self, node: Node) -> tuple[str, str] | None:
         """The title and the text of its page, if that was read."""
         page = self._graph.end_of(node)
-        if media_of(page.seen) is not Media.HTML or not (
-            page.searched or self._graph.is_view(page)
-        ):
+        if media_of(page.seen) is not Media.HTML or self._graph.store.links(page.number) is None:
             return None
         about = self._graph.store.about(page.number)
         return about.title, about.sketch

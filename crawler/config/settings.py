@@ -61,6 +61,8 @@ def read_toml(file: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except ValueError as error:
         raise UsageError(f"{file}: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{file}: it is nested too deep") from None
 
 
 def settings_in(table: dict[str, Any], folder: Path) -> dict[str, Any]:

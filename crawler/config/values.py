@@ -48,6 +48,8 @@ def regex(value: Any) -> str:
         return re.compile(text(value)).pattern
     except re.error as error:
         raise ValueError(f"not a regular expression ({error})") from None
+    except RecursionError:
+        raise ValueError("it is nested too deep") from None
 
 
 def selector(value: Any) -> str:

@@ -45,7 +45,7 @@ from crawler.graph import LinkGraph, Node
 from crawler.graph.anchors import anchor_checks
 from crawler.graph.store import PageStore
 from crawler.model import Progress
-from crawler.parse.document import Document, PageKind, Role
+from crawler.parse.document import Document, Links, PageKind, Role
 from crawler.rules.anchors import is_route
 from crawler.rules.media import Media
 from crawler.rules.observations import Redirect, Skipped, media_of, shared
@@ -73,6 +73,7 @@ class CrawlState:
         self._awaited: defaultdict[Node, list[Node]] = defaultdict(list)  # by their chain's end
         self._as_written: dict[str, str] = {}
         self._waiting = 0
+        self._last_seeds, self._follows_links = site.last_seeds, True
         self._begin(site)
 
     @property
@@ -97,6 +98,7 @@ class CrawlState:
             self._recheck,
             self._test_lapses,
             scheduler.spend_bounds,
+            self._add_last_seeds,
         )
         while not (scheduler.jobs or self._controls.jobs) and any(step() for step in steps):
             pass
@@ -163,7 +165,10 @@ class CrawlState:
         self._scheduler.advance(node)
 
     def _search(self, node: Node, document: Document, media: Media) -> None:
-        if not media.is_page:
+        if not self._follows_links:
+            add_links(self.graph, self._scope, node, Links({}), node.depth + 1)
+            self.graph.store.put_about(node.number, document)
+        elif not media.is_page:
             if self._scope.owns(node.url) and media is not Media.SCRIPT:
                 self._take_links(node, document)
         elif node.admitted and not self._views.sets_aside(node, document):
@@ -235,6 +240,14 @@ class CrawlState:
             node.roles, node.hops, node.linked = node.roles | Role.PAGE, 0, True
         self._advance(samples)
         return bool(samples)
+
+    def _add_last_seeds(self) -> bool:
+        seeds, self._last_seeds = self._last_seeds, None
+        if seeds:
+            self._follows_links = False
+            depth = 1 if self._config.max_depth is None else _FAR
+            self._advance(add_links(self.graph, self._scope, None, seeds, depth))
+        return bool(seeds)
 
     def _recheck(self) -> bool:
         doubts = recheck.about_answers(

@@ -20,6 +20,11 @@ _is_public_header = re.compile(
 _is_plain_word = re.compile(
     r"[A-Z]?[a-z]{1,15}|[a-z]{2,3}(?:[-_][A-Z][A-Za-z]{1,3})+|[a-z]{2}[-_][a-z]{2}"
 ).fullmatch
+# Before an "@", or in a malformed address that was cut off there and so has no port number.
+_LOGIN = re.compile(
+    r"(?<=//)(?:[^/:@]+:(?!//|\d+/)[^@]*(?:@[^/@]*)*(?=@)|[^/:@?#]+(?=@)"
+    r"|[^/:@\[]+:(?!\d*$)[^/@]+$)"
+)
 names_a_secret = re.compile(r"auth|sess|token|key|secret|pass|sid$", re.IGNORECASE).search
 
 
@@ -88,12 +93,8 @@ class Credentials:
 
     def hide_login_in(self, address: str) -> None:
         """For a listed address, which keeps its login and may be malformed."""
-        if "@" not in address:
-            return
-        if urls.is_web(address) and urls.normalise(address) == address:
-            self._hide_login(unquote(urls.split_login(address)[1]))
-        elif login := re.search(r"/([^/:]*:.*)@", address):
-            self._hide_login(login[1])
+        for login in _LOGIN.findall(address):
+            self._hide_login(unquote(login))
 
     def identity(self) -> str:
         """Differs between logins. It holds the secrets, so it may be stored only as a slow hash."""

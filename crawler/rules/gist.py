@@ -64,6 +64,10 @@ def suspect_gist(url: str, markup: str) -> Gist | None:
     return Gist(url, _words(headline), _words(text), may_be_an_app, bool(_may_be_private(message)))
 
 
+def sounds_missing(title: str) -> bool:
+    return _says_not_found(title.lower()) is not None
+
+
 def is_a_shell(markup: str) -> bool:
     """Whether it shows nothing until a script has run or it has forwarded."""
     shown = re.sub(r"(?is)<title\b.*?(?:</title|$)", "", _UNSEEN.sub(" ", markup))

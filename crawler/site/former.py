@@ -8,7 +8,7 @@ from dataclasses import replace
 from crawler import urls
 from crawler.coverage import Address
 from crawler.parse.document import Links, Role
-from crawler.site.site import Seeds, Site
+from crawler.site.site import Site
 
 
 def with_former(site: Site, old: Sequence[Address]) -> Site:
@@ -32,7 +32,7 @@ def with_former(site: Site, old: Sequence[Address]) -> Site:
     return replace(
         site,
         former=former,
-        seeds=[*site.seeds, Seeds(None, Links({Role.PAGE | Role.FOLLOW | Role.FORMER: [*former]}))],
+        last_seeds=Links({Role.PAGE | Role.FOLLOW | Role.FORMER: [*former]}),
         notes=[*site.notes, *notes * (old_root != urls.path_of(root))],
         problems=[*site.problems, *problems * (not former)],
         not_checked=Counter(site.not_checked) + Counter({"old-elsewhere": elsewhere}),

@@ -35,6 +35,8 @@ class Site:
     section: str | None = None  # the path that is crawled, if it is not the whole site
     start_pages: Mapping[str, Answer] = field(default_factory=dict)  # with the redirects to them
     seeds: Sequence[Seeds] = ()
+    # These are asked for once the crawl is over, and the links on their pages are not followed.
+    last_seeds: Links | None = None
     failed_sitemaps: Mapping[str, Observation] = field(default_factory=dict)
     folders: Mapping[str, Folder] = field(default_factory=dict)  # by the URL of their mount
     targets: Sequence[Path] = ()  # the files and folders that the user named

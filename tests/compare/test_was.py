@@ -324,3 +324,33 @@ async def test_what_was_left_out_of_the_old_site_is_counted(serve):
     report = await audit((await serve(pages | {"/": ""})) / "docs/a", Config(was=old / "docs/a"))
     assert report.not_checked == {"old-elsewhere": 1, "old-robots": 1, "old-unverified": 1}
     assert any("only the old site's /docs/ was read" in note for note in report.notes)
+
+
+async def test_the_links_of_a_stand_in_are_not_followed(serve):
+    home = page("Home", "a/", "b/")
+    new = await serve({"/": home, "/a/": page("A"), "/b/": page("B")}, otherwise=home)
+    Path("old.txt").write_text("/old/\n")
+    assert suggestions(await audit(new.url, Config(was="old.txt"))) == {"/old/": None}
+    assert not new.asked("/old/a/")
+
+
+@pytest.mark.parametrize("answer", [status(204), Reply("Not found", type="text/plain")])
+async def test_an_old_page_must_be_answered_with_a_page(serve, answer):
+    old, new = await serve(OLD), await serve(NEW | {"/jobs": answer})
+    assert found(await audit(new.url, Config(was=old.url)))["/jobs"] == "broken vanished"
+
+
+async def test_an_error_page_that_only_old_addresses_reach_is_no_pass(serve):
+    error = {"/jobs": redirect("/404.html", 301), "/404.html": "<h1>404</h1><p>Page not found"}
+    old, new = await serve(OLD), await serve(NEW | error)
+    assert found(await audit(new.url, Config(was=old.url)))["/jobs"] == "broken vanished"
+    Path("old.txt").write_text("/jobs\n")
+    assert (await audit(new.url, Config(was="old.txt"))).exit_status == 3
+
+
+async def test_old_addresses_that_may_not_be_asked_for_are_no_pass(serve):
+    new = await serve(
+        NEW | {"/robots.txt": Reply("User-agent: *\nDisallow: /jobs", type="text/plain")}
+    )
+    Path("old.txt").write_text("/jobs\n")
+    assert "robots.txt" in (await audit(new.url, Config(was="old.txt"))).problems[0]

@@ -22,6 +22,14 @@ LISTS = {
     "notes.csv": 'url,note\n"{fine}","Two\nlines"\n{gone},Old, but good\n',
     "bullets.txt": "- <{fine}>\n2. [Gone]({gone})\n",
     "labels.txt": "Fine, I think: \u200b{fine}\u2060\nGone\u00a0{gone} (since May)\n",
+    "badge.txt": "[![b]({fine})]({gone})\n",
+    "json.txt": '{{"url":"{fine}","ref":"{gone}"}}\n',
+    "joined.txt": "{fine},{gone}\n",
+    "markup.txt": '<a href="{fine}">a</a> _{fine}_ „{fine}“\n|B|{gone}| <{gone}|b> {gone}。\n',
+    "log.txt": '"GET /x HTTP/1.1" 200 "{fine}" "Bot (like; +{gone})"\n',
+    "analytics.csv": '# Pages\n\nPage location,Views\n"{fine}",3\n{gone},1\n,4,Grand total\n',
+    "draft.csv": 'Links, January, draft 2\nURL,Clicks\n"{fine}",3\n{gone},1\n',
+    "gaps.csv": 'Site,Shop\n"{fine}",{other}\n{gone},{other}\n,{other}\n,{other}\n',
     "code.txt": '[\n  "{fine}",\n  "{gone}"\n]\n',
     "map.xml": "<urlset><url><loc>{fine}</loc></url><url><loc>{gone}</loc></url></urlset>",
 }
@@ -120,6 +128,21 @@ async def test_a_table_whose_rows_are_in_doubt_is_refused(rows, cause):
     Path("list.csv").write_text(f"url,note\n{rows}\n")
     with pytest.raises(UsageError, match=cause):
         await audit("list.csv")
+
+
+async def test_a_comma_in_a_csv_file_without_a_header_is_in_doubt():
+    Path("list.csv").write_text("https://a.test/\nhttps://a.test/b,Beta\nhttps://a.test/c\n")
+    with pytest.raises(UsageError, match="line 2 has a comma"):
+        await audit("list.csv")
+
+
+@pytest.mark.parametrize(
+    "line", ["{}gone?next=http://ann:lamp-oil-9@a.test/", "http://ann:lamp-oil-9 x@a.test/"]
+)
+async def test_a_password_in_an_odd_place_is_hidden_too(serve, line):
+    Path("list.txt").write_text(line.format((await serve()).url))
+    report = await audit("list.txt", OPEN)
+    assert report.broken and "lamp-oil" not in format_report(report, "json")
 
 
 async def test_a_listed_password_is_sent_and_never_shown_or_stored(serve):

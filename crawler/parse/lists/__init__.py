@@ -14,7 +14,7 @@ from crawler.parse.sitemap import read_sitemap
 
 __all__ = ["AddressList", "ListError", "read_list"]
 
-_starts_like_xml = re.compile(r"\s*<(?:[?!]|[\w:]+[\s>])").match
+_starts_like_xml = re.compile(r"\s*<").match
 
 
 class AddressList(NamedTuple):
@@ -29,8 +29,9 @@ class AddressList(NamedTuple):
 def read_list(body: bytes, *, is_a_table: bool) -> AddressList:
     """`is_a_table` is what the file's name says. Raises `ListError` if rows would be lost."""
     text = html_to_unicode(None, body)[1]
-    if body.startswith(b"\x1f\x8b") or _starts_like_xml(text):
-        return _from_sitemap(body)
+    may_be_a_sitemap = body.startswith(b"\x1f\x8b") or _starts_like_xml(text)
+    if may_be_a_sitemap and (listed := _from_sitemap(body)):
+        return listed
     lines = re.split(r"\r\n?|\n", without_invisibles(text))
     if delimiter := delimiter_of(lines, is_a_table=is_a_table):
         table = Table(lines, delimiter)
@@ -48,10 +49,10 @@ def _from_lines(lines: list[str]) -> AddressList:
     return AddressList(entries, other_rows=other_rows)
 
 
-def _from_sitemap(body: bytes) -> AddressList:
+def _from_sitemap(body: bytes) -> AddressList | None:
     sitemap = read_sitemap(urls.FOLDER_ORIGIN + "/", body)
     if sitemap is None:
         raise ListError(f"it unpacks to over {limits.SITEMAP_BYTES // limits.MB} MB; split it")
     if sitemap.damage:
         raise ListError(f"it is damaged: {sitemap.damage}")
-    return AddressList(sitemap.pages, sitemap.sitemaps)
+    return AddressList(sitemap.pages, sitemap.sitemaps) if sitemap.is_sitemap else None

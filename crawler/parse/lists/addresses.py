@@ -15,19 +15,24 @@ _INVISIBLE = re.compile(
 )
 _COMMENT = re.compile(r"(?:^|\s)#(?!\d+\W*\s).*|^//\s.*")  # `#1` only numbers a line
 _BULLET = re.compile(r"(?:[^\w\s/.]+|\d{1,6}[.):]?|\[[ xX]\])\s+|[-*•]")
-_MISTYPED_SCHEME = r"h[htps]{2,5}(?:[:;.]? ?/+ ?|[:;](?=\w+\.))"
-_FULL = re.compile(
-    rf"(?<![a-z0-9])(?:(?:https?://(?=\S)|{_MISTYPED_SCHEME}|[a-z][a-z0-9+]{{0,15}}://|mailto:)"
-    r"|(?<![/.@-])www\.(?=\w)|(?<!\S)://)\S*",
+_MISTYPED_SCHEME = r"h[htps]{2,5}(?:[:;.]? ?/+ ?|[:;])(?=[\w-]+\.[a-z]|\d+\.\d+\.\d|localhost)"
+_SCHEME = re.compile(
+    rf"(?<![a-z0-9])(?:https?://(?=\S)|{_MISTYPED_SCHEME}|[a-z][a-z0-9+]{{0,15}}://|mailto:"
+    r"|(?<![/.@-])www\.(?=\w)|(?<!\S)://)",
     re.IGNORECASE,
 )
+# White space, quotes and the signs of Chinese and Japanese prose are no part of an address.
+_RUN = re.compile('[^\\s<>"`“”„«»\u3001\u3002\uff08\uff09\uff0c]*')
+_NEXT_ADDRESS = re.compile(r"[,;]https?://")
 _HOST = re.compile(
     r"(?://)?(?P<host>(?:[\w-]+\.)+[^\W\d_][\w-]+|localhost|\d+(?:\.\d+){3})"
     r"(?::(?P<port>\d+))?(?P<rest>[/?#]\S*)?"
 )
 _is_relative_path = re.compile(r"(?=.*[a-z]{3})[\w.~%-]+/\S*").fullmatch
 _has_page_extension = re.compile(r"\.(?:x?html?|php|aspx?|jsp|txt|csv)$", re.IGNORECASE).search
-_CLOSERS = dict(zip("<([{\"'`“‘«*", ">)]}\"'`”’»*", strict=True))  # noqa: RUF001
+_REACH = 20_000  # characters, so that one long line of JSON does not take quadratic time
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_EMPHASIS = "*_~'"
 is_heading = re.compile(
     r"\W*(?:(?:full|old|top|web|page|destination|target)[ _-])?"
     r"(?:ur[il]s?|links?|address(?:es)?|pages?|paths?|href|loc|(?:web)?sites?)\W*",
@@ -65,18 +70,18 @@ def addresses_in_line(line: str) -> list[ListedAddress]:
     line = _COMMENT.sub("", line.strip())
     if bullet := _BULLET.match(line):
         line = line[bullet.end() :]
-    first, *others = line.split(maxsplit=1) or [""]
-    opener = first[:1] if first[:1] in _CLOSERS else ""
-    first = _cut(first.removeprefix(opener), opener)
+    start = len(line) - len(line.lstrip("<([\"'`*"))
     # An address without a scheme may hold a full one in its query.
-    if not _FULL.match(line, len(opener)) and (bare := _without_a_scheme(first)):
-        is_a_word = others and "/" not in first  # as in the title "Node.js links"
-        if not is_a_word:
+    if not _SCHEME.match(line, start):
+        first = line[start : _end_of_address(line, start, start)]
+        is_a_word = len(line.split()) > 1 and "/" not in first  # as in the title "Node.js links"
+        if not is_a_word and "](" not in line and (bare := _without_a_scheme(first)):
             return [bare]
-    found = list[ListedAddress]()
-    for match in _FULL.finditer(line):
-        address = _full(_cut(match[0], line[match.start() - 1 : match.start()]))
-        is_labelled = any(map(str.isalpha, line[: match.start()])) if not found else False
+    found, end = list[ListedAddress](), 0
+    while scheme := _SCHEME.search(line, end):
+        end = _end_of_address(line, scheme.start(), scheme.end())
+        address = _full(line[scheme.start() : end])
+        is_labelled = not found and any(map(str.isalpha, line[: scheme.start()]))
         found.append(address._replace(form=Form.GUESSED) if is_labelled else address)
     return found
 
@@ -91,14 +96,30 @@ def addresses_in_cell(cell: str) -> list[ListedAddress]:
     return found
 
 
-def _cut(text: str, opener: str) -> str:
-    """Without the bracket or quote that closes `opener`, or a sign that parts it from the next."""
-    closer, depth = _CLOSERS.get(opener), 0
-    for at, character in enumerate(text if closer else ""):
+def _end_of_address(line: str, start: int, after_scheme: int) -> int:
+    """It ends where the markup that was opened before it is closed."""
+    run = _RUN.match(line, after_scheme, after_scheme + _REACH)
+    text, before = run[0] if run else "", line[max(0, start - _REACH) : start]
+    if following := _NEXT_ADDRESS.search(text.partition("?")[0]):
+        text = text[: following.start()]
+    for opener, closer in _BRACKETS.items():
+        if before.rfind(opener) > before.rfind(closer):
+            text = _up_to_unmatched(text, opener, closer)
+    if before.endswith(("|", "<")):  # a cell of a table, or a link with its label after a bar
+        text = text.partition("|")[0]
+    text = text.rstrip(",;")
+    if mark := before[len(before.rstrip(_EMPHASIS)) :]:
+        text = text.rpartition(mark[::-1])[0] or text
+    return after_scheme + len(text)
+
+
+def _up_to_unmatched(text: str, opener: str, closer: str) -> str:
+    depth = 0
+    for at, character in enumerate(text):
         if character == closer and not depth:
             return text[:at]
         depth += (character == opener) - (character == closer)
-    return text.rstrip(",;")
+    return text
 
 
 def _full(written: str) -> ListedAddress:

@@ -13,8 +13,8 @@ from crawler.parse.lists.addresses import Form, ListedAddress, addresses_in_cell
 _DELIMITERS = "\t;,|"
 _ONE_COLUMN = "\x1f"  # a delimiter that no line has, so only quotes are read
 _SAMPLED_LINES = 200
-_MOST_TITLES = 20
-_names_targets = re.compile(r"destination|target", re.IGNORECASE).match
+_MOST_TITLES = 50
+_names_targets = re.compile(r"destination|target|to$", re.IGNORECASE).match
 
 
 class ListError(Exception):
@@ -100,7 +100,7 @@ class Table:
                 if found:
                     scores[column] += 1 if found[0].form is Form.GUESSED else 10
         most = max(scores.values(), default=0)
-        rivals = sorted(column for column in scores if 2 * scores[column] > most) or [0]
+        rivals = sorted(column for column in scores if 4 * scores[column] > most) or [0]
         chosen = next((c for c in rivals if _names_targets(self._header.text_in(c))), rivals[0])
         if len(scores) > 1:
             name = self._header.text_in(chosen)[:40] or f"number {chosen + 1}"
@@ -111,6 +111,15 @@ class Table:
         for cell in row.cells if len(row.cells) > 1 else ():
             if any(map(self._is_a_row, cell.split("\n")[1:])):
                 raise ListError(f"line {row.line} opens a quote that takes in the rows below it")
+        if self._delimiter == _ONE_COLUMN and not _has_a_heading(self._header):
+            if any("," in address.written for address in row.addresses_in(0)):
+                raise ListError(
+                    f"line {row.line} has a comma that may end its address or be part of it;"
+                    " put quotes around the address, or add a header"
+                )
+            return
+        if not any(row.addresses):
+            return
         if self._header.filled < 2 or not any(map(str.strip, row.cells[len(self._header.cells) :])):
             return
         # In a note that follows the address, a comma has a space after it.
@@ -151,14 +160,20 @@ def _row(line: int, cells: list[str]) -> _Row:
 
 def _header_in(rows: list[_Row]) -> _Row | None:
     """The row that names the columns. Those above it are titles, which may name the site."""
-    for at, row in enumerate(rows[:_MOST_TITLES]):
-        if row.filled > 1 and any(map(is_heading, row.cells)) and not any(row.addresses):
-            if all(title.filled < row.filled for title in rows[:at] if any(title.addresses)):
+    top = [row for row in rows[:_MOST_TITLES] if row.filled]
+    widest = max((row.filled for row in top), default=0)
+    above = list(takewhile(lambda row: not any(row.addresses), top))
+    for at, row in enumerate(top):
+        if row.filled == widest > 1 and _has_a_heading(row) and not any(row.addresses):
+            if at > len(above) and all(title.filled < widest for title in top[:at]):
                 return row
             break
-    above = takewhile(lambda row: not any(row.addresses), rows)
-    return max(
-        (row for row in above if row.filled),
-        key=lambda row: (any(map(is_heading, row.cells)), row.filled),
-        default=None,
-    )
+    if not above or _has_a_heading(above[-1]) or len(above) == len(top):
+        return above[-1] if above else None
+    width = len(top[len(above)].cells)
+    alike = [row for row in above if row.filled > 1 and len(row.cells) == width]
+    return next(filter(_has_a_heading, reversed(alike)), alike[0] if alike else above[-1])
+
+
+def _has_a_heading(row: _Row) -> bool:
+    return any(map(is_heading, row.cells))
