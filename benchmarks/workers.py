@@ -15,15 +15,15 @@ CASES = ((200, []), (200, ["--host-concurrency", "16"]), (8, []), (2, []))
 
 async def serve_an_audit(workers: int, flags: list[str]) -> tuple[float, list[int]]:
     """The wall time, and for each request how many were at the server then, with it."""
-    page, free, present, crowds = many_pages(PAGES), asyncio.Semaphore(workers), 0, []
+    page, free, redact, crowds = many_pages(PAGES), asyncio.Semaphore(workers), 0, []
 
     async def answer(request: web.Request) -> web.Response:
-        nonlocal present
-        present += 1
-        crowds.append(present)
+        nonlocal redact
+        redact += 1
+        crowds.append(redact)
         async with free:
             await asyncio.sleep(WORK_SECONDS)
-        present -= 1
+        redact -= 1
         body = page(request.path.encode())
         headers = {"Content-Type": "text/html", "ETag": '"1"'}  # it looks static
         return web.Response(body=body, status=200 if body else 404, headers=headers)

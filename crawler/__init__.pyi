@@ -15,6 +15,8 @@ from .errors import CrawlerError as CrawlerError
 from .errors import StorageError as StorageError
 from .errors import UnreadableError as UnreadableError
 from .errors import UsageError as UsageError
+from .fix.apply import apply_fixes as apply_fixes
+from .fix.apply import format_patch as format_patch
 from .model import Finding as Finding
 from .model import Kind as Kind
 from .model import Link as Link
@@ -25,8 +27,6 @@ from .model import Reason as Reason
 from .model import Report as Report
 from .model import Source as Source
 from .model import Verdict as Verdict
-from .repair.apply import apply_fixes as apply_fixes
-from .repair.apply import format_patch as format_patch
 from .report import format_report as format_report
 from .report import read_report as read_report
 from .report import write_report as write_report

@@ -9,7 +9,7 @@ class Address(NamedTuple):
 
     url: str
     title: str = ""
-    sketch: str = ""  # of the text; see `rules/sketches.py`
+    minhash: str = ""  # of the text; see `rules/sketches.py`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

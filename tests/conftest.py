@@ -10,9 +10,10 @@ from typing import NamedTuple
 import pytest
 import trustme
 
-from crawler.client import pace, retry
-from crawler.client.http import dns as name_lookups
-from crawler.client.http.dns import CONTROL_NAME
+from crawler.fetch import retry
+from crawler.fetch.http import dns as name_lookups
+from crawler.fetch.http.dns import PROBE_NAME
+from crawler.fetch.throttle import backoff as pace
 from tests.sites import MISSING, Site
 
 
@@ -30,7 +31,7 @@ def _hurried_and_isolated(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def dns(monkeypatch):
     """A stand-in resolver: a dict from name to address or error number. Others do not exist."""
-    names = {CONTROL_NAME: "127.0.0.1", "127.0.0.1": "127.0.0.1"}
+    names = {PROBE_NAME: "127.0.0.1", "127.0.0.1": "127.0.0.1"}
     real = socket.getaddrinfo
 
     def getaddrinfo(host, port, *_, **__):

@@ -10,7 +10,7 @@ from yarl import URL
 
 import crawler
 from crawler import Audit, Config, audit, check
-from crawler.client.http.connections import Connections
+from crawler.fetch.http.connections import Connections
 from crawler.parse.pool import ParserPool
 from crawler.system.tasks import ungrouped
 from tests.sites import SILENCE, Reply, broken, links, status
@@ -138,7 +138,7 @@ async def test_check_answers_for_each_url_in_order_and_does_not_crawl(serve):
 
 
 async def test_a_bug_fails_loudly_instead_of_hanging(serve, monkeypatch):
-    monkeypatch.setattr("crawler.crawl.state.CrawlState.record", None)
+    monkeypatch.setattr("crawler.core.state.CrawlState.record", None)
     with pytest.raises(ExceptionGroup):
         await audit((await serve({"/": links("a")})).url)
 

@@ -8,22 +8,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from crawler.api.old_site import OldSite
 from crawler.api.phases import resources
-from crawler.api.since import Since
-from crawler.api.stand_ins import with_stand_ins
-from crawler.client import Client
+from crawler.api.targets import Targets, read_start
 from crawler.compare.baseline import Baseline
 from crawler.compare.comparison import Comparison, Earlier
 from crawler.config import Config
-from crawler.crawl import CrawlState, crawl
-from crawler.diagnose import diagnose, early_findings
+from crawler.core.loop import crawl
+from crawler.core.site import Site, Start
+from crawler.core.state import CrawlState
+from crawler.core.store import PageStore
 from crawler.errors import UsageError
-from crawler.graph.store import PageStore
+from crawler.fetch import Client
+from crawler.files.since import Since
+from crawler.findings.report import diagnose, early_findings
 from crawler.model import Finding, Progress, Report
-from crawler.site.listed import GivenStart, keys_of
-from crawler.site.site import Site, Start
-from crawler.site.start import Targets, read_start
+from crawler.relaunch.old_site import OldSite
+from crawler.relaunch.stand_ins import with_stand_ins
+from crawler.start.listed import GivenStart, keys_of
 from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
 
 if TYPE_CHECKING:
@@ -164,7 +165,7 @@ class _Run:
 
         report = await diagnose(self.state.graph, site, client, self.stop)
         if self.old and site.former:
-            matching = self.old.with_successors(report, site, client.present)
+            matching = self.old.with_successors(report, site, client.redact)
             report = await until(self.stop, matching) or report
         return report
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from crawler import limits, urls
 from crawler.errors import UsageError
 from crawler.model import Link
-from crawler.parse.document import Body, Occurrence, Reading
+from crawler.parse.document import Body, Occurrence, ParseOptions
 from crawler.parse.readers import locate
 from crawler.rules.kinds import kind_of
 from crawler.rules.media import Media
@@ -31,14 +31,14 @@ def links_in(html: str | bytes, base_url: "str | URL", media: Media) -> list[Lin
     else:
         body = Body(base, media, html)
     try:
-        found = locate(body, Reading(), None)
+        found = locate(body, ParseOptions(), None)
     except OSError as error:
         raise UsageError(f"cannot list the links: {error.strerror}") from None
     return [as_link(occurrence, base) for occurrence in found]
 
 
-def as_link(occurrence: Occurrence, page: str, present: Callable[[str], str] = str) -> Link:
-    """`present` hides secrets, so it comes before the text is cut."""
+def as_link(occurrence: Occurrence, page: str, redact: Callable[[str], str] = str) -> Link:
+    """`redact` hides secrets, so it comes before the text is cut."""
     url, href, element, line, text, *_ = occurrence
-    text = present(text)[: limits.LINK_TEXT_LENGTH]
-    return Link(present(url), present(href), text, kind_of(url, href, page), element, line)
+    text = redact(text)[: limits.LINK_TEXT_LENGTH]
+    return Link(redact(url), redact(href), text, kind_of(url, href, page), element, line)

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING
 
 from crawler.api.extract import as_link
 from crawler.api.phases import crawl_without_checks, resources
-from crawler.client.jobs import Job, Need, Purpose
-from crawler.client.login import SignInError
+from crawler.api.targets import Targets, read_start
 from crawler.config import Config
-from crawler.diagnose.inventory import pages_of
-from crawler.diagnose.occurrences import occurrences_on
+from crawler.core.jobs import Job, Need, Purpose
+from crawler.core.scope import Use
+from crawler.core.site import Start
 from crawler.errors import UnreadableError
+from crawler.fetch.login import SignInError
+from crawler.fetch.parse_options import parse_options_for
+from crawler.findings.inventory import pages_of
+from crawler.findings.occurrences import occurrences_on
 from crawler.model import Link, Page
 from crawler.parse.pool import TooComplexError
-from crawler.parse.reading import reading_of
 from crawler.rules.addresses import web_address
-from crawler.rules.scope import Use
-from crawler.site.live import WebStart, sign_in, why_unreadable
-from crawler.site.site import Start
-from crawler.site.start import Targets, read_start
+from crawler.start.live import WebStart, sign_in, why_unreadable
 from crawler.system.tasks import uninterrupted_cleanup
 
 if TYPE_CHECKING:
@@ -57,8 +57,8 @@ async def _page_links(start: Start, config: Config) -> list[Link]:
         if page.body is None:
             return []
         try:
-            reading = reading_of(chain.url, page.body.media, client.scope)
-            occurrences = await client.parsers.locate(page.body, reading, None)
+            options = parse_options_for(chain.url, page.body.media, client.scope)
+            occurrences = await client.parsers.locate(page.body, options, None)
         except TooComplexError:
             raise UnreadableError(f"could not read {typed}: it is too complex") from None
     return [as_link(occurrence, chain.url, redact) for occurrence in occurrences]
@@ -72,7 +72,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
         for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
             for occurrence in await occurrences_on(page, None, graph, client):
                 if occurrence.url not in links:
-                    links[occurrence.url] = as_link(occurrence, site.origin + "/", client.present)
+                    links[occurrence.url] = as_link(occurrence, site.origin + "/", client.redact)
         problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, list(links.values()))
@@ -81,7 +81,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
 
 async def _site_pages(start: Start, config: Config) -> list[Page]:
     async with crawl_without_checks(start, config) as crawled:
-        pages = pages_of(crawled.graph, crawled.site, crawled.client.present)
+        pages = pages_of(crawled.graph, crawled.site, crawled.client.redact)
         problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, pages=pages)

@@ -5,17 +5,18 @@ from collections.abc import AsyncIterator
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from crawler.client import Client, open_client
 from crawler.config import Config
-from crawler.crawl import CrawlState, crawl
-from crawler.diagnose.tally import tally_links
+from crawler.core.graph import LinkGraph
+from crawler.core.loop import crawl
+from crawler.core.site import Site, Start
+from crawler.core.state import CrawlState
+from crawler.core.store import PageStore
 from crawler.errors import CrawlerError, UsageError
-from crawler.graph import LinkGraph
-from crawler.graph.store import PageStore
+from crawler.fetch import Client, open_client
 from crawler.parse.pool import ParserPool
 from crawler.rules.media import Media
-from crawler.site.site import Site, Start
 from crawler.system.tasks import ShieldedExitStack, ungrouped
+from crawler.verdict.tally import tally_links
 
 
 @contextlib.asynccontextmanager
@@ -44,7 +45,7 @@ class Crawled(NamedTuple):
 
     def problems(self) -> str:
         tally = tally_links(self.graph, self.site, interrupted=False)
-        return self.client.present("; ".join(tally.problems))
+        return self.client.redact("; ".join(tally.problems))
 
 
 @contextlib.asynccontextmanager

@@ -23,7 +23,7 @@ class SiteTask:
 
 def audit_site(task: SiteTask) -> Report:
     from crawler.api.audit import run_audit  # the process that hands out tasks does without it
-    from crawler.site.live import LiveStart
+    from crawler.start.live import LiveStart
 
     try:
         return asyncio.run(run_audit(LiveStart((task.url,)), task.config, task.parsers))

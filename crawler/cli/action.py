@@ -13,7 +13,7 @@ from crawler import cli
 from crawler.config import Config
 from crawler.config.settings import load_config
 from crawler.errors import UsageError
-from crawler.site.listed import names_a_list
+from crawler.start.listed import names_a_list
 from crawler.system import git
 
 _REPORTS = ("links.md", "links.html", "links.json")

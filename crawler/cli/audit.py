@@ -30,7 +30,7 @@ def run_audit(
 
 def _conclude(report: Report, output: Output, *, fix: bool, diff: bool) -> int:
     if fix or diff:
-        from crawler.repair import apply as fixes  # most audits do without it
+        from crawler.fix import apply as fixes  # most audits do without it
 
         if diff:
             patch, notes = fixes.patch_with_notes(report)

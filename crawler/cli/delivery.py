@@ -7,8 +7,8 @@ from crawler.cli.console import emit, say, wants_colour
 from crawler.config import Output
 from crawler.errors import UsageError
 from crawler.model import Report
+from crawler.relaunch.maps import redirects
 from crawler.report import check_output, format_report, text, write_report
-from crawler.report.maps import redirects
 
 
 def check_outputs(output: Output, keep: Sequence[Path | str | None] = ()) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 
 from crawler.parse.decode import decode
-from crawler.parse.document import Body, Document, Occurrence, Reading
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 
@@ -13,13 +13,13 @@ _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
 _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 
 
-def scan(body: Body, reading: Reading) -> Document:
+def scan(body: Body, options: ParseOptions) -> Document:
     if body.media is Media.TEXT:
         return Document(anchors=Anchors(line_count=len(body.read().splitlines())))
     return Document(anchors=Anchors(handled_by_script=fragments_named(decode(body)[1])))
 
 
-def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
     return []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from typing import Any, NamedTuple
 
 from crawler.parse.decode import Lines, decode
-from crawler.parse.document import Body, Document, Occurrence, Reading, Role
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions, Role
 from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.resolve import Resolver
 
@@ -23,23 +23,23 @@ class CssReference(NamedTuple):
     line: int
 
 
-def scan(body: Body, reading: Reading) -> Document:
+def scan(body: Body, options: ParseOptions) -> Document:
     encoding, text = decode(body)
-    links = LinkCollector(body.url, Resolver(body.url, encoding, reading.root), reading)
+    links = LinkCollector(body.url, Resolver(body.url, encoding, options.root), options)
     links.add_all(reference[:2] for reference in css_references(text))
     return links.added_to(Document())
 
 
-def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
     encoding, text = decode(body)
-    resolver, lines, end = Resolver(body.url, encoding, reading.root), Lines(text), 0
+    resolver, lines, end = Resolver(body.url, encoding, options.root), Lines(text), 0
     occurrences = []
     for href, role, line in css_references(text):
         span = None
         while (start := text.find(href, end)) >= 0 and lines.line_at(start) <= line and not span:
             end = start + len(href)
             span = lines.span(start, end) if lines.line_at(start) == line else None
-        if (url := wanted_url(resolver, reading, wanted, href, role)) is not None:
+        if (url := wanted_url(resolver, options, wanted, href, role)) is not None:
             occurrences.append(Occurrence(url, href, "css", line, "", role, span))
     return occurrences
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Self
 
+from crawler.files.sources.dialects import Dialect
 from crawler.rules.anchors import Anchors
-from crawler.rules.dialects import Dialect
 from crawler.rules.media import Media
 from crawler.rules.soft404 import NotFoundPage
 from crawler.system.spool import InSpool
@@ -40,7 +40,7 @@ class Role:
     OUTSIDE = 1 << 16  # it is relative, yet leaves the path under which the site is published
     TEMPLATE = 1 << 17  # not a URL but an href that a template engine will fill in
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
-    EXCUSED = 1 << 20  # with IGNORED: a comment says so, and no selector
+    SUPPRESSED = 1 << 20  # with IGNORED: a comment says so, and no selector
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
     FORMER = 1 << 24  # it worked on the site as it was
     # How a link is written in a source, which decides what its renderer makes of it.
@@ -123,7 +123,7 @@ class Body(NamedTuple):
         return self.content if isinstance(self.content, bytes) else self.content.read()
 
 
-class Reading(NamedTuple):
+class ParseOptions(NamedTuple):
     """How the documents of a site are read."""
 
     ignored_selectors: tuple[str, ...] = ()
@@ -138,7 +138,7 @@ class Reading(NamedTuple):
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
     with_words: bool = False
-    with_sketch: bool = False
+    with_minhash: bool = False
     with_fingerprint: bool = False  # even if no query raises the question of views
     signed_in_elsewhere: frozenset[str] = frozenset()  # other sites, on which a link may act too
 
@@ -197,7 +197,7 @@ class Metadata(NamedTuple):
     nofollow: bool = False
     asks_password: bool = False
     is_blank: bool = False  # it has no text, image or link
-    sketch: str = ""  # of its text
+    minhash: str = ""  # of its text
     forwards_to: str = ""  # where a meta refresh sends visitors at once
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Set
 from itertools import chain
 
 from crawler import urls
-from crawler.parse.document import Anchored, Document, Links, Reading, Role
+from crawler.parse.document import Anchored, Document, Links, ParseOptions, Role
 from crawler.parse.resolve import Fragments, Resolver
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
@@ -21,7 +21,7 @@ _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 class LinkCollector:
     """Gathers the distinct links of one document."""
 
-    def __init__(self, page: str, resolver: Resolver, reading: Reading) -> None:
+    def __init__(self, page: str, resolver: Resolver, options: ParseOptions) -> None:
         self.by_role: defaultdict[int, list[str]] = defaultdict(list)
         self._fragments: defaultdict[int, list[Anchored]] = defaultdict(list)
         self.pages_with_a_query: list[str] = []
@@ -29,7 +29,7 @@ class LinkCollector:
         self.base = resolver.base
         self._page = page
         self._resolver = resolver
-        self._reading = reading
+        self._reading = options
 
     def add_all(self, references: Iterable[tuple[str, int]]) -> None:
         hrefs: defaultdict[int, dict[str, None]] = defaultdict(dict)
@@ -123,14 +123,14 @@ def is_self_contained(href: str, role: int) -> bool:
 
 
 def wanted_url(
-    resolver: Resolver, reading: Reading, wanted: Set[str] | None, href: str, role: int
+    resolver: Resolver, options: ParseOptions, wanted: Set[str] | None, href: str, role: int
 ) -> str | None:
     """The URL of an href, if it is a link and one of those `wanted`. None wants them all."""
     if is_self_contained(href, role):
         return None
-    is_no_url = role & Role.MALFORMED or (reading.has_templates and has_template(href))
+    is_no_url = role & Role.MALFORMED or (options.has_templates and has_template(href))
     url = None if is_no_url else resolver.resolve(href)
     url = href if url is None else url
     if wanted is None or urls.without_fragment(url) in wanted:  # the usual case, and quick to test
         return url
-    return None if wanted.isdisjoint(link_keys(url, reading.ignored_parameters)) else url
+    return None if wanted.isdisjoint(link_keys(url, options.ignored_parameters)) else url

@@ -6,25 +6,25 @@ from collections.abc import Iterator, Set
 
 from pypdf import PdfReader
 
-from crawler.parse.document import Body, Document, Occurrence, Reading, Role
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions, Role
 from crawler.parse.links import LinkCollector, wanted_url
 from crawler.parse.resolve import Resolver
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # this process shares the user's terminal
 
 
-def scan(body: Body, reading: Reading) -> Document:
-    links = LinkCollector(body.url, Resolver(body.url, root=reading.root), reading)
+def scan(body: Body, options: ParseOptions) -> Document:
+    links = LinkCollector(body.url, Resolver(body.url, root=options.root), options)
     links.add_all((href, Role.HYPERLINK) for href, _ in _hrefs(body))
     return links.added_to(Document())
 
 
-def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
-    resolver = Resolver(body.url, root=reading.root)
+def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
+    resolver = Resolver(body.url, root=options.root)
     return [
         Occurrence(url, href, "pdf", page, "", Role.HYPERLINK)
         for href, page in dict.fromkeys(_hrefs(body))
-        if (url := wanted_url(resolver, reading, wanted, href, Role.HYPERLINK)) is not None
+        if (url := wanted_url(resolver, options, wanted, href, Role.HYPERLINK)) is not None
     ]
 
 

@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 from crawler import limits
 from crawler.errors import CrawlerError, StorageError
 from crawler.parse import readers, worker
-from crawler.parse.document import Body, Document, Occurrence, Reading
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions
 from crawler.rules.media import Media
 from crawler.system.processes import Child, child, usable_cores
 from crawler.system.spool import Spool
@@ -89,13 +89,13 @@ class ParserPool:
         self._backlog: deque[_Call] = deque()
         self._failed_starts = 0
 
-    def scan(self, body: Body, reading: Reading) -> Awaitable[Document]:
-        return self.call(readers.scan, body, reading)
+    def scan(self, body: Body, options: ParseOptions) -> Awaitable[Document]:
+        return self.call(readers.scan, body, options)
 
     def locate(
-        self, body: Body, reading: Reading, wanted: Set[str] | None
+        self, body: Body, options: ParseOptions, wanted: Set[str] | None
     ) -> Awaitable[list[Occurrence]]:
-        return self.call(readers.locate, body, reading, wanted)
+        return self.call(readers.locate, body, options, wanted)
 
     def call(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
         """Call a module's function in another process. The result may be `TooComplexError`."""

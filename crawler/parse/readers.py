@@ -3,17 +3,19 @@
 from collections.abc import Set
 from typing import Protocol, cast
 
-from crawler.parse.document import Body, Document, Occurrence, Reading, Section
-from crawler.parse.sources import formats, pages
-from crawler.rules.dialects import Dialect
+from crawler.files.sources import formats, pages
+from crawler.files.sources.dialects import Dialect
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions, Section
 from crawler.rules.media import Media
 
 
 class Reader(Protocol):
-    def scan(self, body: Body, reading: Reading) -> Document:
+    def scan(self, body: Body, options: ParseOptions) -> Document:
         """The quick reading: a document's distinct links and its anchors."""
 
-    def locate(self, body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+    def locate(
+        self, body: Body, options: ParseOptions, wanted: Set[str] | None
+    ) -> list[Occurrence]:
         """The slow reading: where each `wanted` link stands. None wants them all."""
 
 
@@ -28,16 +30,16 @@ def sections(body: Body, dialect: Dialect) -> list[Section]:
     return cast(PageReader, reader_of(body.media)).sections(body)
 
 
-def scan(body: Body, reading: Reading) -> Document:
-    return _reader_for(body, reading).scan(body, reading)
+def scan(body: Body, options: ParseOptions) -> Document:
+    return _reader_for(body, options).scan(body, options)
 
 
-def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
-    return _reader_for(body, reading).locate(body, reading, wanted)
+def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
+    return _reader_for(body, options).locate(body, options, wanted)
 
 
-def _reader_for(body: Body, reading: Reading) -> Reader:
-    return pages if reading.dialect else reader_of(body.media)
+def _reader_for(body: Body, options: ParseOptions) -> Reader:
+    return pages if options.dialect else reader_of(body.media)
 
 
 def reader_of(media: Media) -> Reader:

@@ -16,7 +16,7 @@ def format_report(report: Report, format: str = "text", *, verbose: bool = False
     """The report as text. `verbose` makes the formats that summarise list everything."""
     if format not in FORMATS:
         raise UsageError(f"unknown format {format!r}: expected one of {', '.join(FORMATS)}")
-    package = "crawler.report.maps" if format in REDIRECT_FORMATS else "crawler.report"
+    package = "crawler.relaunch.maps" if format in REDIRECT_FORMATS else "crawler.report"
     return str(import_module(f"{package}.{format}").render(report, verbose))
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
-from crawler.rules.rulings import INTERCEPTED, OFFLINE
+from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
 _ID = re.compile(r"(?<![%\w])[0-9a-f-]*\d[0-9a-f-]*\b|(?<=[a-z])\d+")
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}

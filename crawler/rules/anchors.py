@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
-from crawler.rules.hosts import ANY_HOST
+from crawler.rules.known_hosts import ANY_HOST
 from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from crawler.system.remotes import Remote
+from crawler.files.git.remotes import Remote
 
 shows_files = re.compile(r"/(?:blob|tree|raw)/[^/]+/|//raw\.githubusercontent\.com/").search
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.rules.hosts import ANY_HOST, facts_of
+from crawler.rules.known_hosts import ANY_HOST, facts_of
 
 _is_sign_in_path = re.compile(
     r"[/:](?:wp-|user)?(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|sessions?/new)(?:\.\w+)?(?:/|$)",

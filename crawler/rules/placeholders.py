@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.rules.hosts import is_this_machine
+from crawler.rules.known_hosts import is_this_machine
 
 _THING = (
     "(?:user|username|name|org|organi[sz]ation|company|team|repo|repository|project|app|site"
@@ -23,7 +23,7 @@ BLANK_AND_REST = re.compile(
     rb"(?<=[/=:@#._-])(?:<(?!(?i:[abipqsu]|[bh]r|wbr|t[dhr]|li|em|su[bp]|div|span|code|kbd|small"
     rb"|strong|details|summary)>)[A-Za-z_][\w-]{0,30}>[^\s<]*)+"
 )
-_SLIPS = ("http", "https", "www")  # as in `http://https//example.org`
+_TYPOS = ("http", "https", "www")  # as in `http://https//example.org`
 
 
 def has_blank(address: str) -> bool:
@@ -37,4 +37,4 @@ def has_blank(address: str) -> bool:
 def _is_one_label(url: str) -> bool:
     """Such a name, as in `http://myserver/`, means something only on its reader's network."""
     host = urls.host_of(url)
-    return not re.search(r"[.:]", host) and host not in _SLIPS and not is_this_machine(host)
+    return not re.search(r"[.:]", host) and host not in _TYPOS and not is_this_machine(host)

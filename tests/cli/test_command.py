@@ -91,8 +91,8 @@ async def test_an_interrupt_prints_what_was_found(command, serve, number):
 
 
 async def test_a_closed_pipe_is_no_error(command, files):
-    reading, writing = os.pipe()
-    os.close(reading)
+    options, writing = os.pipe()
+    os.close(options)
     outcome = await command(files({"index.html": links("gone")}), stdout=writing)
     os.close(writing)
     assert (outcome.status, outcome.err) == (1, "")

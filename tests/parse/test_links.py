@@ -5,7 +5,7 @@ import pytest
 from upa_url import URL
 
 from crawler import Kind, UsageError, extract_links
-from crawler.parse.document import Body, PageKind, Reading, Role
+from crawler.parse.document import Body, PageKind, ParseOptions, Role
 from crawler.parse.html import locate, scan
 from crawler.rules.anchors import link_keys
 from crawler.rules.media import Media
@@ -16,7 +16,9 @@ BASE = "https://site.test/docs/page?x=1"
 def hrefs(html):
     """The hrefs in a page, on which the quick and the slow reading must agree."""
     links = extract_links(html, BASE)
-    document = scan(Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8"), Reading())
+    document = scan(
+        Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8"), ParseOptions()
+    )
     quick = {url for url, role in document.links if role != Role.FRAGMENT}
     assert quick == {link.url.partition("#")[0] for link in links}
     return [link.href for link in links]
@@ -178,10 +180,10 @@ def test_every_short_cut_agrees_with_the_url_standard(seed):
         html = f'<a href="{escape(href)}">'
         assert [link.url for link in extract_links(html, BASE)] == [expected], repr(href)
         markup = Body(BASE, Media.HTML, html.encode(), "text/html; charset=utf-8")
-        scanned = {url for url, _ in scan(markup, Reading()).links}
+        scanned = {url for url, _ in scan(markup, ParseOptions()).links}
         assert scanned, repr(href)
         assert scanned <= link_keys(expected), repr(href)
-        assert [place.line for place in locate(markup, Reading(), scanned)] == [1], repr(href)
+        assert [place.line for place in locate(markup, ParseOptions(), scanned)] == [1], repr(href)
 
 
 @pytest.mark.parametrize("selectors", [(), ("p:has(+ hr)",)])
@@ -191,8 +193,8 @@ def test_a_few_links_of_a_long_page_are_located_as_they_are_among_all(seed, sele
     pieces = [link, f"<!--{link}-->", f"<script>'{link}'</script>", "<img src=/wanted.html>\n"]
     chosen = random.Random(seed).choices(pieces, k=3)
     html = f"<p>{link}</p>{''.join(chosen)}<p>{link}{'word ' * 20_000}</p><hr>"
-    page, reading = Body(BASE, Media.HTML, html.encode()), Reading(selectors)
-    assert locate(page, reading, {"https://site.test/wanted.html"}) == locate(page, reading, None)
+    page, options = Body(BASE, Media.HTML, html.encode()), ParseOptions(selectors)
+    assert locate(page, options, {"https://site.test/wanted.html"}) == locate(page, options, None)
 
 
 @pytest.mark.parametrize(
@@ -209,7 +211,7 @@ def test_a_few_links_of_a_long_page_are_located_as_they_are_among_all(seed, sele
 )
 def test_links_in_menus_are_told_from_those_in_the_body(html):
     html = html.format(*(f"<a href=/{name}></a>" for name in ("menu", "one", "two", "more")))
-    links = scan(Body(BASE, Media.HTML, html.encode()), Reading()).links.by_role()
+    links = scan(Body(BASE, Media.HTML, html.encode()), ParseOptions()).links.by_role()
     assert links == {
         Role.HYPERLINK: ["https://site.test/one", "https://site.test/two"],
         Role.PAGE | Role.FOLLOW: ["https://site.test/menu", "https://site.test/more"],
@@ -229,4 +231,4 @@ def test_links_in_menus_are_told_from_those_in_the_body(html):
 )
 def test_links_make_a_page_with_scripts_ordinary_only_if_a_visitor_sees_their_text(body, kind):
     page = Body(BASE, Media.HTML, f"<script></script><body>{body}".encode())
-    assert scan(page, Reading()).kind is kind
+    assert scan(page, ParseOptions()).kind is kind

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from crawler import CrawlerError, audit, limits
-from crawler.parse.document import Body, Reading
+from crawler.parse.document import Body, ParseOptions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.media import Media
 from tests.sites import broken, links
@@ -17,7 +17,7 @@ from tests.sites import broken, links
 @pytest.fixture
 async def scan():
     async with contextlib.aclosing(ParserPool(size=1)) as pool:
-        yield lambda html: pool.scan(Body("http://s.test/", Media.HTML, html), Reading())
+        yield lambda html: pool.scan(Body("http://s.test/", Media.HTML, html), ParseOptions())
 
 
 async def test_a_blocked_event_loop_is_not_blamed_on_the_page(scan, monkeypatch):
@@ -78,10 +78,10 @@ async def test_ctrl_c_does_not_end_a_parser(scan):
 async def test_a_closed_pool_ends_its_process_without_the_loop_and_starts_no_other():
     page = Body("http://s.test/", Media.HTML, b"")
     async with contextlib.aclosing(ParserPool(size=1)) as pool:
-        await pool.scan(page, Reading())
+        await pool.scan(page, ParseOptions())
         (parser,) = psutil.Process().children()
         parser.send_signal(signal.SIGSTOP)
-        pool.scan(page, Reading())
+        pool.scan(page, ParseOptions())
         await pool.send_calls()
         pool.close()
         assert parser.wait(timeout=5) == -signal.SIGKILL

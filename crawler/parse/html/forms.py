@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawler.parse.document import Body, Reading
+from crawler.parse.document import Body, ParseOptions
 from crawler.parse.html.tree import decode_html, parse_tree, resolver_for
 
 _NAME_TYPES = ("text", "email", "tel")
@@ -33,7 +33,7 @@ def find_sign_in_form(body: Body) -> SignInForm | None:
     names = [_name(control) for control in before if _type(control) in _NAME_TYPES]
     buttons = [c for c in form.css("input,button") if _type(c) == "submit"][:1]
     sent = [c for c in controls if _is_sent(c) or c in buttons]
-    resolver = resolver_for(body.url, encoding, Reading(), tree.tags("base"))
+    resolver = resolver_for(body.url, encoding, ParseOptions(), tree.tags("base"))
     action = form.attributes.get("action")
     return SignInForm(
         action=resolver.split(action)[0] if action else body.url,

@@ -1,6 +1,6 @@
 """The HTML that stands inside another kind of document."""
 
-from crawler.parse.document import Body, InFile, Occurrence, Reading
+from crawler.parse.document import Body, InFile, Occurrence, ParseOptions
 from crawler.parse.html.locating import Locator
 from crawler.parse.html.tree import LINKING, hrefs_dropped, parse_tree, references, with_nested
 from crawler.rules.media import Media
@@ -18,7 +18,7 @@ def hrefs_only_in(html: str, selectors: tuple[str, ...]) -> set[str]:
 def occurrences_in(html: str) -> list[Occurrence]:
     """With their places in the text. The caller resolves their hrefs."""
     body = Body("https://inline.invalid/", Media.HTML, InFile(""))
-    return Locator(html, body, "utf-8", Reading(), None).locate()
+    return Locator(html, body, "utf-8", ParseOptions(), None).locate()
 
 
 def anchors_in(html: str) -> set[str]:

@@ -7,10 +7,10 @@ from functools import cache, lru_cache, partial
 from selectolax.lexbor import LexborNode
 
 from crawler.parse.decode import Lines
-from crawler.parse.document import Body, InFile, Occurrence, Reading, Role, Span
+from crawler.parse.document import Body, InFile, Occurrence, ParseOptions, Role, Span
 from crawler.parse.html import marks
 from crawler.parse.html.elements import Attributes, href_of
-from crawler.parse.html.excuses import EXCUSED, with_excuses_marked
+from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
     LINKING,
     decode_html,
@@ -32,9 +32,9 @@ _SNIPPET_LENGTH = 4000
 _LINK_LENGTH = 50_000  # of markup, after which any more of a link's text is left out
 
 
-def locate(body: Body, reading: Reading, wanted: Set[str] | None) -> list[Occurrence]:
+def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
     encoding, text = decode_html(body)
-    return Locator(text, body, encoding, reading, wanted).locate()
+    return Locator(text, body, encoding, options, wanted).locate()
 
 
 class Locator:
@@ -45,14 +45,14 @@ class Locator:
         html: str,
         body: Body,
         encoding: str,
-        reading: Reading,
+        options: ParseOptions,
         wanted: Set[str] | None,
         resolver: Resolver | None = None,
     ) -> None:
         self._resolver = resolver  # if a scan or a document around this HTML has made one
         self._html, self._url, self._encoding = html, body.url, encoding
         self._with_spans, self._is_rendered = isinstance(body.content, InFile), body.rendered
-        self._reading, self._wanted = reading, wanted
+        self._reading, self._wanted = options, wanted
         self._lines = Lines(html)
 
     def locate(self) -> list[Occurrence]:
@@ -114,17 +114,17 @@ class Locator:
         return found
 
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
-        tree = parse_tree(excused := with_excuses_marked(marked))
+        tree = parse_tree(suppressed := with_suppressions_marked(marked))
         bases = tree.tags("base")
         resolver = self._resolver or resolver_for(self._url, self._encoding, self._reading, bases)
         drop_ignored(tree, self._reading.ignored_selectors)
-        drop_ignored(tree, () if excused is marked else (f"[{EXCUSED}]",))
+        drop_ignored(tree, () if suppressed is marked else (f"[{SUPPRESSED}]",))
         return list(self._occurrences(tree.css(selector), resolver))
 
     def _occurrences(self, nodes: list[LexborNode], resolver: Resolver) -> Iterator[Occurrence]:
         url_of = cache(partial(wanted_url, resolver, self._reading, self._wanted))
         page = self._url.partition("#")[0]
-        seen = set()
+        met = set()
         for node in with_nested(nodes):
             tag, attributes = node.tag or "", node.attributes
             for marked_href, role, lines_below in _references(tag, attributes, node):
@@ -136,9 +136,9 @@ class Locator:
                     continue
                 offset = marks.offset_in(attributes)
                 # The parser clones an `<a>` that is left open, though it was written once.
-                if (key := (offset or node.mem_id, href, lines_below)) in seen:
+                if (key := (offset or node.mem_id, href, lines_below)) in met:
                     continue
-                seen.add(key)
+                met.add(key)
                 line = self._lines.line_at(offset) + lines_below if offset else None
                 span = self._span(tag, offset, href, line) if offset and self._with_spans else None
                 yield Occurrence(url, href, tag, line, _text_of(tag, node), role, span, offset)

@@ -6,12 +6,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
 from crawler.parse.code import fragments_named
-from crawler.parse.document import Body, Document, Metadata, PageKind, Reading, Role
+from crawler.parse.document import Body, Document, Metadata, PageKind, ParseOptions, Role
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
-from crawler.parse.html.excuses import EXCUSED, with_excuses_marked
 from crawler.parse.html.locating import Locator
 from crawler.parse.html.summary import Elements, Summary
+from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
     decode_html,
     hrefs_dropped,
@@ -24,9 +24,9 @@ from crawler.rules.actions import element_acts
 from crawler.rules.anchors import Anchors
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
+from crawler.rules.minhash import minhash_of
 from crawler.rules.parameters import is_variant
 from crawler.rules.refresh import AT_ONCE_SECONDS
-from crawler.rules.sketches import sketch_of
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
@@ -37,53 +37,53 @@ _IN_MENU = Role.HYPERLINK ^ Role.IN_BODY
 _Hrefs = defaultdict[int, dict[str, None]]  # the distinct ones of each role, in order
 
 
-def scan(body: Body, reading: Reading) -> Document:
-    page = _scan(body, reading)
+def scan(body: Body, options: ParseOptions) -> Document:
+    page = _scan(body, options)
     if body.media is Media.SVG:  # it is parsed as an `<svg>` element in a page, but is no page
         return Document(page.links, page.anchors, as_written=page.as_written)
     return page
 
 
-def _scan(body: Body, reading: Reading) -> Document:
+def _scan(body: Body, options: ParseOptions) -> Document:
     encoding, text = decode_html(body)
-    marked = with_excuses_marked(text) if reading.with_links else text
+    marked = with_suppressions_marked(text) if options.with_links else text
     tree = parse_tree(marked)
     hyperlinks = tree.tags("a")
     if len(hyperlinks) <= _MOST_LINKS_OF_A_CHALLENGE and is_challenge_page(
         text[:SEARCHED_BYTES].encode()
     ):
         return Document(kind=PageKind.CHALLENGE)
-    words = content.words_of(tree) if reading.with_words or reading.not_found else ()
-    if reading.not_found and reading.not_found.matches(body.url, words):
+    words = content.words_of(tree) if options.with_words or options.not_found else ()
+    if options.not_found and options.not_found.matches(body.url, words):
         return Document(kind=PageKind.NOT_FOUND)
 
     elements = Elements(tree)
-    resolver = resolver_for(body.url, encoding, reading, elements.of_kind("base"))
+    resolver = resolver_for(body.url, encoding, options, elements.of_kind("base"))
     refreshes = _refreshes(elements)
-    is_blank = reading.has_templates and any(has_template(href) for _, href in refreshes)
+    is_blank = options.has_templates and any(has_template(href) for _, href in refreshes)
     if refreshes and not is_blank and (target := _forwarded_to(body.url, refreshes, resolver)):
         return Document(meta=Metadata(forwards_to=target))
-    hrefs, anchors = _read_hyperlinks(hyperlinks, elements, reading)
+    hrefs, anchors = _read_hyperlinks(hyperlinks, elements, options)
     anchors.update([node.id or "" for node in tree.css("[id]")])
     scripts = elements.of_kind("inline script")
     handled_by_script = {name for node in scripts for name in fragments_named(node.text())}
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
-    links = LinkCollector(body.url, resolver, reading)
-    if reading.with_links:
-        if reading.ignored_selectors or marked is not text:
-            links.add(hrefs_dropped(tree, (f"[{EXCUSED}]",)), Role.IGNORED | Role.EXCUSED)
-            links.add(hrefs_dropped(tree, reading.ignored_selectors), Role.IGNORED)
+    links = LinkCollector(body.url, resolver, options)
+    if options.with_links:
+        if options.ignored_selectors or marked is not text:
+            links.add(hrefs_dropped(tree, (f"[{SUPPRESSED}]",)), Role.IGNORED | Role.SUPPRESSED)
+            links.add(hrefs_dropped(tree, options.ignored_selectors), Role.IGNORED)
             elements = Elements(tree)
-            hrefs = _read_hyperlinks(tree.tags("a"), elements, reading)[0]
+            hrefs = _read_hyperlinks(tree.tags("a"), elements, options)[0]
         _add_hyperlinks(body.url, hrefs, anchors, links)
         _add_other_links(body.url, tree, elements, anchors, links)
-    has_views = reading.with_fingerprint or (
-        reading.with_links and _may_have_views(body.url, links)
+    has_facets = options.with_fingerprint or (
+        options.with_links and _may_have_facets(body.url, links)
     )
-    failing = links.among(reading.failing)
-    located = Locator(text, body, encoding, reading, failing, resolver).locate() if failing else ()
+    failing = links.among(options.failing)
+    located = Locator(text, body, encoding, options, failing, resolver).locate() if failing else ()
     meta = Metadata(
         title=" ".join(title.split())[:_TITLE_LENGTH],
         canonical=summary.canonical and (links.url_of(summary.canonical) or ""),
@@ -91,15 +91,15 @@ def _scan(body: Body, reading: Reading) -> Document:
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
         is_blank=not (hyperlinks or summary.references or content.words_of(tree)),
-        sketch=sketch_of(content.prose_of(tree)) if reading.with_sketch else "",
+        minhash=minhash_of(content.prose_of(tree)) if options.with_minhash else "",
     )
     document = Document(
         anchors=Anchors(anchors, handled_by_script),
         kind=kind,
         meta=meta,
         integrity=_integrity(summary, links) if summary.integrity else {},
-        words=words if reading.with_words else (),
-        fingerprint=content.fingerprint_of(tree, body.url) if has_views else None,
+        words=words if options.with_words else (),
+        fingerprint=content.fingerprint_of(tree, body.url) if has_facets else None,
         occurrences=located,
     )
     return links.added_to(document)
@@ -130,12 +130,12 @@ def _kind_of(
 
 
 def _read_hyperlinks(
-    nodes: list[LexborNode], elements: Elements, reading: Reading
+    nodes: list[LexborNode], elements: Elements, options: ParseOptions
 ) -> tuple[_Hrefs, set[str]]:
     """The distinct hrefs of `<a>` elements by role, and their names. They are most links."""
     in_body, in_menus = _by_place(nodes, elements)
     hrefs: _Hrefs = defaultdict(dict)
-    names, is_signed_in = set(), reading.signed_in or reading.signed_in_elsewhere
+    names, is_signed_in = set(), options.signed_in or options.signed_in_elsewhere
     for group, usual in (in_body, Role.HYPERLINK), (in_menus, _IN_MENU):
         plain = hrefs[usual]
         for node in group:
@@ -145,7 +145,7 @@ def _read_hyperlinks(
             if "href" in attributes and _TELLING.isdisjoint(attributes) and not is_signed_in:
                 plain[attributes["href"] or ""] = None
             elif (href := href_of(attributes)) is not None:
-                hrefs[_role_of(node, href, usual, reading)][href] = None
+                hrefs[_role_of(node, href, usual, options)][href] = None
     return hrefs, names
 
 
@@ -157,9 +157,9 @@ def _by_place(
     return [link for link in links if link.mem_id not in in_menus], list(in_menus.values())
 
 
-def _role_of(link: LexborNode, href: str, usual: int, reading: Reading) -> int:
+def _role_of(link: LexborNode, href: str, usual: int, options: ParseOptions) -> int:
     attributes = link.attributes
-    has_session = reading.signed_in or any(s in href.lower() for s in reading.signed_in_elsewhere)
+    has_session = options.signed_in or any(s in href.lower() for s in options.signed_in_elsewhere)
     if has_session and href[:1] != "#" and element_acts(attributes, link.text()):
         return Role.ACTS
     if not _FOR_A_SCRIPT.isdisjoint(attributes) and attributes.get("data-remote") != "false":
@@ -206,7 +206,7 @@ def _drop_anchors_of_this_route(page: str, anchors: set[str], links: LinkCollect
     links.by_role[Role.ROUTE] = [url for url in links.by_role[Role.ROUTE] if not is_anchor(url)]
 
 
-def _may_have_views(page: str, links: LinkCollector) -> bool:
+def _may_have_facets(page: str, links: LinkCollector) -> bool:
     if is_variant(page):
         return True
     origin = urls.origin_of(page) + "/"

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from crawler import urls
 from crawler.parse.css import css_references
 from crawler.parse.decode import decode
-from crawler.parse.document import Body, Reading
+from crawler.parse.document import Body, ParseOptions
 from crawler.parse.html.elements import TAGS, element_references, href_of
 from crawler.parse.resolve import Resolver
 
@@ -52,15 +52,17 @@ def parse_tree(html: str) -> LexborHTMLParser:
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def resolver_for(url: str, encoding: str, reading: Reading, bases: list[LexborNode]) -> Resolver:
+def resolver_for(
+    url: str, encoding: str, options: ParseOptions, bases: list[LexborNode]
+) -> Resolver:
     """A resolver that obeys the first of the `<base>` elements that has an href."""
-    resolver = Resolver(url, encoding, reading.root)
+    resolver = Resolver(url, encoding, options.root)
     for node in bases:
         if (href := href_of(node.attributes)) is not None:
             base = resolver.resolve(href)
             if base and not base.startswith(("data:", "javascript:")):
                 is_own = urls.is_web(base) and urls.origin_of(base) == urls.origin_of(url)
-                return Resolver(base, encoding, reading.root if is_own else "")
+                return Resolver(base, encoding, options.root if is_own else "")
             break
     return resolver
 

@@ -1,6 +1,0 @@
-"""Getting the answer to a job: from the network, a folder or the cache, at a polite pace."""
-
-from crawler.client.client import Client
-from crawler.client.opening import open_client
-
-__all__ = ["Client", "open_client"]

@@ -1,0 +1,70 @@
+"""Which of the links on views are read. Only those that may lead to further views are rationed."""
+
+from collections import Counter, defaultdict
+
+from crawler import urls
+from crawler.core import plan
+from crawler.core.facets.detection import FacetDetector
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.scope import Scope
+from crawler.parse.document import Role
+from crawler.rules.kinds import looks_like_static_file
+from crawler.rules.url_patterns import section_of, url_pattern_of, words_in
+
+_SAMPLES = 16  # in a row that lead to no content, after which a section's views are left
+
+
+class Sampling:
+    def __init__(self, graph: LinkGraph, scope: Scope, facets: FacetDetector) -> None:
+        self._graph, self._scope, self._facets = graph, scope, facets
+        self._held: defaultdict[str, set[Node]] = defaultdict(set)  # by section
+        self._tried: Counter[tuple[str, str]] = Counter()  # the words of the samples' addresses
+        self._spent: Counter[str] = Counter()  # by section
+        self._introduced: dict[Node, Node] = {}  # for a page that only views link to, the first
+
+    def holds_back(self, facet: Node, link: Node, role: int) -> bool:
+        url = link.url
+        is_page = role & Role.PAGE or (role & Role.ROUTE and self._scope.config.render)
+        if not (is_page and urls.is_web(url) and self._scope.contains(url)):
+            return False
+        if link.roles & plan.WANTED or looks_like_static_file(url):
+            return False
+        self._introduced.setdefault(link, facet)
+        if (
+            is_held := self._facets.may_be_faceted(link)
+            or self._facets.balance[section_of(url)] < 0
+        ):
+            self._held[section_of(url)].add(link)
+        return is_held
+
+    def next(self) -> list[Node]:
+        """The links of views and of families that have led to content, or else a further sample."""
+        graph, followed = self._graph, set[Node]()
+        for link in [link for link in self._introduced if link.result]:
+            facet, end = self._introduced.pop(link), graph.end_of(link)
+            if end.searched and (end is link or not end.linked):  # or it redirects to a known page
+                followed.update(graph.targets_of(facet, Role.PAGE | Role.ROUTE))
+                del self._spent[section_of(link.url)]
+        for held in self._held.values():
+            held -= {link for link in held if link.roles & plan.WANTED}
+            followed.update(
+                link for link in held if self._facets.balance[url_pattern_of(link.url)] > 0
+            )
+        chosen = [link for link in followed if link.held_back and not link.roles & plan.WANTED]
+        chosen = chosen or [
+            link for section in sorted(self._held) for link in self._sample(section)
+        ]
+        return sorted(chosen, key=lambda link: link.url)
+
+    def _sample(self, section: str) -> list[Node]:
+        """Those whose addresses say what has been tried least, and of them the shortest."""
+        count, chosen = _SAMPLES - self._spent[section], list[Node]()
+        left = {link: words_in(link.url) for link in self._held[section]} if count else {}
+        while left and len(chosen) < count:
+            link = min(
+                left, key=lambda n: (min(map(self._tried.__getitem__, left[n])), len(n.url), n.url)
+            )
+            self._tried.update(left.pop(link))
+            chosen.append(link)
+        self._spent[section] += len(chosen)
+        return chosen

@@ -1,0 +1,68 @@
+"""What the pages so far have held, and so what a further page has of its own."""
+
+from collections import Counter
+from collections.abc import Collection, Set
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from crawler import urls
+from crawler.core.graph import LinkGraph
+from crawler.core.scope import Scope
+from crawler.parse.document import Document, Fingerprint, Role
+
+_NEW_PHRASES = 10  # make a new text, though each of its words is known
+_FEW_WORDS = 5  # which the first of its kind may have as its template's
+_BITS = 1 << 27
+
+
+class NewContent(NamedTuple):
+    parts: Set[int | str]  # words by their hashes, and the addresses of images and other sites
+    phrases: Set[int]
+
+    def __bool__(self) -> bool:
+        return bool(self.parts) or len(self.phrases) >= _NEW_PHRASES
+
+    def without(self, parts: Set[int | str]) -> Self:
+        return self._replace(parts=self.parts - parts)
+
+    def shared_with(self, other: Self) -> Self:
+        return self._replace(parts=self.parts & other.parts, phrases=self.phrases & other.phrases)
+
+
+class KnownContent:
+    def __init__(self, graph: LinkGraph, scope: Scope) -> None:
+        self._graph, self._scope = graph, scope
+
+    def learn(self, page: Document) -> None:
+        for hashes in page.fingerprint or ():
+            for value in hashes:
+                self._seen[value % _BITS >> 3] |= 1 << (value & 7)
+
+    def own(self, page: Document) -> NewContent:
+        words, phrases = (
+            {value for value in hashes if not self._seen[value % _BITS >> 3] >> (value & 7) & 1}
+            for hashes in page.fingerprint or Fingerprint.of((), ())
+        )
+        links = (url for url, role in page.links if self._is_part_of_a_page(url, role))
+        return NewContent(
+            {*words, *(url for url in links if url not in self._graph.by_url)}, phrases
+        )
+
+    def template_of(self, pattern: Collection[Document], *, is_new: bool) -> set[int | str]:
+        """What is new but belongs to no one page, such as the heading of every print view."""
+        counts = Counter(part for page in pattern for part in self.own(page).parts)
+        if len(pattern) > 2:
+            return {part for part, count in counts.items() if count > max(2, len(pattern) / 2)}
+        words = {part for part in counts if isinstance(part, int)}
+        return {*words} if is_new and len(words) < _FEW_WORDS else set()
+
+    def _is_part_of_a_page(self, url: str, role: int) -> bool:
+        """A link to another page only leads there, and one with a query may echo the page's own."""
+        if "?" in url or role & (Role.FRAGMENT | Role.IGNORED) or not urls.is_web(url):
+            return False
+        return bool(role & Role.ASSET) or not self._scope.contains(url)
+
+    @cached_property
+    def _seen(self) -> bytearray:
+        """One bit for each hash, so its size does not grow with the site."""
+        return bytearray(_BITS // 8)

@@ -1,0 +1,106 @@
+"""The answers that are asked for again, once the queue is empty and before they become findings."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.jobs import Need, Purpose
+from crawler.core.scope import Scope
+from crawler.parse.document import Role
+from crawler.rules.media import Media
+from crawler.rules.results import (
+    Fault,
+    Redirect,
+    RedirectKind,
+    Reply,
+    Via,
+    fault_of,
+    has_failed,
+    media_of,
+)
+from crawler.verdict.responses import Hop, suspect_redirects
+
+_RECHECKS_OF_A_LOOP = 2
+
+
+class Doubt(NamedTuple):
+    node: Node
+    need: Need = Need.STATUS
+    purpose: Purpose = Purpose.RECHECK
+    spelling: str = ""
+
+
+def about_answers(
+    graph: LinkGraph, scope: Scope, unsuccessful: list[Node], as_written: Mapping[str, str]
+) -> list[Doubt]:
+    chains = (graph.chain(node) for node in unsuccessful if not node.hops)
+    found = [doubt for chain in chains for doubt in doubts(chain, scope, as_written)]
+    # Servers call many things `text/html`, so only the body tells a page from an image. And some
+    # give a page only if they are asked for one, as they were if a hyperlink came first.
+    found += [
+        Doubt(node)
+        for node in graph.nodes
+        if node.roles & Role.NO_PAGE
+        and media_of(graph.end_of(node).result) is Media.HTML
+        and (
+            _is_secondhand(node) or not (node.sent_referer or node.rechecks or scope.owns(node.url))
+        )
+    ]
+    return _one_for_each_node(found)
+
+
+def doubts(chain: list[Node], scope: Scope, as_written: Mapping[str, str]) -> list[Doubt]:
+    """The hops of a chain that may answer differently when asked again."""
+    *redirects, last = chain
+    if last in redirects:  # a loop, or a gate that lets us in if we hold its cookie
+        again = (hop for hop in redirects if hop.rechecks < _RECHECKS_OF_A_LOOP)
+        return [Doubt(hop, purpose=Purpose.FOLLOW_BACK) for hop in again]
+    hops = [(hop, hop.result) for hop in redirects if isinstance(hop.result, Redirect)]
+    if any(result.sets_cookie for _, result in hops[1:]):  # a gate that several links share
+        temporary = (hop for hop, result in hops if result.kind is RedirectKind.TEMPORARY)
+        if gates := [Doubt(hop) for hop in temporary if not hop.rechecks]:
+            return gates
+    if last.result and last.result.works:
+        return _catch_alls(chain, scope)
+    if last.result is None or not has_failed(last.result) or fault_of(last.result) is Fault.TIMEOUT:
+        return []
+    if secondhand := [Doubt(hop) for hop in redirects if _is_secondhand(hop)]:
+        return secondhand
+    # The server may need a parameter that we left out, or a `Referer` that we did not send.
+    lacked_referer = last.roles & Role.EMBEDDED and not last.sent_referer
+    if not last.rechecks and (last.url in as_written or (lacked_referer and last.result.status)):
+        return [Doubt(last, spelling=as_written.get(last.url, ""))]
+    return []
+
+
+def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[Doubt]:
+    # A page may have gained the anchor since it was cached, or a script may handle the fragment.
+    found = [Doubt(page) for page in lacking if _is_secondhand(page)]
+    found += [
+        Doubt(script, Need.ANCHORS, Purpose.LINK)
+        for page in lacking
+        for script in graph.scripts_of(page)
+        if script.asked < Need.ANCHORS and scope.owns(script.url)
+    ]
+    return _one_for_each_node(found)
+
+
+def _catch_alls(chain: list[Node], scope: Scope) -> list[Doubt]:
+    """The redirects of other sites that still need a made-up sibling as their control."""
+    hops = [Hop(n.url, n.result, n.is_web and scope.owns(n.url)) for n in chain if n.result]
+    redirects = ((hop.url, hop.result) for hop in suspect_redirects(hops))
+    wanted = {
+        url
+        for url, result in redirects
+        if isinstance(result, Redirect) and result.probe_end is None
+    }
+    return [Doubt(node, purpose=Purpose.CATCH_ALL) for node in chain if node.url in wanted]
+
+
+def _one_for_each_node(found: list[Doubt]) -> list[Doubt]:
+    return list({doubt.node: doubt for doubt in found}.values())
+
+
+def _is_secondhand(node: Node) -> bool:
+    result = node.result
+    return isinstance(result, Reply | Redirect) and result.via is not Via.GET and not node.rechecks

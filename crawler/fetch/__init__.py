@@ -1,0 +1,6 @@
+"""Getting the answer to a job: from the network, a folder or the cache, at a polite pace."""
+
+from crawler.fetch.client import Client
+from crawler.fetch.opening import open_client
+
+__all__ = ["Client", "open_client"]

@@ -1,0 +1,184 @@
+"""Running a page's scripts in headless Chromium."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+from crawler import limits, urls
+from crawler.config import Config
+from crawler.core.jobs import Fetcher
+from crawler.core.scope import Scope
+from crawler.errors import UsageError
+from crawler.parse.document import Body
+from crawler.rules.results import Failure, Fault, too_large
+
+try:
+    from playwright import async_api as playwright
+except ImportError:
+    raise UsageError("--render needs Playwright: install link-crawler's `render` extra") from None
+
+from crawler.fetch.browser.tab import StaticFiles, Tab
+
+if TYPE_CHECKING:
+    from crawler.fetch.http.fetcher import HttpFetcher
+
+_TABS = 4
+_QUIET_SECONDS = 0.5
+_LOOK_SECONDS = 0.1
+_CLOSE_SECONDS = 3
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The browser has no network of its own: we make each of its requests, or it is not made.
+_NO_NETWORK = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+# Short timers that are set while the page loads often bring its content.
+_WATCH_TIMERS = """{
+  const original = setTimeout;
+  globalThis.crawlerDue = 0;
+  globalThis.setTimeout = (action, delay, ...rest) => {
+    const now = performance.now();
+    if (now < 2000 && delay <= 3000) crawlerDue = Math.max(crawlerDue, now + Number(delay));
+    return original(action, delay, ...rest);
+  };
+}"""
+_STATE = """() => document.readyState === "complete" && performance.now() > globalThis.crawlerDue
+  && document.querySelectorAll("a, img, [id]").length + 1"""
+_SERIALISE = """() => {
+  const shadowRoots = [];
+  const collect = (root) => root.querySelectorAll("*").forEach(({ shadowRoot }) => {
+    if (shadowRoot) { shadowRoots.push(shadowRoot); collect(shadowRoot); }
+  });
+  collect(document);
+  const root = document.documentElement;
+  return root.cloneNode().outerHTML.replace(/<\\/html>$/, "") + root.getHTML({ shadowRoots });
+}"""
+
+
+class Rendered(NamedTuple):
+    body: Body  # the page once it has settled
+    requests: dict[int, list[str]]  # those that need a verdict, by their roles as links
+
+
+class Browser:
+    def __init__(
+        self, chromium: playwright.BrowserType, config: Config, http: Callable[[], "HttpFetcher"]
+    ) -> None:
+        self._chromium, self._config, self._http = chromium, config, http
+        self._static = StaticFiles()
+        self._browser: playwright.Browser | None = None
+        self._launching = asyncio.Lock()
+        self._tabs = asyncio.Semaphore(_TABS)
+
+    async def render(self, body: Body, client: Fetcher) -> Rendered | Failure:
+        async with self._tabs:
+            try:
+                return await self._in_new_tab(body, client)
+            except (playwright.Error, TimeoutError, OSError):
+                return Failure(Fault.RENDER_FAILURE)
+
+    async def running(self) -> playwright.Browser:
+        """The browser, started again if a page brought it down."""
+        async with self._launching:
+            if self._browser is None or not self._browser.is_connected():
+                self._browser = await _launch(self._chromium)
+            return self._browser
+
+    async def close(self) -> None:
+        if self._browser:
+            await _close(self._browser)
+
+    async def _in_new_tab(self, body: Body, client: Fetcher) -> Rendered | Failure:
+        browser = await self.running()
+        context = await browser.new_context(
+            user_agent=self._config.user_agent, service_workers="block", accept_downloads=False
+        )
+        tab = Tab(body, context, client, self._static)
+        try:
+            await self._give_cookies(context, body.url, client.scope)
+            await context.add_init_script(_WATCH_TIMERS)
+            await context.route("**/*", tab.handle)
+            page = await context.new_page()
+            async with asyncio.timeout(self._config.timeout):
+                await page.goto(body.url, wait_until="commit", timeout=0)
+                # A page that never comes to rest is taken as it stands. One that hangs is not.
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(self._config.timeout * 0.75):
+                        await _settled(page, tab.is_busy)
+                if await page.evaluate("document.readyState") == "loading":
+                    raise TimeoutError  # a script never came, and the rest of the page waits for it
+                html = str(await page.evaluate(_SERIALISE)) + tab.forwarding_markup()
+            if missed := tab.missed():
+                return Failure(Fault.DATA_FAILURE, detail=min(missed).partition("?")[0])
+        finally:
+            await tab.close()
+            await _close(context)
+        content = html.encode(errors="replace")
+        if len(content) > limits.PAGE_BYTES:
+            return too_large(limits.PAGE_BYTES)
+        settled = Body(body.url, body.media, content, "text/html; charset=utf-8", rendered=True)
+        return Rendered(settled, tab.unanswered())
+
+    async def _give_cookies(
+        self, context: playwright.BrowserContext, url: str, scope: Scope
+    ) -> None:
+        if scope.is_local(url):
+            return
+        http, root = self._http(), urls.origin_of(url) + "/"
+        given = http.given_headers(url, scope)
+        typed = (given or {}).get("Cookie", "")
+        for name, value in http.cookies.for_scripts(
+            url, typed, signed_in=given is not None
+        ).items():
+            with contextlib.suppress(playwright.Error):  # Chromium refuses more than we do
+                await context.add_cookies([{"name": name, "value": value, "url": root}])
+
+
+@contextlib.asynccontextmanager
+async def open_browser(config: Config, http: Callable[[], "HttpFetcher"]) -> AsyncIterator[Browser]:
+    async with playwright.async_playwright() as driver:
+        browser = Browser(driver.chromium, config, http)
+        try:
+            await browser.running()
+            yield browser
+        finally:
+            await browser.close()
+
+
+async def _settled(page: playwright.Page, is_busy: Callable[[], bool]) -> None:
+    loop = asyncio.get_running_loop()
+    state, changed_at, idle_looks = None, loop.time(), 0
+    while not state or idle_looks < 2 or loop.time() - changed_at < _QUIET_SECONDS:
+        await asyncio.sleep(_LOOK_SECONDS)
+        idle_looks = 0 if is_busy() else idle_looks + 1
+        if (now := await page.evaluate(_STATE)) != state:
+            state, changed_at = now, loop.time()
+
+
+async def _launch(chromium: playwright.BrowserType) -> playwright.Browser:
+    paths = [path for path in map(shutil.which, (chromium.executable_path, *_NAMES)) if path]
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    # With no path, Playwright looks for an installed Chrome. Many containers allow no sandbox.
+    for path, sandbox in product([*paths, None], [False] if is_root else [True, False]):
+        with contextlib.suppress(playwright.Error):
+            return await chromium.launch(
+                executable_path=path,
+                channel=None if path else "chrome",
+                args=_NO_NETWORK,
+                chromium_sandbox=sandbox,
+                handle_sigint=False,
+                handle_sigterm=False,
+            )
+    raise UsageError(
+        "--render needs a browser: install Chromium, or run `playwright install chromium`"
+    )
+
+
+async def _close(thing: playwright.Browser | playwright.BrowserContext) -> None:
+    with contextlib.suppress(Exception):  # it may have crashed, or the driver with it
+        await asyncio.wait_for(thing.close(), _CLOSE_SECONDS)

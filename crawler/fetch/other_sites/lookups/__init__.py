@@ -1,0 +1,15 @@
+"""Asking about a link somewhere else than at its URL. What they cannot tell is left to the page."""
+
+from typing import Protocol
+
+from crawler.core.jobs import Answer, Fetcher, Job, Retry
+from crawler.core.scope import Scope
+from crawler.fetch.hosts import Host
+
+
+class Lookups(Protocol):
+    def take(self, job: Job, scope: Scope) -> Host | None:
+        """The line in which a job waits for its look-up. None if there is no such look-up."""
+
+    async def answer(self, job: Job, client: Fetcher) -> Answer | Retry:
+        """Or `job.for_the_page()`."""

@@ -1,0 +1,169 @@
+"""From a response to an answer: rendering if asked for, then parsing."""
+
+import base64
+import contextlib
+import hashlib
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from crawler import limits, urls
+from crawler.core.jobs import Answer, Fetcher, Job, Need, Purpose, Response
+from crawler.fetch.parse_options import parse_options_for
+from crawler.files.sources.dialects import BuiltPage
+from crawler.files.sources.pages import with_built_links
+from crawler.parse.document import Body, Document, Links, PageKind, ParseOptions
+from crawler.parse.pool import ParserPool, TooComplexError
+from crawler.rules.known_hosts import ANY_HOST, facts_of
+from crawler.rules.media import Media
+from crawler.rules.results import (
+    Failure,
+    Fault,
+    Redirect,
+    RedirectKind,
+    Reply,
+    Result,
+    has_failed,
+)
+from crawler.rules.soft404 import NotFoundPage
+
+if TYPE_CHECKING:
+    from crawler.fetch.browser.render import Browser
+
+_FAULTS = {PageKind.NOT_FOUND: Fault.SOFT_404, PageKind.CHALLENGE: Fault.CHALLENGE}
+# A cache keeps no pages, so it must fetch one again if it lacks a finding's place. Locating every
+# link spares it that, but is so slow that only this much of a site gets it.
+_LOCATED_IN_FULL = 2 * limits.MB
+# A bad link in a template is on every page, and so among the first that fail. Later scans locate
+# those as they go, which spares each page a second reading.
+_FAILING_LINKS = 8
+# Equal readings become one object, which a batch of calls then carries only once.
+_options_with = lru_cache(maxsize=16)(ParseOptions._replace)
+
+
+class Reader:
+    def __init__(self, parsers: ParserPool, browser: "Browser | None", has_cache: bool) -> None:
+        self.parsers = parsers
+        self._browser = browser
+        self._bytes_to_locate = _LOCATED_IN_FULL if has_cache else 0
+        self._failing: frozenset[str] = frozenset()
+        self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
+
+    async def read(self, job: Job, response: Response, client: Fetcher) -> Answer:
+        result, content, headers, start = response
+        if (
+            not result.works
+            and len(self._failing) < _FAILING_LINKS
+            and _will_be_reported(job, result)
+        ):
+            self._failing |= {job.url}
+        if content is None or not isinstance(result, Reply):
+            return Answer(result, headers=headers, start=start)
+        body = Body(job.url, result.media, content, headers.get("Content-Type", ""))
+        try:
+            if job.need is Need.BODY:
+                return Answer(result, body=body.read(), headers=headers)
+            if job.need is Need.DIGEST:
+                result = replace(result, digests=_digests(body.read()))
+            if not job.need.parses(result.media, pdf=client.scope.config.pdf):
+                return Answer(result, headers=headers)
+            document = await self._document(job, body, client)
+        except TooComplexError:
+            return Answer(Failure(Fault.TOO_COMPLEX, result.status))
+        except OSError as error:
+            return Answer(Failure(Fault.UNREADABLE_FILE, result.status, error.strerror or ""))
+        if isinstance(document, Failure):
+            return Answer(replace(document, status=result.status))
+        if document.kind in _FAULTS:
+            return Answer(Failure(_FAULTS[document.kind], result.status))
+        if document.meta.forwards_to:
+            return Answer(Redirect(result.status, document.meta.forwards_to, RedirectKind.REFRESH))
+        if "noindex" in headers.get("X-Robots-Tag", "").lower():
+            document = document._replace(meta=document.meta._replace(noindex=True))
+        if not client.scope.owns(job.url):
+            document = _with_embedded_anchors(document, body)
+        return Answer(result, document, headers=headers, start=start)
+
+    async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
+        scope = client.scope
+        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
+        is_own_html = body.media is Media.HTML and scope.owns(job.url)
+        options = _options_with(
+            parse_options_for(job.url, body.media, scope),
+            with_links=job.need >= Need.LINKS,
+            with_words=not is_link,
+            with_minhash=job.need >= Need.LINKS and scope.config.records_coverage,
+            with_fingerprint=job.with_fingerprint,
+            failing=self._failing,
+            not_found=scope.not_found.get(urls.site_of(job.url)) if is_own_html else None,
+        )
+        if self._browser is None or not is_own_html:
+            return await self._parse(body, options, scope.built_page(job.url))
+        if "#" in job.url:
+            options = options._replace(not_found=await self._not_found_view(body, client))
+        rendered = await self._browser.render(body, client)
+        if isinstance(rendered, Failure):
+            return rendered
+        document = await self._parse(rendered.body, options)
+        links = Links(document.links.by_role() | rendered.requests, document.links.fragments())
+        return document._replace(links=links)
+
+    async def _parse(
+        self, body: Body, options: ParseOptions, built: BuiltPage | None = None
+    ) -> Document:
+        size = 0
+        if options.with_links and isinstance(body.content, bytes):
+            size = len(body.content)
+            body = body._replace(content=self.parsers.spool.append(body.content))
+        document = await self.parsers.scan(body, options)
+        if built and document.references:
+            document = with_built_links(document, body.url, options, built)
+        if not document.links:
+            return document
+        if 0 < size <= self._bytes_to_locate:
+            self._bytes_to_locate -= size
+            with contextlib.suppress(TooComplexError):
+                everything = await self.parsers.locate(body, options, None)
+                return document._replace(body=body, occurrences=everything)
+        return document._replace(body=body)
+
+    async def _not_found_view(self, body: Body, client: Fetcher) -> NotFoundPage | None:
+        """What an app shows for a made-up route, unless that is its first view."""
+        app = urls.without_fragment(body.url)
+        if app not in self._not_found_views:
+            bang = "!" if body.url.startswith(f"{app}#!") else ""
+            made_up = f"{app}#{bang}/crawlerprobe"
+            view = NotFoundPage(made_up, await self._words(body._replace(url=made_up), client))
+            is_first_view = view.matches(app, await self._words(body._replace(url=app), client))
+            self._not_found_views[app] = None if is_first_view else view
+        return self._not_found_views[app]
+
+    async def _words(self, body: Body, client: Fetcher) -> tuple[str, ...]:
+        assert self._browser
+        rendered = await self._browser.render(body, client)
+        if isinstance(rendered, Failure):
+            raise OSError(0, 'the app\'s "not found" view could not be learnt')
+        options = ParseOptions(with_links=False, with_words=True)
+        return (await self.parsers.scan(rendered.body, options)).words
+
+
+def _will_be_reported(job: Job, result: Result) -> bool:
+    has_moved = isinstance(result, Redirect) and result.kind is RedirectKind.PERMANENT
+    return job.purpose is Purpose.LINK and (has_moved or has_failed(result))
+
+
+def _with_embedded_anchors(document: Document, body: Body) -> Document:
+    pattern = facts_of(body.url).embedded_anchors
+    if not pattern:
+        return document
+    names = re.findall(pattern, body.read().decode(errors="replace").replace("\0", ""))
+    ids = {*document.anchors.ids, *(ANY_HOST.anchor_prefix + name for name in names)}
+    return document._replace(anchors=document.anchors._replace(ids=ids))
+
+
+def _digests(content: bytes) -> tuple[str, ...]:
+    return tuple(
+        f"{name}-{base64.b64encode(hashlib.new(name, content).digest()).decode()}"
+        for name in ("sha256", "sha384", "sha512")
+    )

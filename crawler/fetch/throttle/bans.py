@@ -1,0 +1,31 @@
+"""Telling a 403 that forbids one page from one that bans us, for a while, for our pace."""
+
+from collections import deque
+
+from crawler.core.jobs import Job
+from crawler.rules.results import Result
+
+_RECENT, _MANY = 12, 5  # answers to first tries
+
+
+class Bans:
+    def __init__(self) -> None:
+        self.are_proved = False  # a URL that the site refused has worked when tried again
+        self._refused: set[str] = set()
+        self._recent: deque[bool] = deque(maxlen=_RECENT)
+
+    @property
+    def refuses_many(self) -> bool:
+        return sum(self._recent) >= _MANY
+
+    def record(self, job: Job, result: Result) -> None:
+        is_refused = result.status == 403 and job.attempt.method == "GET"  # some refuse every HEAD
+        if is_refused:
+            self._refused.add(job.url)
+        if job.attempt.number:
+            self.are_proved |= result.works and job.url in self._refused
+        else:
+            self._recent.append(is_refused)
+
+    def forget_recent(self) -> None:
+        self._recent.clear()

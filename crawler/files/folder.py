@@ -1,0 +1,160 @@
+"""A folder that answers URLs as a static web host would, or a repository as GitHub would."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import quote, unquote
+
+from crawler import limits, urls
+from crawler.core.jobs import Job, Need, Response
+from crawler.core.scope import path_under
+from crawler.files.static_hosts.rules import RedirectRules, Rule
+from crawler.files.tree import Entry, FileTree, Parts
+from crawler.parse.document import Body, InFile
+from crawler.rules.media import Media, media_of_name
+from crawler.rules.results import Failure, Fault, Reply, alias, redirect, reply, too_large
+
+INDEXES = ("index.html", "index.htm")
+_READMES = ("README.md", "readme.md", "Readme.md")
+_LEADS_OUT = "it is a symlink that leads out of the repository"
+
+
+@dataclass(frozen=True)
+class Folder:
+    tree: FileTree
+    base: str
+    files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
+    clean_urls: bool = False
+    has_sources: bool = False  # it is shown as a forge shows a repository
+    shows_html: bool = True  # or else its code, as a forge does
+    rules: RedirectRules = field(default_factory=RedirectRules)
+
+    def fetch(self, job: Job, *, pdf: bool) -> Response:
+        page = urls.without_fragment(job.url)
+        entry = self.find(page)
+        if self.rules and (response := self._by_rule(page, has_file=entry is not None)):
+            return response
+        if entry is None:
+            return Response(self._why_missing(page) if self.has_sources else Reply(404))
+        if entry.parts in self.tree.exits:
+            return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
+        # Every spelling of a file leads to one URL, so that the file is read once.
+        url = page if page in self._entries else self.url_of(entry.parts, entry.is_folder)
+        if url != page:
+            return Response(alias(url))
+        if entry.is_folder:
+            readme = self.readme_of(entry.parts) if job.need is Need.ANCHORS else None
+            return Response(alias(readme) if readme else Reply(200, Media.FOLDER))
+        body = self._body(url, entry.parts)
+        result = reply(200, body.media, is_markup=body.media is Media.HTML)
+        if job.need < Need.DIGEST and not job.need.parses(body.media, pdf=pdf):
+            return Response(result)
+        if entry.parts in self.tree.absent:
+            content = self.tree.stored(entry.parts)
+            is_readable = content is not None and len(content) <= limits.PAGE_BYTES
+            return Response(result, content) if is_readable else Response(reply(200, Media.OTHER))
+        assert isinstance(body.content, InFile)
+        try:
+            if os.stat(body.content.path).st_size > limits.PAGE_BYTES:
+                return Response(too_large(limits.PAGE_BYTES))
+        except OSError:
+            return Response(Failure(Fault.UNREADABLE_FILE))
+        return Response(result, body.content, {"Content-Type": body.content_type})
+
+    def find(self, url: str) -> Entry | None:
+        """The file or folder that answers a URL."""
+        if entry := self._entries.get(url):
+            return entry
+        if not url.startswith(self.base) and path_under(self.base, url) is None:
+            return None
+        *folders, name = self._parts_in(url)
+        entry = self.tree.find(tuple(filter(None, (*folders, name))))
+        if entry and not entry.is_folder:
+            return entry if name or not self.shows_html or entry.parts in self.tree.exits else None
+        clean = name and self.clean_urls and self._file((*filter(None, folders), f"{name}.html"))
+        if clean or entry is None:
+            return clean or None
+        return self._index(entry.parts) or (entry if self.has_sources else None)
+
+    def url_of(self, parts: Parts, is_folder: bool = False) -> str:
+        if is_folder:
+            parts = (*parts, "") if parts else parts
+        elif parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
+            parts = (*parts[:-1], "")
+        return self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
+
+    def urls(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def file_of(self, url: str) -> Parts | None:
+        entry = self.find(url)
+        return entry.parts if entry and not entry.is_folder else None
+
+    def body_of(self, url: str) -> Body | None:
+        parts = self.file_of(url)
+        return self._body(url, parts) if parts and parts not in self.tree.exits else None
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return {self.url_of(parts): Entry(parts, is_folder=False) for parts in self.files}
+
+    def _why_missing(self, url: str) -> Reply | Failure:
+        parts = tuple(filter(None, self._parts_in(url)))
+        if self.tree.is_in_an_empty_submodule(parts):
+            return Failure(Fault.UNREADABLE_FILE, detail="its submodule is not checked out")
+        return Failure(Fault.NOT_IN_GIT, 404) if self.tree.withholds(parts) else Reply(404)
+
+    def _parts_in(self, url: str) -> Parts:
+        path = urls.path_of(url)[len(urls.path_of(self.base)) :]
+        return tuple(unquote(part, errors="surrogateescape") for part in path.split("/"))
+
+    def readme_of(self, folder: Parts) -> str | None:
+        """GitHub shows this file under a folder's listing, so it has the folder's anchors."""
+        found = (self._file((*folder, name)) for name in _READMES)
+        return next((self.url_of(readme.parts) for readme in found if readme), None)
+
+    def _body(self, url: str, parts: Parts) -> Body:
+        media = media_of_name(parts[-1])
+        is_code = media.is_code or (media is Media.HTML and not self.shows_html)
+        if self.has_sources and (is_code or not media.is_readable):
+            media = Media.TEXT
+        elif media.is_source and not self.has_sources:
+            media = Media.OTHER
+        content_type = "application/xhtml+xml" if parts[-1].lower().endswith(".xhtml") else ""
+        return Body(url, media, InFile(self.tree.path_of(parts)), content_type)
+
+    def _file(self, parts: Parts) -> Entry | None:
+        entry = self.tree.find(parts)
+        return entry if entry and not entry.is_folder else None
+
+    def _index(self, folder: Parts) -> Entry | None:
+        names = INDEXES if self.shows_html else ()
+        return next(filter(None, (self._file((*folder, name)) for name in names)), None)
+
+    def _by_rule(self, url: str, has_file: bool) -> Response | None:
+        # The rules may be written for the host's root, or for the folder's.
+        path, prefix = urls.path_of(url), urls.path_of(self.base)[:-1]
+        if rule := self.rules.first_match(url, path):
+            prefix = ""
+        rule = rule or (prefix and self.rules.first_match(url, path[len(prefix) :])) or None
+        return self._obeyed(rule, url, prefix) if rule and (rule.forced or not has_file) else None
+
+    def _obeyed(self, rule: Rule, url: str, prefix: str) -> Response | None:
+        if rule.status >= 400:
+            return Response(Reply(rule.status))
+        is_prefixed = urls.is_web(rule.target) or rule.target.startswith(f"{prefix}/")
+        location = urls.normalise(rule.target if is_prefixed else prefix + rule.target, url)
+        if location is None:
+            return Response(Failure(Fault.BAD_LOCATION, rule.status))
+        if (entry := self.find(location)) and entry == self.find(url):
+            return None  # it leads to the file that is there
+        again = None if entry else self.rules.first_match(location, urls.path_of(location))
+        if (
+            rule.status < 300
+            and again
+            and again.path == rule.path
+            and location.startswith(self.base)
+        ):
+            return Response(Reply(404))  # a host does not rewrite what it has rewritten
+        return Response(alias(location) if rule.status < 300 else redirect(rule.status, location))

@@ -1,0 +1,181 @@
+"""Docusaurus: its plugins for docs, blogs and pages, with their versions and translations."""
+
+import re
+
+from crawler.files.generators.generator import Generator, base_of
+from crawler.files.generators.javascript import Script
+from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter
+from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
+from crawler.parse.document import Role
+from crawler.system.patterns import glob_matcher
+
+_PAGES = (".md", ".mdx")
+_NUMBER = re.compile(r"(?<![^/])(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s/])")
+_DATE = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
+_makes_routes = re.compile(r"createRedirects|redocusaurus|typedoc-api|plugin-openapi\b(?!-)").search
+_OWN_IMPORT = re.compile(r"""import\W+(\w+)[^;\n]*?from ['"](\.[^'"]+)""")
+_is_a_part = re.compile(r"(?:^|/)_").search
+
+
+class Docusaurus(Generator):
+    usual_folders = "docs ../docs blog src versioned_docs i18n"
+    package, major_versions = "@docusaurus/core", (2, 3)
+    adds_base = True
+    dialect = Dialect(
+        frozenset({Syntax.MDX}),
+        (trimmed_slug, github_slug),
+        theme_ids=frozenset({"__docusaurus", "__docusaurus_skipToContent_fallback"}),
+    )
+
+    def read(self) -> None:
+        text = self.project.text(self.settings)
+        script = Script(text)
+        self.base = base_of(script.first("baseUrl").text())
+        self._has_slashes = bool(script.first("trailingSlash"))
+        # Each page is `page/index.html`, unless it is `page.html` or that redirects to it.
+        self._answers_html = script.first("trailingSlash").is_off or "fromExtensions" in text
+        imports = _OWN_IMPORT.findall(text)
+        self._own_plugins = [name for name, path in imports if self._makes_headings(path)]
+        self._rewritten: set[str] = set()  # pages that such a plugin may add to
+        self._tops: dict[str, list[str]] = {}  # for each page, where its files are looked for
+        presets = script.options_of(r"(?:@docusaurus/preset-)?classic") or [Setting()]
+        for kind, publish in ("docs", self._docs), ("blog", self._blog), ("pages", self._pages):
+            plugins = script.options_of(rf"(?:@docusaurus/plugin-)?content-{kind}")
+            for options in (*(preset[kind] for preset in presets), *plugins):
+                if options.is_computed or presets[0].is_computed:
+                    raise UnreadableSettings
+                if not options.is_off:
+                    publish(options)
+        if not self.project.is_folder(self.root):
+            raise UnreadableSettings  # it would not build, so its docs are named in some other way
+        for folder in script.first("staticDirectories").texts() or ["static"]:
+            self.publish_as_they_are(join(self.home, folder))
+        for rule in script.objects_with("from"):
+            self.add_redirects((old, rule["to"].text()) for old in rule["from"].texts())
+        self.made_by_build += [""] * bool(_makes_routes(text))
+        self.made_by_build += ["search/", *(f"{each}/" for each in script.first("locales").texts())]
+        self.is_understood = script.is_plain_data
+
+    def dialect_of(self, page: str) -> Dialect:
+        is_open = page in self._rewritten
+        return self.dialect._replace(knows_anchors=False) if is_open else self.dialect
+
+    def files_named(self, page: str, path: str, role: int) -> list[str]:
+        if path.startswith("@site/"):
+            return [join(self.home, path.removeprefix("@site/"))]
+        if role & (Role.RAW | Role.COMPONENT) or "." not in path.rpartition("/")[2].strip("."):
+            return []
+        tops = self._tops.get(page, []) if path.endswith(_PAGES) else []
+        if path[0] == "/":
+            return [join(top, path) for top in (*tops, self.home)] if tops else []
+        # A translation falls back on the original's files.
+        inside = folder_of(page).removeprefix(tops[0]) if tops else ""
+        others = [join(top, inside if path[0] == "." else "", path) for top in tops]
+        return [join(folder_of(page), path), *others]
+
+    def can_name(self, file: str, role: int) -> bool:
+        is_bundled = not file.endswith((*_PAGES, ".html")) and not self.project.is_folder(file)
+        return is_bundled or super().can_name(file, role)
+
+    def file_at(self, route: str) -> str | None:
+        bare = route.removesuffix(".html") if self._answers_html else route
+        return super().file_at(route) or super().file_at(bare)
+
+    def _docs(self, options: Setting) -> None:
+        folder = join(self.home, options["path"].needed("docs"))
+        self.root = folder if self.root == self.home else self.root
+        route, name = join(options["routeBasePath"].needed("docs")), options["id"].text("default")
+        prefix = "" if name == "default" else f"{name}_"
+        versions = re.findall(
+            r'"([^"]+)"', self.project.text(join(self.home, f"{prefix}versions.json"))
+        )
+        last = options["lastVersion"].text(versions[0] if versions else "current")
+        for version in (*versions, "current"):
+            usual = "" if version == last else "next" if version == "current" else version
+            start = join(route, options["versions"][version]["path"].text(usual))
+            label = version if version == "current" else f"version-{version}"
+            top = folder if label == version else join(self.home, f"{prefix}versioned_docs", label)
+            self._version(options, top, start, [top])
+            plugin = "docusaurus-plugin-content-docs" + f"-{name}" * bool(prefix)
+            for locale in self._locales():
+                translated = join(self.home, "i18n", locale, plugin, label)
+                self._version(options, translated, start, [translated, top])
+            self.made_by_build += [f"{join(start, each)}/" for each in ("category", "tags")]
+        sidebars = Script(
+            self.project.text(join(self.home, options["sidebarPath"].text("sidebars.js")))
+        )
+        for index in sidebars.objects_with("slug"):
+            self.add_route(join(route, index["slug"].text()))
+
+    def _version(self, options: Setting, top: str, start: str, tops: list[str]) -> None:
+        self.folders.append((start, top))
+        for name in self._sources(options, top, tops):
+            meta = front_matter(self.project.text(join(top, name)), "id|slug")
+            plain = name if options["numberPrefixParser"].is_off else _NUMBER.sub("", name)
+            folder, _, stem = stem_of(plain).rpartition("/")
+            is_index = stem.lower() in ("index", "readme", folder.rpartition("/")[2].lower())
+            slug = meta["slug"].text("./" if is_index else meta["id"].text(stem))
+            self._publish(
+                join(top, name), join(start, "" if slug[:1] == "/" else folder, slug), slug
+            )
+        for name in self.project.under(top):
+            if "_category_." in name:
+                for slug in re.findall(r"slug\W+?(/[\w/-]+)", self.project.text(join(top, name))):
+                    self.add_route(join(start, slug))
+
+    def _blog(self, options: Setting) -> None:
+        top = join(self.home, options["path"].needed("blog"))
+        start = join(options["routeBasePath"].needed("blog"))
+        self.folders.append((start, top))
+        for name in self._sources(options, top, [top]):
+            slug = stem_of(name).removesuffix("/index")
+            if dated := _DATE.fullmatch(slug):
+                slug = "/".join(dated.group(2, 3, 4)) + f"/{dated[1]}{dated[5]}"
+            slug = front_matter(self.project.text(join(top, name)), "slug")["slug"].text(slug)
+            self._publish(join(top, name), join(start, slug), slug)
+            self.add_route(start)
+        lists = ("tags", "page", "archive", "authors", "rss.xml", "atom.xml", "feed.json")
+        self.made_by_build += [f"{join(start, each)}/" for each in lists]
+
+    def _pages(self, options: Setting) -> None:
+        top = join(self.home, options["path"].needed("src/pages"))
+        start = join(options["routeBasePath"].needed(""))
+        pages = self._sources(options, top, [top])
+        for name in self.project.under(top):
+            slug = f"/{stem_of(name)}".removesuffix("/index")
+            if name in pages:
+                slug = front_matter(self.project.text(join(top, name)), "slug")["slug"].text(slug)
+                self._publish(join(top, name), join(start, slug), slug)
+            elif name.endswith((".js", ".jsx", ".ts", ".tsx")):
+                self.add_route(join(start, slug))
+
+    def _sources(self, options: Setting, top: str, tops: list[str]) -> list[str]:
+        """Those that are pages. Parts of pages are covered, but have no route."""
+        is_excluded = glob_matcher(options["exclude"].texts())
+        names = [n for n in self.project.under(top) if n.endswith(_PAGES) and not is_excluded(n)]
+        files = [join(top, name) for name in names]
+        self._tops |= dict.fromkeys(files, tops)
+        plugins = [
+            each for key, each in options.items() if key.endswith(("markPlugins", "hypePlugins"))
+        ]
+        if any(
+            plugin[0].is_any_of(self._own_plugins) or plugin.is_any_of(self._own_plugins)
+            for each in plugins
+            for plugin in each
+        ):
+            self._rewritten.update(files)
+        self.pages |= {join(top, name): None for name in names if _is_a_part(name)}
+        return [name for name in names if not _is_a_part(name)]
+
+    def _makes_headings(self, module: str) -> bool:
+        stem = stem_of(join(self.home, module))
+        files = [stem + end for end in (".js", ".mjs", ".ts", ".mts")]
+        files += (join(stem, name) for name in self.project.under(stem))
+        return any("heading" in self.project.text(file).lower() for file in files)
+
+    def _publish(self, file: str, route: str, slug: str) -> None:
+        self.publish(file, route + "/" * (self._has_slashes or slug.endswith("/")))
+
+    def _locales(self) -> set[str]:
+        return {name.partition("/")[0] for name in self.project.under(join(self.home, "i18n"))}

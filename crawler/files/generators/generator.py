@@ -1,0 +1,264 @@
+"""What all generators have in common: files are published at routes, and links name either.
+
+A route is a path from the root of the built site, with no leading "/". A generator's module says
+in `read` what it publishes, and overrides a method where its links differ from the usual.
+"""
+
+import posixpath
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Iterable, Iterator
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from crawler.files.generators.project import Project, folder_of, join, stem_of
+from crawler.files.sources.dialects import Dialect
+from crawler.parse.document import Role
+from crawler.rules.media import media_of_name
+
+_HOPS = 5
+_ID = re.compile(r"""\bid=["']([\w-]+)["']""")
+_makes_anchors = re.compile(
+    r"\b(?:id|name)=.?\{|<h[1-6]|(?m:^#+ )"
+    r"|readFile|\.(?:Raw)?Content|RenderShortcodes|\{%-? *include"
+).search
+
+
+class Answer(Enum):
+    FOUND = auto()
+    MISSING = auto()
+    NEEDS_BUILD = auto()
+    UNRESOLVED = auto()  # it names something outside this repository, by the generator's own means
+
+
+class Target(NamedTuple):
+    path: str  # the file that answers, or the one that would
+    answer: Answer = Answer.FOUND
+
+
+class Generator(ABC):
+    usual_folders = "."  # of its sources, if its settings cannot be read
+    dialect = Dialect()
+    base: str | None = None  # the path at which the site is published, if that is known
+    adds_base = False  # to a Markdown link that begins with "/"
+    has_plugins = False  # that may make pages or files at any route
+    package = ""  # under which it is installed
+    major_versions: Container[int] = ()  # those that its rules were written for
+    # False if there are settings that we could not read, or another version's rules apply.
+    is_understood = True
+
+    def __init__(self, project: Project, settings: str) -> None:
+        self.project, self.settings = project, settings
+        self.home = self.root = folder_of(settings)  # `read` makes `root` that of the sources
+        self.pages: dict[str, str | None] = {}  # with their routes; a template has none
+        self.routes: dict[str, str] = {}  # the file that answers each, by `key_of`
+        self.published: dict[str, str] = {}  # the first route of each file
+        self.shown_in: dict[str, list[str]] = {}  # by part: the pages where its links start
+        self.folders: list[tuple[str, str]] = []  # the routes at which whole folders are published
+        self.made_by_build = ["sitemap.xml", "404.html", "robots.txt"]  # how such routes begin
+
+    @abstractmethod
+    def read(self) -> None:
+        """Read the settings and publish the files. It may raise `UnreadableSettings`."""
+
+    def dialect_of(self, page: str) -> Dialect:
+        return self.dialect
+
+    def files_named(self, page: str, path: str, role: int) -> list[str]:
+        """The files that a link may name, likeliest first. Empty if it can only be a route."""
+        return [] if role & Role.RAW or path[0] == "/" else [join(folder_of(page), path)]
+
+    def can_name(self, file: str, role: int) -> bool:
+        """Whether a link that names this file works on the built site."""
+        return file in self.published or bool(role & Role.BY_NAME and not role & Role.PAGE)
+
+    def resolve(self, page: str, path: str, role: int) -> Target:
+        """Where the path of a link leads. `path` is not empty, and has no escapes."""
+        if page in self.shown_in and not role & Role.BY_NAME:
+            first, *others = (self.resolve(each, path, role) for each in self.shown_in[page])
+            agree = all(each.answer is first.answer for each in others)
+            return first if agree else Target(first.path, Answer.NEEDS_BUILD)
+        files = self.files_named(page, path, role)
+        for file in map(self.project.real, files):
+            if self.project.has(file) and self.can_name(file, role):
+                return Target(file)
+        route = None if role & Role.BY_NAME else self.route_named(page, path, role)
+        if route is not None and (answer := self.file_at(route)):
+            # Only some hosts take `page/` for `page.html`.
+            is_sure = not path.endswith("/") or key_of(route) in self.routes
+            return Target(answer, Answer.FOUND if is_sure else Answer.NEEDS_BUILD)
+        is_a_file = _extension_of(path) not in ("", ".html")
+        if files and (is_a_file or route is None):
+            missing = files[0]
+        else:
+            missing = self._path_of(page, path, route, is_a_file)
+        is_open = self._may_be_made(page, path, role, route) or (
+            not self.project.has(missing) and self.project.is_made_later(missing)
+        )
+        return Target(missing, Answer.NEEDS_BUILD if is_open else Answer.MISSING)
+
+    def route_named(self, page: str, path: str, role: int) -> str | None:
+        """The route that a browser would ask for. None if that may not be on the site."""
+        base, here = self.base or "/", self.pages[page]
+        if path[0] != "/":
+            if here is None:
+                return None
+            route = join(folder_of(here), path)
+            if not route.startswith(".."):
+                return route
+            path = posixpath.normpath(base + route) if self.base else ""
+        elif role & Role.FROM_BASE or (self.adds_base and not role & Role.RAW):
+            return join(path) if self.file_at(join(path)) else join(path.removeprefix(base))
+        return join(path[len(base) :]) if f"{path}/".startswith(base) and path else None
+
+    def file_at(self, route: str) -> str | None:
+        """Most hosts also serve `page.html` as `page`."""
+        return self.routes.get(key_of(route)) or self.routes.get(f"{route}.html")
+
+    def spellings(self, page: str, file: str, like: str) -> Iterator[str]:
+        """Ways to link to a file, in the style of the path `like`. The caller tries each."""
+        page = self.shown_in.get(page, [page])[0]
+        route, here = self.published.get(file), self.pages[page]
+        by_file = [_relative(file, folder_of(page))]
+        if like.startswith(("/", "@")):
+            mark = like[: like.find("/") + 1]
+            by_file = [mark + _relative(file, top) for top in (self.root, self.home)]
+        by_route = []
+        if route is not None and like[0] == "/":
+            base = self.base or "/"
+            starts = (base, "/") if like.startswith(base) else ("/", base)
+            by_route = [start + route for start in starts]
+        elif route is not None and here is not None:
+            by_route = [_relative(route, folder_of(here)) + "/" * route.endswith("/")]
+        if _extension_of(like) not in ("", ".html"):
+            yield from by_file if media_of_name(like).is_source else by_file + by_route
+            return
+        for each in by_route:
+            bare = each.removesuffix(".html").rstrip("/") or each
+            yield each if like.endswith(".html") else bare + "/" * (like[-1] == "/" and bare != "/")
+        yield from map(stem_of, by_file)
+
+    # For `read`.
+
+    def publish(self, file: str, route: str) -> None:
+        file = self.project.real(file)
+        self.routes.setdefault(key_of(route), file)
+        self.published.setdefault(file, route.lstrip("/"))
+        if media_of_name(file).is_page:
+            self.pages.setdefault(file, route.lstrip("/"))
+
+    def publish_as_they_are(self, folder: str, route: str = "") -> None:
+        self.folders.append((route, folder))
+        for name in self.project.under(folder):
+            file = self.project.real(join(folder, name))
+            self.routes.setdefault(key_of(join(route, name)), file)
+            self.published.setdefault(file, join(route, name))
+            if name.endswith(".html"):
+                self.pages.setdefault(file, join(route, name))
+
+    def add_route(self, route: str, file: str | None = None) -> None:
+        """A further route of a file. One that no file makes is answered by the settings."""
+        self.routes.setdefault(key_of(route), file or self.settings)
+
+    def add_redirects(self, redirects: Iterable[tuple[str, str]]) -> None:
+        for old, new in redirects:
+            fixed = re.split(r"[*:\[(]", old)[0].lstrip("/")
+            if fixed == old.lstrip("/"):
+                self.add_route(old, self.file_at(join(new)))
+            elif fixed:
+                self.made_by_build.append(fixed)
+
+    def add_redirect_pages(self, redirects: dict[str, str]) -> None:
+        """Those that a generator writes, from route to route. It does not look where they lead."""
+        moves = {key_of(old): new for old, new in redirects.items()}
+        for old, new in moves.items():
+            for _ in range(_HOPS):
+                new = moves.get(key_of(new), new)
+            if "://" in new or new.startswith("..") or self.file_at(join(new)):
+                self.add_route(old, self.file_at(join(new)))
+            else:
+                self.made_by_build.append(f"{old}/")
+
+    def add_parts(self, included: Callable[[str, str], Iterable[str]]) -> None:
+        """`included` gives the files that a file brings in, when it is shown within a page."""
+        for page in [page for page, route in self.pages.items() if route is not None]:
+            parts = [page]
+            for file in parts:
+                new = dict.fromkeys(map(self.project.real, included(file, page)))
+                parts += [each for each in new if each not in parts and self.project.has(each)]
+            for part in parts[1:]:
+                if media_of_name(part).is_source and self.pages.setdefault(part, None) is None:
+                    self.shown_in.setdefault(part, []).append(page)
+
+    def add_templates(self, *folders: str) -> tuple[frozenset[str], frozenset[str]]:
+        """Returns the ids that they hold, and the paths of those that make no others."""
+        ids, plain = set[str](), set[str]()
+        for folder in (join(self.home, name) for name in folders):
+            for name in self.project.under(folder):
+                ids.update(_ID.findall(text := self.project.text(join(folder, name))))
+                plain.update(() if _makes_anchors(text) else [name])
+                if media_of_name(name).is_page:
+                    self.pages.setdefault(join(folder, name), None)
+        return frozenset(ids), frozenset(plain)
+
+    # What nothing answers.
+
+    def _may_be_made(self, page: str, path: str, role: int, route: str | None) -> bool:
+        if self.has_plugins or (self.pages[page] is None and path[0] != "/"):
+            return True
+        is_a_picture = (
+            role & Role.EMBEDDED and path[0] != "/" and self.files_named(page, path, role)
+        )
+        if role & Role.BY_NAME or media_of_name(path).is_source or is_a_picture:
+            return False
+        if route is None:  # a neighbouring site may answer, unless the link only lacks the base
+            return not (path[0] == "/" and join(path) and self.file_at(join(path)))
+        if f"{route}/".startswith(tuple(self.made_by_build)) or (
+            role & Role.COMPONENT and path[0] != "/"
+        ):
+            return True
+        if path[0] != "/" or self.base or self.adds_base or role & Role.FROM_BASE:
+            return False
+        return route.partition("/")[0] not in self._top_folders  # it may be the site's own path
+
+    def _path_of(self, page: str, path: str, route: str | None, is_a_file: bool) -> str:
+        """Where a file would have to lie to answer a route. Hints and git's history start there."""
+        if route is None and path[0] != "/":
+            return join(folder_of(page), path)
+        route = join(path) if route is None else route
+        found = [
+            join(folder, route[len(start) :])
+            for start, folder in sorted(self.folders, key=lambda pair: -len(pair[0]))
+            if f"{route}/".startswith(f"{start}/".lstrip("/"))
+        ]
+        # The folders of pages are published first, and those of static files last.
+        found = found[::-1] if is_a_file else found
+        beside_others = (each for each in found if self.project.has(folder_of(each)))
+        return next(beside_others, found[0] if found else join(self.root, route))
+
+    @cached_property
+    def _top_folders(self) -> set[str]:
+        return {route.partition("/")[0] for route in self.routes}
+
+
+def key_of(route: str) -> str:
+    """The same for `a`, `a/` and `a/index.html`."""
+    return join(f"/{route}".removesuffix("/index.html"))
+
+
+def base_of(url: str) -> str | None:
+    """The path of a site's address, with a "/" at both ends."""
+    try:
+        return f"/{join(urlsplit(url).path)}/".replace("//", "/") if url else None
+    except ValueError:
+        return None
+
+
+def _extension_of(path: str) -> str:
+    return posixpath.splitext(path)[1]
+
+
+def _relative(path: str, folder: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{folder}")

@@ -1,0 +1,139 @@
+"""A repository's files, as renderers look at them. Paths are from its root, with "/"."""
+
+import contextlib
+import os
+import posixpath
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from crawler import limits
+from crawler.errors import UsageError
+from crawler.files.tree import FileTree, Parts
+from crawler.system.files import decoded, read_text
+from crawler.system.patterns import glob_matcher
+
+
+class Project:
+    def __init__(self, tree: FileTree, files: Sequence[Parts], *, is_whole: bool) -> None:
+        """Without `is_whole`, `files` are only those that the user named."""
+        self.files = sorted(map("/".join, files))
+        self._tree, self._is_whole = tree, is_whole
+        self._ignore_rules: dict[str, Callable[[str], bool]] = {}  # by folder
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A project travels to a parser process and back, which compiled rules cannot."""
+        return {**vars(self), "_ignore_rules": {}}
+
+    def with_neighbours(self) -> list[str]:
+        """The files, and those in the folders above them, where settings may lie."""
+        if self._is_whole:
+            return self.files
+        inner = set(map(_parts, set(map(folder_of, self.files))))
+        folders = {parts[:depth] for parts in inner for depth in range(len(parts) + 1)}
+        beside = (entry for folder in folders for entry in self._tree.listing(folder).values())
+        return sorted({*self.files, *("/".join(entry.parts) for entry in beside)})
+
+    def has(self, path: str) -> bool:
+        return self._tree.find(_parts(path)) is not None
+
+    def is_folder(self, path: str) -> bool:
+        entry = self._tree.find(_parts(path))
+        return entry is not None and entry.is_folder
+
+    def under(self, folder: str) -> list[str]:
+        """The files in a folder and below it, by their paths from there."""
+        prefix, entry = f"{folder}/".lstrip("/"), self._tree.find(_parts(folder))
+        if entry is None or not entry.is_folder:
+            return []
+        if self._is_whole and not self._tree.symlinks:
+            found = self.files[bisect_left(self.files, prefix) :]
+            found = found[: bisect_left(found, prefix + "\U0010ffff")]
+            return [path[len(prefix) :] for path in found]
+        return self._walk(entry.parts, {entry.parts})
+
+    def real(self, path: str) -> str:
+        """Its one name, if it lies behind a symlink."""
+        entry = self._tree.find(_parts(path)) if self._tree.symlinks else None
+        return "/".join(entry.parts) if entry else path
+
+    def can_read(self, path: str) -> bool:
+        """Not if it is missing, too large, or behind a symlink that leaves the repository."""
+        file = self._tree.file_to_read(*_parts(path))
+        if _parts(path) in self._tree.absent:
+            return bool(self.text(path))
+        return (
+            file is not None
+            and os.access(file, os.R_OK)
+            and file.stat().st_size < limits.SETTINGS_BYTES
+        )
+
+    def text(self, path: str) -> str:
+        """Empty if it cannot be read."""
+        if self.has(path) and _parts(path) in self._tree.absent:
+            content = self._tree.stored(_parts(path)) or b""
+            return decoded(content) if len(content) < limits.SETTINGS_BYTES else ""
+        with contextlib.suppress(OSError, UsageError):
+            if self.can_read(path):
+                return read_text(Path(self._tree.path_of(_parts(path))))
+        return ""
+
+    def is_made_later(self, path: str) -> bool:
+        """Whether git ignores it, as it does what a build writes, or it is in a submodule."""
+        if path.startswith(self._submodules):
+            return True
+        names = path.removesuffix(".html").split("/")  # many ignore all HTML
+        return any(
+            self._is_ignored("/".join(names[:depth]), "/".join(names[depth:]))
+            for depth in range(len(names))
+        )
+
+    def _is_ignored(self, folder: str, path: str) -> bool:
+        """By the .gitignore file of one folder."""
+        if folder not in self._ignore_rules:
+            globs = self.text(join(folder, ".gitignore")).splitlines()
+            self._ignore_rules[folder] = glob_matcher(globs)
+        return self._ignore_rules[folder](path)
+
+    def _walk(self, folder: Parts, entered: set[Parts]) -> list[str]:
+        found = []
+        for name, (parts, is_folder) in self._tree.listing(folder).items():
+            if self._is_whole and not self._is_listed("/".join(parts)):
+                continue
+            if not is_folder:
+                found.append(name)
+            elif parts not in entered and name not in (".git", "node_modules"):
+                found += (f"{name}/{path}" for path in self._walk(parts, entered | {parts}))
+        return found
+
+    def _is_listed(self, path: str) -> bool:
+        return any(
+            "".join(self.files[(at := bisect_left(self.files, start)) : at + 1]).startswith(start)
+            for start in (path, f"{path}/")
+        )
+
+    @cached_property
+    def _submodules(self) -> tuple[str, ...]:
+        return tuple(f"{p}/" for p in re.findall(r"path\s*=\s*(\S+)", self.text(".gitmodules")))
+
+
+def join(*paths: str) -> str:
+    """A path in the project. One that leaves it begins with ".."."""
+    path = posixpath.normpath("/".join(filter(None, paths)).lstrip("/") or ".")
+    return "" if path == "." else path
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def stem_of(path: str) -> str:
+    """The whole path, without its extension."""
+    return posixpath.splitext(path)[0]
+
+
+def _parts(path: str) -> Parts:
+    return tuple(filter(None, path.split("/")))

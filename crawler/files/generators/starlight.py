@@ -1,0 +1,182 @@
+"""Starlight. Its links are routes, which Astro leaves as they are written."""
+
+import re
+
+from crawler.files.generators.generator import Generator, base_of
+from crawler.files.generators.javascript import Script
+from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter
+from crawler.files.generators.versions import major_version
+from crawler.files.sources.dialects import Dialect, Piece, Pieces, as_shown, as_typeset, github_slug
+from crawler.parse.document import Role
+from crawler.system.patterns import LinearPattern
+
+_MARKDOWN = (".md", ".mdx", ".markdown")
+_NOTE_IDS = ("user-content-fn-{lower}", "user-content-fnref-{lower}", "footnote-label")
+_makes_pages = re.compile(r"(?i)typedoc|openapi|starlight-(?:versions|obsidian|changelogs)").search
+_has_text_plugins = re.compile(r"(?:remark|rehype|mdast|hast)Plugins").search
+_rewrites_links = re.compile(r"(?s)(?=.*\.\(?(?:\?:)?md)(?=.*\.(?:url|href)\b)").match
+
+
+def _older_slug(heading: str) -> str:
+    return github_slug(heading).removesuffix("-")
+
+
+def _as_once_typeset(pieces: Pieces) -> str:
+    """Before Astro 7, three dashes stayed as they were."""
+    return as_shown(
+        [
+            (kind, re.sub("(?<!-)--(?!-)", "", text) if kind is Piece.PROSE else text)
+            for kind, text in pieces
+        ]
+    )
+
+
+def _pattern_of(route: str) -> str:
+    """For a route with `[name]` or `[...rest]`."""
+    parts = re.split(r"(\[[^\]]*\])", route)
+    return "".join(
+        ".*" if part.startswith("[...") else "[^/]+" if part[:1] == "[" else re.escape(part)
+        for part in parts
+    )
+
+
+class Starlight(Generator):
+    usual_folders = "src"
+    package, major_versions = "astro", range(4, 8)
+
+    def read(self) -> None:
+        text = self.project.text(self.settings)
+        if "starlight" not in text:
+            raise UnreadableSettings  # in other Astro sites, programs make the routes
+        script = Script(text)
+        source, base = join(self.home, script.first("srcDir").needed("src")), script.first("base")
+        self.root = join(source, "content/docs")
+        self.base = base_of(base.text("" if base.is_computed else "/"))
+        self.made_by_build += [""] * bool(_makes_pages(text))
+        self.dialect = self._dialect(text)
+        self._names_files = self._has_a_plugin_for_links(text)
+        self._endpoints: list[str] = []
+        is_bare = script.first("trailingSlash").text() == "never"
+        self._end = (
+            ".html" if script.first("build")["format"].text() == "file" else "" if is_bare else "/"
+        )
+        self.folders.append(("", self.root))
+        for name in self.project.under(self.root):
+            if name.endswith(_MARKDOWN):
+                self._add_page(name)
+        locales = script.first("locales")
+        self._add_fallbacks(
+            [name for name, _ in locales.items()], script.first("defaultLocale").text()
+        )
+        self._add_own_pages(join(source, "pages"))
+        if "starlight-blog" in text:
+            prefixes = ["blog", *(each["prefix"].text() for each in script.objects_with("prefix"))]
+            starts = ["", *(name for name, _ in locales.items())]
+            self.made_by_build += [join(start, each) for start in starts for each in prefixes]
+        self.publish_as_they_are(join(self.home, script.first("publicDir").needed("public")))
+        self._add_moves(script.first("redirects"))
+        self.made_by_build += ["sitemap-", "llms"]
+        self.is_understood = script.is_plain_data
+        if locales.is_computed:
+            self.made_by_build += {
+                f"{name.partition('/')[0]}/"
+                for name in self.project.under(self.root)
+                if re.match(r"\w\w(-\w+)?/", name)
+            }
+
+    def files_named(self, page: str, path: str, role: int) -> list[str]:
+        is_bundled = role & Role.BY_NAME or (role & Role.EMBEDDED and not role & Role.RAW)
+        if is_bundled and path.startswith(("~/", "@/", "/src/", "src/")):
+            return [join(self.home, "src", path.lstrip("/").partition("/")[2])]
+        return (
+            [join(folder_of(page), path)]
+            if (is_bundled or self._names_files) and path[0] != "/"
+            else []
+        )
+
+    def can_name(self, file: str, role: int) -> bool:
+        return bool(role & Role.EMBEDDED) or super().can_name(file, role)
+
+    def _may_be_made(self, page: str, path: str, role: int, route: str | None) -> bool:
+        if self._names_files and path.endswith(_MARKDOWN):  # it may only cut off the extension
+            stem = stem_of(join(folder_of(page), path))
+            if any(stem + end in self.published for end in _MARKDOWN):
+                return True
+        is_served = route and any(LinearPattern(each).search(route) for each in self._endpoints)
+        return bool(is_served) or super()._may_be_made(page, path, role, route)
+
+    def _dialect(self, settings: str) -> Dialect:
+        version = major_version(self.project, self.home, self.package)
+        slugs = [github_slug, _older_slug][: 1 if version and version >= 6 else 2]
+        if version and version < 6 and "headingIdCompat" not in settings:
+            slugs.reverse()
+        wordings = [_as_once_typeset if version and version < 7 else as_typeset]
+        if re.search(r"(?i)smartypants|smartPunctuation", settings):  # named to be switched off
+            wordings.insert(0, as_shown)
+        return Dialect(
+            slugs=tuple(slugs),
+            wordings=tuple(wordings),
+            has_own_ids=bool(re.search(r"(?i)plugins|headingAttributes|markdoc", settings)),
+            note_ids=_NOTE_IDS,
+            theme_ids=frozenset({"_top", "starlight__sidebar"}),
+        )
+
+    def _has_a_plugin_for_links(self, settings: str) -> bool:
+        """One that turns `page.md` into its route: a known package, or the project's own."""
+        if re.search(r"(?i)relative.?(?:markdown.?)?links", settings):
+            return True
+        if not _has_text_plugins(settings):
+            return False
+        names = re.findall(r"""from\s+["'](\.[^"'\n]+)""", settings)
+        files = (
+            join(self.home, name + end) for name in names for end in ("", ".ts", ".js", ".mjs")
+        )
+        return any(map(_rewrites_links, [settings, *map(self.project.text, files)]))
+
+    def _add_own_pages(self, folder: str) -> None:
+        for name in self.project.under(folder):
+            route = f"/{stem_of(name)}".removesuffix("/index")
+            if "/_" in route:
+                continue
+            if "[" in name and name.endswith(".astro"):
+                self.made_by_build.append(name.partition("[")[0])
+            elif "[" in name:
+                self._endpoints.append(f"^{_pattern_of(route[1:])}$")
+            elif name.endswith(_MARKDOWN):
+                self.publish(join(folder, name), route + self._end)
+            else:
+                self.add_route(route)
+
+    def _add_moves(self, redirects: Setting) -> None:
+        moves = {old: new.text(new["destination"].text()) for old, new in redirects.items()}
+        self.add_redirects(move for move in moves.items() if "[" in move[0])
+        start = self.base or "/"
+        self.add_redirect_pages(
+            {
+                old: re.split("[#?]", new.removeprefix(start))[0] if new else ".."
+                for old, new in moves.items()
+                if "[" not in old
+            }
+        )
+
+    def _add_page(self, name: str) -> None:
+        file = join(self.root, name)
+        if name.rpartition("/")[2].startswith("_"):
+            self.pages[file] = None
+            return
+        slug = "/".join(map(github_slug, stem_of(name).split("/")))
+        front = front_matter(self.project.text(file), "slug|draft")
+        route = f"/{join(front['slug'].text(slug))}".removesuffix("/index") + self._end
+        if front["draft"]:  # only the development server shows it
+            self.pages[file] = route.lstrip("/")
+        else:
+            self.publish(file, route)
+
+    def _add_fallbacks(self, locales: list[str], default: str) -> None:
+        """A page that is not translated is shown in the default language."""
+        start = "" if "root" in locales else f"{default}/"
+        for route, file in list(self.routes.items()):
+            if f"{route}/".startswith(start) and (start or route.partition("/")[0] not in locales):
+                for locale in set(locales) - {"root"}:
+                    self.add_route(join(locale, route[len(start) :]), file)

@@ -1,0 +1,108 @@
+"""VitePress."""
+
+import re
+import unicodedata
+
+from crawler.files.generators.generator import Generator, base_of
+from crawler.files.generators.javascript import Script
+from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.settings import UnreadableSettings
+from crawler.files.sources.dialects import Dialect, Syntax
+from crawler.parse.document import Role
+from crawler.system.patterns import LinearPattern, glob_matcher
+
+_SIGNS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")  # noqa: RUF001
+_PARAMETER = re.compile(r":(\w+)(\*|\+|\(\.\*\))?")
+
+
+def _slug(heading: str) -> str:
+    text = unicodedata.normalize("NFKD", re.sub(r"(?<!\S):[a-z_]+:(?!\S)", "", heading))
+    slug = _SIGNS.sub("-", re.sub("[\u0300-\u036f]", "", text)).strip("-").lower()
+    return f"_{slug}" if re.match("[0-9]", slug) else slug
+
+
+class VitePress(Generator):
+    package, major_versions = "vitepress", (1, 2)
+    adds_base = True
+
+    def read(self) -> None:
+        text = self.project.text(self.settings)
+        script = Script(text)
+        self.root = join(self.home, script.first("srcDir").needed("."))
+        base, rewrites = script.first("base"), script.first("rewrites")
+        # A sidebar has a `base` too.
+        is_a_sidebars = any(each["items"] for each in list(script.objects_with("base"))[-1:])
+        self.base = "/" if is_a_sidebars else base_of(base.text("" if base.is_computed else "/"))
+        if rewrites.is_computed:
+            raise UnreadableSettings
+        syntax = frozenset({Syntax.VITEPRESS, Syntax.ATTRIBUTES})
+        self.dialect = Dialect(syntax, (_slug,), knows_anchors=not self._may_set_slugs(text))
+        is_excluded = glob_matcher(script.first("srcExclude").texts())
+        rules = [(_pattern_of(old), new.text()) for old, new in rewrites.items()]
+        self.folders.append(("", self.root))
+        for name in self.project.under(self.root):
+            if name.endswith(".md") and not name.startswith((".", "public/")):
+                self._add_page(name, _rewritten(name, rules), is_a_part=is_excluded(name))
+        self.publish_as_they_are(join(self.root, "public"))
+        self.is_understood = script.is_plain_data
+
+    def files_named(self, page: str, path: str, role: int) -> list[str]:
+        if path.startswith("@/") or (path[0] == "/" and role & Role.EMBEDDED):
+            return [join(self.root, start, path.lstrip("@")) for start in ("public", "")]
+        if role & (Role.EMBEDDED | Role.BY_NAME):
+            return [join(folder_of(page), path)]
+        return super().files_named(page, path, role) if path.endswith(".md") else []
+
+    def can_name(self, file: str, role: int) -> bool:
+        return bool(role & Role.EMBEDDED) or super().can_name(file, role)
+
+    def route_named(self, page: str, path: str, role: int) -> str | None:
+        if path.endswith(".md") and not role & Role.RAW:
+            path = f"{stem_of(path)}.html"
+        return super().route_named(page, re.sub(r"(?<![^/])index$", "index.html", path), role)
+
+    def _may_set_slugs(self, text: str) -> bool:
+        """The settings may be put together from further files, or extend a package's."""
+        folder = join(self.home, ".vitepress")
+        scripts = (name for name in self.project.under(folder) if re.search(r"\.[cm]?[jt]s$", name))
+        parts = (self.project.text(join(folder, n)) for n in scripts if not n.startswith("theme/"))
+        is_from_elsewhere = re.search(r"\bextends:|\bmarkdown(?:,|: *\w)", text)
+        return bool(is_from_elsewhere) or any("slugify" in each for each in parts)
+
+    def _add_page(self, name: str, route: str, *, is_a_part: bool) -> None:
+        if "[" in name:  # a script gives its routes
+            self.made_by_build.append(route.partition("[")[0])
+        if is_a_part or "[" in name:
+            self.pages[join(self.root, name)] = None
+        else:
+            self.publish(
+                join(self.root, name),
+                re.sub(r"(?<![^/])index\.html$", "", f"{stem_of(route)}.html"),
+            )
+        if name != route and name.endswith(route):
+            folder = ("", join(self.root, name.removesuffix(route)))
+            self.folders[:0] = [] if folder in self.folders else [folder]
+
+
+def _pattern_of(path: str) -> LinearPattern:
+    """For the left side of a rewrite, in which `:name` stands for a part of a path."""
+    texts, keys, repeats = (_PARAMETER.split(path)[start::3] for start in range(3))
+    regex = re.escape(texts[0])
+    for key, repeat, text in zip(keys, repeats, texts[1:], strict=True):
+        regex += f"(?P<{key}>{'.*' if repeat else '[^/]+'}){re.escape(text)}"
+    try:
+        return LinearPattern(regex)
+    except ValueError:
+        raise UnreadableSettings from None
+
+
+def _rewritten(name: str, rules: list[tuple[LinearPattern, str]]) -> str:
+    """By the first rule that matches."""
+    for pattern, new in rules:
+        if (values := pattern.fullmatch(name)) is not None:
+            return _filled_in(new, values)
+    return name
+
+
+def _filled_in(path: str, values: dict[str, str]) -> str:
+    return _PARAMETER.sub(lambda parameter: values.get(parameter[1], ""), path)

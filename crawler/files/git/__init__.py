@@ -1,0 +1,1 @@
+"""What git knows of a checkout: its files, its history and where it is published."""

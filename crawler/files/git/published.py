@@ -1,0 +1,81 @@
+"""A checkout's files as git will publish them, which are not just those on the disk."""
+
+import contextlib
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from crawler.files.git.repository import Repository
+from crawler.files.tree import Entry, FileTree, Parts, utf8_name
+from crawler.system import git
+
+
+class PublishedTree(FileTree):
+    """It lacks what git ignores, and has what a sparse checkout leaves out."""
+
+    def __init__(self, root: Path, repository: Repository) -> None:
+        super().__init__(root, repository.root)
+        self._repository = repository
+        self._published: dict[Parts, dict[str, Entry]] = {}
+        self._git_prefix = f"{repository.name_of(root)}/".lstrip("/")
+
+    def listing(self, folder: Parts) -> dict[str, Entry]:
+        if folder not in self._published:
+            self._published[folder] = self._as_published(folder)
+        return self._published[folder]
+
+    def withholds(self, parts: Parts) -> bool:
+        return self.find(parts) is None and self._on_disk.find(parts) is not None
+
+    def is_in_an_empty_submodule(self, parts: Parts) -> bool:
+        """git lists a submodule as it does a file, and the disk has a folder there."""
+        above = (self.find(parts[:end]) for end in range(1, len(parts)))
+        folders = [entry.parts for entry in above if entry and entry.is_folder]
+        return any("/".join(f) not in self._names_in and not self.listing(f) for f in folders)
+
+    def stored(self, parts: Parts) -> bytes | None:
+        with contextlib.suppress(git.GitError):  # a partial clone has not fetched it
+            name = self._git_prefix + "/".join(parts)
+            return git.run(self._repository.root, "cat-file", "blob", f":0:{name}")
+        return None
+
+    def _as_published(self, folder: Parts) -> dict[str, Entry]:
+        names = self._names_in.get("/".join(folder))
+        if names is None:  # it is a submodule, or a symlink leads there
+            return super().listing(folder)
+        on_disk = {} if folder in self.absent else super().listing(folder)
+        listing = {name: entry for name, entry in on_disk.items() if name in names}
+        for name in sorted(names.keys() - listing.keys()):
+            parts = (*folder, name)
+            if "/".join(parts) in self._sparse:
+                listing[name] = Entry(parts, is_folder=names[name])
+                self.absent.add(parts)
+        return listing
+
+    @cached_property
+    def _names_in(self) -> dict[str, dict[str, bool]]:
+        """By folder, each name with whether it is a folder."""
+        found: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+        for name in self._repository.files_in(self.root) or ():
+            path, is_folder = utf8_name(name).removesuffix("/"), False
+            while path:
+                path, _, last = path.rpartition("/")
+                if last in found[path]:
+                    break
+                found[path][last], is_folder = is_folder, True
+        return {"": {}, **found}
+
+    @cached_property
+    def _sparse(self) -> set[str]:
+        """The files that are not checked out, and the folders above them."""
+        paths = set[str]()
+        for name in self._repository.sparse:
+            path = utf8_name(name).removeprefix(self._git_prefix)
+            while path and path not in paths and name.startswith(self._git_prefix):
+                paths.add(path)
+                path = path.rpartition("/")[0]
+        return paths
+
+    @cached_property
+    def _on_disk(self) -> FileTree:
+        return FileTree(self.root, self._repository.root)

@@ -1,0 +1,74 @@
+"""An earlier revision of a repository, beside the checkout and with no change to it."""
+
+import contextlib
+import os
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from crawler.errors import UsageError
+from crawler.files.git import renames
+from crawler.system import git
+
+
+class Revision:
+    def __init__(self, root: Path, name: str) -> None:
+        """It is where HEAD forked from `name`, since what came later there is not this change."""
+        self._root = root
+        asked = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        commit = git.text(root, *asked)
+        if not commit:
+            is_shallow = git.text(root, "rev-parse", "--is-shallow-repository") == "true"
+            advice = "; the clone is shallow, so fetch it, as `fetch-depth: 0` does on GitHub"
+            raise UsageError(f"--since: git knows no commit {name!r}{advice * is_shallow}")
+        self._commit = git.text(root, "merge-base", commit, "HEAD") or commit
+
+    @contextlib.contextmanager
+    def checked_out(self, is_wanted: Callable[[str], bool]) -> Iterator[Path]:
+        """A sparse checkout in a temporary folder, which borrows the repository's objects."""
+        import tempfile  # most audits do without it
+
+        objects = self._root / git.text(self._root, "rev-parse", "--git-path", "objects")
+        hashing = "sha1" if len(self._commit) == 40 else "sha256"
+        with tempfile.TemporaryDirectory(prefix="crawler-") as name:
+            copy = Path(name).resolve()
+            git.run(copy, "init", "--quiet", "--template=", f"--object-format={hashing}")
+            (copy / ".git/objects/info/alternates").write_bytes(os.fsencode(objects))
+            (copy / ".git/info").mkdir()
+            (copy / ".git/info/attributes").write_text("* -filter")  # which would run programs
+            git.run(copy, "read-tree", self._commit)
+            wanted = {p for p, (mode, _) in self._files.items() if mode[:2] != "10" or is_wanted(p)}
+            left_out = _given(self._files.keys() - wanted)
+            git.run(copy, "update-index", "--skip-worktree", "-z", "--stdin", given=left_out)
+            git.run(copy, "checkout-index", "-z", "--stdin", given=_given(wanted))
+            if not all(os.path.lexists(copy / path) for path in wanted):
+                raise UsageError(
+                    "--since: the clone lacks that commit's files; fetch it with no --filter"
+                )
+            yield copy
+
+    def renames(self, present: Collection[str], is_wanted: Callable[[str], bool]) -> dict[str, str]:
+        """Today's names of the wanted files that have another one since."""
+        there = {name for name in present if os.path.lexists(self._root / name)}
+        removed = {
+            p: blob for p, (_, blob) in self._files.items() if p not in there and is_wanted(p)
+        }
+        new = filter(is_wanted, there - self._files.keys() if removed else ())
+        added = {p: blob for p in new if (blob := renames.blob_id(self._root / p, self._commit))}
+        found = renames.unchanged(removed, added)
+        left = {path: blob for path, blob in removed.items() if path not in found}
+        if left and added:
+            found |= renames.in_working_tree(self._root, left, added)
+        return found | renames.with_their_folders(found, removed, added)
+
+    @cached_property
+    def _files(self) -> dict[str, tuple[str, str]]:
+        """The mode and the content's id of each."""
+        rows = (
+            row.partition("\t") for row in git.fields(self._root, "ls-tree", "-rz", self._commit)
+        )
+        return {path: (about[:6], about.split()[2]) for about, _, path in rows}
+
+
+def _given(names: Collection[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)

@@ -1,0 +1,124 @@
+"""For `--since`: the faults and the links to other sites that an earlier revision had already."""
+
+import contextlib
+import posixpath
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import replace
+from pathlib import Path
+
+from crawler import urls
+from crawler.compare.entries import all_entries, relative
+from crawler.core.loop import crawl
+from crawler.core.site import Site, Start
+from crawler.core.state import CrawlState
+from crawler.core.store import PageStore
+from crawler.errors import UsageError
+from crawler.fetch import Client
+from crawler.files.git.repository import Repositories, Repository
+from crawler.files.git.revisions import Revision
+from crawler.files.start import LocalStart
+from crawler.model import Entry, Report
+from crawler.rules.media import media_of_name
+from crawler.system import git
+from crawler.verdict.tally import tally_links
+
+# Beside the pages, these are read as files. Any other is read from git, if at all.
+_SETTINGS = (".gitignore", "_redirects", "CNAME", ".toml", "vercel.json", ".css", ".xml")
+
+
+class Since:
+    def __init__(self, start: Start, name: str) -> None:
+        paths = start.paths if isinstance(start, LocalStart) else ()
+        roots = {git.root_of(path) for path in paths}
+        if len(roots) != 1 or not (root := roots.pop()):
+            raise UsageError("--since compares the sources of one git repository; name those")
+        self._paths, self._root, self._revision = paths, root, Revision(root, name)
+        self._entries: set[Entry] = set()
+        self._moved: dict[str, str] = {}  # pages, as entries spell them
+
+    async def added_to(self, site: Site, client: Client) -> Site:
+        """Audit the revision, with no request, and spare the links that it had."""
+        repository = site.repositories.of(self._root)
+        assert repository
+        if built := next(filter(repository.ignores, self._paths), None):
+            raise UsageError(f"--since compares sources, and git ignores {built}; use --baseline")
+        shown = client.within(site.scope).redact
+        try:
+            with self._revision.checked_out(_is_read) as copy:
+                faults, elsewhere = await self._audit(copy, repository, client)
+        except git.GitError as error:
+            raise UsageError(f"--since: {error}") from None
+
+        def spelt(url: str) -> str:
+            return relative(shown(url), shown(site.origin))
+
+        self._entries = {Entry(spelt(page), spelt(url), reason) for page, url, reason in faults}
+        if faults:
+            renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
+            self._moved = {spelt(old): spelt(new) for old, new in self._as_urls(renames, site)}
+        return replace(site, scope=replace(site.scope, unchanged=frozenset(elsewhere)))
+
+    def entries_for(self, report: Report) -> set[Entry]:
+        """A moved file's faults are spelt as they are found at its new place."""
+        current, found = all_entries(report), set()
+        for entry in self._entries:
+            spellings = list(_after_moves(entry, self._moved))
+            found.add(next(filter(current.__contains__, spellings), spellings[0]))
+        return found
+
+    async def _audit(
+        self, copy: Path, repository: Repository, client: Client
+    ) -> tuple[Set[Entry], Set[str]]:
+        named = (copy / _name_of(path, repository) for path in self._paths)
+        if not (paths := tuple(path for path in named if path.exists())):
+            return set(), set()
+        repositories, offline = Repositories(), replace(client.config, external=False)
+        if twin := repositories.of(copy):
+            twin.publication = repository.publication
+        client = client.within(replace(client.scope, config=offline))
+        blank = Site(client.scope, repositories=repositories, stands_for={copy: self._root})
+        site = await LocalStart(paths).open(client, blank)
+        with contextlib.closing(PageStore()) as store:
+            state = CrawlState(site, store)
+            await crawl(state, site.client(client))
+            tally = tally_links(state.graph, site, interrupted=False)
+        faults = {
+            Entry(page.url, node.url, str(verdict.reason))
+            for node, (verdict, edges) in tally.reported.items()
+            if verdict.level.needs_attention
+            for page in [edge.page for edge in edges] or [node]
+        }
+        links = (node.url for node in state.graph.linked() if node.is_web)
+        return faults, {u for u in links if not (site.scope.owns(u) or urls.is_made_up(u))}
+
+    def _as_urls(self, renames: Mapping[str, str], site: Site) -> Iterator[tuple[str, str]]:
+        for folder in site.folders.values():
+            root = folder.tree.root.resolve()
+            for pair in renames.items():
+                old, new = (self._root / name for name in pair)
+                if old.is_relative_to(root) and new.is_relative_to(root):
+                    yield (
+                        folder.url_of(old.relative_to(root).parts),
+                        folder.url_of(new.relative_to(root).parts),
+                    )
+
+
+def _is_read(name: str) -> bool:
+    return media_of_name(name).is_page or name.endswith(_SETTINGS)
+
+
+def _name_of(path: Path, repository: Repository) -> str:
+    return (
+        posixpath.join(repository.name_of(path.parent), path.name)
+        if path.is_file()
+        else repository.name_of(path)
+    )
+
+
+def _after_moves(entry: Entry, moved: Mapping[str, str]) -> Iterator[Entry]:
+    page, (path, mark, anchor) = moved.get(entry.page, entry.page), entry.target.partition("#")
+    yield Entry(page, moved.get(path, path) + mark + anchor, entry.reason)
+    if page != entry.page and path.startswith("/"):  # a relative link now starts elsewhere
+        way = posixpath.relpath(path, posixpath.dirname(entry.page)) + "/" * path.endswith("/")
+        target = urls.normalise(f"./{way}", urls.FOLDER_ORIGIN + page) or urls.FOLDER_ORIGIN + path
+        yield Entry(page, urls.rest_of(target) + mark + anchor, entry.reason)

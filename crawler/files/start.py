@@ -1,0 +1,261 @@
+"""A start that is files and folders: built sites, and the sources in repositories."""
+
+import contextlib
+import os
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.core.jobs import Answer, Job, Need, Purpose
+from crawler.core.scope import Mount, Use
+from crawler.core.site import Seeds, Site
+from crawler.errors import UsageError
+from crawler.fetch import Client
+from crawler.files.address import infer_address
+from crawler.files.folder import INDEXES, Folder
+from crawler.files.generators.pages import built_pages
+from crawler.files.generators.project import Project
+from crawler.files.git.repository import Repositories
+from crawler.files.skipping import with_skipped
+from crawler.files.static_hosts.hosting import hosting_of
+from crawler.files.tree import FileTree, Parts, utf8_name
+from crawler.parse.document import Links, Role
+from crawler.rules.media import UNREAD_EXTENSIONS, Media, media_of_name
+from crawler.start.additions import with_additions
+from crawler.system import git
+
+
+class _Contents(NamedTuple):
+    tree: FileTree
+    files: list[Parts]
+    has_sources: bool
+
+    def named(self, media: Media) -> list[Parts]:
+        return [parts for parts in self.files if media_of_name(parts[-1]) is media]
+
+    def sources(self) -> list[Parts]:
+        return [parts for parts in self.files if media_of_name(parts[-1]).is_source]
+
+
+class LocalStart(NamedTuple):
+    paths: tuple[Path, ...]
+    urls: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.paths))
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return tuple(str(path.resolve()) for path in self.paths)
+
+    async def open(self, client: Client, site: Site | None = None) -> Site:
+        repositories = Repositories(tracked_only=client.config.tracked)
+        site = replace(site or Site(client.scope, repositories=repositories), targets=self.paths)
+        first, *others = self.paths
+        is_built = (first / "index.html").exists() or media_of_name(first.name) is Media.HTML
+        media = Media.HTML if is_built else Media.MARKDOWN
+        await client.parsers.warm_up(media, count=2 if others or first.is_dir() else 1)
+
+        built: list[_Contents] = []
+        sources: defaultdict[Path, list[Path]] = defaultdict(list)  # by the root of their links
+        for path in self.paths:
+            if path.is_dir() and _is_a_site(site, contents := _contents_of(site, path)):
+                built.append(contents)
+            elif others or not is_built or path.is_dir():
+                sources[self._root_for(path)].append(path)
+        for root, paths in sources.items():
+            site = await _with_sources(site, root, paths, client, is_alone=len(sources) == 1)
+        for contents in built:
+            site = await _with_built(site, contents, client, is_alone=not sources and not others)
+        if not site.folders:
+            site = await _with_one_page(site, first, client)
+        site = await with_additions(replace(site, origin=_origin(site)), client)
+        return await _with_start_pages(site, client, self.paths)
+
+    def _root_for(self, path: Path) -> Path:
+        """The repository, or else the current folder, or else the folder of all the targets."""
+        folder = path if path.is_dir() else path.parent
+        root = git.root_of(folder)
+        if root is None and folder.resolve().is_relative_to(Path.cwd()):
+            root = Path.cwd()
+        folders = [(p if p.is_dir() else p.parent).resolve() for p in self.paths]
+        root = root or Path(os.path.commonpath(folders))
+        return root if path.is_absolute() else Path(os.path.relpath(root))
+
+
+def _contents_of(site: Site, path: Path) -> _Contents:
+    tree = site.tree_at(path)
+    has_sources = not _has_index(tree) or git.root_of(path) == path.resolve()
+    tree = site.published_tree_at(path) if has_sources else tree
+    files = _kept_files(site, tree, path) if has_sources else tree.files()
+    return _Contents(tree, files, has_sources)
+
+
+def _kept_files(site: Site, tree: FileTree, folder: Path) -> list[Parts]:
+    """The files under a folder of the tree, without those that git ignores, unless it is too."""
+    prefix = _parts_of(folder, tree)
+    names = site.repositories.files_to_read(folder)
+    if names is None:
+        return tree.files(prefix)
+    entries = (tree.find((*prefix, *utf8_name(name).split("/"))) for name in names)
+    return list(dict.fromkeys(entry.parts for entry in entries if entry and not entry.is_folder))
+
+
+def _parts_of(path: Path, tree: FileTree) -> Parts:
+    real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    return tuple(map(utf8_name, real.relative_to(tree.root.resolve()).parts))
+
+
+def _has_index(tree: FileTree) -> bool:
+    """One with front matter is a generator's source."""
+    files = filter(None, map(tree.file_to_read, INDEXES))
+    with contextlib.suppress(OSError):
+        for file in files:
+            with file.open("rb") as start:
+                return start.read(3) != b"---"
+    return any(tree.find((name,)) for name in INDEXES)
+
+
+def _is_a_site(site: Site, contents: _Contents) -> bool:
+    """Whether "/" in its links means this folder, and not the repository that holds it."""
+    if _has_index(contents.tree):
+        return True
+    pages, sources = contents.named(Media.HTML), contents.sources()
+    is_for_a_generator = any(contents.tree.find((name,)) for name in INDEXES)
+    is_mostly_html = len(pages) > len(sources) and not is_for_a_generator
+    return is_mostly_html or site.repositories.ignores(contents.tree.root)
+
+
+async def _with_sources(
+    site: Site, root: Path, paths: list[Path], client: Client, is_alone: bool
+) -> Site:
+    tree, targets = site.published_tree_at(root), list[Parts]()
+    if not all(path.is_dir() or tree.find(_parts_of(path, tree)) for path in paths):
+        tree = site.tree_at(root)  # whoever names a file that git ignores wants its neighbours too
+    for path in paths:
+        if path.is_dir():
+            targets += _kept_files(site, tree, path)
+        elif media_of_name(path.name).is_page and (entry := tree.find(_parts_of(path, tree))):
+            targets.append(entry.parts)
+        else:
+            raise UsageError(
+                f"{path} is neither HTML nor a source that crawler reads, such as Markdown"
+            )
+    is_repository = git.root_of(root) is not None
+    files = _kept_files(site, tree, root) if is_repository else targets
+    folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
+    pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
+    mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
+    return await _with_folder(_with_unread(site, targets), folder, mount, pages, client)
+
+
+async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
+    tree, config, origin = contents.tree, client.config, _made_up_origin(site)
+    folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
+    pages = contents.named(Media.HTML)
+    rules, _, _, notes = hosting = hosting_of(tree)
+    if contents.has_sources and any(parts[-1] != "README.md" for parts in contents.sources()):
+        hosting = hosting._replace(origin="")  # that host has the pages that the sources make, too
+    address = await infer_address(folder, pages, hosting, config, client.parsers)
+    base = config.base_url or address.url
+    if not urls.is_web(base) or base in site.folders:
+        base = origin + (urls.path_of(base) if urls.is_web(base) else base)
+    folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
+    is_repository = git.root_of(tree.root) == tree.root.resolve()
+    label = _label(tree.root, is_alone)
+    mount = Mount(base, None, label, inferred=not config.base_url, is_repository=is_repository)
+    is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
+    if is_kept and not contents.has_sources and (unread := len(contents.sources())):
+        notes.append(
+            f"{tree.root} has an index.html, so it is audited as a site and its source files"
+            f" ({unread:,}) are not read; name them, or the whole repository"
+        )
+    site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
+    if contents.has_sources:
+        site, pages = _with_unread(site, contents.files), pages + contents.sources()
+    return await _with_folder(site, folder, mount, pages, client)
+
+
+async def _with_one_page(site: Site, file: Path, client: Client) -> Site:
+    """The crawl starts there, with its folder as the root."""
+    config, tree = site.scope.config, site.tree_at(file.parent)
+    base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
+    folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
+    site = replace(site, targets=[file.parent])
+    return await _with_folder(site, folder, Mount(base), [(utf8_name(file.name),)], client)
+
+
+async def _with_folder(
+    site: Site, folder: Folder, mount: Mount, pages: list[Parts], client: Client
+) -> Site:
+    exits = folder.tree.exits.intersection(folder.files)
+    absent = folder.tree.absent.intersection(pages)
+    counts = Counter(site.not_checked) + Counter(symlinks=len(exits), sparse=len(absent))
+    site, skipped = with_skipped(replace(site, not_checked=counts), folder.tree, pages)
+    unread = exits | absent | skipped
+    listed = [folder.url_of(parts) for parts in pages if parts not in unread]
+    mount = mount._replace(skipped=frozenset(map(folder.url_of, absent | skipped)))
+    if folder.has_sources:
+        mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
+        project = Project(folder.tree, folder.files, is_whole=mount.is_repository)
+        built, problems = await built_pages(project, folder.base, client.parsers)
+        by_url = {folder.url_of(tuple(path.split("/"))): page for path, page in built.items()}
+        mount = mount._replace(built=by_url)
+        site = replace(site, problems=[*site.problems, *problems])
+    return replace(
+        site,
+        scope=site.scope.with_mount(mount),
+        folders={**site.folders, folder.base: folder},
+        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
+        problems=[
+            *site.problems,
+            *(f"could not read the folder {f}" for f in folder.tree.unreadable),
+        ],
+    )
+
+
+def _with_unread(site: Site, files: list[Parts]) -> Site:
+    unread = sum(parts[-1].lower().endswith(UNREAD_EXTENSIONS) for parts in files)
+    return replace(site, not_checked=Counter(site.not_checked) + Counter(formats=unread))
+
+
+def _site_roots(folder: Folder) -> tuple[str, ...]:
+    """The folders that have an index page, outermost first."""
+    indexes = [parts for parts in folder.files if parts[-1] in INDEXES]
+    if any(len(parts) == 1 for parts in indexes):
+        return ()  # the whole folder is one site
+    return tuple(sorted(map(folder.url_of, indexes), key=len))
+
+
+async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:
+    """Depth and orphans are measured from each built folder's index, or from the one page."""
+    listed = [url for seeds in site.seeds for url, _ in seeds.links]
+    if not listed:
+        problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
+        return replace(site, problems=[*site.problems, problem])
+    is_one_page = len(paths) == 1 and media_of_name(paths[0].name) is Media.HTML
+    start_pages: dict[str, Answer] = {}
+    for url in listed[:1] if is_one_page else (m.url for m in site.scope.mounts):
+        if site.scope.contains(url):
+            chain = await site.client(client).follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)
+            if chain.answer.document:
+                start_pages.update(chain.steps)
+    return replace(site, start_pages=start_pages)
+
+
+def _made_up_origin(site: Site) -> str:
+    """Each folder needs an origin of its own, since each has its own "/"."""
+    further = f"https://{len(site.folders)}.{urls.FOLDER_ORIGIN.removeprefix('https://')}"
+    return further if site.folders else urls.FOLDER_ORIGIN
+
+
+def _label(root: Path, is_alone: bool) -> str:
+    name = Path(os.path.relpath(root)).as_posix().strip("./")
+    return "" if is_alone or not name else f"/{name}"
+
+
+def _origin(site: Site) -> str:
+    return urls.origin_of(next(iter(site.folders)))

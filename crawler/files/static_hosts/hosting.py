@@ -1,0 +1,69 @@
+"""What the files in and above a built folder say of the host that will serve it."""
+
+import contextlib
+import json
+import re
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.files.static_hosts.cloudflare import is_on_cloudflare
+from crawler.files.static_hosts.netlify import (
+    read_netlify_toml,
+    read_redirects,
+    rules_in_lines,
+    rules_in_toml,
+)
+from crawler.files.static_hosts.rules import RedirectRules, Rule
+from crawler.files.static_hosts.settings import UNREADABLE, files_above
+from crawler.files.static_hosts.vercel import read_vercel, rules_in_json
+from crawler.files.tree import FileTree
+from crawler.system.files import read_text
+
+_NOT_OBEYED = (".htaccess", "firebase.json", "staticwebapp.config.json", "web.config")
+
+
+class Hosting(NamedTuple):
+    rules: RedirectRules
+    origin: str  # empty if it is not known
+    has_clean_urls: bool  # for certain
+    notes: list[str]
+
+
+def hosting_of(tree: FileTree) -> Hosting:
+    rules, notes = read_redirects(tree)
+    on_cloudflare = is_on_cloudflare(tree.root)
+    if on_cloudflare:
+        rules = [rule._replace(forced=True) for rule in rules if not rule.parameters]
+    of_netlify, netlify_notes = read_netlify_toml(tree.root)
+    of_vercel, is_clean, vercel_notes = read_vercel(tree.root)
+    notes += netlify_notes + vercel_notes
+    notes += [
+        f"the redirects in {file} are not obeyed; to have them count, audit a preview of the site"
+        for file in files_above(tree.root, *_NOT_OBEYED)
+        if re.search("redirect|rewrite", read_text(file), re.IGNORECASE)
+    ]
+    origin = _origin_in_cname(tree)
+    # Netlify, Cloudflare and GitHub Pages always let a.html answer /a.
+    has_clean_urls = bool(is_clean or on_cloudflare or origin or of_netlify is not None)
+    all_rules = RedirectRules([*rules, *(of_netlify or ()), *of_vercel])
+    return Hosting(all_rules, origin, has_clean_urls, notes)
+
+
+def rules_in(name: str, text: str) -> list[Rule]:
+    """Those that can be read in any host's file, whichever folder it publishes."""
+    import tomllib
+
+    with contextlib.suppress(*UNREADABLE):
+        if name.endswith("netlify.toml"):
+            return rules_in_toml(tomllib.loads(text)).read
+        if name.endswith("vercel.json"):
+            return [rule for each in rules_in_json(json.loads(text)).values() for rule in each.read]
+        return rules_in_lines(text).read
+    return []
+
+
+def _origin_in_cname(tree: FileTree) -> str:
+    file = tree.file_to_read("CNAME")
+    name = re.search(r"^\s*(?:https?://)?([\w.-]+\.\w+)", read_text(file)) if file else None
+    url = name and urls.normalise(f"https://{name[1]}/")
+    return urls.origin_of(url) if url else ""

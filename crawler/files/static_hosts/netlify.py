@@ -1,0 +1,120 @@
+"""Netlify's redirects: a `_redirects` file, and then those of `netlify.toml`."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.files.static_hosts.rules import Rule
+from crawler.files.static_hosts.settings import (
+    UNREADABLE,
+    Rules,
+    files_above,
+    publishes,
+    rules_from,
+)
+from crawler.files.tree import FileTree
+from crawler.system.files import read_text
+from crawler.system.patterns import LinearPattern
+
+_STATUS = re.compile(r"([2-5]\d\d)(!?)")
+
+
+def read_redirects(tree: FileTree) -> tuple[list[Rule], list[str]]:
+    """The folder's rules, and a note on each line that could not be read."""
+    file = tree.file_to_read("_redirects")
+    rules, lines = rules_in_lines(read_text(file) if file else "")
+    return rules, [f"{file}, line {number}: this rule could not be read" for number in lines]
+
+
+def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
+    """The same, with None for the rules if no such file publishes the folder."""
+    import tomllib  # most folders have no file to read
+
+    for file in files_above(folder, "netlify.toml"):
+        try:
+            settings = tomllib.loads(read_text(file))
+            build = settings.get("build", {})
+            output = build.get("publish") or folder.resolve()  # it may be set on the website
+            if not any(publishes(file, folder, base, output) for base in ("", build.get("base"))):
+                continue
+            rules, unread = rules_in_toml(settings)
+        except UNREADABLE:
+            return None, [f"{file} could not be read, so its redirects are not obeyed"]
+        return rules, [f"{file}: number {n} of its redirects could not be read" for n in unread]
+    return None, []
+
+
+def rules_in_lines(text: str) -> Rules:
+    return rules_from((re.split(r"(?:^|\s)#", line)[0] for line in text.splitlines()), _from_line)
+
+
+def rules_in_toml(settings: dict[str, Any]) -> Rules:
+    return rules_from(settings.get("redirects", ()), _from_table)
+
+
+def _from_line(line: str) -> Rule | None:
+    if not line.strip():
+        return None
+    source, *rest = line.split()
+    parameters = {}
+    while "=" in rest[0] and not _is_address(rest[0]):
+        name, _, value = rest.pop(0).partition("=")
+        parameters[unquote(name)] = unquote(value.replace("+", " "))
+    target, *rest = rest
+    status = _STATUS.fullmatch(rest.pop(0) if rest and "=" not in rest[0] else "301")
+    if not (status and all("=" in field for field in rest)):
+        raise ValueError
+    if any(not field.startswith("Signed=") for field in rest):
+        return None  # it holds for some countries, languages or roles, and not for every visitor
+    return _rule(source, parameters, target, int(status[1]), is_forced=bool(status[2]))
+
+
+def _from_table(table: dict[str, Any]) -> Rule | None:
+    if table.get("conditions"):
+        return None
+    source, target = (_rooted(table[key]) for key in ("from", "to"))
+    parameters = {name: str(value) for name, value in table.get("query", {}).items()}
+    status = int(table.get("status", 301))
+    return _rule(source, parameters, target, status, is_forced=bool(table.get("force")))
+
+
+def _rule(
+    source: str, parameters: dict[str, str], target: str, status: int, *, is_forced: bool
+) -> Rule | None:
+    """None if it has no bearing on an audit."""
+    if not (_is_address(source) and _is_address(target)):
+        raise ValueError
+    site = ""
+    if urls.is_web(source):
+        whole, end = urls.normalise(source) or "", urls.normalise(target) or ""
+        site, source = urls.site_of(whole), urls.path_of(whole)
+        is_on_the_site = urls.is_web(end) and urls.site_of(end) == site
+        if is_on_the_site and urls.path_of(end) == source.replace("*", ":splat"):
+            return None  # it only adds or drops "www." or TLS
+    if source == "/*" and status == 200 and ":splat" not in target:
+        return None  # a catch-all makes no missing file work
+    path = source.rstrip("/")
+    return Rule(site, unquote(path), _pattern(path), parameters, target, status, is_forced)
+
+
+def _rooted(address: str) -> str:
+    return address if _is_address(address) else f"/{address}"
+
+
+def _is_address(field: str) -> bool:
+    return field.startswith("/") or urls.is_web(field)
+
+
+def _pattern(path: str) -> LinearPattern | None:
+    """None for a path without placeholders."""
+
+    def piece(text: str) -> str:
+        if text in ("/*", "*"):
+            return "(?:/(?P<splat>.*))?" if text == "/*" else "(?P<splat>.*)"
+        is_a_name = re.fullmatch(r":[A-Za-z]\w*", text)
+        return f"(?P<{text[1:]}>[^/]+)" if is_a_name else re.escape(unquote(text))
+
+    texts = re.split(r"(/\*$|\*|(?<=/):[A-Za-z]\w*)", path)
+    return LinearPattern("".join(map(piece, texts))) if len(texts) > 1 else None

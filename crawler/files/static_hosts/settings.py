@@ -1,0 +1,42 @@
+"""A host's settings file, which lies in the built folder or in its project above."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crawler.files.static_hosts.rules import Rule
+from crawler.system import git
+
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, re.error)
+
+
+class Rules(NamedTuple):
+    read: list[Rule]
+    unread: list[int]  # the numbers of those entries
+
+
+def files_above(folder: Path, *names: str) -> Iterator[Path]:
+    """Nearest first, and no higher than the repository or else the current folder."""
+    real = folder.resolve()
+    top = git.root_of(real) or (Path.cwd() if real.is_relative_to(Path.cwd()) else real.parent)
+    for parent in (each for each in (real, *real.parents) if each.is_relative_to(top)):
+        for file in (parent / name for name in names):
+            if file.is_file() and git.is_in_checkout(file, top):
+                yield Path(os.path.relpath(file))
+
+
+def publishes(file: Path, folder: Path, *parts: object) -> bool:
+    """Whether the path that a settings file gives is this folder."""
+    return file.parent.joinpath(*map(str, parts)).resolve() == folder.resolve()
+
+
+def rules_from(entries: Iterable[Any], rule_of: Callable[[Any], Rule | None]) -> Rules:
+    rules = Rules([], [])
+    for number, entry in enumerate(entries, 1):
+        try:
+            rules.read.extend(filter(None, [rule_of(entry)]))
+        except UNREADABLE:
+            rules.unread.append(number)
+    return rules

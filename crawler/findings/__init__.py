@@ -1,0 +1,1 @@
+"""From verdicts to a report: where each link stands, and what it may have meant."""

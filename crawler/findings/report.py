@@ -1,0 +1,229 @@
+"""Putting the report together from the tally, the links' places and their repairs."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from crawler import limits
+from crawler.core.graph import Edge, LinkGraph, Node, Place
+from crawler.core.site import Site
+from crawler.fetch import Client
+from crawler.findings.occurrences import Located, locating, places_of
+from crawler.fix.repairs import Repairs
+from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
+from crawler.parse.document import Role
+from crawler.rules.results import Failure, is_real_redirect, is_source
+from crawler.system.tasks import until
+from crawler.verdict import unchecked
+from crawler.verdict.coverage import coverage_of
+from crawler.verdict.judge import LinkJudge
+from crawler.verdict.responses import skipped
+from crawler.verdict.tally import Judged, tally_links
+
+_DOUBTFUL = Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL | Role.UNFOLLOWED
+_GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
+
+
+async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event) -> Report:
+    """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
+    interrupted = stop.is_set()
+    tally = tally_links(graph, site, interrupted=interrupted)
+    findings = _Findings(graph, site, client, tally.reported)
+    await until(stop, findings.look_into(), grace=_GRACE_SECONDS)
+    client.parsers.close()  # the rest needs none
+
+    counts, not_checked, config = tally.counts, tally.not_checked, site.scope.config
+    for node in findings.suppressed():
+        counts.subtract([tally.reported.pop(node).verdict.level])
+        counts[Verdict.SKIPPED] += 1
+        not_checked["ignored"] += 1
+        tally.unreported[node.url] = skipped(Reason.EXCLUDED, "a comment excuses it")
+    traps = [] if interrupted else unchecked.facets_left_out(graph)
+    if Reason.TRAP in config.ignore:
+        not_checked["ignored"], traps = not_checked["ignored"] + len(traps), []
+    counts[Verdict.WARNING] += len(traps)
+    not_checked["large-sources"] = findings.repairs.origins.sources.too_large
+    problems = ["the audit was interrupted"] * interrupted + tally.problems
+    if site.folders and not graph.page_count and not problems:
+        problems.append("no page was read")
+    notes = [*client.notes, *site.notes, *tally.notes, *findings.notes()]
+    redact = client.redact
+    return Report(
+        start=(),
+        site=redact(site.origin),
+        section=site.section,
+        interrupted=interrupted,
+        problems=tuple(map(redact, problems)),
+        notes=tuple(map(redact, notes)),
+        fail_on=config.fail_on,
+        summary=Summary(graph.page_count, counts.total(), **counts),
+        not_checked=dict(sorted((+not_checked).items())),
+        coverage=coverage_of(graph, site, tally, redact) if config.records_coverage else None,
+        findings=tuple(
+            sorted(
+                map(findings.presented, [*findings, *traps]), key=lambda f: (f.verdict.rank, f.url)
+            )
+        ),
+    )
+
+
+async def early_findings(
+    nodes: Iterable[Node], graph: LinkGraph, site: Site, client: Client
+) -> list[Finding]:
+    """The findings for settled links while the crawl goes on, each with the first page it is on."""
+    judge, judged = LinkJudge(graph, site), {}
+    for node in nodes:
+        verdict = judge.on_url(node)
+        # Whether some links are at fault is known only at the end.
+        is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
+        is_on_a_facet = node.referrer and graph.is_faceted(node.referrer)
+        if node.roles & (_DOUBTFUL | Role.FORMER) or is_on_a_facet or not is_plain:
+            continue
+        if isinstance(result := graph.end_of(node).result, Failure) and result.root:
+            continue  # other hosts may yet show that the certificate is not this one's own
+        if node.referrer and is_source(node.referrer.result) and site.scope.is_local(node.url):
+            continue  # a page that is not yet read may include that source
+        edges = [Edge(node.referrer, node.roles)] if node.referrer else []
+        verdict = judge.on_link(node, verdict, edges[0]) if verdict and edges else verdict
+        if (
+            verdict
+            and verdict.level.needs_attention
+            and verdict.reason not in site.scope.config.ignore
+        ):
+            judged[node] = Judged(verdict, edges)
+    findings = _Findings(graph, site, client, judged)
+    await findings.locate()
+    return list(map(findings.presented, findings))
+
+
+class _Findings:
+    def __init__(
+        self, graph: LinkGraph, site: Site, client: Client, judged: Mapping[Node, Judged]
+    ) -> None:
+        self.repairs = Repairs(graph, site, client)
+        self._graph, self._site, self._client, self._judged = graph, site, client, judged
+        self._judge = LinkJudge(graph, site)
+        self._located: Located = {}
+        self._places = cache(lambda node: places_of(node, judged[node], self._located))
+        self._shown = cache(self._as_shown)
+
+    async def locate(self) -> None:
+        async with locating(self._judged, self._graph, self._client, self._located):
+            pass
+
+    async def look_into(self) -> None:
+        verdicts = {
+            n: j.verdict for n, j in self._judged.items() if j.verdict.level.needs_attention
+        }
+        for node in [node for node in verdicts if verdicts[node].reason is Reason.VANISHED]:
+            # The links that still lead there are mended as any others are.
+            verdicts[node] = self._judge.on_url(node) or verdicts[node]
+            if not self._judged[node].edges:
+                del verdicts[node]
+        async with locating(self._judged, self._graph, self._client, self._located):
+            self.repairs.hints.compare_names({n: verdict.reason for n, verdict in verdicts.items()})
+        await self.repairs.look_into(verdicts, {node: self._places(node) for node in verdicts})
+
+    def __iter__(self) -> Iterator[Finding]:
+        return (self._finding(node, judged) for node, judged in self._judged.items())
+
+    def suppressed(self) -> list[Node]:
+        """Those whose every origin has a comment that says so."""
+        suppressed = self.repairs.origins.suppressed
+        return [
+            n for n in self._judged if suppressed and (p := self._places(n)) and suppressed >= {*p}
+        ]
+
+    def notes(self) -> Iterator[str]:
+        yield from self._site.repositories.notes()
+        yield from sorted(self.repairs.origins.sources.notes)
+        most = limits.LOCATED_PAGES
+        if any(
+            len({edge.page for edge in j.edges}) > most
+            for j in self._judged.values()
+            if len(j.edges) > most
+        ):
+            yield f"a link's line and text are given on its first {most:,} pages only"
+
+    def presented(self, finding: Finding) -> Finding:
+        redact = self._client.redact
+        sources = finding.sources
+        if finding.reason is Reason.TRAP:
+            sources = tuple(replace(source, page=redact(source.page)) for source in sources)
+        return replace(
+            finding,
+            url=redact(finding.url),
+            message=redact(finding.message),
+            redirects=tuple(map(redact, finding.redirects)),
+            suggestion=finding.suggestion and redact(finding.suggestion),
+            missing_folder=finding.missing_folder and redact(finding.missing_folder),
+            sources=sources,
+        )
+
+    def _finding(self, node: Node, judged: Judged) -> Finding:
+        hops = self._judge.hops(self._graph.page_of(node))
+        places = self._places(node)
+        sources = [
+            self._source(node, p) for p in places if p not in self.repairs.origins.suppressed
+        ]
+        if not places and node.is_web:  # a file that nothing links to
+            sources = [self._source(node, Place(node))]
+        return Finding(
+            url=node.url,
+            verdict=judged.verdict.level,
+            reason=judged.verdict.reason,
+            message=judged.verdict.message,
+            status=(hops[-1].result.status or None) if hops and node.is_web else None,
+            internal=node.is_web and self._is_internal(node, judged),
+            redirects=tuple(result.location for _, result, _ in hops if is_real_redirect(result)),
+            suggestion=self._suggestion(node, judged),
+            missing_folder=self.repairs.hints.missing_folders.get(node),
+            sources=tuple(sources),
+        )
+
+    def _suggestion(self, node: Node, judged: Judged) -> str | None:
+        is_sent_home = judged.verdict.reason is Reason.REDIRECTS_TO_HOME
+        if judged.verdict.reason is Reason.VANISHED or (is_sent_home and node.roles & Role.FORMER):
+            # It becomes a redirect, so no hint will do.
+            return self.repairs.origins.sources.page_renamed_from(node.url)
+        return self.repairs.hints.by_node.get(node)
+
+    def _is_internal(self, node: Node, judged: Judged) -> bool:
+        return self._site.scope.owns(node.url) or judged.verdict.reason is Reason.OUTSIDE_BASE
+
+    def _source(self, node: Node, place: Place) -> Source:
+        (page, file, title), link = self._shown(place.page), place.occurrence
+        if link is None:
+            return Source(page, file=file, title=title)
+        redact = self._client.credentials.redact
+        written, origin = self.repairs.origins.of(place), None
+        replacement = self.repairs.replacements.get((node, place))
+        if written:
+            origin = Origin(_printable(written.path), written.span.line, written.span.column)
+        return Source(
+            page,
+            link.line,
+            link.element,
+            redact(link.href),
+            redact(link.text)[: limits.LINK_TEXT_LENGTH],
+            file,
+            title,
+            origin,
+            redact(written.span.written) if written else None,
+            replacement if replacement and redact(replacement) == replacement else None,
+        )
+
+    def _as_shown(self, page: Node) -> tuple[str, str | None, str | None]:
+        """A page's URL, file and title."""
+        folder = self._site.folder_of(page.url)
+        parts = folder.file_of(page.url) if folder else None
+        file = _printable(folder.tree.path_of(parts)) if folder and parts else None
+        file = file or self._site.lists.get(page.url)
+        title = self._client.credentials.redact(self._graph.store.about(page.number).title)
+        return self._client.redact(page.url), file, title[: limits.LINK_TEXT_LENGTH] or None
+
+
+def _printable(path: str) -> str:
+    return path if path.isascii() else os.fsencode(path).decode(errors="replace")

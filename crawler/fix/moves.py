@@ -1,0 +1,67 @@
+"""Proof from git that a link's target was renamed, or that the file which holds it moved."""
+
+import posixpath
+from functools import cache
+from typing import NamedTuple
+
+from crawler.files.git.history import NOW, History
+from crawler.files.written import plain
+
+
+class _Stay(NamedTuple):
+    """A time that a file spent under one name."""
+
+    path: str
+    left: int  # the age at which it moved on, or NOW
+    content: str  # its id, just before that
+    arrived: float = float("inf")  # the age at which it came from elsewhere
+
+
+class Moves:
+    """Paths are git's, from the root of the repository."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._stays = cache(self._stays_of)
+        self._text = cache(self._text_of)
+
+    def target_now(self, file: str, written: str, target: str) -> str | None:
+        """Today's name of what a link led to when it last worked.
+
+        `file` holds the link, whose path is `written` there and now leads to `target`.
+        """
+        history = self._history
+        for stay in self._stays(file) if resolved(file, written) == target else ():
+            then = resolved(stay.path, written)
+            if (age := self._last_worked(then, stay)) is None:
+                continue
+            if stay.left == NOW or written in self._text(stay.content):
+                return history.follow(then, age)
+            break  # the link was written later, and never led there
+        for name in (target, f"{target}.html"):
+            if (age := history.last_seen(name)) is not None:
+                return history.follow(name, age)
+        return None
+
+    def _last_worked(self, target: str, stay: _Stay) -> int | None:
+        if stay.left != NOW and self._history.existed(target, stay.left):
+            return stay.left
+        gone = self._history.last_seen(target)
+        return gone if gone is not None and stay.left < gone < stay.arrived else None
+
+    def _stays_of(self, file: str) -> list[_Stay]:
+        """Newest first."""
+        stays = [_Stay(file, NOW, "")]
+        for change in self._history.versions(file):
+            if change.path != stays[-1].path:
+                stays[-1] = stays[-1]._replace(arrived=change.age)
+                stays.append(_Stay(change.path, change.age, change.before))
+        return stays
+
+    def _text_of(self, blob: str) -> str:
+        return plain(self._history.read([blob]).get(blob, b"").decode(errors="replace"))
+
+
+def resolved(file: str, written: str) -> str:
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(file), written))
+    return "" if path == "." else path

@@ -1,0 +1,267 @@
+"""Old addresses that still answer, but with something that only stands in for a page.
+
+Many servers show their home page, or an apology, for every path that they do not know. Two things
+give that away: a made-up path gets the same answer, or the old page's own text is gone and another
+address shows the same page.
+"""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.jobs import Job, Need, Purpose
+from crawler.core.scope import Use
+from crawler.core.site import Site
+from crawler.coverage import Address
+from crawler.fetch import Client
+from crawler.fetch.redirects import Chain
+from crawler.fetch.retry import may_pass
+from crawler.files.written import segments_of
+from crawler.model import Reason, Verdict
+from crawler.parse.decode import decode
+from crawler.rules.error_pages import (
+    ErrorPageSignature,
+    error_page_signature,
+    says_the_same,
+    sounds_missing,
+)
+from crawler.rules.kinds import looks_like_download
+from crawler.rules.landings import is_home_path
+from crawler.rules.media import Media
+from crawler.rules.minhash import has_most_of
+from crawler.rules.results import Skipped, is_real_redirect, media_of
+from crawler.system.tasks import for_each
+from crawler.verdict.responses import LinkVerdict, broken, unverified, warning
+
+_AT_ONCE = 8
+_SEARCHED_CHARACTERS = 64 * 1024
+_HERE = "an address of the old site; here"
+_LIKE_A_PROBE = broken(Reason.VANISHED, f"{_HERE} it shows what a made-up path does")
+_ANOTHERS_PAGE = broken(Reason.VANISHED, f"{_HERE} it shows another address's page")
+_EMPTY = broken(Reason.VANISHED, f"{_HERE} the page is empty")
+_NO_PAGE = broken(Reason.VANISHED, f"{_HERE} the answer is no page")
+_ERROR_PAGE = broken(Reason.VANISHED, f'{_HERE} its text is gone, and it says "not found"')
+_MAY_BE_AN_ERROR_PAGE = unverified(
+    Reason.UNAVAILABLE, 'nothing links to it, and it says "not found"'
+)
+_NO_DOWNLOAD = broken(Reason.VANISHED, "a download of the old site; here it is a page")
+_SENT_ON = warning(Reason.REDIRECTS_TO_HOME, "an old page that redirects as a made-up path does")
+_UP_TO_SCRIPTS = unverified(
+    Reason.UNAVAILABLE, "it shows what a made-up path does, unless scripts change that (--render)"
+)
+_NOT_PROBED = unverified(
+    Reason.UNAVAILABLE, "it shows another address's page, and a made-up path got no answer"
+)
+
+
+class _Suspect(NamedTuple):
+    """An old address that answers with a page, and not with the text that it had."""
+
+    old: Address
+    node: Node
+    landing: Node  # where the server's redirects end
+    page: Node  # the same, or the file that a static host serves in its place
+
+
+async def with_stand_ins(
+    site: Site, graph: LinkGraph, client: Client, downloads: Container[str]
+) -> Site:
+    """`downloads` are the old addresses that are known to have been files."""
+    verdicts = await _StandIns(site, graph, client, downloads).find()
+    unsure = sum(verdict.level is Verdict.UNVERIFIED for verdict in verdicts.values())
+    problems = [*site.problems]
+    if unsure:
+        problems.append(f"{unsure:,} of the old addresses may show only a stand-in for a page")
+    ends = (graph.end_of(graph.by_url[url]) for url in site.former)
+    if unasked := sum(end.result == Skipped(Reason.ROBOTS) for end in ends):
+        problems.append(f"robots.txt disallows {unasked:,} of the old addresses here (--no-robots)")
+    return replace(site, stand_ins=verdicts, problems=problems)
+
+
+class _StandIns:
+    def __init__(
+        self, site: Site, graph: LinkGraph, client: Client, downloads: Container[str]
+    ) -> None:
+        self._site, self._graph, self._client, self._downloads = site, graph, client, downloads
+        self._probes: dict[str, list[Chain]] = {}  # by their pattern
+        self._verdicts: dict[str, LinkVerdict] = {}
+        # By title and text, the addresses that show them without a redirect.
+        self._shown_at: defaultdict[tuple[str, str], dict[object, Node]] = defaultdict(dict)
+        for node in graph.nodes:
+            if node.is_web and self._landing_of(node) is node and (look := self._look_of(node)):
+                self._shown_at[look].setdefault(_page_name(node.url), node)
+
+    async def find(self) -> dict[str, LinkVerdict]:
+        suspects = []
+        for suspect in filter(None, map(self._suspect, self._site.former)):
+            if verdict := self._by_the_old_page(suspect):
+                self._verdicts[suspect.node.url] = verdict
+            elif media_of(suspect.page.result) is Media.HTML:
+                suspects.append(suspect)
+        probed = [node for each in suspects for node in self._nodes_to_probe(each)]
+        await for_each({_probe_pattern(node.url) for node in probed}, self._probe, _AT_ONCE)
+        await for_each(suspects, self._judge_by_probes, _AT_ONCE)
+        return self._verdicts
+
+    def _suspect(self, url: str) -> _Suspect | None:
+        node, old = self._graph.by_url[url], self._site.former[url]
+        page = self._graph.end_of(node)
+        if media_of(page.result) is None or not self._site.scope.owns(page.url):
+            return None
+        now = self._graph.store.about(page.number)
+        is_as_it_was = (
+            has_most_of(old.minhash, now.minhash) and _words(old.title)[:1] == _words(now.title)[:1]
+        )
+        landing = self._landing_of(node)
+        return (
+            None if is_as_it_was or self._is_home(landing) else _Suspect(old, node, landing, page)
+        )
+
+    def _by_the_old_page(self, suspect: _Suspect) -> LinkVerdict | None:
+        old, node, landing, page = suspect
+        if (media := media_of(page.result)) is not Media.HTML:
+            is_no_page = old.minhash and node is landing and media in (Media.OTHER, Media.UNKNOWN)
+            return _NO_PAGE if is_no_page or (page.result and page.result.status == 204) else None
+        if node is landing and self._was_a_download(old, page):
+            return _NO_DOWNLOAD
+        if not old.minhash or page in self._graph.scripted:
+            return None
+        if self._look_of(page) == ("", "") and not self._graph.link_count(page):
+            return _EMPTY
+        for twin in self._twins_of(landing):
+            then = self._site.former.get(twin.url)
+            if then and then.minhash and has_most_of(old.minhash, then.minhash):
+                return None  # they showed one page before too
+            if twin in self._graph.starts or (then and then.minhash and not landing.referrer):
+                return _ANOTHERS_PAGE
+        return None
+
+    def _was_a_download(self, old: Address, page: Node) -> bool:
+        if old.url in self._downloads:
+            return True
+        # A wiki's page about a file has that file's name, in its address and in its title.
+        is_about_it = set(_words(urls.name_of(old.url))[-1:]) <= {*_words(self._title_of(page))}
+        return looks_like_download(old.url) and not (old.title or old.minhash or is_about_it)
+
+    def _nodes_to_probe(self, suspect: _Suspect) -> list[Node]:
+        """A page that the new site links to, and that no other address shows, is a real one."""
+        _, node, landing, _ = suspect
+        nodes = [] if node is landing else [node]
+        if not landing.referrer or self._twins_of(landing):
+            nodes.append(landing)
+        return nodes
+
+    async def _probe(self, pattern: str) -> None:
+        """If there is a page, a second probe shows which of its words change by themselves."""
+        chains = self._probes[pattern] = []
+        scope = self._site.scope
+        while len(chains) < 2 and all(chain.answer.document for chain in chains):
+            url = pattern.replace("\0", f"crawlerprobe{os.urandom(6).hex()}")
+            if scope.refusal(url, Use.START) or not scope.robots_allow(url):
+                return
+            job = Job(url, Need.ANCHORS, Purpose.PROBE)
+            chains.append(await self._client.follow(job, Use.CLICK))
+
+    async def _judge_by_probes(self, suspect: _Suspect) -> None:
+        _, node, landing, _ = suspect
+        probed, verdict = self._nodes_to_probe(suspect), None
+        if landing in probed:
+            verdict = await self._by_its_words(suspect, self._probes[_probe_pattern(landing.url)])
+        if verdict is None and node is not landing:
+            ends = {chain.url for chain in self._probes[_probe_pattern(node.url)]}
+            verdict = _SENT_ON if landing.url in ends else None
+        if verdict := verdict or await self._by_its_message(suspect):
+            self._verdicts[node.url] = verdict
+
+    async def _by_its_message(self, suspect: _Suspect) -> LinkVerdict | None:
+        """A rule of the server may send only the old addresses to its error page."""
+        old, _, landing, page = suspect
+        if landing.referrer or self._site.scope.is_local(page.url) or sounds_missing(old.title):
+            return None
+        body = await self._client.download(landing.url)
+        if body and error_page_signature(page.url, decode(body)[1][:_SEARCHED_CHARACTERS]):
+            return _ERROR_PAGE if old.minhash else _MAY_BE_AN_ERROR_PAGE
+        return None
+
+    async def _by_its_words(self, suspect: _Suspect, probes: list[Chain]) -> LinkVerdict | None:
+        _, _, landing, page = suspect
+        signatures = list(filter(None, map(_signature_of, probes)))
+        if not signatures:
+            answers = [chain.answer.result for chain in probes]
+            is_unanswered = all(may_pass(result) and result.status != 500 for result in answers)
+            return _NOT_PROBED if is_unanswered and self._twins_of(landing) else None
+        job = Job(landing.url, Need.ANCHORS, Purpose.SUPPORT)
+        signature = _signature_of(await self._client.follow(job, Use.CLICK))
+        if not (signature and says_the_same(signature, signatures)):
+            return None
+        has_routes = page in self._graph.scripted or (landing.referrer and self._has_scripts(page))
+        return (
+            _UP_TO_SCRIPTS if has_routes and not self._site.scope.config.render else _LIKE_A_PROBE
+        )
+
+    def _landing_of(self, node: Node) -> Node:
+        chain = self._graph.chain(node)
+        sent_to = [to for hop, to in pairwise(chain) if is_real_redirect(hop.result)]
+        return sent_to[-1] if sent_to else node
+
+    def _look_of(self, node: Node) -> tuple[str, str] | None:
+        """The title and the text of its page, if that was read."""
+        page = self._graph.end_of(node)
+        if media_of(page.result) is not Media.HTML or self._graph.store.links(page.number) is None:
+            return None
+        about = self._graph.store.about(page.number)
+        return about.title, about.minhash
+
+    def _twins_of(self, node: Node) -> list[Node]:
+        """A few other addresses that show the same, the start page first."""
+        others = self._shown_at.get(self._look_of(node) or ("", "?"), {})
+        name = _page_name(node.url)
+        return [twin for key, twin in islice(others.items(), 4) if key != name]
+
+    def _title_of(self, page: Node) -> str:
+        return self._graph.store.about(page.number).title
+
+    def _is_home(self, node: Node) -> bool:
+        """Whether it is the home page, by any of its spellings."""
+        names = {_page_name(start.url) for start in self._graph.starts}
+        return _page_name(node.url) in names or bool(is_home_path(urls.path_of(node.url)))
+
+    def _has_scripts(self, page: Node) -> bool:
+        return any(self._site.scope.owns(each.url) for each in self._graph.scripts_of(page))
+
+
+def _probe_pattern(url: str) -> str:
+    """A sibling of the address, with NUL in place of its name.
+
+    Software finds a page by the number in its path and ignores the rest, so the sibling lies above
+    any folder with a number. An index is its folder's page, so its sibling is the folder's.
+    """
+    path = re.sub(r"/(?:index\.\w+)?$", "", urls.path_of(url))
+    folder = re.sub(r"[^/]*\d.*", "", urls.folder_of(path), flags=re.DOTALL) or "/"
+    extension = posixpath.splitext(urls.path_of(url))[1]
+    return f"{urls.origin_of(url)}{folder}\0{extension if extension[1:].isalpha() else ''}"
+
+
+def _page_name(url: str) -> tuple[str, ...]:
+    return urls.site_of(url), *segments_of(urls.path_of(url))
+
+
+def _signature_of(chain: Chain) -> ErrorPageSignature | None:
+    page = chain.answer.document
+    if page is None:
+        return None
+    title, words = frozenset(_words(page.meta.title)), frozenset(filter(str.isalpha, page.words))
+    return ErrorPageSignature(
+        chain.steps[0][0], title, words, may_be_an_app=False, may_be_private=False
+    )
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", text.lower()) if word.isalpha()]

@@ -1,0 +1,62 @@
+"""Which addresses belong together. That orders the search for views, and settles nothing."""
+
+import re
+from collections.abc import Container
+
+from crawler import urls
+from crawler.core.scope import Scope
+from crawler.rules.parameters import is_variant, parameters_of, without_parameters
+
+# The only names that are evidence: the text of an old revision is new, and yet it is no content.
+_names_a_revision = re.compile(r"oldid|diff|rev|revision(?:_?id)?", re.IGNORECASE).fullmatch
+_ends_in_a_date = re.compile(r"/\d{4}[-/]\d\d?(?:[-/]\d\d?)?/?$").search
+_PAGE_END = re.compile(r"(?:/index)?(?:\.html?|\.php|/)?$")
+_SECTION = re.compile(r"/(?:[^/:]+/(?=.))?(?:[^/:]+:)?")
+
+
+def may_vary(url: str, known: Container[str]) -> bool:
+    """Whether it has a query or a date, or combines two known paths as filters do."""
+    top, *names = url.rstrip("/").rsplit("/", 2)
+    parts = (f"{top}/{name}{'/' * url.endswith('/')}" in known for name in names)
+    return is_variant(url) or bool(_ends_in_a_date(url)) or (url.count("/") > 4 and all(parts))
+
+
+def names_another_page(url: str, canonical: str, scope: Scope) -> bool:
+    """Careless templates name the home page, or a list's first page, whatever a page holds."""
+    if not (urls.is_web(canonical) and scope.contains(canonical)):
+        return False
+    other, *alike = (
+        _PAGE_END.sub("", urls.path_of(each).lower())
+        for each in (canonical, url, *scope.homes.values())
+    )
+    return other not in alike
+
+
+def is_a_revision(url: str) -> bool:
+    pairs = parameters_of(url) if is_variant(url) else ()
+    return any(_names_a_revision(name) or value == "diff" for name, value in pairs)
+
+
+def names_of(url: str) -> list[str]:
+    return sorted({name for name, _ in parameters_of(url)})
+
+
+def section_of(url: str) -> str:
+    """The top folder, with a wiki's namespace if one follows, or a script that is not in one."""
+    path = urls.path_of(without_parameters(url))
+    top = "".join(_SECTION.findall(path)[:1])
+    return urls.origin_of(url) + (path if top == "/" and is_variant(url) else top)
+
+
+def url_pattern_of(url: str) -> str:
+    """The same for the pages that one part of the software makes."""
+    if not is_variant(url):
+        return section_of(url)
+    return f"{without_parameters(url)}?{'&'.join(names_of(url))}"
+
+
+def words_in(url: str) -> set[tuple[str, str]]:
+    """What an address says, leaving out ids, each with the parameter or the place that says it."""
+    names = urls.rest_of(without_parameters(url)).split("/")
+    pairs = [*parameters_of(url), *((f"/{depth}", name) for depth, name in enumerate(names))]
+    return {(name, re.sub(r"[^\W_]*\d[^\W_]*", "", value)) for name, value in pairs}

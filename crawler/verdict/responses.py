@@ -1,0 +1,273 @@
+"""From what was seen at a URL to a ruling, which is a verdict with its reason and message.
+
+A link is broken only if a visitor with a browser would meet the same fault. If the cause may be
+that we are a robot, were too fast or could not see, it is unverified.
+"""
+
+from collections.abc import Iterable, Sequence, Set
+from http import HTTPStatus
+from itertools import pairwise
+from typing import NamedTuple
+
+from crawler import limits, urls
+from crawler.model import Reason, Verdict
+from crawler.rules.known_hosts import facts_of
+from crawler.rules.landings import goes_up, is_sent_home, is_sent_up_by_a_forge, is_sign_in
+from crawler.rules.parameters import without_noise
+from crawler.rules.placeholders import has_blank
+from crawler.rules.results import (
+    Failure,
+    Fault,
+    Redirect,
+    RedirectKind,
+    Reply,
+    Result,
+    Skipped,
+    fault_of,
+    is_real_redirect,
+)
+
+
+class LinkVerdict(NamedTuple):
+    level: Verdict
+    reason: Reason | None
+    message: str
+
+
+class Hop(NamedTuple):
+    url: str
+    result: Result
+    own: bool
+
+
+def broken(reason: Reason, message: str) -> LinkVerdict:
+    return LinkVerdict(Verdict.BROKEN, reason, message)
+
+
+def unverified(reason: Reason, message: str) -> LinkVerdict:
+    return LinkVerdict(Verdict.UNVERIFIED, reason, message)
+
+
+def warning(reason: Reason, message: str) -> LinkVerdict:
+    return LinkVerdict(Verdict.WARNING, reason, message)
+
+
+def skipped(reason: Reason, message: str) -> LinkVerdict:
+    return LinkVerdict(Verdict.SKIPPED, reason, message)
+
+
+def as_a_warning(verdict: LinkVerdict, excuse: str) -> LinkVerdict:
+    return verdict._replace(level=Verdict.WARNING, message=f"{verdict.message}; {excuse}")
+
+
+WORKS = LinkVerdict(Verdict.OK, None, "works")
+OFFLINE = unverified(Reason.NETWORK, "this machine has no network")
+INTERCEPTED = unverified(Reason.NETWORK, "unrelated hosts have the same unknown root certificate")
+LOGIN_WALL = unverified(Reason.LOGIN_REQUIRED, "redirects to a sign-in page")
+_SENT_HOME = warning(Reason.REDIRECTS_TO_HOME, "redirects to the home page, so it may be gone")
+_SENT_UP = warning(Reason.REDIRECTS_TO_HOME, "redirects as a missing page does, so it may be gone")
+_TO_FILL_IN = skipped(Reason.PLACEHOLDER, "an address for the reader to fill in")
+_VOUCHED_FOR = LinkVerdict(
+    Verdict.OK, None, "it is registered, though its target turns robots away"
+)
+
+_FAULTS = {
+    Fault.NO_SUCH_HOST: broken(Reason.NO_SUCH_HOST, "the host name does not exist"),
+    Fault.REFUSED: broken(Reason.CONNECTION_REFUSED, "the connection was refused"),
+    Fault.BAD_CERTIFICATE: broken(Reason.BAD_CERTIFICATE, "browsers reject the certificate"),
+    Fault.BAD_LOCATION: broken(Reason.BAD_REDIRECT, "redirects without a usable address"),
+    Fault.SOFT_404: broken(Reason.SOFT_404, 'answers with the site\'s "not found" page'),
+    Fault.NOT_IN_GIT: broken(Reason.NOT_FOUND, "it is here, but git ignores it or it is not added"),
+    Fault.INVALID_URL: broken(Reason.INVALID_URL, "not a valid URL"),
+    Fault.INVALID_CONTACT: broken(Reason.INVALID_URL, "not an email address or phone number"),
+    Fault.DNS_FAILURE: unverified(Reason.NETWORK, "the DNS lookup failed"),
+    Fault.OFFLINE: OFFLINE,
+    Fault.NO_ROUTE: unverified(Reason.NETWORK, "could not connect"),
+    Fault.UNKNOWN_ISSUER: unverified(
+        Reason.NETWORK, "the certificate's issuer is unknown here, though a browser may find it"
+    ),
+    Fault.TLS_FAILURE: unverified(Reason.NETWORK, "the TLS handshake failed"),
+    Fault.PROXY_FAILURE: unverified(Reason.NETWORK, "the proxy did not connect us"),
+    Fault.DROPPED: unverified(Reason.NETWORK, "the connection was dropped"),
+    Fault.GARBLED: unverified(Reason.NETWORK, "the response was cut off or malformed"),
+    Fault.TIMEOUT: unverified(Reason.TIMEOUT, "timed out"),
+    Fault.CHALLENGE: unverified(Reason.BLOCKED, "answers robots with a challenge"),
+    Fault.SHUT_OUT: unverified(
+        Reason.BLOCKED, "the site has shut us out, even from its start page"
+    ),
+    Fault.BANNED: unverified(Reason.RATE_LIMITED, "403, which this site also gives for our pace"),
+    Fault.SITE_DOWN: unverified(Reason.NETWORK, "the site stopped answering during the audit"),
+    Fault.SIGNED_OUT: unverified(Reason.LOGIN_REQUIRED, "the session ended during the audit"),
+    Fault.UNREADABLE_FILE: unverified(Reason.UNAVAILABLE, "the file could not be read"),
+    Fault.DATA_FAILURE: unverified(Reason.UNAVAILABLE, "a script or its data did not load"),
+    Fault.TOO_LARGE: unverified(Reason.TOO_LARGE, "too large to read"),
+    Fault.TOO_COMPLEX: unverified(Reason.TOO_COMPLEX, "takes too much time or memory to parse"),
+    Fault.RENDER_FAILURE: unverified(Reason.TOO_COMPLEX, "the browser tab crashed or hung"),
+    Fault.SHUT_PORT: unverified(Reason.RATE_LIMITED, "the host has stopped taking our connections"),
+    Fault.INTERCEPTED: INTERCEPTED,
+    Fault.PRIVATE: unverified(Reason.LOGIN_REQUIRED, "the repository is not public"),
+    Fault.PROBE_FAILED: unverified(
+        Reason.UNAVAILABLE, "it may be gone, but that could not be tested"
+    ),
+    Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it works"),
+}
+_SKIPS = {
+    Reason.PRIVATE_ADDRESS: warning(
+        Reason.PRIVATE_ADDRESS, "leads to a private address, so it was not requested"
+    ),
+    Reason.EXCLUDED: skipped(Reason.EXCLUDED, "excluded"),
+    Reason.EXTERNAL: skipped(Reason.EXTERNAL, "on another site"),
+    Reason.UNCHANGED: skipped(Reason.UNCHANGED, "on another site, and no part of the change"),
+    Reason.ROBOTS: skipped(Reason.ROBOTS, "disallowed by robots.txt"),
+    Reason.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
+    Reason.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
+    Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved, and never public"),
+    Reason.HOST: skipped(Reason.HOST, "the site's host serves this path itself"),
+    Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),
+}
+
+_STATUS_NAMES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+
+
+def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> LinkVerdict:
+    """The ruling on a link, given each hop from it to where its redirects end."""
+    verdict = _judge_chain(hops, accepted)
+    if hops[0].own or verdict.level in (Verdict.OK, Verdict.SKIPPED):
+        return verdict
+    if verdict.reason not in (Reason.MOVED, Reason.PRIVATE_ADDRESS) and has_blank(hops[0].url):
+        return _TO_FILL_IN
+    return _VOUCHED_FOR if _is_vouched_for(hops, verdict) else verdict
+
+
+def suspect_redirects(hops: Sequence[Hop]) -> list[Hop]:
+    """Those on other sites that may be a catch-all's, which only a made-up sibling can tell."""
+    last = hops[-1]
+    if not (isinstance(last.result, Reply) and last.result.works and urls.is_web(last.url)):
+        return []
+    if not last.result.media.is_page or meets_login_wall(hops):
+        return []
+    if not last.result.sounds_missing and _judge_landing(hops):
+        return []  # that is said anyway
+    return [
+        hop
+        for hop in hops[:-1]
+        if is_real_redirect(hop.result)
+        and not (hop.own or facts_of(hop.url).vouches)
+        and (last.result.sounds_missing or goes_up(hop.url, hop.result.location))
+    ]
+
+
+def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
+    last = hops[-1]
+    if isinstance(last.result, Redirect):
+        if last.result.status in accepted:
+            return WORKS
+        if meets_login_wall(hops):
+            return LOGIN_WALL
+        if any(hop.url == last.url for hop in hops[:-1]):
+            return broken(Reason.REDIRECT_LOOP, "redirects in a loop")
+        return broken(Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECTS} times")
+    verdict = _judge_answer(last, accepted)
+    if len(hops) == 1 or verdict.level is Verdict.BROKEN:
+        return verdict
+    if meets_login_wall(hops):
+        return LOGIN_WALL
+    if verdict is not WORKS or _kinds(hops) == {RedirectKind.ALIAS}:
+        return verdict
+    if gone := _judge_catch_all(hops) or _judge_landing(hops):
+        return gone
+    has_moved = new_address(hop.result for hop in hops)
+    return warning(Reason.MOVED, "moved permanently") if has_moved else verdict
+
+
+def new_address(answers: Iterable[Result | None]) -> str | None:
+    """Where the permanent redirects at the start of a chain end."""
+    address = None
+    for result in answers:
+        if isinstance(result, Redirect) and result.kind is RedirectKind.PERMANENT:
+            address = result.location
+        elif not (isinstance(result, Redirect) and result.kind is RedirectKind.ALIAS):
+            break
+    return address
+
+
+def meets_login_wall(hops: Sequence[Hop]) -> bool:
+    """Whether a link to something else is sent, for now, to a sign-in page and stays there."""
+    return (
+        bool(_kinds(hops) & {RedirectKind.TEMPORARY, RedirectKind.REFRESH})
+        and is_sign_in(hops[-1].url)
+        and not is_sign_in(hops[0].url)
+    )
+
+
+def _judge_landing(hops: Sequence[Hop]) -> LinkVerdict | None:
+    """What the addresses alone say of a link that works in the end."""
+    if is_sent_home(hops[0].url, hops[-1].url):
+        return _SENT_HOME
+    steps = (pair for pair in pairwise(hops) if not pair[0].own and urls.is_web(pair[1].url))
+    return _SENT_UP if any(is_sent_up_by_a_forge(a.url, b.url) for a, b in steps) else None
+
+
+def _judge_catch_all(hops: Sequence[Hop]) -> LinkVerdict | None:
+    """The ruling on a link that ends where a made-up sibling does."""
+    last = hops[-1]
+    redirects = (hop.result for hop in suspect_redirects(hops) if isinstance(hop.result, Redirect))
+    ends = [result.probe_end for result in redirects if result.probe_end]
+    if isinstance(last.result, Reply) and last.result.sounds_missing:
+        # A seller's page has a new query for each visit.
+        is_same = any(end.partition("?")[0] == last.url.partition("?")[0] for end in ends)
+        return _FAULTS[Fault.SOFT_404] if is_same else None
+    return _SENT_UP if last.url in map(without_noise, ends) else None
+
+
+def _is_vouched_for(hops: Sequence[Hop], verdict: LinkVerdict) -> bool:
+    """Whether a registry sent us on, to a site that answers but will not show robots its page."""
+    last = hops[-1]
+    if verdict.level is not Verdict.UNVERIFIED or len(hops) == 1 or not urls.is_web(last.url):
+        return False
+    is_walled = verdict.reason in (Reason.BLOCKED, Reason.RATE_LIMITED, Reason.LOGIN_REQUIRED)
+    has_left = facts_of(hops[0].url).vouches and not facts_of(last.url).vouches
+    return has_left and (is_walled or last.result.status == 503)
+
+
+def _kinds(hops: Sequence[Hop]) -> set[RedirectKind]:
+    return {hop.result.kind for hop in hops if isinstance(hop.result, Redirect)}
+
+
+def _judge_answer(hop: Hop, accepted: Set[int]) -> LinkVerdict:
+    """The ruling on one answer that is not a redirect."""
+    result = hop.result
+    if result.works or (result.status in accepted and fault_of(result) in (None, Fault.CHALLENGE)):
+        return WORKS
+    if isinstance(result, Skipped):
+        return _SKIPS[result.reason]
+    if not isinstance(result, Failure):
+        return _judge_status(hop)
+    if result.fault is Fault.DENIED:
+        return broken(Reason.NOT_FOUND, result.detail)
+    verdict = _judge_status(hop) if result.fault is Fault.THROTTLED else _FAULTS[result.fault]
+    return (
+        verdict._replace(message=f"{verdict.message} ({result.detail})")
+        if result.detail
+        else verdict
+    )
+
+
+def _judge_status(hop: Hop) -> LinkVerdict:
+    status = hop.result.status
+    name = _STATUS_NAMES.get(status) or f"status {status}"
+    facts = facts_of(hop.url)
+    advice = f"; {facts.advice}" if facts.advice else ""
+    if status == 429:
+        return unverified(Reason.RATE_LIMITED, name + advice)
+    if status == 401:
+        return unverified(Reason.LOGIN_REQUIRED, name)
+    if status == 503 or (500 <= status <= 599 and not hop.own):
+        return unverified(Reason.UNAVAILABLE, name)
+    if not 400 <= status <= 999:
+        return unverified(Reason.NETWORK, f"an unexpected {name}")
+    if status in (404, 410) and (hop.own or not facts.hides_from_robots):
+        return broken(Reason.NOT_FOUND, name)
+    if hop.own and status <= 599:
+        return broken(Reason.HTTP_ERROR, name)
+    return unverified(Reason.BLOCKED, f"may be blocking robots ({status}){advice}")
