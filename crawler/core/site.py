@@ -26,6 +26,7 @@ class Seeds(NamedTuple):
     url: str | None
     links: Links
     occurrences: Sequence[Occurrence] = ()
+    as_written: Mapping[str, str] = {}  # by URL, a spelling to try if the URL fails
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,10 @@ from crawler import urls
 from crawler.core import recheck
 from crawler.core.anchors import anchor_checks
 from crawler.core.canonicalisation import Canonicalisation
+from crawler.core.echoes import repeats_its_referrer
 from crawler.core.facets.detection import FacetDetector
 from crawler.core.facets.sampling import Sampling
-from crawler.core.graph import LinkGraph, Node
+from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.jobs import Answer, Job, Need, Purpose
 from crawler.core.linking import add_late_links, add_links
 from crawler.core.probes import PageProbes
@@ -137,6 +138,7 @@ class CrawlState:
         for node in graph.starts:
             self._record(node, site.start_pages[node.url])
         for seeds in site.seeds:
+            self._as_written.update(seeds.as_written)
             seed_list = graph.reach(seeds.url, _FAR) if seeds.url else None
             depth = 1 if self._config.max_depth is None else _FAR
             self._advance(add_links(graph, self._scope, seed_list, seeds.links, depth))
@@ -165,7 +167,9 @@ class CrawlState:
         self._scheduler.advance(node)
 
     def _search(self, node: Node, document: Document, media: Media) -> None:
-        if not self._follows_links:
+        if node.admitted and repeats_its_referrer(self.graph, node, document):
+            self.graph.unsearched[node] = Unsearched.TRAP
+        if not self._follows_links or self.graph.unsearched.get(node) is Unsearched.TRAP:
             add_links(self.graph, self._scope, node, Links({}), node.depth + 1)
             self.graph.store.put_about(node.number, document)
         elif not media.is_page:

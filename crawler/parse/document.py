@@ -163,6 +163,9 @@ class Links:
     def __bool__(self) -> bool:
         return bool(self._packed)
 
+    def __contains__(self, url: str) -> bool:
+        return any(url in group and url in group.split("\0") for group in self._packed.values())
+
     def __iter__(self) -> Iterator[tuple[str, int]]:
         """Each URL with its role, and each anchor as `url#name` with its own."""
         for role, urls in self.by_role().items():

@@ -1,5 +1,6 @@
 """The site as it was, for `--was`: which addresses it had, and which new pages took their place."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
@@ -41,6 +42,7 @@ _KEPT = (
     " allow_private contact host"
 )
 _AT_ONCE = 8
+_is_an_index = re.compile(r"[^?]*/index\.\w+").fullmatch
 _AS_A_PAGE = Role.PAGE | Role.LISTED
 _IS_THE_NEW_ONE = "it is the new one, or forwards there; name a report or a list from before"
 
@@ -128,7 +130,9 @@ class OldSite:
                 return _from_list(site, client)
             self.state = CrawlState(site, store)
             await crawl(self.state, client)
-            return self._from_crawl(self.state.graph, site, client, new)
+            old = self._from_crawl(self.state.graph, site, client, new)
+            folders = await _folders_of_indexes(old.addresses, self.state.graph, client)
+            return old._replace(addresses=[*old.addresses, *folders])
 
     def _from_report(self, report: Report) -> _Inventory:
         problems = list(report.problems)
@@ -227,6 +231,23 @@ async def _is_the_new_site(start: Start, old: Site, client: Client, new: Site) -
         return any(seeds.url == typed for seeds in new.seeds)
     end = (await fetch_file(client, typed)).url if new.scope.homes else ""
     return urls.is_web(end) and urls.site_of(end) in new.scope.homes
+
+
+async def _folders_of_indexes(
+    pages: Sequence[Address], graph: LinkGraph, client: Client
+) -> list[Address]:
+    """People link to `/guide/` even if the site itself only ever says `/guide/index.html`."""
+    working = []
+
+    async def ask(page: Address) -> None:
+        url = urls.folder_of(page.url)
+        if url in graph.by_url or client.scope.refusal(url, Use.CLICK):
+            return
+        if (await client.fetch(Job(url, Need.STATUS, Purpose.SUPPORT))).result.works:
+            working.append(page._replace(url=url))
+
+    await for_each((page for page in pages if _is_an_index(page.url)), ask, _AT_ONCE)
+    return sorted(working)
 
 
 def _from_list(site: Site, client: Client) -> _Inventory:

@@ -70,7 +70,7 @@ class ListStart(NamedTuple):
                 client.credentials.hide_login_in(entry.url)
             malformed = {entry.url for entry in listed.entries if entry.role & Role.MALFORMED}
             links = _links_to([entry.url for entry in listed.entries], malformed)
-            seeds.append(Seeds(url, links, listed.entries))
+            seeds.append(Seeds(url, links, listed.entries, _with_last_marks(listed.entries)))
             files[url] = str(path)
             await sitemaps.read_named(listed.sitemaps)
         notes = [f"{path}: {each.remark}" for path, each in self.lists.items() if each.remark]
@@ -125,6 +125,12 @@ def _links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links
             fragments.append((page, [anchor.removeprefix(f"{page}#")]))
     distinct = {role: list(dict.fromkeys(pages)) for role, pages in by_role.items()}
     return Links(distinct, {Role.FRAGMENT: fragments})
+
+
+def _with_last_marks(entries: Iterable[Occurrence]) -> dict[str, str]:
+    """By URL, the addresses whose last mark was taken for the end of a sentence."""
+    marked = (entry for entry in entries if entry.href[-1:] in ".:!" and "#" not in entry.href)
+    return {e.url: spelt for e in marked if (spelt := urls.normalise(e.href)) and spelt != e.url}
 
 
 def _with_hosts(path: Path, listed: "AddressList") -> "AddressList":

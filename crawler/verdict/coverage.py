@@ -77,6 +77,8 @@ def _is_other(node: Node, graph: LinkGraph, site: Site) -> bool:
     if is_real_redirect(node.result):
         hops = (hop.result for hop in graph.chain(node))
         return not any(isinstance(s, Redirect) and s.kind is RedirectKind.TEMPORARY for s in hops)
+    if isinstance(node.result, Redirect) and _is_a_page(graph.end_of(node)):
+        return media is Media.HTML  # a further spelling of a file, such as its `index.html`
     # An archive has no text of its own, yet people link to it.
     is_an_archive = graph.unsearched.get(node) is Unsearched.FACETED and not node.held_back
     is_a_file = media is Media.UNKNOWN or _is_a_download(node)

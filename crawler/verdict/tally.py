@@ -20,6 +20,7 @@ from crawler.verdict.responses import WORKS, LinkVerdict, skipped, warning
 
 _BEYOND_BOUND = skipped(Reason.LIMIT, "not searched for links: beyond --max-depth or --max-pages")
 _TOO_DEEP = warning(Reason.TRAP, "the end of a chain of pages that may go on for ever")
+_REPEATS = "it repeats the page that links to it, as if that page answered for every dead path"
 _ORPHAN = warning(Reason.ORPHAN, "no links lead here from the start page")
 
 
@@ -154,7 +155,7 @@ def _on_traps(graph: LinkGraph, site: Site, tally: Tally) -> dict[Node, LinkVerd
         if node.linked and node.result:
             examples.setdefault((urls.site_of(node.url), trap_pattern(node.url)), node)
     warnings = {
-        node: warning(Reason.TRAP, f"not searched for links: {pattern}")
+        node: warning(Reason.TRAP, f"not searched for links: {pattern or _REPEATS}")
         for (_, pattern), node in examples.items()
     }
     bounded = [node for node in pages if graph.unsearched[node] is Unsearched.BOUND]

@@ -349,3 +349,20 @@ async def test_random_cyclic_sites_give_the_same_findings_with_1_worker_and_50(s
     ]
     assert one.broken and one.findings == fifty.findings and one.summary == fifty.summary
     assert one.not_checked == fifty.not_checked
+
+
+@pytest.mark.parametrize("where", ["/", "/a/"])
+async def test_a_home_page_that_answers_every_path_does_not_multiply_its_links(serve, where):
+    home = "<title>Home</title>" + links(*(f"{name}/" for name in "abcdefgh"))
+    pages = {"/": home} | {f"/{name}/": f"Page {name}" for name in "abcdefgh"}
+    pages[where] += links("dead/")
+    site = await serve(pages, otherwise=Reply(pages["/"]))
+    report = await audit(site.url, Config(max_pages=200))
+    assert list(found(report).values()) == ["warning trap"]
+    assert report.summary.pages <= 10
+
+
+async def test_a_copy_of_the_home_page_in_a_folder_of_its_own_is_searched(serve):
+    home = "<title>Home</title>" + links("/en/", "about")
+    site = await serve({"/": home, "/en/": home, "/about": "About"})
+    assert found(await audit(site.url)) == {"/en/about": "broken not-found"}

@@ -354,3 +354,21 @@ async def test_old_addresses_that_may_not_be_asked_for_are_no_pass(serve):
     )
     Path("old.txt").write_text("/jobs\n")
     assert "robots.txt" in (await audit(new.url, Config(was="old.txt"))).problems[0]
+
+
+@pytest.mark.parametrize("kind", ["folder", "site"])
+async def test_an_index_page_is_asked_for_by_both_its_addresses(serve, files, kind):
+    pages = {"index.html": page("Home", "guide/index.html"), "guide/index.html": page("Guide")}
+    served = {"/" + name: text for name, text in pages.items()}
+    old = await serve(served | {"/": pages["index.html"], "/guide/": page("Guide")})
+    new = await serve({"/": page("Home", "manual/"), "/manual/": page("Guide")})
+    report = await audit(new.url, Config(was=files(pages) if kind == "folder" else old.url))
+    assert suggestions(report) == {"/guide/": "/manual/", "/guide/index.html": "/manual/"}
+
+
+async def test_a_mistyped_address_with_a_password_is_not_asked_for_as_a_path(serve):
+    new = await serve(NEW)
+    Path("old.txt").write_text("/about\nhttp//ann:lamp-oil-9@old.test/team\n")
+    report = await audit(new.url, Config(was="old.txt"))
+    assert report.not_checked["rows"] == 1
+    assert "lamp-oil" not in format_report(report, "json") + repr(new.visits)

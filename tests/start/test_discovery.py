@@ -79,9 +79,8 @@ async def test_growing_paths_are_one_warning(serve):
     def mirror(request):
         if request.path.endswith(".css"):
             return css("@import 'y/s.css';")
-        return (
-            links("x/") + "<link rel=stylesheet href=/s.css>" if "x/" in request.path else MISSING
-        )
+        page = f"<title>{request.path}</title>{links('x/')}<link rel=stylesheet href=/s.css>"
+        return page if "x/" in request.path else MISSING
 
     report = await audit((await serve({"/": links("x/")}, mirror)).url)
     assert (found(report), report.exit_status) == ({"/x/x/x/x/": "warning trap"}, 0)

@@ -163,3 +163,42 @@ async def test_a_list_of_which_nothing_could_be_verified_is_no_pass(serve):
     assert (await audit("list.txt", OPEN)).exit_status == 3
     Path("list.txt").write_text(f"{site / 'a'}\n{site.url}\n")
     assert (await audit("list.txt", OPEN)).exit_status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("sqlite.txt", "{fine}|Home\n{gone}|Old page\n"),
+        ("commas.txt", "{fine},Home,200\n{gone},Old page,404\n"),
+        ("semicolons.txt", "{fine};200\n{gone};404\n"),
+        ("prose.txt", "See {fine}. Or is it {gone}?\n"),
+        ("wget.txt", "{fine}:\n{gone}:\n"),
+        ("bold.txt", "**{fine}**\n*{gone}*\n"),
+        ("one-row.csv", "{fine},{gone}\n"),
+        ("notes.csv", "url,clicks\n{fine} (new),3\n{gone} (old),1\n"),
+    ],
+)
+async def test_what_follows_an_address_is_no_part_of_it(serve, name, text):
+    site = await serve({"/a.html": "Here"})
+    Path(name).write_text(text.format(fine=site / "a.html", gone=site / "gone.php"))
+    report = await audit(name, OPEN)
+    assert (found(report), report.summary.ok) == ({site / "gone.php": "broken not-found"}, 1)
+
+
+async def test_a_full_stop_in_prose_may_belong_to_the_address(serve):
+    site = await serve({"/Acme_Inc.": "Here"})
+    Path("list.txt").write_text(f"The maker is at {site / 'Acme_Inc.'}\n")
+    assert found(await audit("list.txt", OPEN)) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("https://a.test/home,Home\nhttps://a.test/shop,Shop\n", "line 1 has a ','"),
+        ("<?xml version='1.0'?>\n<row><url>https://a.test/</url></row>", "XML, but no sitemap"),
+    ],
+)
+async def test_text_that_may_be_read_in_two_ways_is_refused(text, cause):
+    Path("list.txt").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        await audit("list.txt")

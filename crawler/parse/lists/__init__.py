@@ -32,6 +32,8 @@ def read_list(body: bytes, *, is_a_table: bool) -> AddressList:
     may_be_a_sitemap = body.startswith(b"\x1f\x8b") or _starts_like_xml(text)
     if may_be_a_sitemap and (listed := _from_sitemap(body)):
         return listed
+    if text.lstrip().startswith("<?xml"):
+        raise ListError("it is XML, but no sitemap")
     lines = re.split(r"\r\n?|\n", without_invisibles(text))
     if delimiter := delimiter_of(lines, is_a_table=is_a_table):
         table = Table(lines, delimiter)

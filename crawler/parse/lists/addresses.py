@@ -14,7 +14,7 @@ _INVISIBLE = re.compile(
     "|(?<![^\0-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\0-\x7f])"
 )
 _COMMENT = re.compile(r"(?:^|\s)#(?!\d+\W*\s).*|^//\s.*")  # `#1` only numbers a line
-_BULLET = re.compile(r"(?:[^\w\s/.]+|\d{1,6}[.):]?|\[[ xX]\])\s+|[-*•]")
+_BULLET = re.compile(r"(?:[^\w\s/.]+|\d{1,6}[.):]?|\[[ xX]\])\s+|[-•]|\*(?!.*\*)")
 _MISTYPED_SCHEME = r"h[htps]{2,5}(?:[:;.]? ?/+ ?|[:;])(?=[\w-]+\.[a-z]|\d+\.\d+\.\d|localhost)"
 _SCHEME = re.compile(
     rf"(?<![a-z0-9])(?:https?://(?=\S)|{_MISTYPED_SCHEME}|[a-z][a-z0-9+]{{0,15}}://|mailto:"
@@ -30,6 +30,9 @@ _HOST = re.compile(
 )
 _is_relative_path = re.compile(r"(?=.*[a-z]{3})[\w.~%-]+/\S*").fullmatch
 _has_page_extension = re.compile(r"\.(?:x?html?|php|aspx?|jsp|txt|csv)$", re.IGNORECASE).search
+# What follows such an ending is a further cell or a note, and no more of the address.
+looks_complete = re.compile(r"(?:/|\.(?:x?html?|php|aspx?|jsp|pdf))$", re.IGNORECASE).search
+_has_a_login = re.compile(r":[^/]*@").search
 _REACH = 20_000  # characters, so that one long line of JSON does not take quadratic time
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _EMPHASIS = "*_~'"
@@ -80,7 +83,10 @@ def addresses_in_line(line: str) -> list[ListedAddress]:
     found, end = list[ListedAddress](), 0
     while scheme := _SCHEME.search(line, end):
         end = _end_of_address(line, scheme.start(), scheme.end())
-        address = _full(line[scheme.start() : end])
+        written = line[scheme.start() : end]
+        # The list's own spelling is tried too, if the address fails without its last mark.
+        is_in_prose = len(line.split()) > 1
+        address = _full(written.rstrip(".:!?" if is_in_prose else ":"))._replace(written=written)
         is_labelled = not found and any(map(str.isalpha, line[: scheme.start()]))
         found.append(address._replace(form=Form.GUESSED) if is_labelled else address)
     return found
@@ -90,7 +96,8 @@ def addresses_in_cell(cell: str) -> list[ListedAddress]:
     """The same, except that an address which fills its cell may hold spaces."""
     cell = _COMMENT.sub("", cell.strip())
     found = addresses_in_line(cell)
-    if len(found) == 1 and cell.startswith(f"{found[0].written} ") and "\n" not in cell:
+    goes_on = len(found) == 1 and cell.startswith(f"{found[0].written} ") and "\n" not in cell
+    if goes_on and not looks_complete(found[0].written):
         whole = _full(cell) if found[0].form is Form.FULL else _without_a_scheme(cell)
         return [whole] if whole and whole.url else found
     return found
@@ -105,7 +112,8 @@ def _end_of_address(line: str, start: int, after_scheme: int) -> int:
     for opener, closer in _BRACKETS.items():
         if before.rfind(opener) > before.rfind(closer):
             text = _up_to_unmatched(text, opener, closer)
-    if before.endswith(("|", "<")):  # a cell of a table, or a link with its label after a bar
+    # A bar ends a cell or comes before a label. Only a query may have one of its own.
+    if before.endswith(("|", "<")) or "|" in text.partition("?")[0]:
         text = text.partition("|")[0]
     text = text.rstrip(",;")
     if mark := before[len(before.rstrip(_EMPHASIS)) :]:
@@ -143,7 +151,8 @@ def _without_a_scheme(written: str) -> ListedAddress | None:
         url = urls.normalise(f"{scheme}://{written.removeprefix('//')}")
         return ListedAddress(written, url, Form.GUESSED)
     if host or _is_relative_path(written):
-        return ListedAddress(written, as_a_path, Form.GUESSED)
+        # With a login it is a mistyped URL, whose password must not be sent as a path.
+        return ListedAddress(written, None if _has_a_login(written) else as_a_path, Form.GUESSED)
     return None
 
 

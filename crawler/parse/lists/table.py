@@ -8,12 +8,20 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from crawler.parse.document import Occurrence
-from crawler.parse.lists.addresses import Form, ListedAddress, addresses_in_cell, is_heading
+from crawler.parse.lists.addresses import (
+    Form,
+    ListedAddress,
+    addresses_in_cell,
+    addresses_in_line,
+    is_heading,
+    looks_complete,
+)
 
 _DELIMITERS = "\t;,|"
 _ONE_COLUMN = "\x1f"  # a delimiter that no line has, so only quotes are read
 _SAMPLED_LINES = 200
 _MOST_TITLES = 50
+_looks_like_a_cell = re.compile(r"(?:[A-Z][a-z]+|[1-5]\d\d)(?:$|[,;])").match  # a title or a status
 _names_targets = re.compile(r"destination|target|to$", re.IGNORECASE).match
 
 
@@ -39,7 +47,7 @@ class _Row(NamedTuple):
 
 
 def delimiter_of(lines: list[str], *, is_a_table: bool) -> str | None:
-    """None for plain text, which is a table only if it has a header of several columns.
+    """None for plain text, which is a table only if a header or its addresses show that.
 
     `csv.Sniffer` will not do, since it takes the commas and colons of addresses for delimiters.
     """
@@ -48,10 +56,33 @@ def delimiter_of(lines: list[str], *, is_a_table: bool) -> str | None:
     best = max(scores, key=scores.__getitem__)
     has_header, share = scores[best]
     if not is_a_table:
-        return best if has_header and share > 0.5 else None
+        return best if has_header and share > 0.5 else _delimiter_after_addresses(sample)
     if has_header or share > 0.5:
         return best
     return "," if any(line.startswith('"') for line in sample) else _ONE_COLUMN
+
+
+def _delimiter_after_addresses(lines: list[str]) -> str | None:
+    """The comma or semicolon that every address of a text runs into, if it starts a cell."""
+    if any(map(is_heading, lines)):
+        return None  # it has one column
+    found = {
+        number: addresses[0].written
+        for number, line in enumerate(lines, 1)
+        if (addresses := addresses_in_line(line))
+    }
+    for delimiter in ",;":
+        splits = [written.partition(delimiter) for written in found.values()]
+        if not splits or any("=" in rest or not rest for _, _, rest in splits):
+            continue
+        if any(looks_complete(address) for address, _, _ in splits):
+            return delimiter
+        if all(_looks_like_a_cell(rest) for _, _, rest in splits):
+            raise ListError(
+                f"line {min(found)} has a {delimiter!r} that may end its address or be part of it;"
+                " add a header that names the columns, such as URL"
+            )
+    return None
 
 
 def _score(lines: list[str], delimiter: str) -> tuple[bool, float]:
@@ -73,7 +104,7 @@ def _score(lines: list[str], delimiter: str) -> tuple[bool, float]:
 
 
 class Table:
-    """The addresses in one column. Making one raises `ListError` if its rows are in doubt."""
+    """The addresses in one column, or in a lone row. Raises `ListError` if rows are in doubt."""
 
     def __init__(self, lines: list[str], delimiter: str) -> None:
         self.entries: list[Occurrence] = []
@@ -89,6 +120,8 @@ class Table:
                 continue
             self._check(row)
             addresses = row.addresses_in(self._column)
+            if len(rows) == 1:
+                addresses, self.remark = [each for cell in row.addresses for each in cell], ""
             self.entries += (address.at(row.line) for address in addresses)
             self.other_rows += not addresses
 
