@@ -5,30 +5,33 @@ import time
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from crawler.api.phases import resources
+from crawler.api.extract import scan_markdown
+from crawler.api.phases import conclude, early_findings
 from crawler.api.targets import Targets, read_start
 from crawler.compare.baseline import Baseline
 from crawler.compare.comparison import Comparison, Earlier
 from crawler.config import Config
 from crawler.core.loop import crawl
-from crawler.core.site import Site, Start
+from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.core.store import PageStore
 from crawler.errors import UsageError
 from crawler.fetch import Client
-from crawler.files.since import Since
-from crawler.findings.report import diagnose, early_findings
 from crawler.model import Finding, Progress, Report
-from crawler.relaunch.old_site import OldSite
-from crawler.relaunch.stand_ins import with_stand_ins
+from crawler.start.base import Start
 from crawler.start.listed import GivenStart, keys_of
+from crawler.start.resources import resources
 from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
 
 if TYPE_CHECKING:
     from yarl import URL
+
+    from crawler.files.since import Since
+    from crawler.relaunch.old_site import OldSite
 
 _READING_THE_OLD = "the old site is read first"
 
@@ -114,13 +117,21 @@ class _Run:
         self.wants_findings, self.has_findings = asyncio.Event(), asyncio.Event()
         self.early_findings: list[Finding] = []
         self._start, self._config, self._parsers = start, config, parsers
-        self.old = OldSite(config) if config.was else None
+        self.old: OldSite | None = None
+        if config.was:
+            from crawler.relaunch import old_site
+
+            self.old = old_site.OldSite(config, partial(read_start, None, paths_too=True))
 
     async def run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
         baseline = Baseline(Path(config.baseline), config) if config.baseline else None
-        since = Since(self._start, config.since) if config.since else None
-        async with resources(self._start, config, self._parsers) as (client, store):
+        since = None
+        if config.since:
+            from crawler.files.since import Since
+
+            since = Since(self._start, config.since)
+        async with resources(self._start, config, self._parsers, scan_markdown) as (client, store):
             self.notes = client.notes
             self.opened.set()
             report = replace(
@@ -141,16 +152,16 @@ class _Run:
             report = Comparison(report, Earlier(dict.fromkeys(known), has_templates=False)).report()
         return replace(report, seconds=round(time.monotonic() - began, 2))
 
-    async def _audit(self, client: Client, store: PageStore, since: Since | None) -> Report:
+    async def _audit(self, client: Client, store: PageStore, since: "Since | None") -> Report:
         site = await until(self.stop, self._start.open(client)) or Site(client.scope)
-        if self.old and (site.start_pages or site.folders):
+        if self.old and (site.start_pages or site.scope.mounts):
             client.notes.append(_READING_THE_OLD)
             unread = replace(site, problems=[*site.problems, "the old site was not read in full"])
             site = await until(self.stop, self.old.added_to(site)) or unread
             client.notes.remove(_READING_THE_OLD)
         if since:
             site = await until(self.stop, since.added_to(site, client)) or site
-        client = site.client(client)
+        client = client.within(site.scope)
 
         self.state = CrawlState(site, store)
         async with asyncio.TaskGroup() as group:
@@ -159,12 +170,12 @@ class _Run:
             streaming.cancel()
         if self.stop.is_set():
             await client.parsers.restart()
-        elif self.old and site.former:
-            probing = with_stand_ins(site, self.state.graph, client, self.old.downloads)
+        elif self.old and self.old.former:
+            probing = self.old.with_stand_ins(site, self.state.graph, client)
             site = await until(self.stop, probing) or site
 
-        report = await diagnose(self.state.graph, site, client, self.stop)
-        if self.old and site.former:
+        report = await conclude(self.state.graph, site, client, self.stop)
+        if self.old and self.old.former:
             matching = self.old.with_successors(report, site, client.redact)
             report = await until(self.stop, matching) or report
         return report

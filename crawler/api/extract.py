@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from crawler import limits, urls
 from crawler.errors import UsageError
 from crawler.model import Link
-from crawler.parse.document import Body, Occurrence, ParseOptions
-from crawler.parse.readers import locate
+from crawler.parse import readers
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions
 from crawler.rules.kinds import kind_of
 from crawler.rules.media import Media
 
@@ -30,11 +30,23 @@ def links_in(html: str | bytes, base_url: "str | URL", media: Media) -> list[Lin
         body = Body(base, media, html.encode(errors="replace"), "text/html; charset=utf-8")
     else:
         body = Body(base, media, html)
+    locate = readers.locate
+    if media.is_source:
+        from crawler.files.sources import pages
+
+        locate = pages.locate
     try:
         found = locate(body, ParseOptions(), None)
     except OSError as error:
         raise UsageError(f"cannot list the links: {error.strerror}") from None
     return [as_link(occurrence, base) for occurrence in found]
+
+
+def scan_markdown(body: Body, options: ParseOptions) -> Document:
+    """For the files that GitHub's API gives. Only the parser process loads the reader."""
+    from crawler.files.sources import pages
+
+    return pages.scan(body, options)
 
 
 def as_link(occurrence: Occurrence, page: str, redact: Callable[[str], str] = str) -> Link:

@@ -1,16 +1,21 @@
 """Listing the links of a page, and the links or pages of a site, without checking them."""
 
+import contextlib
+from collections.abc import AsyncIterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawler.api.extract import as_link
-from crawler.api.phases import crawl_without_checks, resources
 from crawler.api.targets import Targets, read_start
 from crawler.config import Config
+from crawler.core.graph import LinkGraph
 from crawler.core.jobs import Job, Need, Purpose
+from crawler.core.loop import crawl
 from crawler.core.scope import Use
-from crawler.core.site import Start
+from crawler.core.site import Site
+from crawler.core.state import CrawlState
 from crawler.errors import UnreadableError
+from crawler.fetch import Client
 from crawler.fetch.login import SignInError
 from crawler.fetch.parse_options import parse_options_for
 from crawler.findings.inventory import pages_of
@@ -18,8 +23,11 @@ from crawler.findings.occurrences import occurrences_on
 from crawler.model import Link, Page
 from crawler.parse.pool import TooComplexError
 from crawler.rules.addresses import web_address
+from crawler.start.base import Start
 from crawler.start.live import WebStart, sign_in, why_unreadable
+from crawler.start.resources import resources
 from crawler.system.tasks import uninterrupted_cleanup
+from crawler.verdict.tally import tally_links
 
 if TYPE_CHECKING:
     from yarl import URL
@@ -44,14 +52,14 @@ async def site_pages(target: Targets, config: Config | None = None) -> list[Page
 async def _page_links(start: Start, config: Config) -> list[Link]:
     (typed,) = start.urls
     async with resources(start, config) as (client, _):
-        client = (await WebStart(start.urls).typed_site(client)).client(client)
+        client = client.within((await WebStart(start.urls).typed_site(client)).scope)
         redact = client.credentials.redact
         try:
             await sign_in(typed, client)
         except SignInError as error:
             raise UnreadableError(redact(str(error))) from None
         chain = await client.follow(Job(typed, Need.LINKS, Purpose.START), Use.START)
-        page = chain.answer.document
+        page = chain.response.document
         if page is None:
             raise UnreadableError(redact(why_unreadable(typed, chain) or f"could not read {typed}"))
         if page.body is None:
@@ -66,7 +74,7 @@ async def _page_links(start: Start, config: Config) -> list[Link]:
 
 async def _site_links(start: Start, config: Config) -> list[Link]:
     links: dict[str, Link] = {}
-    async with crawl_without_checks(start, config) as crawled:
+    async with _crawl_without_checks(start, config) as crawled:
         graph, site, client = crawled
         pages = (node for node in graph.nodes if node.searched)
         for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
@@ -80,7 +88,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
 
 
 async def _site_pages(start: Start, config: Config) -> list[Page]:
-    async with crawl_without_checks(start, config) as crawled:
+    async with _crawl_without_checks(start, config) as crawled:
         pages = pages_of(crawled.graph, crawled.site, crawled.client.redact)
         problems = crawled.problems()
     if problems:
@@ -91,3 +99,23 @@ async def _site_pages(start: Start, config: Config) -> list[Page]:
 def _for_listing(config: Config | None) -> Config:
     plain = replace(config or Config(), baseline=None, update_baseline=False)
     return replace(plain, all=False, cache=None, resume=False)
+
+
+class _Crawled(NamedTuple):
+    graph: LinkGraph
+    site: Site
+    client: Client
+
+    def problems(self) -> str:
+        tally = tally_links(self.graph, self.site, interrupted=False)
+        return self.client.redact("; ".join(tally.problems))
+
+
+@contextlib.asynccontextmanager
+async def _crawl_without_checks(start: Start, config: Config) -> AsyncIterator[_Crawled]:
+    """Read the site's pages, and request no link for its own sake."""
+    async with resources(start, config) as (client, store):
+        site = await start.open(client)
+        state, client = CrawlState(site, store, checks_links=False), client.within(site.scope)
+        await crawl(state, client)
+        yield _Crawled(state.graph, site, client)

@@ -1,58 +1,63 @@
-"""What every use of the crawl shares: its resources, and its first two phases."""
+"""The phases after the crawl: the diagnosis, the repair where there are files, and the report."""
 
-import contextlib
-from collections.abc import AsyncIterator
-from importlib.util import find_spec
-from typing import NamedTuple
+import asyncio
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from crawler.config import Config
-from crawler.core.graph import LinkGraph
-from crawler.core.loop import crawl
-from crawler.core.site import Site, Start
-from crawler.core.state import CrawlState
-from crawler.core.store import PageStore
-from crawler.errors import CrawlerError, UsageError
-from crawler.fetch import Client, open_client
-from crawler.parse.pool import ParserPool
-from crawler.rules.media import Media
-from crawler.system.tasks import ShieldedExitStack, ungrouped
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.site import Site
+from crawler.core.verdicts import Judged
+from crawler.fetch import Client
+from crawler.findings.diagnosis import Diagnosis
+from crawler.findings.mends import Mends
+from crawler.findings.pages import Pages
+from crawler.findings.report import early_verdicts, findings_of, report_of
+from crawler.model import Finding, Report
+from crawler.system.tasks import until
 from crawler.verdict.tally import tally_links
 
+if TYPE_CHECKING:
+    from crawler.fix.repairs import Repairs
 
-@contextlib.asynccontextmanager
-async def resources(
-    start: Start, config: Config, processes: int | None = None
-) -> AsyncIterator[tuple[Client, PageStore]]:
-    if config.pdf and not find_spec("pypdf"):
-        raise UsageError("--pdf needs pypdf: install link-crawler's `pdf` extra")
-    try:
-        async with ShieldedExitStack() as stack:
-            parsers = await stack.enter_async_context(contextlib.aclosing(ParserPool(processes)))
-            if start.urls:
-                await parsers.warm_up(Media.HTML, count=2)
-            client = await stack.enter_async_context(
-                open_client(config, parsers, start.urls, start.identity)
-            )
-            yield client, stack.enter_context(contextlib.closing(PageStore()))
-    except ExceptionGroup as errors:
-        raise ungrouped(errors, CrawlerError) from None
+_GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
 
 
-class Crawled(NamedTuple):
-    graph: LinkGraph
-    site: Site
-    client: Client
+async def conclude(graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event) -> Report:
+    """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
+    interrupted = stop.is_set()
+    tally = tally_links(graph, site, interrupted=interrupted)
+    diagnosis, repairs = _phases_for(graph, site, client, tally.reported)
 
-    def problems(self) -> str:
-        tally = tally_links(self.graph, self.site, interrupted=False)
-        return self.client.redact("; ".join(tally.problems))
+    async def look_into_faults() -> None:
+        faults = diagnosis.faults()
+        await diagnosis.locate(faults)
+        await (repairs.look_into(faults) if repairs else diagnosis.suggest(faults))
+
+    await until(stop, look_into_faults(), grace=_GRACE_SECONDS)
+    client.parsers.close()  # they end while the report is put together
+    mends = repairs.mends() if repairs else Mends()
+    return report_of(tally, diagnosis, mends, interrupted=interrupted)
 
 
-@contextlib.asynccontextmanager
-async def crawl_without_checks(start: Start, config: Config) -> AsyncIterator[Crawled]:
-    """Read the site's pages, and request no link for its own sake."""
-    async with resources(start, config) as (client, store):
-        site = await start.open(client)
-        state, client = CrawlState(site, store, checks_links=False), site.client(client)
-        await crawl(state, client)
-        yield Crawled(state.graph, site, client)
+async def early_findings(
+    settled: Iterable[Node], graph: LinkGraph, site: Site, client: Client
+) -> list[Finding]:
+    """The findings that can be given while the crawl goes on. They have no suggestions yet."""
+    diagnosis, repairs = _phases_for(graph, site, client, early_verdicts(settled, graph, site))
+    await diagnosis.locate({})
+    return findings_of(diagnosis, repairs.mends() if repairs else Mends())
+
+
+def _phases_for(
+    graph: LinkGraph, site: Site, client: Client, judged: Mapping[Node, Judged]
+) -> tuple[Diagnosis, "Repairs | None"]:
+    if not (site.scope.mounts or site.scope.config.source):
+        return Diagnosis(graph, site, client, judged, Pages(graph)), None
+    from crawler.files.site import FileSite
+    from crawler.fix.pages import FilePages
+    from crawler.fix.repairs import Repairs
+
+    site = FileSite.of(site)
+    pages = FilePages(graph, site, client)
+    diagnosis = Diagnosis(graph, site, client, judged, pages)
+    return diagnosis, Repairs(diagnosis, site, pages)

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from crawler import urls
 from crawler.config import Config
-from crawler.core.site import Start
 from crawler.errors import UsageError
-from crawler.files.git.repository import refuse_tracked_symlink
-from crawler.files.start import LocalStart
 from crawler.rules.addresses import web_address
 from crawler.rules.credentials import has_secret
+from crawler.start.base import Start
 from crawler.start.listed import STDIN, ListStart, SitemapStart, is_a_sitemap, names_a_list
 from crawler.start.live import LiveStart
 from crawler.system import git
+from crawler.system.git import refuse_tracked_symlink
 
 if TYPE_CHECKING:
     from yarl import URL
@@ -47,12 +46,26 @@ def read_start(given: Targets, config: Config, *, paths_too: bool = False) -> tu
     if any(map(_is_a_list, paths)):
         return _list_start(paths, config, paths_too), config
     if paths:
+        from crawler.files.start import LocalStart
+
         return LocalStart(tuple(dict.fromkeys(paths))), config
     public = tuple(dict.fromkeys(urls.split_login(url)[0] for url in typed))
     config = replace(config, url_logins=config.url_logins + urls.logins_in(typed))
     if not is_from_settings:
         config = replace(config, found=config.found.without("target"))
-    return (SitemapStart if all(map(is_a_sitemap, public)) else LiveStart)(public), config
+    if all(map(is_a_sitemap, public)):
+        return SitemapStart(public), config
+    return live_start(public, config), config
+
+
+def live_start(start_urls: tuple[str, ...], config: Config) -> LiveStart:
+    """The code for files is loaded only if the settings name a folder."""
+    remapped = (remap.partition("=")[2] for remap in config.remap)
+    if not config.source and all(map(urls.is_web, remapped)):
+        return LiveStart(start_urls)
+    from crawler.files.additions import with_folders
+
+    return LiveStart(start_urls, with_folders)
 
 
 def _is_a_list(path: Path) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from crawler.batch.site import SiteTask
 from crawler.errors import UsageError
-from crawler.files.git.repository import refuse_tracked_symlink
 from crawler.model import Report
 from crawler.report import check_output, read_report, wording, write_report
 from crawler.system.files import write_atomically
+from crawler.system.git import refuse_tracked_symlink
 
 _COUNTS = ("broken", "unverified", "warnings", "pages")
 _CHANGES = ("new", "known", "fixed")

@@ -23,10 +23,12 @@ class SiteTask:
 
 def audit_site(task: SiteTask) -> Report:
     from crawler.api.audit import run_audit  # the process that hands out tasks does without it
-    from crawler.start.live import LiveStart
+    from crawler.api.targets import live_start
 
     try:
-        return asyncio.run(run_audit(LiveStart((task.url,)), task.config, task.parsers))
+        return asyncio.run(
+            run_audit(live_start((task.url,), task.config), task.config, task.parsers)
+        )
     except Exception as error:
         return failure(task, error)
 

@@ -7,7 +7,6 @@ from crawler.cli.console import emit, say, wants_colour
 from crawler.config import Output
 from crawler.errors import UsageError
 from crawler.model import Report
-from crawler.relaunch.maps import redirects
 from crawler.report import check_output, format_report, text, write_report
 
 
@@ -31,5 +30,8 @@ def deliver(report: Report, output: Output, *, to_stdout: bool = True) -> None:
             emit(text.render(report, output.verbose, colour=wants_colour(), quiet=output.quiet))
         elif to_stdout:
             emit(format_report(report, output.format, verbose=output.verbose))
-        for note in redirects.notes(report) if output.format == "redirects" else ():
-            say(note)
+        if output.format == "redirects":
+            from crawler.relaunch.maps import redirects
+
+            for note in redirects.notes(report):
+                say(note)

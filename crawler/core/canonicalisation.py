@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from crawler.core.graph import LinkGraph, Node
-from crawler.core.jobs import Answer
+from crawler.core.jobs import Response
 from crawler.core.novelty import KnownContent
 from crawler.core.probes import PageProbes
 from crawler.core.scope import Scope, Use
@@ -62,7 +62,7 @@ class Canonicalisation:
             return None
         return section_of(without_parameters(url)), *names
 
-    def _are_alike(self, url: str, one: Answer, again: Answer, other: Answer) -> bool:
+    def _are_alike(self, url: str, one: Response, again: Response, other: Response) -> bool:
         if not (one.document and again.document and other.document):
             ends = {_outcome(answer, url) for answer in (one, other)}
             return len(ends) == 1 or None in ends
@@ -71,7 +71,7 @@ class Canonicalisation:
         return not known.own(one.document).shared_with(known.own(again.document))
 
 
-def _outcome(answer: Answer, url: str) -> str | int | None:
+def _outcome(answer: Response, url: str) -> str | int | None:
     """None for a redirect that only takes the parameters off."""
     result = answer.result
     if not isinstance(result, Redirect):

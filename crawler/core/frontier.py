@@ -8,45 +8,60 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
 
 from crawler.core.jobs import Isolation, Job, Retry
-from crawler.fetch.hosts import Host
 
 _LONG_PAUSE = 5  # seconds
 
 
+class Lane(Protocol):
+    """What decides when the jobs of one queue may start. It is usually a host."""
+
+    own: bool  # its jobs may be the audited site's pages
+    comes_last: bool  # its jobs wait until those pages are read, and so come all at once
+
+    def has_room(self, job: Job, active: int, *, one_is_alone: bool) -> bool:
+        """Whether the job may run beside those that are `active`."""
+
+    def wait(self) -> float:
+        """Seconds until the next job may start."""
+
+    def start(self) -> None:
+        """Note that a job has started."""
+
+    def in_best_order(self, jobs: Iterable[Job]) -> Iterable[Job]:
+        """The waiting jobs, with those first that are likeliest to be answered."""
+
+
+L = TypeVar("L", bound=Lane)
+
+
 @dataclass(eq=False, slots=True)
-class _Queue:
-    host: Host
+class _Queue(Generic[L]):
+    lane: L
     jobs: deque[Job] = field(default_factory=deque)
     active: int = 0
     exclusive: bool = False  # a job that must run alone is running
     offered: bool = False  # it is among the ready queues, or a timer will put it there
 
     def has_room(self) -> bool:
-        if not self.jobs or self.host.refusal:
-            return bool(self.jobs)
-        if self.exclusive or self.jobs[0].attempt.isolation is Isolation.ALONE:
-            return self.active == 0
-        return self.active - self.host.parsing < self.host.limit_for(self.jobs[0])
-
-    def wait(self) -> float:
-        return 0 if self.host.refusal else self.host.pace.wait()
-
-    def put_throttled_paths_last(self) -> None:
-        if throttled := self.host.throttled:
-            self.jobs = deque(sorted(self.jobs, key=lambda job: throttled.likeness(job.url)))
+        if not self.jobs:
+            return False
+        return self.lane.has_room(self.jobs[0], self.active, one_is_alone=self.exclusive)
 
 
-class Frontier:
-    def __init__(self, host_of: Callable[[Job], Host]) -> None:
-        self._host_of = host_of
-        self._queues: dict[Host, _Queue] = {}
-        self._ready: asyncio.Queue[_Queue] = asyncio.Queue()
+class Frontier(Generic[L]):
+    """Hands out the waiting jobs, each as soon as its lane has room."""
+
+    def __init__(self, lane_of: Callable[[Job], L]) -> None:
+        self._lane_of = lane_of
+        self._queues: dict[L, _Queue[L]] = {}
+        self._ready: asyncio.Queue[_Queue[L]] = asyncio.Queue()
         self._timers: set[asyncio.TimerHandle] = set()
         self._unfinished = 0
         self._on_the_site = 0  # the queued and running jobs that may bring more links
-        self._held: set[_Queue] = set()  # until there are none
+        self._held: set[_Queue[L]] = set()  # until there are none
         self._empty = asyncio.Event()
 
     def add(self, jobs: Iterable[Job]) -> None:
@@ -61,27 +76,29 @@ class Frontier:
         else:
             self._enqueue(retry.job, retry.first)
 
-    async def take(self) -> tuple[Job, Host]:
+    async def take(self) -> tuple[Job, L]:
         """The next job that may start. Call `finish` once what follows from it has been added."""
         while True:
             queue = await self._ready.get()
             queue.offered = False
-            if queue.has_room() and queue.wait() <= 0:  # it may have slowed down since the offer
+            if (
+                queue.has_room() and queue.lane.wait() <= 0
+            ):  # it may have slowed down since the offer
                 break
             self._offer(queue)
         job = queue.jobs.popleft()
         queue.active += 1
         queue.exclusive = job.attempt.isolation is Isolation.ALONE
-        queue.host.pace.start()
+        queue.lane.start()
         self._offer(queue)  # to the back of the line, so hosts take turns
-        return job, queue.host
+        return job, queue.lane
 
-    def finish(self, host: Host) -> None:
-        queue = self._queues[host]
+    def finish(self, lane: L) -> None:
+        queue = self._queues[lane]
         queue.active -= 1
         queue.exclusive = False
         self._offer(queue)
-        self._on_the_site -= host.own
+        self._on_the_site -= lane.own
         while self._held and not self._on_the_site:
             self._offer(self._held.pop())
         self._unfinished -= 1
@@ -99,28 +116,28 @@ class Frontier:
             timer.cancel()
 
     def _enqueue(self, job: Job, first: bool) -> None:
-        host = self._host_of(job)
-        queue = self._queues.get(host) or self._queues.setdefault(host, _Queue(host))
-        self._on_the_site += host.own
+        lane = self._lane_of(job)
+        queue = self._queues.get(lane) or self._queues.setdefault(lane, _Queue(lane))
+        self._on_the_site += lane.own
         if first:
             queue.jobs.appendleft(job)
         else:
             queue.jobs.append(job)
         self._offer(queue)
 
-    def _offer(self, queue: _Queue) -> None:
-        if queue.host.comes_last and self._on_the_site:
+    def _offer(self, queue: _Queue[L]) -> None:
+        if queue.lane.comes_last and self._on_the_site:
             self._held.add(queue)
         elif not queue.offered and queue.has_room():
             queue.offered = True
-            if (wait := queue.wait()) > 0:
+            if (wait := queue.lane.wait()) > 0:
                 self._after(wait, lambda: self._resume(queue, wait))
             else:
                 self._ready.put_nowait(queue)
 
-    def _resume(self, queue: _Queue, waited: float) -> None:
-        if waited >= _LONG_PAUSE:  # we can afford few of these
-            queue.put_throttled_paths_last()
+    def _resume(self, queue: _Queue[L], waited: float) -> None:
+        if waited >= _LONG_PAUSE:  # few such pauses fit in an audit, so the order matters
+            queue.jobs = deque(queue.lane.in_best_order(queue.jobs))
         self._ready.put_nowait(queue)
 
     def _after(self, delay: float, action: Callable[[], None]) -> None:

@@ -1,11 +1,9 @@
 """One request, and what came of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple, Protocol
 
-from crawler.core.scope import Scope
 from crawler.parse.document import Document, InFile
 from crawler.rules.media import Media
 from crawler.rules.results import Result
@@ -32,6 +30,8 @@ class Need(IntEnum):
 
 
 class Purpose(Enum):
+    """Why a request is made, which decides whether it may be cached, looked up or sent again."""
+
     LINK = auto()
     START = auto()  # a start page, or a redirect on the way to one
     RECHECK = auto()  # a link whose first answer is in doubt, so the cache may not give it
@@ -46,12 +46,16 @@ class Purpose(Enum):
 
 
 class Isolation(Enum):
+    """How a retry rules out that our own connections caused a failure."""
+
     NONE = auto()
     NEW_CONNECTION = auto()
     ALONE = auto()  # a new connection, with no other request to its host beside it
 
 
 class Attempt(NamedTuple):
+    """How a job is tried this time."""
+
     method: str = "GET"
     number: int = 0
     isolation: Isolation = Isolation.NONE
@@ -62,6 +66,8 @@ GET, HEAD = Attempt("GET"), Attempt("HEAD")
 
 
 class Job(NamedTuple):
+    """A URL to ask for, and how much of it to read."""
+
     url: str
     need: Need
     purpose: Purpose = Purpose.LINK
@@ -73,7 +79,7 @@ class Job(NamedTuple):
     with_fingerprint: bool = False  # of its text, which the parser otherwise decides on
     is_hop: bool = False  # only redirects lead to it
     was_looked_up: bool = False
-    known: Result | None = None  # what a look-up said, or the redirect that needs a control
+    known: Result | None = None  # what a look-up said, or the redirect that needs a probe
 
     def for_the_page(self, otherwise: Result | None = None) -> "Retry":
         """After a look-up. `otherwise` is the answer if the page gives none."""
@@ -81,43 +87,31 @@ class Job(NamedTuple):
 
 
 class Retry(NamedTuple):
+    """A job that goes back to the frontier, so that no worker sleeps while it waits."""
+
     job: Job
     delay: float = 0
     first: bool = True  # it goes before the host's other jobs
 
 
-@dataclass(eq=False, slots=True)
-class Flight:
-    """A request that is under way. The fetcher notes how far it has come."""
-
-    url: str
-    started: float
-    connecting: float = 0  # seconds until it could be sent
-    has_headers: bool = False
-
-
 class Response(NamedTuple):
-    """A fetcher's result. `content` is None if the body was not read."""
-
-    result: Result
-    content: bytes | InFile | None = None
-    headers: Mapping[str, str] = {}
-    start: str = ""  # of another site's page
-
-
-class Answer(NamedTuple):
-    """The last word on a job, after retries and parsing."""
+    """What came of a job. The parsing layer turns its `content` into a `document`."""
 
     result: Result
     document: Document | None = None
-    body: bytes = b""  # only for `Need.BODY`
+    content: bytes | InFile | None = None  # None if the body was not read, or has been parsed
     headers: Mapping[str, str] = {}
-    start: str = ""  # of another site's page
+    start: str = ""  # the first part of another site's page
+    is_cached: bool = False
+
+    @property
+    def body(self) -> bytes:
+        """The content, for a job that asked for `Need.BODY`. It is empty if there is none."""
+        return self.content if isinstance(self.content, bytes) else b""
 
 
-class Fetcher(Protocol):
-    """The client, as its own parts see it: the reader, the login and the browser."""
+class Transport(Protocol):
+    """Where answers come from: the network, a folder, or a layer around another transport."""
 
-    scope: Scope
-
-    async def fetch(self, job: Job) -> Answer: ...
+    async def send(self, job: Job) -> Response | Retry:
+        """Make one attempt. It raises for no fault of the site."""

@@ -6,16 +6,28 @@ each, and the seen-set says what to ask for next.
 
 import asyncio
 import contextlib
+from typing import Protocol
 
-from crawler.core.frontier import Frontier
-from crawler.core.jobs import Retry
+from crawler.core.frontier import Frontier, L
+from crawler.core.jobs import Job, Response, Retry
 from crawler.core.state import CrawlState
-from crawler.fetch import Client
 
 
-async def crawl(state: CrawlState, client: Client) -> None:
+class Downloader(Protocol[L]):
+    """All that the loop knows of fetching. `fetch.Client` is one."""
+
+    workers: int
+
+    def lane_of(self, job: Job) -> L:
+        """In whose queue a job waits."""
+
+    async def attempt(self, job: Job, lane: L) -> Response | Retry:
+        """Try a job whose turn has come, and parse what it brings."""
+
+
+async def crawl(state: CrawlState, client: Downloader[L]) -> None:
     """Run until nothing is left to ask. If this is cancelled, `state` holds what was found."""
-    with contextlib.closing(Frontier(client.host_of)) as frontier:
+    with contextlib.closing(Frontier(client.lane_of)) as frontier:
         # If a worker meets a bug, the task group cancels the rest and raises it here.
         async with asyncio.TaskGroup() as group:
             workers = [
@@ -31,15 +43,15 @@ async def crawl(state: CrawlState, client: Client) -> None:
                 worker.cancel()
 
 
-async def _work(frontier: Frontier, client: Client, state: CrawlState) -> None:
+async def _work(frontier: Frontier[L], client: Downloader[L], state: CrawlState) -> None:
     while True:
-        job, host = await frontier.take()
-        outcome = await client.attempt(job, host)
+        job, lane = await frontier.take()
+        outcome = await client.attempt(job, lane)
         if isinstance(outcome, Retry):
             frontier.retry(outcome)
         else:
             frontier.add(state.record(job, outcome))
-        frontier.finish(host)
+        frontier.finish(lane)
         # Answers come in batches, and it is quicker to record all of one before asking for more.
         # This also lets other tasks run while jobs that need no request follow each other.
         await asyncio.sleep(0)

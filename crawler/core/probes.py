@@ -1,6 +1,6 @@
 """Second requests for pages, whose answers are compared with others and never enter the graph."""
 
-from crawler.core.jobs import Answer, Job, Need, Purpose
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.novelty import KnownContent, NewContent
 from crawler.rules.url_patterns import section_of
 
@@ -8,7 +8,7 @@ from crawler.rules.url_patterns import section_of
 class PageProbes:
     def __init__(self) -> None:
         self.jobs: list[Job] = []  # not yet handed to the frontier
-        self._answers: dict[tuple[str, str], list[Answer]] = {}
+        self._answers: dict[tuple[str, str], list[Response]] = {}
         self._being_tested: set[str] = set()  # sections
         self._is_restless: dict[str, bool] = {}  # by section
 
@@ -31,7 +31,7 @@ class PageProbes:
         self._is_restless[section] = is_restless or lasting != own
         return lasting
 
-    def answers(self, url: str, spellings: list[str]) -> list[Answer] | None:
+    def answers(self, url: str, spellings: list[str]) -> list[Response] | None:
         """One for each spelling of the URL, of which an empty one is the URL itself."""
         if all(self._answers.get((url, spelling)) for spelling in spellings):
             return [self._answers[url, spelling].pop() for spelling in spellings]
@@ -39,6 +39,6 @@ class PageProbes:
         self.jobs += (job._replace(spelling=spelling) for spelling in spellings)
         return None
 
-    def record(self, job: Job, answer: Answer) -> None:
+    def record(self, job: Job, answer: Response) -> None:
         self._being_tested.discard(section_of(job.url))
         self._answers.setdefault((job.url, job.spelling), []).append(answer)

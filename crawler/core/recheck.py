@@ -7,6 +7,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.jobs import Need, Purpose
 from crawler.core.scope import Scope
 from crawler.parse.document import Role
+from crawler.rules.chains import Hop, suspect_redirects
 from crawler.rules.media import Media
 from crawler.rules.results import (
     Fault,
@@ -18,7 +19,6 @@ from crawler.rules.results import (
     has_failed,
     media_of,
 )
-from crawler.verdict.responses import Hop, suspect_redirects
 
 _RECHECKS_OF_A_LOOP = 2
 

@@ -82,7 +82,7 @@ class Scheduler:
 
     def _admit(self, node: Node) -> bool:
         unsearched = self._graph.unsearched
-        if not self._scope.mounts and trap_pattern(node.url):
+        if trap_pattern(node.url) and not self._scope.mount_of(node.url):
             unsearched[node] = Unsearched.TRAP
         elif node.depth > self._max_depth or self.pages_left <= 0:
             unsearched[node] = Unsearched.BOUND

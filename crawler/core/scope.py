@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from crawler import urls
 from crawler.config import Config
-from crawler.files.git.remotes import Remote
-from crawler.files.sources.dialects import BuiltPage
+from crawler.core.mounts import Mount
 from crawler.model import Reason
 from crawler.rules.actions import ActionRule, url_acts
-from crawler.rules.forges import OwnFiles
+from crawler.rules.forges import OwnFiles, Remote
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.known_hosts import facts_of, is_this_machine
 from crawler.rules.soft404 import NotFoundPage
@@ -37,19 +36,6 @@ class Use(Enum):
     START = auto()  # a start URL redirects to it
 
 
-class Mount(NamedTuple):
-    """A URL under which files answer."""
-
-    url: str
-    searched: frozenset[str] | None = None  # the pages whose links are checked; None for all
-    label: str = ""  # stands for the origin in reports, if that is of our making
-    inferred: bool = False
-    is_repository: bool = False
-    site_roots: tuple[str, ...] = ()  # of sites kept inside it, for whose pages "/" means their own
-    skipped: frozenset[str] = frozenset()  # pages that are only targets
-    built: Mapping[str, BuiltPage] = {}  # the pages that a generator builds, by URL
-
-
 class Alias(NamedTuple):
     """URLs under `source` are answered by those under `target`."""
 
@@ -59,6 +45,8 @@ class Alias(NamedTuple):
 
 @dataclass(frozen=True)
 class Scope:
+    """The bounds of one audit. It is a value, and each step of the start makes a new one."""
+
     config: Config
     actions: ActionRule | None = None  # None unless signed in
     folders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # crawled paths, by site
@@ -109,10 +97,6 @@ class Scope:
             if url.startswith(mount.url) or path_under(mount.url, url) is not None:
                 return mount
         return None
-
-    def built_page(self, url: str) -> BuiltPage | None:
-        mount = self.mount_of(url)
-        return mount.built.get(url) if mount else None
 
     def alias_of(self, url: str) -> str | None:
         """The URL that answers for this one, on a preview server or by `--remap`."""

@@ -39,7 +39,7 @@ from crawler.core.echoes import repeats_its_referrer
 from crawler.core.facets.detection import FacetDetector
 from crawler.core.facets.sampling import Sampling
 from crawler.core.graph import LinkGraph, Node, Unsearched
-from crawler.core.jobs import Answer, Job, Need, Purpose
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.linking import add_late_links, add_links
 from crawler.core.probes import PageProbes
 from crawler.core.scheduler import Scheduler
@@ -81,7 +81,7 @@ class CrawlState:
     def progress(self) -> Progress:
         return Progress(self.graph.page_count, self._scheduler.answered, self._waiting)
 
-    def record(self, job: Job, answer: Answer) -> list[Job]:
+    def record(self, job: Job, answer: Response) -> list[Job]:
         self._waiting -= 1
         if job.purpose is Purpose.REPEAT:
             self._probes.record(job, answer)
@@ -146,7 +146,7 @@ class CrawlState:
                 graph.store.put_occurrences(seed_list.number, seeds.occurrences)
                 graph.seed_lists.add(seed_list)
 
-    def _record(self, node: Node, answer: Answer) -> None:
+    def _record(self, node: Node, answer: Response) -> None:
         graph, result, document = self.graph, shared(answer.result), answer.document
         self._scheduler.answered += node.result is None
         node.result, node.busy = result, False
@@ -167,7 +167,8 @@ class CrawlState:
         self._scheduler.advance(node)
 
     def _search(self, node: Node, document: Document, media: Media) -> None:
-        if node.admitted and repeats_its_referrer(self.graph, node, document):
+        is_finite = self._scope.mount_of(node.url)
+        if node.admitted and not is_finite and repeats_its_referrer(self.graph, node, document):
             self.graph.unsearched[node] = Unsearched.TRAP
         if not self._follows_links or self.graph.unsearched.get(node) is Unsearched.TRAP:
             add_links(self.graph, self._scope, node, Links({}), node.depth + 1)

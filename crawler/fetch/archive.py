@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from crawler import urls
-from crawler.core.jobs import Answer, Job, Need, Purpose
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Use
 from crawler.fetch.client import Client
 from crawler.rules.known_hosts import ARCHIVE, facts_of, is_this_machine
@@ -64,7 +64,7 @@ async def _cached_or_asked(job: Job, original: str, client: Client) -> Result | 
     answer = await client.fetch(job._replace(need=Need.BODY, purpose=Purpose.SUPPORT))
     result = _read(answer.body, original) if answer.result.works else None
     if cache and result:
-        cache.put(job, Answer(result), scope)
+        cache.put(job, Response(result), scope)
     return result
 
 

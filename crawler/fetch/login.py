@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from crawler import urls
-from crawler.core.jobs import Answer, Attempt, Fetcher, Job, Need, Purpose
+from crawler.core.jobs import Attempt, Job, Need, Purpose, Response
 from crawler.core.scope import Scope, Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.redirects import Chain, follow_redirects
 from crawler.model import Reason
 from crawler.parse.document import Body
@@ -46,7 +47,7 @@ class FormLogin:
         """Send the password once. Raises `SignInError` if that does not open a session."""
         before = await self._visit_home(client)
         page = await self._follow(client, Job(self._login_page, Need.BODY, Purpose.SUPPORT))
-        if not page.answer.result.works:
+        if not page.response.result.works:
             cause = judge(page.hops()).message
             raise SignInError(f"could not read the login page {self._login_page}: {cause}")
         form = await self._form_on(page)
@@ -55,7 +56,7 @@ class FormLogin:
         job = _filled_in(form, page.url, client.scope, self._credentials)
         cookies = self._cookies.header_for(job.url, signed_in=True)
         posted = await self._follow(client, job)
-        result, again = posted.answer.result, await self._form_on(posted)
+        result, again = posted.response.result, await self._form_on(posted)
         after = await self._visit_home(client)
         nothing_changed = cookies == self._cookies.header_for(job.url, signed_in=True)
         if (
@@ -70,7 +71,7 @@ class FormLogin:
             raise LoginRefusedError(f"the login was refused at {self._login_page}")
         self._has_signed_in = True
 
-    def turns_away(self, url: str, answer: Answer) -> bool:
+    def turns_away(self, url: str, answer: Response) -> bool:
         return self._is_turned_away(Chain([(url, answer)]))
 
     async def _visit_home(self, client: Fetcher) -> Chain:
@@ -88,7 +89,7 @@ class FormLogin:
     async def _form_on(self, page: Chain) -> "SignInForm | None":
         from crawler.parse.html.forms import find_sign_in_form  # slow to import
 
-        answer = page.answer
+        answer = page.response
         body = Body(page.url, Media.HTML, answer.body, answer.headers.get("Content-Type", ""))
         try:
             return await self._parsers.call(find_sign_in_form, body)
@@ -107,7 +108,7 @@ class FormLogin:
         if any(self._is_login_page(result.location) for result in locations):
             return not self._is_login_page(chain.steps[0][0])
         is_home = chain.steps[0][0] == self._home
-        return chain.answer.result.status in ((401, 403) if is_home else (401,))
+        return chain.response.result.status in ((401, 403) if is_home else (401,))
 
 
 def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credentials) -> Job:
@@ -133,4 +134,4 @@ def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credent
 
 
 def _words(chain: Chain) -> object:
-    return chain.url, chain.answer.document and chain.answer.document.words
+    return chain.url, chain.response.document and chain.response.document.words

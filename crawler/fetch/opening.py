@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from crawler.config import Config
 from crawler.core.scope import Scope
 from crawler.fetch.client import Client
-from crawler.fetch.parsing import Reader
+from crawler.fetch.parsing import ResponseParser, Scan
 from crawler.parse.pool import ParserPool
 from crawler.rules.actions import ActionRule
 from crawler.rules.credentials import Credentials
@@ -22,7 +22,11 @@ _OTHER_FILES = 64  # that a process needs open beside its sockets
 
 @contextlib.asynccontextmanager
 async def open_client(
-    config: Config, parsers: ParserPool, start_urls: Sequence[str], names: Sequence[str]
+    config: Config,
+    parsers: ParserPool,
+    start_urls: Sequence[str],
+    names: Sequence[str],
+    scan_markdown: Scan | None = None,
 ) -> AsyncIterator[Client]:
     """`start_urls` get the user's credentials, and `names` say to a cache what is audited."""
     credentials = Credentials(start_urls, config)
@@ -52,8 +56,8 @@ async def open_client(
             from crawler.fetch.browser.render import open_browser
 
             browser = await stack.enter_async_context(open_browser(config, http))
-        reader = Reader(parsers, browser, has_cache=answers is not None)
-        yield Client(scope, credentials, reader, http, answers, min(config.concurrency, sockets))
+        parser = ResponseParser(parsers, browser, answers is not None, scan_markdown)
+        yield Client(scope, credentials, parser, http, answers, min(config.concurrency, sockets))
 
 
 def _open_files_allowed() -> int:

@@ -12,14 +12,10 @@ def parse_options_for(url: str, media: Media, scope: Scope) -> ParseOptions:
     )
     if scope.signed_in_elsewhere:
         options = options._replace(signed_in_elsewhere=scope.signed_in_elsewhere)
-    if mount and mount.searched is not None:
-        options = options._replace(has_templates=True)
-    if mount and media.is_page and (built := mount.built.get(url)):
-        return options._replace(root=mount.url, dialect=built.dialect)
-    if mount and media.is_source:
-        return options._replace(root=mount.url, above_root_is_unknown=not mount.is_repository)
-    if mount and (root := next(filter(url.startswith, mount.site_roots), None)):
-        return options._replace(root=root)
+    if mount:
+        options = mount.backend.options_for(url, media, options)
+        if options.root:
+            return options
     if scope.owns(url) and (base := scope.base_of(url)):
         return options._replace(base=base, root=scope.root)
     return options

@@ -1,18 +1,19 @@
-"""From a response to an answer: rendering if asked for, then parsing."""
+"""From the content of a response to a document: rendering if asked for, then parsing."""
 
 import base64
 import contextlib
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from crawler import limits, urls
-from crawler.core.jobs import Answer, Fetcher, Job, Need, Purpose, Response
+from crawler.core.jobs import Job, Need, Purpose, Response
+from crawler.core.scope import Scope
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.parse_options import parse_options_for
-from crawler.files.sources.dialects import BuiltPage
-from crawler.files.sources.pages import with_built_links
 from crawler.parse.document import Body, Document, Links, PageKind, ParseOptions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.known_hosts import ANY_HOST, facts_of
@@ -38,20 +39,31 @@ _LOCATED_IN_FULL = 2 * limits.MB
 # A bad link in a template is on every page, and so among the first that fail. Later scans locate
 # those as they go, which spares each page a second reading.
 _FAILING_LINKS = 8
-# Equal readings become one object, which a batch of calls then carries only once.
+# Equal options become one object, which a batch of calls then carries only once.
 _options_with = lru_cache(maxsize=16)(ParseOptions._replace)
 
 
-class Reader:
-    def __init__(self, parsers: ParserPool, browser: "Browser | None", has_cache: bool) -> None:
-        self.parsers = parsers
+Scan = Callable[[Body, ParseOptions], Document]
+
+
+class ResponseParser:
+    """Has bodies parsed in the pool. `scan_markdown` reads the files that GitHub's API gives."""
+
+    def __init__(
+        self,
+        parsers: ParserPool,
+        browser: "Browser | None",
+        has_cache: bool,
+        scan_markdown: Scan | None,
+    ) -> None:
+        self.parsers, self.scan_markdown = parsers, scan_markdown
         self._browser = browser
         self._bytes_to_locate = _LOCATED_IN_FULL if has_cache else 0
         self._failing: frozenset[str] = frozenset()
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
 
-    async def read(self, job: Job, response: Response, client: Fetcher) -> Answer:
-        result, content, headers, start = response
+    async def parse(self, job: Job, response: Response, client: Fetcher) -> Response:
+        result, _, content, headers, start, _ = response
         if (
             not result.works
             and len(self._failing) < _FAILING_LINKS
@@ -59,31 +71,33 @@ class Reader:
         ):
             self._failing |= {job.url}
         if content is None or not isinstance(result, Reply):
-            return Answer(result, headers=headers, start=start)
+            return response
         body = Body(job.url, result.media, content, headers.get("Content-Type", ""))
         try:
             if job.need is Need.BODY:
-                return Answer(result, body=body.read(), headers=headers)
+                return Response(result, content=body.read(), headers=headers)
             if job.need is Need.DIGEST:
                 result = replace(result, digests=_digests(body.read()))
             if not job.need.parses(result.media, pdf=client.scope.config.pdf):
-                return Answer(result, headers=headers)
+                return Response(result, headers=headers)
             document = await self._document(job, body, client)
         except TooComplexError:
-            return Answer(Failure(Fault.TOO_COMPLEX, result.status))
+            return Response(Failure(Fault.TOO_COMPLEX, result.status))
         except OSError as error:
-            return Answer(Failure(Fault.UNREADABLE_FILE, result.status, error.strerror or ""))
+            return Response(Failure(Fault.UNREADABLE_FILE, result.status, error.strerror or ""))
         if isinstance(document, Failure):
-            return Answer(replace(document, status=result.status))
+            return Response(replace(document, status=result.status))
         if document.kind in _FAULTS:
-            return Answer(Failure(_FAULTS[document.kind], result.status))
+            return Response(Failure(_FAULTS[document.kind], result.status))
         if document.meta.forwards_to:
-            return Answer(Redirect(result.status, document.meta.forwards_to, RedirectKind.REFRESH))
+            return Response(
+                Redirect(result.status, document.meta.forwards_to, RedirectKind.REFRESH)
+            )
         if "noindex" in headers.get("X-Robots-Tag", "").lower():
             document = document._replace(meta=document.meta._replace(noindex=True))
         if not client.scope.owns(job.url):
             document = _with_embedded_anchors(document, body)
-        return Answer(result, document, headers=headers, start=start)
+        return Response(result, document, headers=headers, start=start)
 
     async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
         scope = client.scope
@@ -99,32 +113,33 @@ class Reader:
             not_found=scope.not_found.get(urls.site_of(job.url)) if is_own_html else None,
         )
         if self._browser is None or not is_own_html:
-            return await self._parse(body, options, scope.built_page(job.url))
+            return await self._parse(body, options, scope)
         if "#" in job.url:
             options = options._replace(not_found=await self._not_found_view(body, client))
         rendered = await self._browser.render(body, client)
         if isinstance(rendered, Failure):
             return rendered
-        document = await self._parse(rendered.body, options)
+        document = await self._parse(rendered.body, options, scope)
         links = Links(document.links.by_role() | rendered.requests, document.links.fragments())
         return document._replace(links=links)
 
-    async def _parse(
-        self, body: Body, options: ParseOptions, built: BuiltPage | None = None
-    ) -> Document:
+    async def _parse(self, body: Body, options: ParseOptions, scope: Scope) -> Document:
         size = 0
         if options.with_links and isinstance(body.content, bytes):
             size = len(body.content)
             body = body._replace(content=self.parsers.spool.append(body.content))
-        document = await self.parsers.scan(body, options)
-        if built and document.references:
-            document = with_built_links(document, body.url, options, built)
+        mount = scope.mount_of(body.url)
+        reader = mount.backend if mount else self.parsers
+        if self.scan_markdown and body.media is Media.MARKDOWN and not mount:
+            document = await self.parsers.call(self.scan_markdown, body, options)
+        else:
+            document = await reader.scan(body, options)
         if not document.links:
             return document
         if 0 < size <= self._bytes_to_locate:
             self._bytes_to_locate -= size
             with contextlib.suppress(TooComplexError):
-                everything = await self.parsers.locate(body, options, None)
+                everything = await reader.locate(body, options, None)
                 return document._replace(body=body, occurrences=everything)
         return document._replace(body=body)
 

@@ -4,13 +4,16 @@ The crawl does not wait: there each hop is a new job. Both ask `Scope.refusal` a
 """
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import NamedTuple
 
 from crawler import limits, urls
-from crawler.core.jobs import GET, Answer, Job
+from crawler.core.jobs import GET, Job, Response
+from crawler.core.scope import Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.model import Reason
+from crawler.rules.chains import Hop
 from crawler.rules.results import Redirect, Skipped
-from crawler.verdict.responses import Hop
 
 _VISITS = 3  # to one URL, which may answer differently once we hold its cookies
 
@@ -18,27 +21,32 @@ _VISITS = 3  # to one URL, which may answer differently once we hold its cookies
 class Chain(NamedTuple):
     """Each URL that was met, with its answer."""
 
-    steps: list[tuple[str, Answer]]
+    steps: list[tuple[str, Response]]
 
     @property
     def url(self) -> str:
         return self.steps[-1][0]
 
     @property
-    def answer(self) -> Answer:
+    def response(self) -> Response:
         return self.steps[-1][1]
 
     def hops(self) -> list[Hop]:
         return [Hop(url, answer.result, own=True) for url, answer in self.steps]
 
 
+async def follow(job: Job, client: Fetcher, use: Use) -> Chain:
+    """Fetch `job`, and follow its redirects as far as the scope allows for this use."""
+    return await follow_redirects(job, client.fetch, partial(client.scope.refusal, use=use))
+
+
 async def follow_redirects(
     job: Job,
-    fetch: Callable[[Job], Awaitable[Answer]],
+    fetch: Callable[[Job], Awaitable[Response]],
     refusal: Callable[[str], Reason | None],
 ) -> Chain:
     """Fetch `job`, and go on to its end, a loop, or a hop that `refusal` has a reason against."""
-    steps: list[tuple[str, Answer]] = []
+    steps: list[tuple[str, Response]] = []
     while True:
         answer = await fetch(job)
         steps.append((job.url, answer))
@@ -49,7 +57,7 @@ async def follow_redirects(
         if len(steps) > limits.REDIRECTS or sum(url == step[0] for step in steps) >= _VISITS:
             return Chain(steps)
         if reason := refusal(url) if urls.is_web(url) else Reason.SCHEME:
-            return Chain([*steps, (url, Answer(Skipped(reason)))])
+            return Chain([*steps, (url, Response(Skipped(reason)))])
         job = _next_hop(job, result.status, url)
 
 

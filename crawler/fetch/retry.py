@@ -1,10 +1,11 @@
-"""Which failures get another try, and how."""
+"""What a failure means for further requests: whether to try again, how, and when to give up."""
 
 import random
 
 from crawler import limits
+from crawler.config import Config
 from crawler.core.jobs import Attempt, Isolation, Job, Purpose, Retry
-from crawler.rules.results import Fault, Reply, Result, fault_of, is_throttled
+from crawler.rules.results import Failure, Fault, Reply, Result, fault_of, is_throttled
 
 FIRST_BACKOFF = 0.4
 _MOST_DOUBLINGS = 2
@@ -35,6 +36,9 @@ _OF_THE_MOMENT = {
     *(Fault.OFFLINE, Fault.CHALLENGE, Fault.THROTTLED, Fault.DATA_FAILURE),
     *(Fault.SHUT_OUT, Fault.BANNED, Fault.SITE_DOWN, Fault.SIGNED_OUT, Fault.PROBE_FAILED),
 }
+_UNREACHABLE = {Fault.REFUSED, Fault.NO_ROUTE, Fault.NO_SUCH_HOST, Fault.DNS_FAILURE, Fault.OFFLINE}
+_NAMED_IN_AN_OUTAGE = {Fault.TIMEOUT, Fault.CHALLENGE, Fault.THROTTLED, Fault.SHUT_PORT}
+_GAVE_UP = "we gave up on this host"
 
 
 def next_try(
@@ -92,6 +96,29 @@ def is_no_answer_to_head(result: Result) -> bool:
 def cannot_connect(result: Result) -> bool:
     """Whether the fault is the host's, and not of the URL that was asked for."""
     return fault_of(result) in (_LASTING | _PASSING) - {Fault.DROPPED, Fault.GARBLED, Fault.TIMEOUT}
+
+
+def is_accepted(job: Job, result: Result, config: Config) -> bool:
+    """Whether it is an error that `--accept` lets pass."""
+    return not result.works and result.status in config.accepted_at(job.url)
+
+
+def may_be_site_wide(result: Result) -> bool:
+    if isinstance(result, Failure):
+        return result.fault in _UNREACHABLE
+    return 400 <= result.status <= 599 and result.status not in (401, 404, 410, 429, 503)
+
+
+def as_outage(last: Result) -> Failure:
+    """The answer to a host's remaining jobs, given the last that it gave itself."""
+    fault = fault_of(last)
+    if is_throttled(last):
+        return Failure(Fault.THROTTLED, last.status, _GAVE_UP)
+    if fault is not None and fault in _NAMED_IN_AN_OUTAGE:
+        return Failure(fault, last.status, _GAVE_UP)
+    if fault is Fault.SHUT_OUT or (fault is None and not 500 <= last.status <= 599):
+        return Failure(Fault.SHUT_OUT, last.status)
+    return Failure(Fault.SIGNED_OUT if fault is Fault.SIGNED_OUT else Fault.SITE_DOWN)
 
 
 def _is_worth_a_retry(result: Result, is_own_link: bool) -> bool:

@@ -8,11 +8,12 @@ nothing enters the audit that would have to be taken back.
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.core.jobs import GET, Answer, Fetcher, Job, Need, Purpose, Retry
+from crawler.core.jobs import GET, Job, Need, Purpose, Response, Retry
 from crawler.core.scope import Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host
 from crawler.fetch.login import FormLogin, LoginRefusedError, SignInError
-from crawler.fetch.outage import SharedCheck
+from crawler.fetch.once import SharedCheck
 from crawler.fetch.redirects import follow_redirects
 from crawler.fetch.retry import may_pass
 from crawler.model import Reason
@@ -71,8 +72,8 @@ class Session:
                     self._has_an_effect |= is_the_start or canary.is_about_access
 
     async def review(
-        self, job: Job, host: Host, answer: Answer, sign_ins: int, client: Fetcher
-    ) -> Answer | Retry:
+        self, job: Job, host: Host, answer: Response, sign_ins: int, client: Fetcher
+    ) -> Response | Retry:
         """Let an answer stand, unless it was given because the session had ended."""
         if self._canary is None and answer.document and self._is_worth_a_try(job.url):
             await self.try_as_canary(job.url, client)
@@ -83,7 +84,7 @@ class Session:
             await self._check.run(lambda: self._renew_if_ended(job, sign_ins, client))
         if self.problem:
             host.refusal = Failure(Fault.SIGNED_OUT)
-            return Answer(host.refusal)
+            return Response(host.refusal)
         return answer if sign_ins == self.sign_ins else Retry(job._replace(attempt=GET))
 
     def _is_worth_a_try(self, url: str) -> bool:
@@ -93,7 +94,7 @@ class Session:
             is_new and len(self._tried_folders) < _FOLDERS_TRIED
         )
 
-    def _speaks_for_itself(self, job: Job, answer: Answer) -> bool:
+    def _speaks_for_itself(self, job: Job, answer: Response) -> bool:
         canary, page, result = self._canary, answer.document, answer.result
         if canary is None:
             return not (self._form and self._form.turns_away(job.url, answer))
@@ -139,7 +140,7 @@ async def _look(url: str, client: Fetcher, anonymous: bool = False) -> set[str]:
 
     job = Job(url, Need.LINKS, Purpose.SUPPORT, anonymous=anonymous)
     chain = await follow_redirects(job, client.fetch, refusal)
-    result, page = chain.answer.result, chain.answer.document
+    result, page = chain.response.result, chain.response.document
     if may_pass(result):
         return set()
     words, links = (page.words, [url for url, _ in page.links]) if page else ((), [])

@@ -53,14 +53,18 @@ class Folder:
         if entry.parts in self.tree.absent:
             content = self.tree.stored(entry.parts)
             is_readable = content is not None and len(content) <= limits.PAGE_BYTES
-            return Response(result, content) if is_readable else Response(reply(200, Media.OTHER))
+            return (
+                Response(result, content=content)
+                if is_readable
+                else Response(reply(200, Media.OTHER))
+            )
         assert isinstance(body.content, InFile)
         try:
             if os.stat(body.content.path).st_size > limits.PAGE_BYTES:
                 return Response(too_large(limits.PAGE_BYTES))
         except OSError:
             return Response(Failure(Fault.UNREADABLE_FILE))
-        return Response(result, body.content, {"Content-Type": body.content_type})
+        return Response(result, None, body.content, {"Content-Type": body.content_type})
 
     def find(self, url: str) -> Entry | None:
         """The file or folder that answers a URL."""

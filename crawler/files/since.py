@@ -9,16 +9,18 @@ from pathlib import Path
 from crawler import urls
 from crawler.compare.entries import all_entries, relative
 from crawler.core.loop import crawl
-from crawler.core.site import Site, Start
+from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.core.store import PageStore
 from crawler.errors import UsageError
 from crawler.fetch import Client
 from crawler.files.git.repository import Repositories, Repository
 from crawler.files.git.revisions import Revision
+from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
 from crawler.model import Entry, Report
 from crawler.rules.media import media_of_name
+from crawler.start.base import Start
 from crawler.system import git
 from crawler.verdict.tally import tally_links
 
@@ -38,6 +40,7 @@ class Since:
 
     async def added_to(self, site: Site, client: Client) -> Site:
         """Audit the revision, with no request, and spare the links that it had."""
+        site = FileSite.of(site)
         repository = site.repositories.of(self._root)
         assert repository
         if built := next(filter(repository.ignores, self._paths), None):
@@ -76,11 +79,11 @@ class Since:
         if twin := repositories.of(copy):
             twin.publication = repository.publication
         client = client.within(replace(client.scope, config=offline))
-        blank = Site(client.scope, repositories=repositories, stands_for={copy: self._root})
+        blank = FileSite(client.scope, repositories=repositories, stands_for={copy: self._root})
         site = await LocalStart(paths).open(client, blank)
         with contextlib.closing(PageStore()) as store:
             state = CrawlState(site, store)
-            await crawl(state, site.client(client))
+            await crawl(state, client.within(site.scope))
             tally = tally_links(state.graph, site, interrupted=False)
         faults = {
             Entry(page.url, node.url, str(verdict.reason))
@@ -91,7 +94,7 @@ class Since:
         links = (node.url for node in state.graph.linked() if node.is_web)
         return faults, {u for u in links if not (site.scope.owns(u) or urls.is_made_up(u))}
 
-    def _as_urls(self, renames: Mapping[str, str], site: Site) -> Iterator[tuple[str, str]]:
+    def _as_urls(self, renames: Mapping[str, str], site: FileSite) -> Iterator[tuple[str, str]]:
         for folder in site.folders.values():
             root = folder.tree.root.resolve()
             for pair in renames.items():

@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crawler.core.site import Site
+from crawler.files.site import FileSite
 from crawler.files.tree import FileTree, Parts
 from crawler.system.patterns import glob_matcher
 
 _PACKAGES = "node_modules"  # other projects' files, even where they are committed
 
 
-def with_skipped(site: Site, tree: FileTree, pages: Sequence[Parts]) -> tuple[Site, set[Parts]]:
+def with_skipped(
+    site: FileSite, tree: FileTree, pages: Sequence[Parts]
+) -> tuple[FileSite, set[Parts]]:
     """A pattern may start at the root of the links, or at the current folder."""
     globs = site.scope.config.skip
     is_named = any(_PACKAGES in path.resolve().parts for path in site.targets)

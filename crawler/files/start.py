@@ -1,5 +1,6 @@
 """A start that is files and folders: built sites, and the sources in repositories."""
 
+import asyncio
 import contextlib
 import os
 from collections import Counter, defaultdict
@@ -8,23 +9,40 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.core.jobs import Answer, Job, Need, Purpose
-from crawler.core.scope import Mount, Use
-from crawler.core.site import Seeds, Site
+from crawler.core.jobs import Job, Need, Purpose, Response
+from crawler.core.mounts import Mount
+from crawler.core.scope import Use
+from crawler.core.site import Seeds
 from crawler.errors import UsageError
 from crawler.fetch import Client
+from crawler.files.additions import with_folders
 from crawler.files.address import infer_address
+from crawler.files.backend import FolderBackend
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generators.pages import built_pages
 from crawler.files.generators.project import Project
 from crawler.files.git.repository import Repositories
+from crawler.files.site import FileSite
 from crawler.files.skipping import with_skipped
 from crawler.files.static_hosts.hosting import hosting_of
 from crawler.files.tree import FileTree, Parts, utf8_name
 from crawler.parse.document import Links, Role
+from crawler.parse.pool import HTML_READER
 from crawler.rules.media import UNREAD_EXTENSIONS, Media, media_of_name
 from crawler.start.additions import with_additions
 from crawler.system import git
+
+_MARKDOWN_READER = ["crawler.files.sources.pages", "crawler.files.sources.markdown.reader"]
+
+
+class _Plan(NamedTuple):
+    """A folder that is about to be mounted."""
+
+    folder: Folder
+    pages: list[Parts]  # those whose links are checked
+    label: str = ""
+    inferred: bool = False
+    is_repository: bool = False
 
 
 class _Contents(NamedTuple):
@@ -40,6 +58,8 @@ class _Contents(NamedTuple):
 
 
 class LocalStart(NamedTuple):
+    """The files and folders that the user named."""
+
     paths: tuple[Path, ...]
     urls: tuple[str, ...] = ()
 
@@ -51,29 +71,41 @@ class LocalStart(NamedTuple):
     def identity(self) -> tuple[str, ...]:
         return tuple(str(path.resolve()) for path in self.paths)
 
-    async def open(self, client: Client, site: Site | None = None) -> Site:
+    async def open(self, client: Client, site: FileSite | None = None) -> FileSite:
         repositories = Repositories(tracked_only=client.config.tracked)
-        site = replace(site or Site(client.scope, repositories=repositories), targets=self.paths)
+        site = replace(
+            site or FileSite(client.scope, repositories=repositories), targets=self.paths
+        )
         first, *others = self.paths
         is_built = (first / "index.html").exists() or media_of_name(first.name) is Media.HTML
-        media = Media.HTML if is_built else Media.MARKDOWN
-        await client.parsers.warm_up(media, count=2 if others or first.is_dir() else 1)
+        readers = [HTML_READER] if is_built else _MARKDOWN_READER
+        await client.parsers.warm_up(*readers, count=2 if others or first.is_dir() else 1)
 
-        built: list[_Contents] = []
-        sources: defaultdict[Path, list[Path]] = defaultdict(list)  # by the root of their links
-        for path in self.paths:
-            if path.is_dir() and _is_a_site(site, contents := _contents_of(site, path)):
-                built.append(contents)
-            elif others or not is_built or path.is_dir():
-                sources[self._root_for(path)].append(path)
+        # Listing folders and asking git take seconds on a large project, so threads do that.
+        built, sources = await asyncio.to_thread(self._sorted_out, site, is_built)
         for root, paths in sources.items():
-            site = await _with_sources(site, root, paths, client, is_alone=len(sources) == 1)
+            site, plan = await asyncio.to_thread(
+                _plan_sources, site, root, paths, len(sources) == 1
+            )
+            site = await _with_folder(site, plan, client)
         for contents in built:
             site = await _with_built(site, contents, client, is_alone=not sources and not others)
         if not site.folders:
             site = await _with_one_page(site, first, client)
-        site = await with_additions(replace(site, origin=_origin(site)), client)
-        return await _with_start_pages(site, client, self.paths)
+        extended = await with_additions(replace(site, origin=_origin(site)), client)
+        return await _with_start_pages(await with_folders(extended, client), client, self.paths)
+
+    def _sorted_out(
+        self, site: FileSite, is_built: bool
+    ) -> tuple[list[_Contents], dict[Path, list[Path]]]:
+        """The built sites, and the sources by the root of their links. A lone page is neither."""
+        built, sources = list[_Contents](), defaultdict[Path, list[Path]](list)
+        for path in self.paths:
+            if path.is_dir() and _is_a_site(site, contents := _contents_of(site, path)):
+                built.append(contents)
+            elif len(self.paths) > 1 or not is_built or path.is_dir():
+                sources[self._root_for(path)].append(path)
+        return built, sources
 
     def _root_for(self, path: Path) -> Path:
         """The repository, or else the current folder, or else the folder of all the targets."""
@@ -86,7 +118,7 @@ class LocalStart(NamedTuple):
         return root if path.is_absolute() else Path(os.path.relpath(root))
 
 
-def _contents_of(site: Site, path: Path) -> _Contents:
+def _contents_of(site: FileSite, path: Path) -> _Contents:
     tree = site.tree_at(path)
     has_sources = not _has_index(tree) or git.root_of(path) == path.resolve()
     tree = site.published_tree_at(path) if has_sources else tree
@@ -94,7 +126,7 @@ def _contents_of(site: Site, path: Path) -> _Contents:
     return _Contents(tree, files, has_sources)
 
 
-def _kept_files(site: Site, tree: FileTree, folder: Path) -> list[Parts]:
+def _kept_files(site: FileSite, tree: FileTree, folder: Path) -> list[Parts]:
     """The files under a folder of the tree, without those that git ignores, unless it is too."""
     prefix = _parts_of(folder, tree)
     names = site.repositories.files_to_read(folder)
@@ -119,7 +151,7 @@ def _has_index(tree: FileTree) -> bool:
     return any(tree.find((name,)) for name in INDEXES)
 
 
-def _is_a_site(site: Site, contents: _Contents) -> bool:
+def _is_a_site(site: FileSite, contents: _Contents) -> bool:
     """Whether "/" in its links means this folder, and not the repository that holds it."""
     if _has_index(contents.tree):
         return True
@@ -129,9 +161,9 @@ def _is_a_site(site: Site, contents: _Contents) -> bool:
     return is_mostly_html or site.repositories.ignores(contents.tree.root)
 
 
-async def _with_sources(
-    site: Site, root: Path, paths: list[Path], client: Client, is_alone: bool
-) -> Site:
+def _plan_sources(
+    site: FileSite, root: Path, paths: list[Path], is_alone: bool
+) -> tuple[FileSite, _Plan]:
     tree, targets = site.published_tree_at(root), list[Parts]()
     if not all(path.is_dir() or tree.find(_parts_of(path, tree)) for path in paths):
         tree = site.tree_at(root)  # whoever names a file that git ignores wants its neighbours too
@@ -148,15 +180,17 @@ async def _with_sources(
     files = _kept_files(site, tree, root) if is_repository else targets
     folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
-    mount = Mount(folder.base, label=_label(root, is_alone), is_repository=is_repository)
-    return await _with_folder(_with_unread(site, targets), folder, mount, pages, client)
+    plan = _Plan(folder, pages, _label(root, is_alone), is_repository=is_repository)
+    return _with_unread(site, targets), plan
 
 
-async def _with_built(site: Site, contents: _Contents, client: Client, is_alone: bool) -> Site:
+async def _with_built(
+    site: FileSite, contents: _Contents, client: Client, is_alone: bool
+) -> FileSite:
     tree, config, origin = contents.tree, client.config, _made_up_origin(site)
     folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     pages = contents.named(Media.HTML)
-    rules, _, _, notes = hosting = hosting_of(tree)
+    rules, _, _, notes = hosting = await asyncio.to_thread(hosting_of, tree)
     if contents.has_sources and any(parts[-1] != "README.md" for parts in contents.sources()):
         hosting = hosting._replace(origin="")  # that host has the pages that the sources make, too
     address = await infer_address(folder, pages, hosting, config, client.parsers)
@@ -165,8 +199,6 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
     folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
-    label = _label(tree.root, is_alone)
-    mount = Mount(base, None, label, inferred=not config.base_url, is_repository=is_repository)
     is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
     if is_kept and not contents.has_sources and (unread := len(contents.sources())):
         notes.append(
@@ -176,48 +208,56 @@ async def _with_built(site: Site, contents: _Contents, client: Client, is_alone:
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
     if contents.has_sources:
         site, pages = _with_unread(site, contents.files), pages + contents.sources()
-    return await _with_folder(site, folder, mount, pages, client)
+    plan = _Plan(folder, pages, _label(tree.root, is_alone), not config.base_url, is_repository)
+    return await _with_folder(site, plan, client)
 
 
-async def _with_one_page(site: Site, file: Path, client: Client) -> Site:
+async def _with_one_page(site: FileSite, file: Path, client: Client) -> FileSite:
     """The crawl starts there, with its folder as the root."""
-    config, tree = site.scope.config, site.tree_at(file.parent)
+    config, tree = site.scope.config, await asyncio.to_thread(site.tree_at, file.parent)
     base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
     folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
     site = replace(site, targets=[file.parent])
-    return await _with_folder(site, folder, Mount(base), [(utf8_name(file.name),)], client)
+    return await _with_folder(site, _Plan(folder, [(utf8_name(file.name),)]), client)
 
 
-async def _with_folder(
-    site: Site, folder: Folder, mount: Mount, pages: list[Parts], client: Client
-) -> Site:
+async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
+    folder = plan.folder
+    site, listed, skipped = await asyncio.to_thread(_pages_to_read, site, plan)
+    backend = FolderBackend(
+        folder, client.parsers, client.config.pdf, is_repository=plan.is_repository
+    )
+    searched, problems = None, list[str]()
+    if folder.has_sources:
+        searched = frozenset(listed)
+        project = await asyncio.to_thread(
+            Project, folder.tree, folder.files, is_whole=plan.is_repository
+        )
+        built, problems = await built_pages(project, folder.base, client.parsers)
+        by_url = {folder.url_of(tuple(path.split("/"))): page for path, page in built.items()}
+        backend = replace(backend, has_templates=True, site_roots=_site_roots(folder), built=by_url)
+    problems += (f"could not read the folder {name}" for name in folder.tree.unreadable)
+    mount = Mount(folder.base, backend, searched, skipped, plan.label, plan.inferred)
+    return replace(
+        site.with_mount(mount, backend),
+        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
+        problems=[*site.problems, *problems],
+    )
+
+
+def _pages_to_read(site: FileSite, plan: _Plan) -> tuple[FileSite, list[str], frozenset[str]]:
+    """The site with its counts, the URLs of the pages to read, and those that are only targets."""
+    folder, pages = plan.folder, plan.pages
     exits = folder.tree.exits.intersection(folder.files)
     absent = folder.tree.absent.intersection(pages)
     counts = Counter(site.not_checked) + Counter(symlinks=len(exits), sparse=len(absent))
     site, skipped = with_skipped(replace(site, not_checked=counts), folder.tree, pages)
     unread = exits | absent | skipped
     listed = [folder.url_of(parts) for parts in pages if parts not in unread]
-    mount = mount._replace(skipped=frozenset(map(folder.url_of, absent | skipped)))
-    if folder.has_sources:
-        mount = mount._replace(searched=frozenset(listed), site_roots=_site_roots(folder))
-        project = Project(folder.tree, folder.files, is_whole=mount.is_repository)
-        built, problems = await built_pages(project, folder.base, client.parsers)
-        by_url = {folder.url_of(tuple(path.split("/"))): page for path, page in built.items()}
-        mount = mount._replace(built=by_url)
-        site = replace(site, problems=[*site.problems, *problems])
-    return replace(
-        site,
-        scope=site.scope.with_mount(mount),
-        folders={**site.folders, folder.base: folder},
-        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
-        problems=[
-            *site.problems,
-            *(f"could not read the folder {f}" for f in folder.tree.unreadable),
-        ],
-    )
+    return site, listed, frozenset(map(folder.url_of, absent | skipped))
 
 
-def _with_unread(site: Site, files: list[Parts]) -> Site:
+def _with_unread(site: FileSite, files: list[Parts]) -> FileSite:
     unread = sum(parts[-1].lower().endswith(UNREAD_EXTENSIONS) for parts in files)
     return replace(site, not_checked=Counter(site.not_checked) + Counter(formats=unread))
 
@@ -230,23 +270,25 @@ def _site_roots(folder: Folder) -> tuple[str, ...]:
     return tuple(sorted(map(folder.url_of, indexes), key=len))
 
 
-async def _with_start_pages(site: Site, client: Client, paths: tuple[Path, ...]) -> Site:
+async def _with_start_pages(site: FileSite, client: Client, paths: tuple[Path, ...]) -> FileSite:
     """Depth and orphans are measured from each built folder's index, or from the one page."""
     listed = [url for seeds in site.seeds for url, _ in seeds.links]
     if not listed:
         problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
         return replace(site, problems=[*site.problems, problem])
     is_one_page = len(paths) == 1 and media_of_name(paths[0].name) is Media.HTML
-    start_pages: dict[str, Answer] = {}
+    start_pages: dict[str, Response] = {}
     for url in listed[:1] if is_one_page else (m.url for m in site.scope.mounts):
         if site.scope.contains(url):
-            chain = await site.client(client).follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)
-            if chain.answer.document:
+            chain = await client.within(site.scope).follow(
+                Job(url, Need.LINKS, Purpose.START), Use.CLICK
+            )
+            if chain.response.document:
                 start_pages.update(chain.steps)
     return replace(site, start_pages=start_pages)
 
 
-def _made_up_origin(site: Site) -> str:
+def _made_up_origin(site: FileSite) -> str:
     """Each folder needs an origin of its own, since each has its own "/"."""
     further = f"https://{len(site.folders)}.{urls.FOLDER_ORIGIN.removeprefix('https://')}"
     return further if site.folders else urls.FOLDER_ORIGIN
@@ -257,5 +299,5 @@ def _label(root: Path, is_alone: bool) -> str:
     return "" if is_alone or not name else f"/{name}"
 
 
-def _origin(site: Site) -> str:
+def _origin(site: FileSite) -> str:
     return urls.origin_of(next(iter(site.folders)))

@@ -1,6 +1,5 @@
 """What a dead link may have meant. A hint is for a person, and only a proof leads to an edit."""
 
-import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -15,22 +14,23 @@ from crawler.findings import similar
 from crawler.findings.locales import are_counterparts, locale_and_version_of
 from crawler.findings.pages import Pages, fragment_of, with_fragment
 from crawler.findings.similar import Likeness, Match
-from crawler.fix.sources import SourceFiles
 from crawler.model import Reason
 from crawler.rules.anchors import Anchors, anchor_named
+from crawler.rules.chains import new_address
 from crawler.rules.results import has_failed, media_of
-from crawler.verdict.responses import new_address
 
 _PART_OF_TITLE = re.compile(r"\s+[-–—|·»:/]\s+")
 _HREFS_TRIED = 3
 
 
 class Hints:
-    def __init__(self, graph: LinkGraph, site: Site, pages: Pages, sources: SourceFiles) -> None:
+    """The suggestions for one audit's findings, in `by_node`."""
+
+    def __init__(self, graph: LinkGraph, site: Site, pages: Pages) -> None:
         self.by_node: dict[Node, str] = {}
         self.lookalikes: dict[Node, Match] = {}  # for each missing page that has one
         self.missing_folders: dict[Node, str] = {}
-        self._graph, self._site, self._pages, self._sources = graph, site, pages, sources
+        self._graph, self._site, self._pages = graph, site, pages
         self.missing: set[Node] = set()  # the site's own pages and files
         self.new_addresses: dict[Node, str] = {}  # of those that have moved for good
 
@@ -49,19 +49,19 @@ class Hints:
         self.by_node.update(self._for_anchors(by_reason[Reason.MISSING_ANCHOR]))
         dead = (*by_reason[Reason.NOT_FOUND], *by_reason[Reason.SOFT_404])
         self.missing = {node for node in dead if scope.owns(node.url) and "#" not in node.url}
-        # A file that is there, but that its generator does not publish so, is no slip for another.
+        # A file that is there, but that its generator does not publish so, is no typo.
         self.missing = {n for n in self.missing if not media_of(self._graph.end_of(n).result)}
         if self.missing:
             self.missing_folders.update(self._missing_folders())
             found = similar.similar_urls([node.url for node in self.missing], self._working)
             self.lookalikes = {n: found[n.url] for n in self.missing if n.url in found}
 
-    async def weigh_places(self, places: Mapping[Node, list[Place]]) -> None:
-        """Do the rest, after `compare_names`."""
-        find = self._sources.page_renamed_from
-        renamed = await asyncio.to_thread(lambda: {node: find(node.url) for node in self.missing})
+    async def weigh_places(
+        self, places: Mapping[Node, list[Place]], renamed: Mapping[Node, str | None]
+    ) -> None:
+        """Do the rest, after `compare_names`. What git saw `renamed` goes before any likeness."""
         for node in self.missing:
-            url = renamed[node] or await self._lookalike(node, places[node])
+            url = renamed.get(node) or await self._lookalike(node, places[node])
             if url := url or self._from_further_up(places[node]):
                 self.by_node[node] = self._pages.spelt_like(node.url, url)
         for node, url in self.by_node.items():
@@ -150,7 +150,7 @@ class Hints:
 
     @cached_property
     def _working(self) -> set[str]:
-        files = {url for folder in self._site.folders.values() for url in folder.urls()}
+        files = set(self._site.known_urls())
         graph = self._graph
         files -= {
             n.url

@@ -19,11 +19,8 @@ def pages_of(graph: LinkGraph, site: Site, redact: Callable[[str], str]) -> list
 
     def row(node: Node) -> Page:
         about, target = graph.store.about(node.number), graph.redirects.get(node)
-        folder = site.folder_of(node.url)
         return Page(
-            url=redact(
-                node.url.removesuffix(".html") if folder and folder.clean_urls else node.url
-            ),
+            url=redact(site.as_published(node.url)),
             status=node.result.status if node.result else 0,
             title=redact(about.title),
             depth=depths.get(node),

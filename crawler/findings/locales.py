@@ -24,7 +24,6 @@ _HOLDS_LOCALES_OR_PACKAGES = (
     "locales",
     "versions",
 )
-_MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml")
 
 
 def locale_and_version_of(url: str, site: Site) -> tuple[str, ...]:
@@ -36,7 +35,7 @@ def locale_and_version_of(url: str, site: Site) -> tuple[str, ...]:
         if _is_language(name) or _is_version(name) or parent in _HOLDS_LOCALES_OR_PACKAGES
     ]
     suffix = _LANGUAGE_IN_NAME.search(stem_of(url))
-    return (_package_of(url, site), *marks, suffix[0] if suffix else "")
+    return (site.package_of(url), *marks, suffix[0] if suffix else "")
 
 
 def changes_locale_or_version(old: str, new: str) -> bool:
@@ -52,12 +51,3 @@ def are_counterparts(one: str, other: str) -> bool:
     """Whether they look like one page in two editions, as README.md and README-french.md do."""
     shorter, longer = sorted((stem_of(url).casefold() for url in (one, other)), key=len)
     return longer == shorter or longer.startswith(tuple(shorter + sign for sign in "-_."))
-
-
-def _package_of(url: str, site: Site) -> str:
-    folder, inner = site.folder_of(url), urls.folder_of(url.partition("?")[0])
-    while folder and len(inner) > len(folder.base):
-        if any(folder.find(inner + name) for name in _MANIFESTS):
-            return inner
-        inner = urls.folder_of(inner[:-1])
-    return ""

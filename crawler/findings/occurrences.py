@@ -7,20 +7,13 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
 
 from crawler import limits
 from crawler.core.graph import LinkGraph, Node, Place
+from crawler.core.verdicts import Judged
 from crawler.fetch import Client
 from crawler.parse.document import Occurrence, Role
 from crawler.rules.anchors import link_keys
-from crawler.verdict.tally import Judged
 
 _AT_ONCE = 256  # enough to keep the parsers busy while the caller blocks the loop
-_KIND_OF_LINK = (
-    Role.EMBEDDED
-    | Role.NO_PAGE
-    | Role.OPTIONAL
-    | Role.UNPUBLISHED
-    | Role.NEEDS_BUILD
-    | Role.UNFOLLOWED
-)
+_KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL | Role.MARKED | Role.UNFOLLOWED
 
 Located = dict[Node, dict[str, list[Occurrence]]]  # by page, and then by the finding's URL
 

@@ -1,39 +1,29 @@
-"""Putting the report together from the tally, the links' places and their repairs."""
+"""Putting the report together from the tally, the diagnosis and the mends."""
 
-import asyncio
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
 from crawler import limits
 from crawler.core.graph import Edge, LinkGraph, Node, Place
 from crawler.core.site import Site
-from crawler.fetch import Client
-from crawler.findings.occurrences import Located, locating, places_of
-from crawler.fix.repairs import Repairs
-from crawler.model import Finding, Origin, Reason, Report, Source, Summary, Verdict
+from crawler.core.verdicts import Judged, skipped
+from crawler.findings.diagnosis import Diagnosis
+from crawler.findings.mends import Mends
+from crawler.model import Finding, Reason, Report, Source, Summary, Verdict
 from crawler.parse.document import Role
 from crawler.rules.results import Failure, is_real_redirect, is_source
-from crawler.system.tasks import until
 from crawler.verdict import unchecked
 from crawler.verdict.coverage import coverage_of
 from crawler.verdict.judge import LinkJudge
-from crawler.verdict.responses import skipped
-from crawler.verdict.tally import Judged, tally_links
+from crawler.verdict.tally import Tally
 
 _DOUBTFUL = Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL | Role.UNFOLLOWED
-_GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
 
 
-async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event) -> Report:
-    """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
-    interrupted = stop.is_set()
-    tally = tally_links(graph, site, interrupted=interrupted)
-    findings = _Findings(graph, site, client, tally.reported)
-    await until(stop, findings.look_into(), grace=_GRACE_SECONDS)
-    client.parsers.close()  # the rest needs none
-
+def report_of(tally: Tally, diagnosis: Diagnosis, mends: Mends, *, interrupted: bool) -> Report:
+    graph, site, client = diagnosis.graph, diagnosis.site, diagnosis.client
+    findings = _Findings(diagnosis, mends)
     counts, not_checked, config = tally.counts, tally.not_checked, site.scope.config
     for node in findings.suppressed():
         counts.subtract([tally.reported.pop(node).verdict.level])
@@ -44,9 +34,9 @@ async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.E
     if Reason.TRAP in config.ignore:
         not_checked["ignored"], traps = not_checked["ignored"] + len(traps), []
     counts[Verdict.WARNING] += len(traps)
-    not_checked["large-sources"] = findings.repairs.origins.sources.too_large
-    problems = ["the audit was interrupted"] * interrupted + tally.problems
-    if site.folders and not graph.page_count and not problems:
+    not_checked["large-sources"] = mends.unread_sources
+    problems = ["the audit was interrupted", *tally.problems] if interrupted else [*tally.problems]
+    if site.scope.mounts and not graph.page_count and not problems:
         problems.append("no page was read")
     notes = [*client.notes, *site.notes, *tally.notes, *findings.notes()]
     redact = client.redact
@@ -69,17 +59,20 @@ async def diagnose(graph: LinkGraph, site: Site, client: Client, stop: asyncio.E
     )
 
 
-async def early_findings(
-    nodes: Iterable[Node], graph: LinkGraph, site: Site, client: Client
-) -> list[Finding]:
-    """The findings for settled links while the crawl goes on, each with the first page it is on."""
+def findings_of(diagnosis: Diagnosis, mends: Mends) -> list[Finding]:
+    findings = _Findings(diagnosis, mends)
+    return list(map(findings.presented, findings))
+
+
+def early_verdicts(nodes: Iterable[Node], graph: LinkGraph, site: Site) -> dict[Node, Judged]:
+    """The faults among settled links while the crawl goes on, each on the first page with it."""
     judge, judged = LinkJudge(graph, site), {}
     for node in nodes:
         verdict = judge.on_url(node)
         # Whether some links are at fault is known only at the end.
         is_plain = node.roles & (Role.IN_BODY | Role.ASSET | Role.SHEET | Role.LISTED)
         is_on_a_facet = node.referrer and graph.is_faceted(node.referrer)
-        if node.roles & (_DOUBTFUL | Role.FORMER) or is_on_a_facet or not is_plain:
+        if node.roles & (_DOUBTFUL | Role.EXPECTED) or is_on_a_facet or not is_plain:
             continue
         if isinstance(result := graph.end_of(node).result, Failure) and result.root:
             continue  # other hosts may yet show that the certificate is not this one's own
@@ -93,52 +86,28 @@ async def early_findings(
             and verdict.reason not in site.scope.config.ignore
         ):
             judged[node] = Judged(verdict, edges)
-    findings = _Findings(graph, site, client, judged)
-    await findings.locate()
-    return list(map(findings.presented, findings))
+    return judged
 
 
 class _Findings:
-    def __init__(
-        self, graph: LinkGraph, site: Site, client: Client, judged: Mapping[Node, Judged]
-    ) -> None:
-        self.repairs = Repairs(graph, site, client)
-        self._graph, self._site, self._client, self._judged = graph, site, client, judged
-        self._judge = LinkJudge(graph, site)
-        self._located: Located = {}
-        self._places = cache(lambda node: places_of(node, judged[node], self._located))
+    def __init__(self, diagnosis: Diagnosis, mends: Mends) -> None:
+        self._graph, self._site, self._client = diagnosis.graph, diagnosis.site, diagnosis.client
+        self._judged, self._judge = diagnosis.judged, diagnosis.judge
+        self._places, self._hints, self._mends = diagnosis.places, diagnosis.hints, mends
         self._shown = cache(self._as_shown)
-
-    async def locate(self) -> None:
-        async with locating(self._judged, self._graph, self._client, self._located):
-            pass
-
-    async def look_into(self) -> None:
-        verdicts = {
-            n: j.verdict for n, j in self._judged.items() if j.verdict.level.needs_attention
-        }
-        for node in [node for node in verdicts if verdicts[node].reason is Reason.VANISHED]:
-            # The links that still lead there are mended as any others are.
-            verdicts[node] = self._judge.on_url(node) or verdicts[node]
-            if not self._judged[node].edges:
-                del verdicts[node]
-        async with locating(self._judged, self._graph, self._client, self._located):
-            self.repairs.hints.compare_names({n: verdict.reason for n, verdict in verdicts.items()})
-        await self.repairs.look_into(verdicts, {node: self._places(node) for node in verdicts})
 
     def __iter__(self) -> Iterator[Finding]:
         return (self._finding(node, judged) for node, judged in self._judged.items())
 
     def suppressed(self) -> list[Node]:
         """Those whose every origin has a comment that says so."""
-        suppressed = self.repairs.origins.suppressed
+        suppressed = self._mends.suppressed
         return [
             n for n in self._judged if suppressed and (p := self._places(n)) and suppressed >= {*p}
         ]
 
     def notes(self) -> Iterator[str]:
-        yield from self._site.repositories.notes()
-        yield from sorted(self.repairs.origins.sources.notes)
+        yield from self._mends.notes
         most = limits.LOCATED_PAGES
         if any(
             len({edge.page for edge in j.edges}) > most
@@ -165,9 +134,7 @@ class _Findings:
     def _finding(self, node: Node, judged: Judged) -> Finding:
         hops = self._judge.hops(self._graph.page_of(node))
         places = self._places(node)
-        sources = [
-            self._source(node, p) for p in places if p not in self.repairs.origins.suppressed
-        ]
+        sources = [self._source(node, p) for p in places if p not in self._mends.suppressed]
         if not places and node.is_web:  # a file that nothing links to
             sources = [self._source(node, Place(node))]
         return Finding(
@@ -179,16 +146,18 @@ class _Findings:
             internal=node.is_web and self._is_internal(node, judged),
             redirects=tuple(result.location for _, result, _ in hops if is_real_redirect(result)),
             suggestion=self._suggestion(node, judged),
-            missing_folder=self.repairs.hints.missing_folders.get(node),
+            missing_folder=self._hints.missing_folders.get(node),
             sources=tuple(sources),
         )
 
     def _suggestion(self, node: Node, judged: Judged) -> str | None:
         is_sent_home = judged.verdict.reason is Reason.REDIRECTS_TO_HOME
-        if judged.verdict.reason is Reason.VANISHED or (is_sent_home and node.roles & Role.FORMER):
+        if judged.verdict.reason is Reason.VANISHED or (
+            is_sent_home and node.roles & Role.EXPECTED
+        ):
             # It becomes a redirect, so no hint will do.
-            return self.repairs.origins.sources.page_renamed_from(node.url)
-        return self.repairs.hints.by_node.get(node)
+            return self._mends.renamed_to(node.url)
+        return self._hints.by_node.get(node)
 
     def _is_internal(self, node: Node, judged: Judged) -> bool:
         return self._site.scope.owns(node.url) or judged.verdict.reason is Reason.OUTSIDE_BASE
@@ -198,10 +167,8 @@ class _Findings:
         if link is None:
             return Source(page, file=file, title=title)
         redact = self._client.credentials.redact
-        written, origin = self.repairs.origins.of(place), None
-        replacement = self.repairs.replacements.get((node, place))
-        if written:
-            origin = Origin(_printable(written.path), written.span.line, written.span.column)
+        origin, written = self._mends.origin_of(place) or (None, None)
+        replacement = self._mends.replacements.get((node, place))
         return Source(
             page,
             link.line,
@@ -211,19 +178,12 @@ class _Findings:
             file,
             title,
             origin,
-            redact(written.span.written) if written else None,
+            None if written is None else redact(written),
             replacement if replacement and redact(replacement) == replacement else None,
         )
 
     def _as_shown(self, page: Node) -> tuple[str, str | None, str | None]:
         """A page's URL, file and title."""
-        folder = self._site.folder_of(page.url)
-        parts = folder.file_of(page.url) if folder else None
-        file = _printable(folder.tree.path_of(parts)) if folder and parts else None
-        file = file or self._site.lists.get(page.url)
+        file = self._site.file_of(page.url)
         title = self._client.credentials.redact(self._graph.store.about(page.number).title)
         return self._client.redact(page.url), file, title[: limits.LINK_TEXT_LENGTH] or None
-
-
-def _printable(path: str) -> str:
-    return path if path.isascii() else os.fsencode(path).decode(errors="replace")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crawler import urls
-from crawler.core.site import Site
 from crawler.files.folder import Folder
 from crawler.files.git.repository import Repository
+from crawler.files.site import FileSite
 from crawler.files.written import names_a_source, plain, split_written
 from crawler.fix.moves import Moves, resolved
 from crawler.fix.origins import Written
@@ -26,7 +26,7 @@ class File(NamedTuple):
 
 
 class Checkout:
-    def __init__(self, site: Site, sources: SourceFiles) -> None:
+    def __init__(self, site: FileSite, sources: SourceFiles) -> None:
         self.copied_from: dict[str, Path] = {}  # the sources of a build's pictures and the like
         self._site, self._sources = site, sources
         self._moves = cache(lambda repository: Moves(repository.history))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from crawler import limits
 from crawler.files.git.history import Change, History
 from crawler.files.sources.dialects import Dialect
-from crawler.findings.pages import Outline, outline_of
 from crawler.findings.spelling import spelling
+from crawler.fix.pages import Outline, outline_of
 from crawler.fix.texts import Heading, Texts
 from crawler.parse.document import Body
 from crawler.parse.pool import ParserPool

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node, Place
-from crawler.core.site import Site
+from crawler.files.site import FileSite
 from crawler.files.tree import FileTree, utf8_name
 from crawler.files.written import key_of, names_a_source, plain, segments_of, split_written
 from crawler.fix.sources import SourceFiles
@@ -42,7 +42,7 @@ class Written(NamedTuple):
 
 
 class Origins:
-    def __init__(self, graph: LinkGraph, site: Site) -> None:
+    def __init__(self, graph: LinkGraph, site: FileSite) -> None:
         self._graph, self._site, self._config = graph, site, site.scope.config
         self._found: dict[Place, Written] = {}
         self.suppressed: set[Place] = set()  # by a comment at the origin, which the build dropped

@@ -12,17 +12,19 @@ from crawler import urls
 from crawler.core.graph import Node
 from crawler.fetch import Client
 from crawler.files.git.repository import Repository
+from crawler.files.site import FileSite
 from crawler.files.sources.dialects import GITHUB, Dialect
 from crawler.files.written import plain
 from crawler.findings.hints import Hints
 from crawler.findings.locales import changes_locale_or_version
-from crawler.findings.pages import Outline, Pages, with_fragment
+from crawler.findings.pages import with_fragment
 from crawler.findings.similar import Likeness, stem_of, with_missing_scheme
 from crawler.findings.spelling import is_by_accident, may_be_another_word, spelling
 from crawler.fix.checkout import Checkout
 from crawler.fix.headings import Fate, Headings
 from crawler.fix.layout import Layout
 from crawler.fix.origins import Written
+from crawler.fix.pages import FilePages, Outline
 from crawler.fix.publishers import Rules
 from crawler.fix.redirects import Redirects
 from crawler.model import Reason
@@ -69,11 +71,12 @@ class Proofs:
         self,
         client: Client,
         hints: Hints,
-        pages: Pages,
+        site: FileSite,
+        pages: FilePages,
         checkout: Checkout,
         copies: Mapping[Node, str],
     ) -> None:
-        self._copies = copies
+        self._site, self._copies = site, copies
         self._hints, self._pages, self._checkout = hints, pages, checkout
         self._redirects = Redirects(client)
         self._parsers, self._scope = client.parsers, client.scope
@@ -122,7 +125,7 @@ class Proofs:
 
     def _renamed_or_misspelt(self, dead: DeadLink) -> Proof | None:
         checkout, missing = self._checkout, dead.node.url
-        is_built = self._scope.built_page(dead.page.url) is not None
+        is_built = self._site.built_page(dead.page.url) is not None
         if renamed := checkout.target_now(missing, dead.written, is_a_route=is_built):
             if changes_locale_or_version(missing, renamed):
                 return None
@@ -227,8 +230,8 @@ class Proofs:
         is_marked = "#_" in dead.link.url
         if anchor.startswith("_") != is_marked:
             anchor = next((each for each in styles if each.startswith("_") == is_marked), anchor)
-        section, built = outline.by_anchor.get(anchor), self._scope.built_page(page)
-        if section and built and not self._scope.built_page(dead.page.url):
+        section, built = outline.by_anchor.get(anchor), self._site.built_page(page)
+        if section and built and not self._site.built_page(dead.page.url):
             on_github = (await self._pages.outline(page, GITHUB)).sections
             alike = [each for each in on_github if each.heading == section.heading]
             return with_fragment(page, alike[0].anchors[-1]) if len(alike) == 1 else None

@@ -10,8 +10,8 @@ import re
 from enum import Enum, auto
 
 from crawler import urls
-from crawler.core.site import Site
 from crawler.files.folder import Folder
+from crawler.files.site import FileSite
 from crawler.files.tree import Parts
 from crawler.files.written import names_a_source, split_written
 from crawler.fix.layout import Layout
@@ -43,15 +43,15 @@ class Rules(Enum):
         return bool(extension) and extension == other and before.fragment == after.fragment
 
 
-def leaves_its_app(page: str, address: str, site: Site) -> bool:
+def leaves_its_app(page: str, address: str, site: FileSite) -> bool:
     """Whether HTML in a repository would get a link out of its own site, or else of its folder.
 
     Such a page is often a program's, which finds the file where it has been moved to.
     """
-    mount, folder = site.scope.mount_of(page), site.folder_of(page)
+    backend, folder = site.backend_of(page), site.folder_of(page)
     body = folder.body_of(page) if folder and folder.has_sources else None
     if not (
-        mount and folder and body and body.media is Media.HTML and address.startswith(folder.base)
+        backend and folder and body and body.media is Media.HTML and address.startswith(folder.base)
     ):
         return False
     file = folder.file_of(address)
@@ -59,12 +59,12 @@ def leaves_its_app(page: str, address: str, site: Site) -> bool:
         return True
     if folder.file_of(folder.base):  # the whole repository is one site
         return False
-    root = next(filter(page.startswith, mount.site_roots), urls.folder_of(page))
+    root = next(filter(page.startswith, backend.site_roots), urls.folder_of(page))
     return not address.startswith(root)
 
 
-def rules_of(page: str, layout: Layout, site: Site) -> Rules:
-    if built := site.scope.built_page(page):
+def rules_of(page: str, layout: Layout, site: FileSite) -> Rules:
+    if built := site.built_page(page):
         return Rules.KNOWN if built.is_understood else Rules.UNKNOWN
     folder = site.folder_of(page)
     parts = folder.file_of(page) if folder and folder.has_sources else None

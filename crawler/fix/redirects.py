@@ -35,7 +35,7 @@ class Redirects:
         takes_it_along = len(old) > 1 and old in unquote(urls.query_of(landed))
         if (goes_up and not is_home_path(old or "/")) or takes_it_along or is_sign_in(landed):
             return False
-        answer = (await self._follow(landed, Need.ANCHORS)).answer
+        answer = (await self._follow(landed, Need.ANCHORS)).response
         page = answer.document
         if not answer.result.works or (page and page.meta.asks_password):
             return False
@@ -53,7 +53,7 @@ class Redirects:
                 chain = await self._follow(
                     f"{folder}crawlerprobe{os.urandom(6).hex()}", Need.STATUS
                 )
-                has_answered = chain.answer.result.status
+                has_answered = chain.response.result.status
                 self._catch_alls[folder] = chain.url.partition("?")[0] if has_answered else None
         return self._catch_alls[folder]
 

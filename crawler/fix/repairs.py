@@ -1,55 +1,71 @@
-"""All that is known of how to mend an audit's findings: origins, hints and proved replacements."""
+"""The fourth phase: where each faulty link is written, and what is proved to belong there."""
 
 import asyncio
 import os
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import date
+from functools import partial
 from pathlib import Path
 
 from crawler import urls
-from crawler.core.graph import LinkGraph, Node, Place
-from crawler.core.site import Site
-from crawler.fetch import Client
+from crawler.core.graph import Node, Place
+from crawler.core.verdicts import LinkVerdict
 from crawler.fetch.parse_options import parse_options_for
+from crawler.files.site import FileSite, printable_path
 from crawler.files.written import names_a_source, split_written
-from crawler.findings.archived import ArchivedCopies
-from crawler.findings.hints import Hints
-from crawler.findings.pages import Pages
+from crawler.findings.diagnosis import Diagnosis
+from crawler.findings.mends import Mends
 from crawler.fix.checkout import Checkout
 from crawler.fix.layout import Layout
 from crawler.fix.origins import Origins, Written
+from crawler.fix.pages import FilePages
 from crawler.fix.proofs import DeadLink, Evidence, Proof, Proofs
 from crawler.fix.publishers import Rules, leaves_its_app, rules_of
 from crawler.fix.replacement import Setting, is_spelt_out, replacement_for, replacement_in
 from crawler.fix.wholesale import Rewrite, Wholesale
-from crawler.model import Reason, Verdict
+from crawler.model import Origin, Reason, Verdict
 from crawler.rules.media import Media
 from crawler.rules.results import media_of
-from crawler.verdict.responses import LinkVerdict
+
+_ORIGINS_DATED = 3  # of one link
 
 
 class Repairs:
-    """What it holds is of use even if `look_into` is cancelled."""
+    """Builds on a diagnosis. Its `mends` are of use even if `look_into` is cancelled."""
 
-    def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
-        self.origins = Origins(graph, site)
-        self.replacements: dict[tuple[Node, Place], str] = {}
-        self._graph, self._site, self._client = graph, site, client
+    def __init__(self, diagnosis: Diagnosis, site: FileSite, pages: FilePages) -> None:
+        self._diagnosis, self._site = diagnosis, site
+        self._graph, self._client = diagnosis.graph, diagnosis.client
+        self._hints, self._copies = diagnosis.hints, diagnosis.copies
+        self._origins = Origins(self._graph, site)
+        self._replacements: dict[tuple[Node, Place], str] = {}
         self._layouts: dict[str, Layout] = {}  # by path
         # Edits of sources wait here until all of them are known.
         self._rewrites: defaultdict[Rewrite, list[Place]] = defaultdict(list)
-        pages, sources = Pages(graph, site, client), self.origins.sources
-        self.hints = Hints(graph, site, pages, sources)
-        self._checkout = Checkout(site, sources)
-        self._copies = ArchivedCopies(site, client)
-        self._proofs = Proofs(client, self.hints, pages, self._checkout, self._copies.proved)
+        self._checkout = Checkout(site, self._origins.sources)
+        self._proofs = Proofs(
+            self._client, self._hints, site, pages, self._checkout, self._copies.proved
+        )
 
-    async def look_into(
-        self, verdicts: Mapping[Node, LinkVerdict], places: Mapping[Node, list[Place]]
-    ) -> None:
-        """`hints.compare_names` comes first."""
-        await self.origins.search(places, self._client.parsers)
-        await self.hints.weigh_places(places)
+    def mends(self) -> Mends:
+        sources = self._origins.sources
+        return Mends(
+            origin_of=self._origin_of,
+            replacements=self._replacements,
+            suppressed=self._origins.suppressed,
+            renamed_to=sources.page_renamed_from,
+            unread_sources=sources.too_large,
+            notes=[*self._site.repositories.notes(), *sorted(sources.notes)],
+        )
+
+    async def look_into(self, verdicts: Mapping[Node, LinkVerdict]) -> None:
+        """Find the origins, finish the hints, and prove what can be. `locate` comes first."""
+        places = {node: self._diagnosis.places(node) for node in verdicts}
+        await self._origins.search(places, self._client.parsers)
+        find, missing = self._origins.sources.page_renamed_from, self._hints.missing
+        renamed = await asyncio.to_thread(lambda: {node: find(node.url) for node in missing})
+        await self._hints.weigh_places(places, renamed)
         # A redirect's proof costs requests, so it is sought only where `--fix` would use it.
         fixes_warnings = self._site.scope.config.fail_on == Verdict.WARNING
         async with asyncio.TaskGroup() as group:
@@ -57,25 +73,41 @@ class Repairs:
                 if reason is Reason.MOVED and fixes_warnings:
                     group.create_task(self._prove(node, reason, places[node]))
                 elif level is Verdict.BROKEN:
-                    origins = filter(None, map(self.origins.of, places[node]))
-                    if copy := await self._copies.find(node, reason, origins):
-                        self.hints.by_node[node] = copy
+                    first_written = partial(self._first_written, places[node])
+                    if copy := await self._copies.find(node, reason, first_written):
+                        self._hints.by_node[node] = copy
                     await self._prove(node, reason, places[node])
         explained = {rewrite.link for rewrite in self._rewrites}
-        dead = (place for node in self.hints.missing - explained for place in places[node])
+        dead = (place for node in self._hints.missing - explained for place in places[node])
         wholesale = Wholesale(
             self._graph, self._site, self._client, {node.url for node in verdicts}
         )
         doubted = await wholesale.doubted(list(self._rewrites), dead) if explained else set()
         for rewrite in self._rewrites.keys() - doubted:
             for place in self._rewrites[rewrite]:
-                self.replacements[rewrite.link, place] = rewrite.new
+                self._replacements[rewrite.link, place] = rewrite.new
+
+    def _origin_of(self, place: Place) -> tuple[Origin, str] | None:
+        if written := self._origins.of(place):
+            span = written.span
+            return Origin(printable_path(written.path), span.line, span.column), span.written
+        return None
+
+    def _first_written(self, places: list[Place]) -> date | None:
+        """The day on which git first had one of these links."""
+        origins = list(dict.fromkeys(filter(None, map(self._origins.of, places))))
+        days = (
+            repository.first_written(repository.name_of(each.path), each.span.written)
+            for each in origins[:_ORIGINS_DATED]
+            if (repository := self._site.repositories.of(Path(each.path)))
+        )
+        return min(filter(None, days), default=None)
 
     async def _prove(self, node: Node, reason: Reason | None, places: list[Place]) -> None:
         # One definition or one line of a template makes many links, and one proof serves them all.
         by_origin: defaultdict[tuple[Written, str], dict[Place, DeadLink]] = defaultdict(dict)
         for place in places:
-            written, link = self.origins.of(place), place.occurrence
+            written, link = self._origins.of(place), place.occurrence
             if written and link and written.may_be_edited:
                 layout = await self._layout_of(written.path)
                 # A built page's links were judged by the build itself, and not by our rules.
@@ -92,7 +124,7 @@ class Repairs:
                 addresses.add(proofs[0].address)
                 self._note_edit(links, max(proofs, key=lambda proof: proof.evidence))
         if len(addresses) == 1:
-            self.hints.by_node[node] = addresses.pop()
+            self._hints.by_node[node] = addresses.pop()
 
     def _note_edit(self, links: Mapping[Place, DeadLink], proof: Proof) -> None:
         """For the links that have one origin."""
@@ -113,7 +145,7 @@ class Repairs:
             rewrite = Rewrite(dead.page, dead.node, written.span.written, text, is_recorded)
             self._rewrites[rewrite] += links
         else:
-            self.replacements.update({(dead.node, place): text for place in links})
+            self._replacements.update({(dead.node, place): text for place in links})
 
     async def _layout_of(self, path: str) -> Layout:
         if path not in self._layouts:
@@ -122,7 +154,7 @@ class Repairs:
 
     def _as_written(self, dead: DeadLink, address: str) -> str | None:
         page, written, scope = dead.page, dead.written, self._site.scope
-        media, built = media_of(page.result) or Media.HTML, scope.built_page(page.url)
+        media, built = media_of(page.result) or Media.HTML, self._site.built_page(page.url)
         if written.is_in_the_page and (built or media.is_source):
             if not is_spelt_out(written.span.written, dead.link):
                 return None
@@ -132,7 +164,7 @@ class Repairs:
         root = root or urls.origin_of(dead.link.url) + "/"
         made: Path | str | None = self._checkout.copied_from.get(address)
         if not media.is_source and names_a_source(split_written(written.span.written).path):
-            made = self.origins.sources.file_that_made(address)
+            made = self._origins.sources.file_that_made(address)
         folder = os.path.dirname(written.path) or "."
         source = Path(os.path.relpath(made, folder)).as_posix() if made else None
         is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))

@@ -8,8 +8,9 @@ from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.files.sources.dialects import BuiltPage
+from crawler.files.sources.roles import SourceRole
 from crawler.files.written import names_a_source, plain, segments_of, split_written, with_name_of
-from crawler.parse.document import Occurrence, Role
+from crawler.parse.document import Occurrence
 from crawler.rules.parameters import without_noise
 
 _ENDS_A_LINK = re.compile(r"""[\s"'`<>()\[\]{}|\\]""")
@@ -50,7 +51,7 @@ def replacement_in(page: BuiltPage, written: str, link: Occurrence, suggestion: 
     old, (address, mark, fragment) = split_written(written), suggestion.partition("#")
     address, (linked, _, was) = address.partition("?")[0], link.url.partition("#")
     path: str | None = old.path
-    if address != linked.partition("?")[0] or link.role & Role.UNPUBLISHED:
+    if address != linked.partition("?")[0] or link.role & SourceRole.UNPUBLISHED:
         path = page.spell(address, old.path, link.role)
         path = path and _escaped(path, old.path)
     if path is None or (fragment != was and not old.fragment):

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 from crawler import limits, urls
 from crawler.core.graph import LinkGraph, Node
-from crawler.core.site import Site
 from crawler.files.git.repository import Repository
+from crawler.files.site import FileSite
 from crawler.files.tree import FileTree
 from crawler.files.written import key_of, names_a_source, segments_of
 from crawler.fix.mentions import Mention, find_mentions
@@ -25,7 +25,7 @@ _ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `
 
 
 class SourceFiles:
-    def __init__(self, folders: Sequence[Path], graph: LinkGraph, site: Site) -> None:
+    def __init__(self, folders: Sequence[Path], graph: LinkGraph, site: FileSite) -> None:
         self.notes: list[str] = []
         self.too_large = 0
         self.folders, self._graph, self._site = folders, graph, site

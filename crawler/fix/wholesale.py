@@ -12,15 +12,16 @@ from typing import NamedTuple
 
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node, Place
-from crawler.core.site import Site
 from crawler.fetch import Client
+from crawler.files.site import FileSite
+from crawler.files.sources.roles import SourceRole
 from crawler.files.written import plain, split_written
 from crawler.parse.document import Occurrence, Role
 from crawler.system.tasks import for_each
 
 _MANY = 5  # distinct links
 _AT_ONCE = 64
-_UNSURE = Role.UNPUBLISHED | Role.NEEDS_BUILD
+_UNSURE = SourceRole.UNPUBLISHED | SourceRole.NEEDS_BUILD
 
 
 class Rewrite(NamedTuple):
@@ -73,7 +74,7 @@ class _Form(NamedTuple):
 class Wholesale:
     """Finds the edits to withhold."""
 
-    def __init__(self, graph: LinkGraph, site: Site, client: Client, failing: Set[str]) -> None:
+    def __init__(self, graph: LinkGraph, site: FileSite, client: Client, failing: Set[str]) -> None:
         self._graph, self._site, self._client, self._failing = graph, site, client, failing
         self._working: dict[Node, set[tuple[str, str]]] = {}  # by page: URLs and their hrefs
 
@@ -174,7 +175,7 @@ class Wholesale:
         folder = self._site.folder_of(page.url)
         base = folder.base if folder else page.url
         top = page.url[: page.url.find("/", len(base)) + 1] or base
-        return _Section(top, self._site.scope.built_page(page.url) is not None)
+        return _Section(top, self._site.built_page(page.url) is not None)
 
 
 def _new_form(old: str, new: str) -> _Form | None:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from crawler.files.sources.dialects import Dialect
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.soft404 import NotFoundPage
@@ -42,19 +41,9 @@ class Role:
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
     SUPPRESSED = 1 << 20  # with IGNORED: a comment says so, and no selector
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
-    FORMER = 1 << 24  # it worked on the site as it was
-    # How a link is written in a source, which decides what its renderer makes of it.
-    RAW = 1 << 30  # as HTML
-    COMPONENT = 1 << 31  # as a property of a component
-    BY_NAME = 1 << 32  # in the generator's own way to name a file, such as `ref` or `:doc:`
-    FROM_BASE = 1 << 33  # after an expression for the site's path
-    INCLUDED = 1 << 34  # the target's text becomes part of the page
-    ADRIFT = 1 << 35  # a file that the page includes may set the folder from which it starts
-    # What the renderer made of it.
-    UNPUBLISHED = 1 << 36  # it is dead on the built site, even if the repository has such a file
-    NEEDS_BUILD = 1 << 37
-    UNDEFINED = 1 << 38  # with MALFORMED: not a URL but a label that has no definition
-    UNRESOLVED = 1 << 39  # with MALFORMED: not a URL but a cross-reference that is only counted
+    EXPECTED = 1 << 24  # it is one of the last seeds, and must work though nothing may link to it
+    # The bits from 30 up belong to a mount's backend. These two ask for its own verdict on a link.
+    MARKED = 0b11 << 36
 
     HYPERLINK = PAGE | FOLLOW | IN_BODY
     IMAGE = ASSET | EMBEDDED | NO_PAGE
@@ -133,7 +122,6 @@ class ParseOptions(NamedTuple):
     root: str = ""  # what a leading "/" means, if not the root of the document's own origin
     above_root_is_unknown: bool = False  # whether "../" may lead out of `root` to other files
     has_templates: bool = False  # it is a source, whose hrefs may be filled in later
-    dialect: Dialect | None = None  # if a generator builds it
     not_found: NotFoundPage | None = None
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
@@ -224,7 +212,6 @@ class Document(NamedTuple):
     as_written: Mapping[str, str] = {}  # the URLs that lost parameters, by their spellings
     words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
     fingerprint: Fingerprint | None = None  # if it may be a view, or have some
-    references: Sequence[tuple[str, int]] = ()  # hrefs and roles that its generator must resolve
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already

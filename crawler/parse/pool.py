@@ -7,7 +7,7 @@ its calls are sent again one by one, to find the one to blame.
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Awaitable, Callable, Set
+from collections.abc import Awaitable, Callable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
@@ -16,11 +16,12 @@ from crawler import limits
 from crawler.errors import CrawlerError, StorageError
 from crawler.parse import readers, worker
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
-from crawler.rules.media import Media
 from crawler.system.processes import Child, child, usable_cores
 from crawler.system.spool import Spool
 
 P = ParamSpec("P")
+HTML_READER = "crawler.parse.html"  # the module that most audits need first
+
 T = TypeVar("T")
 
 MOST_PROCESSES = 8  # more than one event loop can feed
@@ -83,7 +84,7 @@ class ParserPool:
     def __init__(self, size: int | None = None) -> None:
         self.spool = Spool()
         self._size = size or min(usable_cores(), MOST_PROCESSES)
-        self._first_media = Media.HTML
+        self._first_modules: Sequence[str] = [HTML_READER]
         self._parsers: list[_Parser] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._backlog: deque[_Call] = deque()
@@ -114,9 +115,9 @@ class ParserPool:
         await asyncio.sleep(0)
         self._hand_out()
 
-    async def warm_up(self, media: Media, count: int) -> None:
-        """Start the first processes now, so that they load while the caller does."""
-        self._first_media = media
+    async def warm_up(self, *modules: str, count: int) -> None:
+        """Start the first processes now, so that they import `modules` while the caller loads."""
+        self._first_modules = modules
         for _ in range(min(count, self._size)):
             self._start_parser()
         await asyncio.sleep(0)
@@ -194,9 +195,9 @@ class ParserPool:
         """Run one process until it ends, then give its calls to the others."""
         self._failed_starts += 1
         with contextlib.suppress(EOFError, OSError):
-            # A message would name the media type too late, if the loop is blocked by imports.
+            # A message would name the modules too late, if the loop is blocked by imports.
             async with child(
-                worker.__name__, self._first_media, shared_files=[self.spool.descriptor]
+                worker.__name__, *self._first_modules, shared_files=[self.spool.descriptor]
             ) as process:
                 await process.receive()
                 self._failed_starts, parser.child = 0, process

@@ -1,11 +1,9 @@
 """The module that reads each format. It is imported on first use, since a site needs few."""
 
 from collections.abc import Set
-from typing import Protocol, cast
+from typing import Protocol
 
-from crawler.files.sources import formats, pages
-from crawler.files.sources.dialects import Dialect
-from crawler.parse.document import Body, Document, Occurrence, ParseOptions, Section
+from crawler.parse.document import Body, Document, Occurrence, ParseOptions
 from crawler.rules.media import Media
 
 
@@ -19,27 +17,12 @@ class Reader(Protocol):
         """The slow reading: where each `wanted` link stands. None wants them all."""
 
 
-class PageReader(Reader, Protocol):
-    def sections(self, body: Body) -> list[Section]: ...
-
-
-def sections(body: Body, dialect: Dialect) -> list[Section]:
-    """A page's headings, which are read only to mend a link."""
-    if body.media.is_source:
-        return formats.read(body, dialect).sections()
-    return cast(PageReader, reader_of(body.media)).sections(body)
-
-
 def scan(body: Body, options: ParseOptions) -> Document:
-    return _reader_for(body, options).scan(body, options)
+    return reader_of(body.media).scan(body, options)
 
 
 def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
-    return _reader_for(body, options).locate(body, options, wanted)
-
-
-def _reader_for(body: Body, options: ParseOptions) -> Reader:
-    return pages if options.dialect else reader_of(body.media)
+    return reader_of(body.media).locate(body, options, wanted)
 
 
 def reader_of(media: Media) -> Reader:
@@ -47,9 +30,6 @@ def reader_of(media: Media) -> Reader:
     match media:
         case Media.HTML | Media.SVG:
             from crawler.parse import html as reader
-        case _ if media.is_source:
-            formats.reader_of(media)
-            reader = pages
         case Media.CSS:
             from crawler.parse import css as reader
         case Media.PDF:

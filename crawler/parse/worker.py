@@ -6,10 +6,9 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from importlib import import_module
 
 from crawler import limits
-from crawler.parse.readers import reader_of
-from crawler.rules.media import Media
 from crawler.system.parent import Parent
 from crawler.system.tuning import tune_process
 
@@ -20,7 +19,8 @@ def main() -> None:
     parent = Parent()
     _limit_memory()
     tune_process()
-    reader_of(Media(sys.argv[1]))  # it loads while the first page is still on its way
+    for module in sys.argv[1:]:  # they load while the first page is still on its way
+        import_module(module)
     parent.send("ready")
     while True:
         batch, answers, began = parent.receive(), [], time.monotonic()

@@ -8,11 +8,15 @@ from dataclasses import replace
 from crawler import urls
 from crawler.core.site import Site
 from crawler.coverage import Address
+from crawler.files.site import FileSite
 from crawler.parse.document import Links, Role
 
 
-def with_former(site: Site, old: Sequence[Address]) -> Site:
-    """Bare paths count, and the addresses of the commonest host and of the audited one."""
+def with_former(site: Site, old: Sequence[Address]) -> tuple[Site, dict[str, Address]]:
+    """The site with the old addresses as its last seeds, and those addresses by their URLs here.
+
+    Bare paths count, and so do the addresses of the commonest host and of the audited one.
+    """
     hosts = Counter(urls.site_of(each.url) for each in old if not urls.is_made_up(each.url))
     here = urls.site_of(f"{site.origin}/")
     counted = {here, max(hosts, key=lambda host: (hosts[host], host == here, host), default=here)}
@@ -27,21 +31,24 @@ def with_former(site: Site, old: Sequence[Address]) -> Site:
             former.setdefault(url, address)
         else:
             elsewhere += 1
-    notes = [f"the old site's {old_root} is taken to be {site.scope.shown(root)} here"]
-    problems = ["none of the old site's addresses lies within the audited site"]
-    return replace(
+    notes, problems = [*site.notes], [*site.problems]
+    if old_root != urls.path_of(root):
+        notes.append(f"the old site's {old_root} is taken to be {site.scope.shown(root)} here")
+    if not former:
+        problems.append("none of the old site's addresses lies within the audited site")
+    site = replace(
         site,
-        former=former,
-        last_seeds=Links({Role.PAGE | Role.FOLLOW | Role.FORMER: [*former]}),
-        notes=[*site.notes, *notes * (old_root != urls.path_of(root))],
-        problems=[*site.problems, *problems * (not former)],
+        last_seeds=Links({Role.PAGE | Role.FOLLOW | Role.EXPECTED: [*former]}),
+        notes=notes,
+        problems=problems,
         not_checked=Counter(site.not_checked) + Counter({"old-elsewhere": elsewhere}),
     )
+    return site, former
 
 
 def _roots(site: Site, old: Sequence[Address]) -> tuple[str, str]:
     """A path of the old site, and the URL that stands for it here."""
-    folder = next(iter(site.folders.values()), None) if site.targets else None
+    folder = next(iter(FileSite.of(site).folders.values()), None) if site.targets else None
     if folder is None:
         is_a_preview = site.scope.config.base_url and urls.is_web(site.scope.config.base_url)
         public = site.scope.config.base_url if is_a_preview else None

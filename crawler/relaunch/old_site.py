@@ -9,30 +9,33 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.api.phases import resources
-from crawler.api.targets import read_start
 from crawler.config import Config
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.loop import crawl
 from crawler.core.scope import Use
-from crawler.core.site import Site, Start
+from crawler.core.site import Site
 from crawler.core.state import CrawlState
+from crawler.core.verdicts import LinkVerdict, Rules
 from crawler.coverage import Address, Coverage
 from crawler.errors import UsageError
 from crawler.fetch import Client
+from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
 from crawler.model import Finding, Reason, Report, Verdict
 from crawler.parse.document import Role
 from crawler.relaunch.addresses import with_former
+from crawler.relaunch.stand_ins import find_stand_ins
 from crawler.relaunch.successors import successors
+from crawler.relaunch.verdicts import FormerRules
 from crawler.report.json import read_report
+from crawler.start.base import Start
 from crawler.start.listed import ListStart, SitemapStart
+from crawler.start.resources import resources
 from crawler.start.robots import fetch_file
 from crawler.system.tasks import for_each
 from crawler.verdict.coverage import coverage_of
 from crawler.verdict.judge import LinkJudge
-from crawler.verdict.responses import LinkVerdict
 from crawler.verdict.tally import tally_links
 
 # The old site is read with these of the user's settings. No secret is among them.
@@ -57,7 +60,11 @@ class _Inventory(NamedTuple):
 
 
 class OldSite:
-    def __init__(self, config: Config) -> None:
+    """The site as it was. `read_start` makes sense of the `target` in the settings that it gets."""
+
+    def __init__(
+        self, config: Config, read_start: Callable[[Config], tuple[Start, Config]]
+    ) -> None:
         """A file is read at once, so that a bad one costs no crawl."""
         given, kept = str(config.was), {name: getattr(config, name) for name in _KEPT.split()}
         found = config.found._replace(names=config.found.names.intersection(kept))
@@ -66,13 +73,15 @@ class OldSite:
         self.state: CrawlState | None = None  # of its crawl
         self._may_ask_others = config.external
         self._pages: Sequence[Address] = ()
-        self.downloads: Set[str] = frozenset()
+        self._downloads: Set[str] = frozenset()
+        self.former: Mapping[str, Address] = {}  # its addresses, by their URLs on the new site
+        self._stand_ins: Mapping[str, LinkVerdict] = {}
         self._source: Start | Report
         if given.lower().endswith(".json") and not urls.is_web(given):
             self._source = _report_with_coverage(Path(given))
         else:
             target = replace(self._config, target=[given])
-            self._source, self._config = read_start(None, target, paths_too=True)
+            self._source, self._config = read_start(target)
 
     async def added_to(self, site: Site) -> Site:
         old = await self._read(site)
@@ -85,25 +94,38 @@ class OldSite:
             notes=[*site.notes, *old.notes],
             not_checked=Counter(site.not_checked) + Counter(old.left_out),
         )
-        return with_former(site, old.addresses) if old.addresses else site
+        if not old.addresses:
+            return site
+        site, self.former = with_former(site, old.addresses)
+        return replace(site, more_rules=[*site.more_rules, self._rules_for])
+
+    async def with_stand_ins(self, site: Site, graph: LinkGraph, client: Client) -> Site:
+        """After the crawl, find the old addresses that answer, but not with a page of their own."""
+        self._stand_ins, problems = await find_stand_ins(
+            self.former, self._downloads, graph, client
+        )
+        return replace(site, problems=[*site.problems, *problems])
+
+    def _rules_for(self, graph: LinkGraph) -> Rules:
+        return FormerRules(graph, self.former, self._stand_ins).rules()
 
     async def with_successors(
         self, report: Report, site: Site, redact: Callable[[str], str]
     ) -> Report:
         """Suggest for each vanished page the one that took its place, if that is sure."""
         vanished = {f.url for f in report.findings if f.needs_a_redirect}
-        gone = {url: old for here, old in site.former.items() if (url := redact(here)) in vanished}
+        gone = {url: old for here, old in self.former.items() if (url := redact(here)) in vanished}
         new = [page for page in (report.coverage or Coverage()).pages if page.url not in vanished]
         if gone and isinstance(self._source, ListStart | SitemapStart):
             pages, dead = await self._look_up(self._source, list(gone.values()), site)
             report = _without(report, {url for url, old in gone.items() if old.url in dead})
             gone = {url: pages.get(old.url, old) for url, old in gone.items()}
-            self._pages, kept = list(pages.values()), set(map(redact, site.former))
+            self._pages, kept = list(pages.values()), set(map(redact, self.former))
             new = [page for page in new if page.url not in kept]  # those are their own successors
             note = "the old site's pages were not read, so none could be matched by its text"
             report = report if pages or dead else replace(report, notes=(*report.notes, note))
         found = successors(gone.values(), self._pages, new)
-        is_clean = any(folder.clean_urls for folder in site.folders.values())
+        is_clean = any(folder.clean_urls for folder in FileSite.of(site).folders.values())
 
         def matched(finding: Finding) -> Finding:
             old = gone.get(finding.url)
@@ -123,7 +145,7 @@ class OldSite:
         config = replace(self._config, external=is_listed and not self._stays_offline)
         async with resources(self._source, config) as (client, store):
             site = await self._source.open(client)
-            client = site.client(client)
+            client = client.within(site.scope)
             if await _is_the_new_site(self._source, site, client, new):
                 return _Inventory(problems=[_IS_THE_NEW_ONE])
             if is_listed:
@@ -177,7 +199,7 @@ class OldSite:
         if len(coverage.pages) < page_count:
             raise UsageError(f"the old site has over {len(coverage.pages):,} pages; name a list")
         self._pages = [_absolute(page) for page in coverage.pages]
-        self.downloads = {_absolute(Address(url)).url for url in coverage.downloads}
+        self._downloads = {_absolute(Address(url)).url for url in coverage.downloads}
         return [*self._pages, *map(_absolute, coverage.others)]
 
     async def _look_up(
@@ -193,7 +215,7 @@ class OldSite:
         async def ask(client: Client, url: str) -> None:
             if urls.is_made_up(url) or client.scope.refusal(url, Use.CLICK):
                 return
-            answer = (await client.follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)).answer
+            answer = (await client.follow(Job(url, Need.LINKS, Purpose.START), Use.CLICK)).response
             if page := answer.document:
                 pages[url] = Address(url, page.meta.title, page.meta.minhash)
             elif is_live and answer.result.status in (404, 410):
@@ -204,7 +226,7 @@ class OldSite:
         config = replace(self._config, external=self._may_ask_others)
         async with resources(start, config) as (client, _):
             if isinstance(start, SitemapStart):
-                client = (await start.open_site(client)).client(client)
+                client = client.within((await start.open_site(client)).scope)
             await for_each(addresses, partial(ask, client), _AT_ONCE)
         return pages, dead
 

@@ -9,8 +9,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Container
-from dataclasses import replace
+from collections.abc import Container, Mapping
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from crawler import urls
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Use
-from crawler.core.site import Site
+from crawler.core.verdicts import LinkVerdict, broken, unverified, warning
 from crawler.coverage import Address
 from crawler.fetch import Client
 from crawler.fetch.redirects import Chain
@@ -38,7 +37,6 @@ from crawler.rules.media import Media
 from crawler.rules.minhash import has_most_of
 from crawler.rules.results import Skipped, is_real_redirect, media_of
 from crawler.system.tasks import for_each
-from crawler.verdict.responses import LinkVerdict, broken, unverified, warning
 
 _AT_ONCE = 8
 _SEARCHED_CHARACTERS = 64 * 1024
@@ -70,26 +68,29 @@ class _Suspect(NamedTuple):
     page: Node  # the same, or the file that a static host serves in its place
 
 
-async def with_stand_ins(
-    site: Site, graph: LinkGraph, client: Client, downloads: Container[str]
-) -> Site:
-    """`downloads` are the old addresses that are known to have been files."""
-    verdicts = await _StandIns(site, graph, client, downloads).find()
-    unsure = sum(verdict.level is Verdict.UNVERIFIED for verdict in verdicts.values())
-    problems = [*site.problems]
-    if unsure:
+async def find_stand_ins(
+    former: Mapping[str, Address], downloads: Container[str], graph: LinkGraph, client: Client
+) -> tuple[dict[str, LinkVerdict], list[str]]:
+    """The verdicts by URL, and any problems. `downloads` are known to have been files."""
+    verdicts, problems = await _StandIns(former, downloads, graph, client).find(), []
+    if unsure := sum(verdict.level is Verdict.UNVERIFIED for verdict in verdicts.values()):
         problems.append(f"{unsure:,} of the old addresses may show only a stand-in for a page")
-    ends = (graph.end_of(graph.by_url[url]) for url in site.former)
+    ends = (graph.end_of(graph.by_url[url]) for url in former)
     if unasked := sum(end.result == Skipped(Reason.ROBOTS) for end in ends):
         problems.append(f"robots.txt disallows {unasked:,} of the old addresses here (--no-robots)")
-    return replace(site, stand_ins=verdicts, problems=problems)
+    return verdicts, problems
 
 
 class _StandIns:
     def __init__(
-        self, site: Site, graph: LinkGraph, client: Client, downloads: Container[str]
+        self,
+        former: Mapping[str, Address],
+        downloads: Container[str],
+        graph: LinkGraph,
+        client: Client,
     ) -> None:
-        self._site, self._graph, self._client, self._downloads = site, graph, client, downloads
+        self._former, self._downloads = former, downloads
+        self._graph, self._client, self._scope = graph, client, client.scope
         self._probes: dict[str, list[Chain]] = {}  # by their pattern
         self._verdicts: dict[str, LinkVerdict] = {}
         # By title and text, the addresses that show them without a redirect.
@@ -100,7 +101,7 @@ class _StandIns:
 
     async def find(self) -> dict[str, LinkVerdict]:
         suspects = []
-        for suspect in filter(None, map(self._suspect, self._site.former)):
+        for suspect in filter(None, map(self._suspect, self._former)):
             if verdict := self._by_the_old_page(suspect):
                 self._verdicts[suspect.node.url] = verdict
             elif media_of(suspect.page.result) is Media.HTML:
@@ -111,9 +112,9 @@ class _StandIns:
         return self._verdicts
 
     def _suspect(self, url: str) -> _Suspect | None:
-        node, old = self._graph.by_url[url], self._site.former[url]
+        node, old = self._graph.by_url[url], self._former[url]
         page = self._graph.end_of(node)
-        if media_of(page.result) is None or not self._site.scope.owns(page.url):
+        if media_of(page.result) is None or not self._scope.owns(page.url):
             return None
         now = self._graph.store.about(page.number)
         is_as_it_was = (
@@ -136,7 +137,7 @@ class _StandIns:
         if self._look_of(page) == ("", "") and not self._graph.link_count(page):
             return _EMPTY
         for twin in self._twins_of(landing):
-            then = self._site.former.get(twin.url)
+            then = self._former.get(twin.url)
             if then and then.minhash and has_most_of(old.minhash, then.minhash):
                 return None  # they showed one page before too
             if twin in self._graph.starts or (then and then.minhash and not landing.referrer):
@@ -161,8 +162,8 @@ class _StandIns:
     async def _probe(self, pattern: str) -> None:
         """If there is a page, a second probe shows which of its words change by themselves."""
         chains = self._probes[pattern] = []
-        scope = self._site.scope
-        while len(chains) < 2 and all(chain.answer.document for chain in chains):
+        scope = self._scope
+        while len(chains) < 2 and all(chain.response.document for chain in chains):
             url = pattern.replace("\0", f"crawlerprobe{os.urandom(6).hex()}")
             if scope.refusal(url, Use.START) or not scope.robots_allow(url):
                 return
@@ -183,7 +184,7 @@ class _StandIns:
     async def _by_its_message(self, suspect: _Suspect) -> LinkVerdict | None:
         """A rule of the server may send only the old addresses to its error page."""
         old, _, landing, page = suspect
-        if landing.referrer or self._site.scope.is_local(page.url) or sounds_missing(old.title):
+        if landing.referrer or self._scope.is_local(page.url) or sounds_missing(old.title):
             return None
         body = await self._client.download(landing.url)
         if body and error_page_signature(page.url, decode(body)[1][:_SEARCHED_CHARACTERS]):
@@ -194,7 +195,7 @@ class _StandIns:
         _, _, landing, page = suspect
         signatures = list(filter(None, map(_signature_of, probes)))
         if not signatures:
-            answers = [chain.answer.result for chain in probes]
+            answers = [chain.response.result for chain in probes]
             is_unanswered = all(may_pass(result) and result.status != 500 for result in answers)
             return _NOT_PROBED if is_unanswered and self._twins_of(landing) else None
         job = Job(landing.url, Need.ANCHORS, Purpose.SUPPORT)
@@ -202,9 +203,7 @@ class _StandIns:
         if not (signature and says_the_same(signature, signatures)):
             return None
         has_routes = page in self._graph.scripted or (landing.referrer and self._has_scripts(page))
-        return (
-            _UP_TO_SCRIPTS if has_routes and not self._site.scope.config.render else _LIKE_A_PROBE
-        )
+        return _UP_TO_SCRIPTS if has_routes and not self._scope.config.render else _LIKE_A_PROBE
 
     def _landing_of(self, node: Node) -> Node:
         chain = self._graph.chain(node)
@@ -234,7 +233,7 @@ class _StandIns:
         return _page_name(node.url) in names or bool(is_home_path(urls.path_of(node.url)))
 
     def _has_scripts(self, page: Node) -> bool:
-        return any(self._site.scope.owns(each.url) for each in self._graph.scripts_of(page))
+        return any(self._scope.owns(each.url) for each in self._graph.scripts_of(page))
 
 
 def _probe_pattern(url: str) -> str:
@@ -254,7 +253,7 @@ def _page_name(url: str) -> tuple[str, ...]:
 
 
 def _signature_of(chain: Chain) -> ErrorPageSignature | None:
-    page = chain.answer.document
+    page = chain.response.document
     if page is None:
         return None
     title, words = frozenset(_words(page.meta.title)), frozenset(filter(str.isalpha, page.words))

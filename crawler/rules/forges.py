@@ -4,12 +4,26 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from crawler.files.git.remotes import Remote
-
 shows_files = re.compile(r"/(?:blob|tree|raw)/[^/]+/|//raw\.githubusercontent\.com/").search
 
 
+class Remote(NamedTuple):
+    """A repository on a forge."""
+
+    host: str  # in small letters, with no port and no login
+    owner: str  # on GitLab it may be a path of groups
+    name: str
+
+    def holds(self, host: str, path: str) -> bool:
+        """Whether a web address leads into the repository. Forges ignore its name's case."""
+        root = f"/{self.owner}/{self.name}".lower()
+        is_inside = f"{path.lower()}/".startswith((f"{root}/", f"{root}.git/"))
+        return is_inside and host.removeprefix("www.") == self.host
+
+
 class OwnFiles(NamedTuple):
+    """The addresses of the audited repository's files on its forge."""
+
     base: str  # the one spelling under which they are answered
     spellings: re.Pattern[str]
 

@@ -4,13 +4,11 @@ import re
 from collections.abc import Container
 
 from crawler import urls
-from crawler.core.scope import Scope
 from crawler.rules.parameters import is_variant, parameters_of, without_parameters
 
 # The only names that are evidence: the text of an old revision is new, and yet it is no content.
 _names_a_revision = re.compile(r"oldid|diff|rev|revision(?:_?id)?", re.IGNORECASE).fullmatch
 _ends_in_a_date = re.compile(r"/\d{4}[-/]\d\d?(?:[-/]\d\d?)?/?$").search
-_PAGE_END = re.compile(r"(?:/index)?(?:\.html?|\.php|/)?$")
 _SECTION = re.compile(r"/(?:[^/:]+/(?=.))?(?:[^/:]+:)?")
 
 
@@ -19,17 +17,6 @@ def may_vary(url: str, known: Container[str]) -> bool:
     top, *names = url.rstrip("/").rsplit("/", 2)
     parts = (f"{top}/{name}{'/' * url.endswith('/')}" in known for name in names)
     return is_variant(url) or bool(_ends_in_a_date(url)) or (url.count("/") > 4 and all(parts))
-
-
-def names_another_page(url: str, canonical: str, scope: Scope) -> bool:
-    """Careless templates name the home page, or a list's first page, whatever a page holds."""
-    if not (urls.is_web(canonical) and scope.contains(canonical)):
-        return False
-    other, *alike = (
-        _PAGE_END.sub("", urls.path_of(each).lower())
-        for each in (canonical, url, *scope.homes.values())
-    )
-    return other not in alike
 
 
 def is_a_revision(url: str) -> bool:

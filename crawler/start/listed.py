@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import limits, urls
-from crawler.core.site import Seeds, Site, StartError
+from crawler.core.site import Seeds, Site
 from crawler.errors import UsageError
 from crawler.fetch import Client
 from crawler.parse.document import Links, Occurrence, Role
 from crawler.rules.anchors import anchor_named
+from crawler.start.base import StartError
 from crawler.start.live import WebStart
 from crawler.start.robots import with_robots
 from crawler.start.sitemaps import Sitemaps
@@ -87,7 +88,7 @@ class SitemapStart(WebStart):
         site = await self.typed_site(client)
         try:
             for url in self.urls:
-                site = replace(site, scope=await with_robots(site.client(client), url))
+                site = replace(site, scope=await with_robots(client.within(site.scope), url))
         except StartError as error:
             return replace(site, problems=[str(error)])
         return site
@@ -96,7 +97,7 @@ class SitemapStart(WebStart):
         site = await self.open_site(client)
         if site.problems:
             return site
-        sitemaps = Sitemaps(site.client(client), keeps_all=True)
+        sitemaps = Sitemaps(client.within(site.scope), keeps_all=True)
         await sitemaps.read_named([Occurrence(u, u, "sitemap", None) for u in self.urls])
         site = sitemaps.added_to(site)
         is_empty = not site.problems and not site.seeds

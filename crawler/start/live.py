@@ -1,28 +1,30 @@
 """A start that is one or more URLs: robots.txt, signing in, the start pages and the sitemaps."""
 
 import asyncio
-from collections.abc import Set
+from collections.abc import Awaitable, Callable, Set
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.core.jobs import Answer, Job, Need, Purpose
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Alias, Use
-from crawler.core.site import Seeds, Site, StartError
+from crawler.core.site import Seeds, Site
 from crawler.fetch import Client
 from crawler.fetch.login import FormLogin, SignInError
 from crawler.fetch.redirects import Chain, follow_redirects
 from crawler.fetch.session import Session
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Document, Links, Role
+from crawler.rules.chains import meets_login_wall
 from crawler.rules.landings import is_sign_in
 from crawler.rules.media import Media
 from crawler.rules.results import Fault, Redirect, RedirectKind, Skipped, fault_of, media_of
 from crawler.start.additions import with_additions
+from crawler.start.base import StartError
 from crawler.start.not_found import find_not_found_page
 from crawler.start.robots import with_robots
 from crawler.start.sitemaps import read_sitemaps
-from crawler.verdict.responses import judge, meets_login_wall
+from crawler.verdict.responses import judge
 
 _ADVICE: dict[Fault | None, str] = {
     Fault.UNKNOWN_ISSUER: "; if you trust it, pass --ca-file or --insecure",
@@ -69,11 +71,17 @@ class WebStart:
         return Site(scope, urls.origin_of(self.urls[0]))
 
 
+@dataclass(frozen=True)
 class LiveStart(WebStart):
+    """A site that is crawled from its start pages."""
+
+    # It mounts the folders that `--source` and `--remap` name, if there are any.
+    add_files: Callable[[Site, Client], Awaitable[Site]] | None = None
+
     async def open(self, client: Client) -> Site:
         site = await self.typed_site(client)
         try:
-            form = await sign_in(self.urls[0], site.client(client))
+            form = await sign_in(self.urls[0], client.within(site.scope))
         except SignInError as error:
             return replace(site, problems=[str(error)])
 
@@ -94,13 +102,17 @@ class LiveStart(WebStart):
         site = replace(
             site, origin=urls.origin_of(first.home), section=sections[0] if is_section else None
         )
-        site = await _as_preview(await with_additions(site, client), first, client)
+        site = await with_additions(site, client)
+        if self.add_files:
+            site = await self.add_files(site, client)
+        site = await _as_preview(site, first, client)
         if client.credentials.signed_in:
-            site = replace(site, session=(session := Session(form)))
-            await session.try_as_canary(first.home, site.client(client))
+            session = client.session = Session(form)
+            site = replace(site, session=session)
+            await session.try_as_canary(first.home, client.within(site.scope))
         async with asyncio.TaskGroup() as group:
             homes = [landing.home for landing in landings.values()]
-            sitemaps = group.create_task(read_sitemaps(site.client(client), homes))
+            sitemaps = group.create_task(read_sitemaps(client.within(site.scope), homes))
             for landing in landings.values():
                 site = await _with_not_found_page(site, landing, client)
         return sitemaps.result().added_to(site)
@@ -129,7 +141,7 @@ def start_folder(typed: str, landed: str) -> str:
 
 def why_unreadable(typed: str, chain: Chain) -> str | None:
     """What stands between a start URL and an HTML page, if anything."""
-    result, landed = chain.answer.result, chain.url.partition("?")[0]  # a query may hold a token
+    result, landed = chain.response.result, chain.url.partition("?")[0]  # a query may hold a token
     if meets_login_wall(chain.hops()):
         return f"{typed} redirects to a sign-in page, {landed}; {_SIGN_IN}"
     if isinstance(result, Skipped) and result.reason in _REFUSALS and len(chain.steps) > 1:
@@ -156,7 +168,7 @@ async def _with_start_page(
 ) -> tuple[Site, _Landing | StartError]:
     scope, here = site.scope, typed  # `here` is on the site, which a lasting redirect moves
 
-    async def fetch(job: Job) -> Answer:
+    async def fetch(job: Job) -> Response:
         nonlocal scope, here
         is_own = urls.site_of(job.url) == urls.site_of(here)
         if is_own:
@@ -171,7 +183,7 @@ async def _with_start_page(
     try:
         job = Job(typed, Need.LINKS, Purpose.START)
         chain = await follow_redirects(job, fetch, lambda url: scope.refusal(url, Use.START))
-        was_read = not isinstance(chain.answer.result, Redirect | Skipped)
+        was_read = not isinstance(chain.response.result, Redirect | Skipped)
         if was_read and urls.site_of(chain.url) != urls.site_of(here):
             raise StartError(
                 f"{typed} redirects to another site, {chain.url.partition('?')[0]}; if that is a"
@@ -189,7 +201,7 @@ async def _with_start_page(
     return site, _Landing(chain.url, urls.origin_of(chain.url) + folder)
 
 
-def _moved_to(answer: Answer) -> str | None:
+def _moved_to(answer: Response) -> str | None:
     result = answer.result
     if not isinstance(result, Redirect) or not urls.is_web(result.location):
         return None
@@ -212,7 +224,7 @@ async def _as_preview(site: Site, landing: _Landing, client: Client) -> Site:
         return replace(site, scope=scope)
     root = "" if served_at == path else urls.origin_of(public) + "/"
     site = replace(site, scope=replace(scope, base=public, root=root))
-    again = await site.client(client).fetch(Job(landing.home, Need.LINKS, Purpose.START))
+    again = await client.within(site.scope).fetch(Job(landing.home, Need.LINKS, Purpose.START))
     return replace(site, start_pages={**site.start_pages, landing.home: again})
 
 
@@ -228,7 +240,7 @@ async def _with_not_found_page(site: Site, landing: _Landing, client: Client) ->
     start_page = site.start_pages[landing.home].document or Document()
     try:
         page = await find_not_found_page(
-            site.client(client), landing.home, start_page, landing.folder
+            client.within(site.scope), landing.home, start_page, landing.folder
         )
     except StartError as error:
         return replace(site, problems=[*site.problems, str(error)])

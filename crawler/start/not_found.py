@@ -5,7 +5,6 @@ import os
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Use
-from crawler.core.site import StartError
 from crawler.fetch import Client
 from crawler.fetch.redirects import Chain
 from crawler.fetch.retry import may_pass
@@ -13,6 +12,7 @@ from crawler.parse.document import Document, PageKind
 from crawler.rules.landings import is_home_path, is_sign_in
 from crawler.rules.results import Fault, fault_of
 from crawler.rules.soft404 import NotFoundPage
+from crawler.start.base import StartError
 from crawler.verdict.responses import judge
 
 
@@ -25,7 +25,7 @@ async def find_not_found_page(
     if client.scope.refusal(url, Use.START) or not client.scope.robots_allow(url):
         return None
     chain = await client.follow(Job(url, Need.ANCHORS, Purpose.PROBE), Use.START)
-    result, page = chain.answer.result, chain.answer.document
+    result, page = chain.response.result, chain.response.document
     # Some software crashes on every unknown path, and some firewalls challenge one.
     if not result.works and may_pass(result) and result.status != 500:
         if fault_of(result) is Fault.CHALLENGE:
@@ -51,7 +51,7 @@ async def find_not_found_page(
 
 async def _error_page(client: Client, home: str, chain: Chain) -> NotFoundPage | None:
     """Where a made-up path is redirected, unless that is the home or sign-in page."""
-    landed, page = chain.url.partition("?")[0], chain.answer.document
+    landed, page = chain.url.partition("?")[0], chain.response.document
     if landed == home.partition("?")[0] or is_home_path(urls.path_of(landed)):
         return None
     if is_sign_in(landed) or (page and page.meta.asks_password) or not client.scope.owns(landed):

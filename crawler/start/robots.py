@@ -5,12 +5,12 @@ from dataclasses import replace
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Scope, Use
-from crawler.core.site import StartError
 from crawler.fetch import Client
 from crawler.fetch.redirects import Chain, follow_redirects
 from crawler.fetch.retry import cannot_connect, may_pass
 from crawler.model import Reason
 from crawler.rules.results import Fault, fault_of
+from crawler.start.base import StartError
 from crawler.verdict.responses import judge
 
 
@@ -31,7 +31,7 @@ async def with_robots(client: Client, url: str) -> Scope:
         return scope
     address = urls.origin_of(url) + "/robots.txt"
     chain = await fetch_file(client, address)
-    result = chain.answer.result
+    result = chain.response.result
     if cannot_connect(result):
         return scope  # the page will fail in the same way, and say so
     if not result.works and may_pass(result) and fault_of(result) is not Fault.CHALLENGE:
@@ -42,10 +42,9 @@ async def with_robots(client: Client, url: str) -> Scope:
     if result.works:
         from crawler.rules.robots import Robots  # slow to import
 
-        robots = Robots(chain.answer.body, scope.config.user_agent)
+        robots = Robots(chain.response.body, scope.config.user_agent)
         if robots.delay:
-            pace = client.hosts.of(url, own=True).pace
-            pace.least_interval = max(pace.least_interval, robots.delay)
+            client.hosts.of(url, own=True).throttle.keep_interval(robots.delay)
             client.notes.append(
                 f"robots.txt asks for a delay: one request every {robots.delay:g} s"
             )

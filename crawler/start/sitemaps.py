@@ -13,6 +13,7 @@ from crawler.model import Verdict
 from crawler.parse.document import Links, Occurrence, Role
 from crawler.parse.pool import TooComplexError
 from crawler.parse.sitemap import Sitemap, read_sitemap
+from crawler.rules.chains import Hop
 from crawler.rules.parameters import without_noise
 from crawler.rules.results import (
     Failure,
@@ -23,7 +24,7 @@ from crawler.rules.results import (
     too_large,
 )
 from crawler.start.robots import fetch_file
-from crawler.verdict.responses import Hop, judge
+from crawler.verdict.responses import judge
 
 _AT_ONCE = 4  # each may be 50 MB
 
@@ -112,9 +113,9 @@ class Sitemaps:
     async def _fetch(self, url: str) -> Sitemap | Result:
         async with self._turns:
             chain = await fetch_file(self._client, url)
-            if not chain.answer.result.works:
-                return chain.answer.result
-            call = self._client.parsers.call(read_sitemap, chain.url, chain.answer.body)
+            if not chain.response.result.works:
+                return chain.response.result
+            call = self._client.parsers.call(read_sitemap, chain.url, chain.response.body)
             try:
                 return await call or too_large(limits.SITEMAP_BYTES)
             except TooComplexError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.errors import StorageError, UsageError
-from crawler.files.git.repository import refuse_tracked_symlink
+from crawler.system.git import refuse_tracked_symlink
 
 
 def read_text(file: Path) -> str:

@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from crawler.errors import UsageError
+
 _SECONDS = 20
 
 
@@ -86,3 +88,22 @@ def read_blobs(root: Path, ids: list[str]) -> dict[str, bytes]:
 def _is_index_of(index: str, root: Path) -> bool:
     """A hook is told of the index that is being committed, which no other checkout may touch."""
     return bool(index) and root_of(Path.cwd()) == root
+
+
+def refuse_tracked_symlink(path: Path, verb: str) -> None:
+    """Whoever wrote a repository chose where its symlinks lead."""
+    whole = path.absolute()
+    for link in filter(os.path.islink, (whole, *whole.parents)):
+        if (root := root_of(link.parent)) and _is_tracked(link, root):
+            raise UsageError(
+                f"cannot {verb} {path}: {link.name} is a symlink that git tracks;"
+                " name the real path if you mean it"
+            )
+
+
+def _is_tracked(link: Path, root: Path) -> bool:
+    name = (link.parent.resolve() / link.name).relative_to(root).as_posix()
+    try:
+        return bool(run(root, "ls-files", "--", f":(literal,icase){name}"))
+    except GitError:
+        return True  # for all we know

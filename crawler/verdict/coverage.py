@@ -41,7 +41,7 @@ def coverage_of(
     is_whole = tally.saw_every_page and graph.page_count <= limits.RECORDED_PAGES
     unjudged = {*site.scope.config.ignore}
     unjudged |= set() if is_whole else {Reason.ORPHAN}
-    unjudged |= set() if site.former else {Reason.VANISHED, Reason.WEAK_REDIRECT}
+    unjudged |= set() if site.last_seeds else {Reason.VANISHED, Reason.WEAK_REDIRECT}
     inferred = (mount.url for mount in site.scope.mounts if mount.inferred)
     others = [node for node in graph.linked() if _is_other(node, graph, site)]
     return Coverage(
@@ -82,7 +82,7 @@ def _is_other(node: Node, graph: LinkGraph, site: Site) -> bool:
     # An archive has no text of its own, yet people link to it.
     is_an_archive = graph.unsearched.get(node) is Unsearched.FACETED and not node.held_back
     is_a_file = media is Media.UNKNOWN or _is_a_download(node)
-    return is_a_file or is_an_archive or bool(node.roles & Role.FORMER)
+    return is_a_file or is_an_archive or bool(node.roles & Role.EXPECTED)
 
 
 def _is_a_download(node: Node) -> bool:
@@ -113,11 +113,7 @@ def _roots(site: Site) -> Iterator[str]:
     for name, folders in site.scope.folders.items():
         home = site.scope.homes.get(name, f"https://{name}/")
         yield from (urls.origin_of(home) + folder for folder in folders)
-    for folder in site.folders.values():
-        root = folder.tree.root.resolve()
-        for target in (path.resolve() for path in site.targets if path.is_dir()):
-            if target.is_relative_to(root):
-                yield folder.url_of(target.relative_to(root).parts, is_folder=True)
+    yield from site.whole_folders()
 
 
 def _bounds(site: Site, tally: Tally) -> Iterator[str]:
@@ -126,6 +122,8 @@ def _bounds(site: Site, tally: Tally) -> Iterator[str]:
         for name in names if tally.not_checked[count] else ():
             if (value := getattr(config, name)) not in (None, ()):
                 yield f"{name}={value}"
-    yield from ["sitemap=False"] * (not config.sitemap)
-    yield from [f"section={site.section}"] * bool(site.section)
+    if not config.sitemap:
+        yield "sitemap=False"
+    if site.section:
+        yield f"section={site.section}"
     yield from (f"target={path}" for path in site.targets)

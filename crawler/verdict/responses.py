@@ -1,18 +1,25 @@
-"""From what was seen at a URL to a ruling, which is a verdict with its reason and message.
+"""From the answers along a link's redirects to its first verdict, which `rules.py` may change.
 
 A link is broken only if a visitor with a browser would meet the same fault. If the cause may be
 that we are a robot, were too fast or could not see, it is unverified.
 """
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from http import HTTPStatus
-from itertools import pairwise
-from typing import NamedTuple
 
 from crawler import limits, urls
+from crawler.core.verdicts import WORKS, LinkVerdict, broken, skipped, unverified, warning
 from crawler.model import Reason, Verdict
+from crawler.rules.chains import (
+    Hop,
+    kinds_of,
+    meets_login_wall,
+    new_address,
+    passes_a_forges_fallback,
+    suspect_redirects,
+)
 from crawler.rules.known_hosts import facts_of
-from crawler.rules.landings import goes_up, is_sent_home, is_sent_up_by_a_forge, is_sign_in
+from crawler.rules.landings import is_sent_home
 from crawler.rules.parameters import without_noise
 from crawler.rules.placeholders import has_blank
 from crawler.rules.results import (
@@ -21,46 +28,10 @@ from crawler.rules.results import (
     Redirect,
     RedirectKind,
     Reply,
-    Result,
     Skipped,
     fault_of,
-    is_real_redirect,
 )
 
-
-class LinkVerdict(NamedTuple):
-    level: Verdict
-    reason: Reason | None
-    message: str
-
-
-class Hop(NamedTuple):
-    url: str
-    result: Result
-    own: bool
-
-
-def broken(reason: Reason, message: str) -> LinkVerdict:
-    return LinkVerdict(Verdict.BROKEN, reason, message)
-
-
-def unverified(reason: Reason, message: str) -> LinkVerdict:
-    return LinkVerdict(Verdict.UNVERIFIED, reason, message)
-
-
-def warning(reason: Reason, message: str) -> LinkVerdict:
-    return LinkVerdict(Verdict.WARNING, reason, message)
-
-
-def skipped(reason: Reason, message: str) -> LinkVerdict:
-    return LinkVerdict(Verdict.SKIPPED, reason, message)
-
-
-def as_a_warning(verdict: LinkVerdict, excuse: str) -> LinkVerdict:
-    return verdict._replace(level=Verdict.WARNING, message=f"{verdict.message}; {excuse}")
-
-
-WORKS = LinkVerdict(Verdict.OK, None, "works")
 OFFLINE = unverified(Reason.NETWORK, "this machine has no network")
 INTERCEPTED = unverified(Reason.NETWORK, "unrelated hosts have the same unknown root certificate")
 LOGIN_WALL = unverified(Reason.LOGIN_REQUIRED, "redirects to a sign-in page")
@@ -139,24 +110,6 @@ def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> LinkVerdict:
     return _VOUCHED_FOR if _is_vouched_for(hops, verdict) else verdict
 
 
-def suspect_redirects(hops: Sequence[Hop]) -> list[Hop]:
-    """Those on other sites that may be a catch-all's, which only a made-up sibling can tell."""
-    last = hops[-1]
-    if not (isinstance(last.result, Reply) and last.result.works and urls.is_web(last.url)):
-        return []
-    if not last.result.media.is_page or meets_login_wall(hops):
-        return []
-    if not last.result.sounds_missing and _judge_landing(hops):
-        return []  # that is said anyway
-    return [
-        hop
-        for hop in hops[:-1]
-        if is_real_redirect(hop.result)
-        and not (hop.own or facts_of(hop.url).vouches)
-        and (last.result.sounds_missing or goes_up(hop.url, hop.result.location))
-    ]
-
-
 def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
     last = hops[-1]
     if isinstance(last.result, Redirect):
@@ -172,40 +125,16 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
         return verdict
     if meets_login_wall(hops):
         return LOGIN_WALL
-    if verdict is not WORKS or _kinds(hops) == {RedirectKind.ALIAS}:
+    if verdict is not WORKS or kinds_of(hops) == {RedirectKind.ALIAS}:
         return verdict
-    if gone := _judge_catch_all(hops) or _judge_landing(hops):
+    if gone := _judge_catch_all(hops):
         return gone
-    has_moved = new_address(hop.result for hop in hops)
-    return warning(Reason.MOVED, "moved permanently") if has_moved else verdict
-
-
-def new_address(answers: Iterable[Result | None]) -> str | None:
-    """Where the permanent redirects at the start of a chain end."""
-    address = None
-    for result in answers:
-        if isinstance(result, Redirect) and result.kind is RedirectKind.PERMANENT:
-            address = result.location
-        elif not (isinstance(result, Redirect) and result.kind is RedirectKind.ALIAS):
-            break
-    return address
-
-
-def meets_login_wall(hops: Sequence[Hop]) -> bool:
-    """Whether a link to something else is sent, for now, to a sign-in page and stays there."""
-    return (
-        bool(_kinds(hops) & {RedirectKind.TEMPORARY, RedirectKind.REFRESH})
-        and is_sign_in(hops[-1].url)
-        and not is_sign_in(hops[0].url)
-    )
-
-
-def _judge_landing(hops: Sequence[Hop]) -> LinkVerdict | None:
-    """What the addresses alone say of a link that works in the end."""
     if is_sent_home(hops[0].url, hops[-1].url):
         return _SENT_HOME
-    steps = (pair for pair in pairwise(hops) if not pair[0].own and urls.is_web(pair[1].url))
-    return _SENT_UP if any(is_sent_up_by_a_forge(a.url, b.url) for a, b in steps) else None
+    if passes_a_forges_fallback(hops):
+        return _SENT_UP
+    has_moved = new_address(hop.result for hop in hops)
+    return warning(Reason.MOVED, "moved permanently") if has_moved else verdict
 
 
 def _judge_catch_all(hops: Sequence[Hop]) -> LinkVerdict | None:
@@ -228,10 +157,6 @@ def _is_vouched_for(hops: Sequence[Hop], verdict: LinkVerdict) -> bool:
     is_walled = verdict.reason in (Reason.BLOCKED, Reason.RATE_LIMITED, Reason.LOGIN_REQUIRED)
     has_left = facts_of(hops[0].url).vouches and not facts_of(last.url).vouches
     return has_left and (is_walled or last.result.status == 503)
-
-
-def _kinds(hops: Sequence[Hop]) -> set[RedirectKind]:
-    return {hop.result.kind for hop in hops if isinstance(hop.result, Redirect)}
 
 
 def _judge_answer(hop: Hop, accepted: Set[int]) -> LinkVerdict:

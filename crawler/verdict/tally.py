@@ -1,22 +1,19 @@
 """Going through every link of a crawl: which to report, and how many got each verdict."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from crawler import limits, urls
 from crawler.core.anchors import anchor_checks
-from crawler.core.graph import Edge, LinkGraph, Node, Unsearched
+from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
+from crawler.core.verdicts import WORKS, Judged, LinkVerdict, skipped, warning
 from crawler.model import Reason, Verdict
-from crawler.parse.document import Role
-from crawler.relaunch.verdicts import on_former
 from crawler.rules.results import media_of
 from crawler.rules.traps import trap_pattern
 from crawler.verdict import orphans, unchecked
 from crawler.verdict.idle_patterns import idle_patterns
 from crawler.verdict.judge import LinkJudge
-from crawler.verdict.responses import WORKS, LinkVerdict, skipped, warning
 
 _BEYOND_BOUND = skipped(Reason.LIMIT, "not searched for links: beyond --max-depth or --max-pages")
 _TOO_DEEP = warning(Reason.TRAP, "the end of a chain of pages that may go on for ever")
@@ -24,21 +21,17 @@ _REPEATS = "it repeats the page that links to it, as if that page answered for e
 _ORPHAN = warning(Reason.ORPHAN, "no links lead here from the start page")
 
 
-class Judged(NamedTuple):
-    verdict: LinkVerdict
-    edges: list[Edge]  # the links that it holds for
-
-
 @dataclass
 class Tally:
+    """The verdicts of a whole crawl: those to report, and the counts of all."""
+
     reported: dict[Node, Judged] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
     not_checked: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    unreported: dict[str, LinkVerdict] = field(
-        default_factory=dict
-    )  # where it is not the URL's own
+    # By URL, the verdicts that are not reported and that the answer alone would not give.
+    unreported: dict[str, LinkVerdict] = field(default_factory=dict)
     anchors_judged: set[Node] = field(default_factory=set)  # links whose fragments were looked for
     saw_every_page: bool = False
 
@@ -68,27 +61,12 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
 
     edges = graph.edges_to(list(filter(needs_edges, found)))
     for node, verdict in found.items():
-        judged = gravest(node, verdict, edges.get(node, []), judge)
-        if node.roles & Role.FORMER:
-            is_linked = bool(judged.edges)
-            judged = judged._replace(
-                verdict=on_former(node, judged.verdict, graph, site, is_linked)
-            )
-        _enter(node, judged, site, tally)
-    if not (site.start_pages or site.folders or tally.problems):
+        _enter(node, judge.on_all_links(node, verdict, edges.get(node, [])), site, tally)
+    if not (site.start_pages or site.scope.mounts or tally.problems):
         tally.problems += unchecked.problems_of_a_list(tally.counts)
     tally.notes += () if interrupted or tally.problems else idle_patterns(graph, site)
     unchecked.count_the_rest(graph, site, tally.not_checked, tally.notes)
     return tally
-
-
-def gravest(node: Node, verdict: LinkVerdict, edges: list[Edge], judge: LinkJudge) -> Judged:
-    """A URL has one finding: that of the links for which it is worst."""
-    by_verdict = defaultdict(list)
-    for edge in edges:
-        by_verdict[judge.on_link(node, verdict, edge)].append(edge)
-    worst = min(by_verdict, key=lambda r: (r.level.rank, r is verdict, r.message), default=verdict)
-    return Judged(judge.on_faceted_pages(node, worst, by_verdict[worst]), by_verdict[worst])
 
 
 def _enter(node: Node, judged: Judged, site: Site, tally: Tally) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
+from crawler.core.verdicts import LinkVerdict
 from crawler.model import Finding, Reason, Source, Verdict
 from crawler.parse.document import Role
 from crawler.rules.actions import is_sign_out
@@ -16,7 +17,6 @@ from crawler.rules.results import Failure, Fault, Skipped, fault_of, media_of
 from crawler.rules.tokens import is_random, is_token
 from crawler.rules.url_patterns import names_of, section_of
 from crawler.verdict import certificates
-from crawler.verdict.responses import LinkVerdict
 
 _NAMED = 5  # parameters
 _TRAPS = 3

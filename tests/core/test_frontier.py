@@ -6,16 +6,16 @@ import pytest
 
 from crawler.core.frontier import Frontier
 from crawler.core.jobs import Attempt, Isolation, Job, Need, Retry
-from crawler.fetch.hosts import Host
-from crawler.fetch.outage import SharedCheck, as_outage
-from crawler.fetch.throttle.backoff import Backoff
+from crawler.fetch.hosts import waiting_line
+from crawler.fetch.once import SharedCheck
+from crawler.fetch.retry import as_outage
 from crawler.rules.results import Fault, Reply
 
 
 @pytest.fixture
 def frontier():
     """A job's host is the first letter of its name. Each host takes two at once."""
-    hosts = {letter: Host(Backoff(2, 2)) for letter in "ab"}
+    hosts = {letter: waiting_line(2) for letter in "ab"}
     return Frontier(lambda job: hosts[job.url[0]])
 
 

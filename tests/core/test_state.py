@@ -7,7 +7,7 @@ import pytest
 from crawler import Config, Reason
 from crawler.core import plan
 from crawler.core.graph import Node
-from crawler.core.jobs import Answer, Need, Purpose
+from crawler.core.jobs import Need, Purpose, Response
 from crawler.core.scope import Scope
 from crawler.core.site import Site
 from crawler.core.state import CrawlState
@@ -22,7 +22,7 @@ SCOPE = Scope(Config(exclude=["private"])).with_site(HOME, "/")
 
 def page(*hyperlinks, anchored=()):
     links = Links({Role.HYPERLINK: hyperlinks}, {Role.FRAGMENT: anchored})
-    return Answer(Reply(200, Media.HTML), Document(links))
+    return Response(Reply(200, Media.HTML), Document(links))
 
 
 def asked(jobs):
@@ -40,13 +40,13 @@ def test_each_url_is_asked_for_once(crawl_from):
     own, other = state.next_round()
     assert asked([own, other]) == {HOME + "a": ("GET", Need.LINKS), OTHER: ("GET", Need.STATUS)}
     assert state.record(own, page(HOME, OTHER)) == []
-    assert state.record(other, Answer(Reply(200, via=Via.HEAD))) == state.next_round() == []
+    assert state.record(other, Response(Reply(200, via=Via.HEAD))) == state.next_round() == []
 
 
 def test_a_later_link_can_need_more_of_a_url(crawl_from):
     state = crawl_from(page(HOME + "a", OTHER))
     own, other = state.next_round()
-    state.record(other, Answer(Reply(200, Media.HTML, Via.HEAD)))
+    state.record(other, Response(Reply(200, Media.HTML, Via.HEAD)))
     following = state.record(own, page(OTHER, anchored=[(OTHER, ["x"])]))
     assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
 
@@ -54,8 +54,8 @@ def test_a_later_link_can_need_more_of_a_url(crawl_from):
 def test_a_later_anchor_is_looked_for_where_a_redirect_has_led(crawl_from):
     state = crawl_from(page(HOME + "a", HOME + "out"))
     own, out = state.next_round()
-    (other,) = state.record(out, Answer(redirect(302, OTHER)))
-    state.record(other, Answer(Reply(200, Media.HTML, Via.HEAD)))
+    (other,) = state.record(out, Response(redirect(302, OTHER)))
+    state.record(other, Response(Reply(200, Media.HTML, Via.HEAD)))
     following = state.record(own, page(HOME + "out", anchored=[(HOME + "out", ["x", "y"])]))
     assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}
 
@@ -63,12 +63,12 @@ def test_a_later_anchor_is_looked_for_where_a_redirect_has_led(crawl_from):
 def test_a_failure_behind_a_redirect_that_only_head_saw_is_held_back_and_asked_again(crawl_from):
     state = crawl_from(page(OTHER))
     (first,) = state.next_round()
-    (second,) = state.record(first, Answer(redirect(302, OTHER + "no-head", Via.HEAD)))
-    state.record(second, Answer(Reply(404)))
+    (second,) = state.record(first, Response(redirect(302, OTHER + "no-head", Via.HEAD)))
+    state.record(second, Response(Reply(404)))
     assert state.newly_settled() == []
     (again,) = state.next_round()
     assert (again.url, again.attempt.method, again.purpose) == (OTHER, "GET", Purpose.RECHECK)
-    state.record(again, Answer(redirect(302, OTHER + "no-head")))
+    state.record(again, Response(redirect(302, OTHER + "no-head")))
     assert [node.url for node in state.newly_settled()] == [OTHER]
     assert state.next_round() == []
 
@@ -76,7 +76,7 @@ def test_a_failure_behind_a_redirect_that_only_head_saw_is_held_back_and_asked_a
 def test_a_redirect_is_settled_by_the_answer_at_its_end_and_no_other_wakes_the_stream(crawl_from):
     state = crawl_from(page(HOME + "old", HOME + "a"))
     old, unrelated = state.next_round()
-    (new,) = state.record(old, Answer(redirect(301, HOME + "new")))
+    (new,) = state.record(old, Response(redirect(301, HOME + "new")))
     assert state.newly_settled() == []
     state.record(unrelated, page())
     assert not state.may_have_settled.is_set()

@@ -14,14 +14,14 @@ class Host:
 
     def __init__(self, **how):
         self.now = 0
-        self.pace = Backoff(8, 32, clock=lambda: self.now, **how)
+        self.backoff = Backoff(8, 32, clock=lambda: self.now, **how)
 
     def answers(self, result, times=1, latency=0.01):
         for _ in range(times):
-            self.now += max(self.pace.wait(), 0.001)
-            started = self.pace.start()
+            self.now += max(self.backoff.wait(), 0.001)
+            started = self.backoff.start()
             self.now += latency
-            self.pace.record(started, result)
+            self.backoff.record(started, result)
 
 
 @pytest.fixture
@@ -32,52 +32,55 @@ def host(monkeypatch):
 
 def test_grows_while_the_host_is_fast_and_shrinks_when_it_slows(host):
     host.answers(FINE, 50)
-    assert host.pace.limit == 32
+    assert host.backoff.limit == 32
     host.answers(FINE, 50, latency=1)
-    assert host.pace.limit == 8
+    assert host.backoff.limit == 8
 
 
 def test_throttling_pauses_longer_each_time_and_recovery_is_gradual(host):
     pauses = []
     for _ in range(3):
         host.answers(SLOW_DOWN)
-        pauses.append(host.pace.wait())
-    assert pauses == pytest.approx([1, 2, 4]) and host.pace.limit == 1
+        pauses.append(host.backoff.wait())
+    assert pauses == pytest.approx([1, 2, 4]) and host.backoff.limit == 1
     host.answers(FINE, 3)
-    assert host.pace.wait() > 0.2 and host.pace.limit < 4
+    assert host.backoff.wait() > 0.2 and host.backoff.limit < 4
     host.answers(FINE, 200)
-    assert host.pace.wait() <= 0 and host.pace.limit > 8
+    assert host.backoff.wait() <= 0 and host.backoff.limit > 8
 
 
 def test_one_burst_of_refusals_counts_once(host):
-    for started in [host.pace.start() for _ in range(8)]:
+    for started in [host.backoff.start() for _ in range(8)]:
         host.now += 0.001
-        host.pace.record(started, SLOW_DOWN)
-    assert host.pace.limit == 4 and host.pace.health is Health.WELL
+        host.backoff.record(started, SLOW_DOWN)
+    assert host.backoff.limit == 4 and host.backoff.health is Health.WELL
 
 
 def test_retry_after_is_obeyed_up_to_a_minute(host):
     host.answers(Reply(503, retry_after=60))
-    assert host.pace.wait() == pytest.approx(60) and host.pace.health is Health.WELL
+    assert host.backoff.wait() == pytest.approx(60) and host.backoff.health is Health.WELL
     host.answers(Reply(503, retry_after=61))
-    assert host.pace.health is Health.HOPELESS
+    assert host.backoff.health is Health.HOPELESS
 
 
 def test_a_host_that_never_answers_is_hopeless_after_twelve_timeouts(host):
     host.answers(TIMED_OUT, 11)
-    assert host.pace.health is Health.WELL and host.pace.limit == 4
+    assert host.backoff.health is Health.WELL and host.backoff.limit == 4
     host.answers(TIMED_OUT)
-    assert host.pace.health is Health.HOPELESS
+    assert host.backoff.health is Health.HOPELESS
 
 
 def test_a_host_that_has_answered_is_asked_one_at_a_time_before_it_is_given_up(host):
     host.answers(FINE)
-    for started in [host.pace.start() for _ in range(32)]:
+    for started in [host.backoff.start() for _ in range(32)]:
         host.now += 0.1
-        host.pace.record(started, TIMED_OUT)
-    assert (host.pace.limit, host.pace.health) == (1, Health.WELL) and host.pace.wait() < 0.6
+        host.backoff.record(started, TIMED_OUT)
+    assert (host.backoff.limit, host.backoff.health) == (
+        1,
+        Health.WELL,
+    ) and host.backoff.wait() < 0.6
     host.answers(TIMED_OUT, 4)
-    assert host.pace.health is Health.HOPELESS
+    assert host.backoff.health is Health.HOPELESS
 
 
 @pytest.mark.parametrize("share", [1 / 12, 0.2, 0.3])
@@ -94,7 +97,7 @@ def test_503s_that_come_at_any_pace_do_not_keep_slowing_it(host, share, seed):
 def test_it_settles_just_under_a_rate_limit(host, refusal, rate):
     tokens, last, served, refused = 5, 0, 0, 0
     while served < 600:
-        now = host.now + max(host.pace.wait(), 0.001)
+        now = host.now + max(host.backoff.wait(), 0.001)
         tokens, last = min(5, tokens + (now - last) * rate), now
         allowed = tokens >= 1
         host.answers(FINE if allowed else refusal, latency=0.001)
@@ -111,7 +114,7 @@ def test_the_least_interval_always_holds():
 def test_the_handshakes_of_new_connections_are_no_slowness(host):
     host.answers(FINE, latency=0.1)
     for _ in range(30):
-        started = host.pace.start()
+        started = host.backoff.start()
         host.now += 0.3
-        host.pace.record(started, FINE, handshake=0.2)
-    assert host.pace.limit == 32
+        host.backoff.record(started, FINE, handshake=0.2)
+    assert host.backoff.limit == 32

@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import pytest
 
 from crawler import Config, audit
-from crawler.core.jobs import Flight, Job, Need, Response
-from crawler.fetch import hosts
+from crawler.core.jobs import Response
 from crawler.fetch.hosts import Hosts
 from crawler.fetch.http.connections import Connections
-from crawler.fetch.throttle import boost as headroom
+from crawler.fetch.throttle import boost, throttle
 from crawler.fetch.throttle.boost import Boost
+from crawler.fetch.throttle.flight import Flight
 from crawler.rules.results import Reply
 from tests import sites
 
@@ -90,7 +90,7 @@ def test_one_pause_is_no_strain():
 
 async def test_it_lets_go_of_a_server_whose_workers_each_hold_a_connection(monkeypatch):
     """As Apache's prefork does. A connection that got none would wait until it timed out."""
-    monkeypatch.setattr(headroom, "_FLAT", 0.3)  # so that it grows on a busy machine too
+    monkeypatch.setattr(boost, "_FLAT", 0.3)  # so that it grows on a busy machine too
     workers, paths = asyncio.Semaphore(40), [f"/{number}" for number in range(900)]
     waiting, waited_at_each_answer = set(), []
 
@@ -137,8 +137,8 @@ async def test_a_server_with_few_workers_gets_no_more_than_the_usual(serve):
     "settings", [{"host_concurrency": 32}, {"host": {"lamps.test": {"concurrency": 32}}}]
 )
 def test_a_typed_limit_is_never_passed(settings):
-    assert Hosts(Config()).of("https://lamps.test/", own=True).headroom
-    assert not Hosts(Config(**settings)).of("https://lamps.test/", own=True).headroom
+    assert Hosts(Config()).of("https://lamps.test/", own=True).throttle.boost
+    assert not Hosts(Config(**settings)).of("https://lamps.test/", own=True).throttle.boost
 
 
 async def test_hanging_up_closes_idle_connections_at_once(serve):
@@ -154,15 +154,15 @@ async def test_hanging_up_closes_idle_connections_at_once(serve):
 
 
 async def test_it_lets_go_even_if_no_answer_comes_at_all(monkeypatch):
-    monkeypatch.setattr(headroom, "_STARVED_SECONDS", 0)
+    monkeypatch.setattr(boost, "_STARVED_SECONDS", 0)
     host, hung_up = Hosts(Config()).of(URL, own=True), asyncio.Event()
-    host.headroom = next(room for room in simulated(round_trip=0.02) if room.limit > 32)
-    monkeypatch.setattr(hosts, "time", SimpleNamespace(monotonic=lambda: 0))
+    host.throttle.boost = next(room for room in simulated(round_trip=0.02) if room.limit > 32)
+    monkeypatch.setattr(throttle, "time", SimpleNamespace(monotonic=lambda: 0))
 
     async def once_a_worker_is_free(flight):
         await hung_up.wait()
         return Response(Reply(200))
 
     async with asyncio.timeout(5):
-        await host.request(Job(URL, Need.STATUS), once_a_worker_is_free, hung_up.set)
-    assert host.headroom.limit == 32
+        await host.throttle.timed(URL, once_a_worker_is_free, hung_up.set)
+    assert host.throttle.boost.limit == 32

@@ -5,12 +5,13 @@ import pytest
 from crawler import UsageError
 from crawler.rules.actions import url_acts
 from crawler.rules.addresses import web_address
+from crawler.rules.chains import Hop
 from crawler.rules.kinds import contact_is_well_formed
 from crawler.rules.results import Reply
 from crawler.rules.traps import trap_pattern
 from crawler.start.live import start_folder
 from crawler.urls import site_of
-from crawler.verdict.responses import Hop, judge
+from crawler.verdict.responses import judge
 
 
 @pytest.mark.parametrize(

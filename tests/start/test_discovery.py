@@ -130,3 +130,9 @@ async def test_suggestions_come_from_what_was_seen_to_work(serve):
         "old": site / "a",
         "me@s.test": "mailto:me@s.test",
     }
+
+
+async def test_a_trap_is_found_though_a_folder_answers_for_some_other_address(serve, files):
+    site = await serve({}, lambda request: f"<title>{request.path}</title>{links('x/')}")
+    config = Config(remap=[f"https://lamps.test/={files({'index.html': 'Lamps'})}"], max_pages=50)
+    assert found(await audit(site.url, config)) == {"/x/x/x/x/": "warning trap"}

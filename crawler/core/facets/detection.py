@@ -7,12 +7,15 @@ are judged in sorted order, so equal sites give equal results.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from crawler import urls
 from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.novelty import KnownContent
 from crawler.core.probes import PageProbes
+from crawler.core.scope import Scope
 from crawler.core.site import Site
 from crawler.parse.document import Document, Role
 from crawler.rules import url_patterns as url_patterns
+from crawler.rules.page_names import without_index
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.url_patterns import section_of, url_pattern_of
 
@@ -105,5 +108,19 @@ class FacetDetector:
             or (page.meta.nofollow and not any(start.nofollow for start in self._starts))
             or (is_variant(node.url) and not node.roles & _VOUCHES)
             or url_patterns.is_a_revision(node.url)
-            or url_patterns.names_another_page(node.url, page.meta.canonical, self._scope)
+            or _names_another_page(node.url, page.meta.canonical, self._scope)
         )
+
+
+def _names_another_page(url: str, canonical: str, scope: Scope) -> bool:
+    """Whether a page's canonical link says that it is a copy of some other page.
+
+    Careless templates name the home page, or a list's first page, whatever a page holds.
+    """
+    if not (urls.is_web(canonical) and scope.contains(canonical)):
+        return False
+    other, *alike = (
+        without_index(urls.path_of(each).lower())
+        for each in (canonical, url, *scope.homes.values())
+    )
+    return other not in alike

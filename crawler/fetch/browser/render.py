@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import limits, urls
 from crawler.config import Config
-from crawler.core.jobs import Fetcher
 from crawler.core.scope import Scope
 from crawler.errors import UsageError
+from crawler.fetch.fetcher import Fetcher
 from crawler.parse.document import Body
 from crawler.rules.results import Failure, Fault, too_large
 

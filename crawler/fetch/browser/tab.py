@@ -12,8 +12,9 @@ from typing import Any
 from playwright.async_api import BrowserContext, Error, Request, Route
 
 from crawler import limits, urls
-from crawler.core.jobs import Attempt, Fetcher, Job, Need, Purpose
+from crawler.core.jobs import Attempt, Job, Need, Purpose
 from crawler.core.scope import Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.redirects import Chain, follow_redirects
 from crawler.fetch.retry import may_pass
 from crawler.model import Reason
@@ -134,15 +135,15 @@ class Tab:
         refusal = partial(scope.refusal, use=Use.SUPPORT)
         chain = await follow_redirects(job, self._client.fetch, refusal)
         self._take_note(request, url, chain)
-        if not isinstance(chain.answer.result, Reply):
+        if not isinstance(chain.response.result, Reply):
             return None
         fulfilment = _fulfilment(request, chain)
-        if chain.answer.result.status == 200 and request.resource_type in _STATIC:
+        if chain.response.result.status == 200 and request.resource_type in _STATIC:
             self._static.keep(request.url, fulfilment)
         return fulfilment
 
     def _take_note(self, request: Request, url: str, chain: Chain) -> None:
-        result, own = chain.answer.result, self._client.scope.owns(url)
+        result, own = chain.response.result, self._client.scope.owns(url)
         is_data = request.resource_type not in _STATIC
         if result.works:
             self._answered.add(url.partition("?")[0])
@@ -164,13 +165,13 @@ def _may_write(request: Request) -> bool:
 def _fulfilment(request: Request, chain: Chain) -> Fulfilment:
     # Without this header Playwright adds a permissive one, and scripts could read other sites.
     headers = {"access-control-allow-origin": urls.origin_of(chain.url)}
-    for name, value in chain.answer.headers.items():
+    for name, value in chain.response.headers.items():
         if name.lower() not in _NOT_RETURNED and value.isascii():
             headers[name.lower()] = value
-    body = chain.answer.body
+    body = chain.response.body
     is_module = request.resource_type == "script" and "origin" in request.headers
     if is_module and len(chain.steps) > 1 and _has_imports(body):
         # Its imports are relative to where it landed, so have the browser load it from there.
         where = json.dumps(chain.url)
         body = f"export*from{where};import*as m from{where};export default m.default".encode()
-    return {"status": chain.answer.result.status, "headers": headers, "body": body}
+    return {"status": chain.response.result.status, "headers": headers, "body": body}

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from crawler.errors import CrawlerError, StorageError, UsageError
 from crawler.fetch.cache.migration import migrate_from_1
-from crawler.files.git.repository import refuse_tracked_symlink
+from crawler.system.git import refuse_tracked_symlink
 
 FORMAT_VERSION = 3
 _APPLICATION_ID = 0x4C6E6B43

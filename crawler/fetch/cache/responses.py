@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from crawler import urls
 from crawler.config import Config
 from crawler.config.options import dashed, options_of
-from crawler.core.jobs import Answer, Job, Need, Purpose
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Scope, Use
 from crawler.fetch.cache import rows
 from crawler.fetch.cache.file import CacheFile, Row
@@ -85,7 +85,7 @@ class Cache:
         cached = self.recall(job, scope)
         return cached is not None and not cached.validators
 
-    def use(self, cached: CachedAnswer) -> Answer:
+    def use(self, cached: CachedAnswer) -> Response:
         self.uses[cached.use] += 1
         row = cached.row
         if cached.validators:
@@ -93,9 +93,9 @@ class Cache:
         result, document = rows.decode_answer(row.answer)
         if cached.use == "trusted" and isinstance(result, Reply | Redirect):
             result = replace(result, via=Via.CACHE)
-        return Answer(result, document)
+        return Response(result, document, is_cached=True)
 
-    def put(self, job: Job, answer: Answer, scope: Scope) -> None:
+    def put(self, job: Job, answer: Response, scope: Scope) -> None:
         result, document = answer.result, answer.document
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK, Purpose.CATCH_ALL)
         # A start page that fails or redirects is asked for again, since all else rests on it.

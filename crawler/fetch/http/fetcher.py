@@ -10,12 +10,13 @@ from yarl import URL
 
 from crawler import urls
 from crawler.config import Config
-from crawler.core.jobs import Flight, Isolation, Job, Response
+from crawler.core.jobs import Isolation, Job, Response
 from crawler.core.scope import Scope
 from crawler.fetch.http.connections import Connections, TimedResponse
 from crawler.fetch.http.cookies import Cookies
 from crawler.fetch.http.faults import REQUEST_ERRORS, is_wrong_host, result_of_error
 from crawler.fetch.http.responses import ResponseReader
+from crawler.fetch.throttle.flight import Flight
 from crawler.model import Reason
 from crawler.rules.credentials import Credentials, basic_authorization
 from crawler.rules.results import Failure, Fault, Skipped
@@ -29,15 +30,13 @@ class HttpFetcher:
         self._credentials = credentials
         self._responses = ResponseReader(pdf=config.pdf)
 
-    async def fetch(
-        self, job: Job, scope: Scope, validators: Mapping[str, str], flight: Flight
-    ) -> Response:
+    async def fetch(self, job: Job, scope: Scope, flight: Flight) -> Response:
         """Make one request. It follows no redirect, and raises for no fault of the web."""
         url, written_login = urls.split_login(urls.without_fragment(job.spelling or job.url))
         proxy = self.connections.proxies.for_url(url)
         if proxy and not await self.connections.proxy_may_reach(url):
             return Response(Skipped(Reason.PRIVATE_ADDRESS))
-        headers = {**job.headers, **validators}
+        headers = dict(job.headers)
         if written_login:
             user, _, password = map(unquote, written_login.partition(":"))
             headers["Authorization"] = basic_authorization(f"{user}:{password}")

@@ -91,7 +91,7 @@ class ResponseReader:
             if job.need is Need.BODY and is_challenge_page(content):
                 return Response(Failure(Fault.CHALLENGE, result.status))
             result = _as_markup(result)
-        return Response(result, content, response.headers)
+        return Response(result, content=content, headers=response.headers)
 
 
 class _Body:

@@ -7,11 +7,13 @@ from functools import partial
 from urllib.parse import quote
 
 from crawler import urls
-from crawler.core.jobs import Answer, Fetcher, Job, Need, Purpose
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.once import Once
 from crawler.fetch.redirects import Chain, follow_redirects
 from crawler.fetch.retry import may_pass
+from crawler.rules.chains import meets_login_wall
 from crawler.rules.error_pages import (
     ErrorPageSignature,
     error_page_signature,
@@ -22,7 +24,6 @@ from crawler.rules.error_pages import (
 )
 from crawler.rules.known_hosts import facts_of
 from crawler.rules.results import Failure, Fault, Redirect, Reply, Result, Skipped
-from crawler.verdict.responses import meets_login_wall
 
 _MADE_UP = "crawlerprobe"
 _is_the_error_page = re.compile(r"/404(?:\.\w+|/)?").fullmatch
@@ -59,14 +60,14 @@ class SiteProbes:
         chain = await self._made_up(_folder_beside(job.url), client)
         if _cannot_tell(chain):
             return Failure(Fault.PROBE_FAILED, job.known.status, "its redirect may be a catch-all")
-        is_caught = chain.answer.result.works and _MADE_UP not in urls.path_of(chain.url)
+        is_caught = chain.response.result.works and _MADE_UP not in urls.path_of(chain.url)
         return replace(job.known, probe_end=chain.url if is_caught else "")
 
     async def on_404(self, job: Job, result: Reply, start: str, client: Fetcher) -> Result:
         # On a static host, an app's "not found" page is the app, or sends visitors on to it.
         if is_a_shell(start):
             home = urls.origin_of(urls.split_login(job.url)[0]) + "/"
-            if forwards(start) or (await self._page(home, client)).answer.start == start:
+            if forwards(start) or (await self._page(home, client)).response.start == start:
                 return Failure(Fault.NEEDS_A_BROWSER, result.status, "its 404 page may show it")
         # A forge denies all of a private repository, though the checkout shows that it exists.
         remote = client.scope.remote_of(job.url)
@@ -77,7 +78,7 @@ class SiteProbes:
         chain = await self._page(f"{origin}/{quote(remote.owner)}/{quote(remote.name)}", client)
         if _cannot_tell(chain):
             return Failure(Fault.PROBE_FAILED, result.status, "the repository may be private")
-        is_public = chain.answer.result.works and not meets_login_wall(chain.hops())
+        is_public = chain.response.result.works and not meets_login_wall(chain.hops())
         return result if is_public else Failure(Fault.PRIVATE, result.status)
 
     async def _agrees(
@@ -108,7 +109,7 @@ class SiteProbes:
 async def _follow(url: str, purpose: Purpose, client: Fetcher) -> Chain:
     refusal = partial(client.scope.refusal, use=Use.START)
     if reason := refusal(url):
-        return Chain([(url, Answer(Skipped(reason)))])
+        return Chain([(url, Response(Skipped(reason)))])
     return await follow_redirects(Job(url, Need.STATUS, purpose), client.fetch, refusal)
 
 
@@ -125,10 +126,10 @@ def _section_of(url: str) -> str:
 
 def _cannot_tell(chain: Chain) -> bool:
     """Some software crashes on every unknown path, which is an answer too."""
-    result = chain.answer.result
+    result = chain.response.result
     return isinstance(result, Skipped) or (may_pass(result) and result.status != 500)
 
 
 def _signature_of(chain: Chain) -> ErrorPageSignature | None:
     """Under the address that was asked for, which is the one that its page may repeat."""
-    return error_page_signature(chain.steps[0][0], chain.answer.start)
+    return error_page_signature(chain.steps[0][0], chain.response.start)

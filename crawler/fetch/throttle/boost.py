@@ -17,8 +17,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from crawler.core.jobs import Flight, Response
+from crawler.core.jobs import Response
 from crawler.fetch.retry import may_pass
+from crawler.fetch.throttle.flight import Flight
 from crawler.rules.url_patterns import section_of
 
 _DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
@@ -71,8 +72,8 @@ class Boost:
     def begin(self, flight: Flight) -> None:
         self._under_way.add(flight)
 
-    def patience_for(self, flight: Flight) -> float | None:
-        """Seconds, if it may open a connection. Where each holds a worker, it may get none."""
+    def deadline_for(self, flight: Flight) -> float | None:
+        """Seconds within which a request on an extra connection must be answered, else None."""
         is_new = self._is_raised and flight.started < self._grew_at + self._quickest
         return _STARVED_SECONDS + 3 * self._quickest if is_new else None
 
@@ -121,7 +122,7 @@ class Boost:
         is_busy = this.seconds / (now - this.began) >= _BUSY * self.limit
         is_static = this.has_static_pages and not this.has_other_pages
         has_room = self.limit < self._most and self._rounds > 0
-        newest = (each for each in self._under_way if self.patience_for(each))
+        newest = (each for each in self._under_way if self.deadline_for(each))
         is_borne = is_busy and all(each.has_headers for each in newest)
         return has_room and is_borne and is_static and self._quickest >= _DISTANT
 

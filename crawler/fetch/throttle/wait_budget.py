@@ -18,7 +18,7 @@ class WaitBudget:
         self._left -= max(0, end - max(start, self._counted_until))
         self._counted_until = max(self._counted_until, end)
 
-    def excuse(self, until: float) -> None:
+    def waive(self, until: float) -> None:
         """The host has answered, so a request that hangs beside that one holds nothing up."""
         self._counted_until = max(self._counted_until, until)
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from crawler.files.generators.generator import Answer, Generator, Target
+from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Doubt, Found, Resolution, Undecidable
 from crawler.files.generators.settings import Setting, parse
 from crawler.files.sources.dialects import Dialect
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 
 _RESOURCE = re.compile(
@@ -41,12 +43,12 @@ class Antora(Generator):
             elif name.endswith(".adoc") and not (place and place[2] == "example"):
                 self.pages[file] = None
 
-    def resolve(self, page: str, path: str, role: int) -> Target:
-        if not role & (Role.BY_NAME | Role.EMBEDDED):
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
+        if not role & (SourceRole.BY_NAME | Role.EMBEDDED):
             return super().resolve(page, path, role)
         resource, place = _parts(path), _PLACE.fullmatch(page.removeprefix(f"{self.root}/"))
         if resource["version"] or resource["component"] not in (None, self._name):
-            return Target(path, Answer.UNRESOLVED)
+            return Undecidable(path, Doubt.UNRESOLVED)
         if role & Role.EMBEDDED or role & Role.PAGE:
             file = self._file_of(page, path, "image" if role & Role.EMBEDDED else "page")
         elif resource["family"] or resource["module"] is not None:
@@ -57,15 +59,13 @@ class Antora(Generator):
             self.project.has(file)
             or (file := self._aliases.get(stem_of(file), file)) in self.published
         ):
-            return Target(self.project.real(file))
+            return Found(self.project.real(file))
         # A part's links start from the page that includes it, and a module may lie elsewhere.
         module = join(self.root, file.removeprefix(f"{self.root}/").partition("/")[0])
         is_a_part = place and place[2] == "partial" and resource["module"] is None
-        is_open = is_a_part or self.has_plugins or not self.project.has(module)
-        return Target(
-            file,
-            Answer.NEEDS_BUILD if is_open or self.project.is_made_later(file) else Answer.MISSING,
-        )
+        if is_a_part or self.has_plugins or not self.project.has(module):
+            return Undecidable(file)
+        return self.absent(file)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         return []

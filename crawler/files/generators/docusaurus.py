@@ -7,7 +7,7 @@ from crawler.files.generators.javascript import Script
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
-from crawler.parse.document import Role
+from crawler.files.sources.roles import SourceRole
 from crawler.system.patterns import glob_matcher
 
 _PAGES = (".md", ".mdx")
@@ -64,7 +64,9 @@ class Docusaurus(Generator):
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if path.startswith("@site/"):
             return [join(self.home, path.removeprefix("@site/"))]
-        if role & (Role.RAW | Role.COMPONENT) or "." not in path.rpartition("/")[2].strip("."):
+        if role & (SourceRole.RAW | SourceRole.COMPONENT) or "." not in path.rpartition("/")[
+            2
+        ].strip("."):
             return []
         tops = self._tops.get(page, []) if path.endswith(_PAGES) else []
         if path[0] == "/":

@@ -8,13 +8,13 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Iterator
-from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from crawler.files.generators.project import Project, folder_of, join, stem_of
+from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
 from crawler.files.sources.dialects import Dialect
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.rules.media import media_of_name
 
@@ -26,19 +26,9 @@ _makes_anchors = re.compile(
 ).search
 
 
-class Answer(Enum):
-    FOUND = auto()
-    MISSING = auto()
-    NEEDS_BUILD = auto()
-    UNRESOLVED = auto()  # it names something outside this repository, by the generator's own means
-
-
-class Target(NamedTuple):
-    path: str  # the file that answers, or the one that would
-    answer: Answer = Answer.FOUND
-
-
 class Generator(ABC):
+    """One project of a site generator. `resolve` says where a link in one of its sources leads."""
+
     usual_folders = "."  # of its sources, if its settings cannot be read
     dialect = Dialect()
     base: str | None = None  # the path at which the site is published, if that is known
@@ -68,36 +58,40 @@ class Generator(ABC):
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         """The files that a link may name, likeliest first. Empty if it can only be a route."""
-        return [] if role & Role.RAW or path[0] == "/" else [join(folder_of(page), path)]
+        return [] if role & SourceRole.RAW or path[0] == "/" else [join(folder_of(page), path)]
 
     def can_name(self, file: str, role: int) -> bool:
         """Whether a link that names this file works on the built site."""
-        return file in self.published or bool(role & Role.BY_NAME and not role & Role.PAGE)
+        return file in self.published or bool(role & SourceRole.BY_NAME and not role & Role.PAGE)
 
-    def resolve(self, page: str, path: str, role: int) -> Target:
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
         """Where the path of a link leads. `path` is not empty, and has no escapes."""
-        if page in self.shown_in and not role & Role.BY_NAME:
+        if page in self.shown_in and not role & SourceRole.BY_NAME:
             first, *others = (self.resolve(each, path, role) for each in self.shown_in[page])
-            agree = all(each.answer is first.answer for each in others)
-            return first if agree else Target(first.path, Answer.NEEDS_BUILD)
+            agree = all(type(each) is type(first) for each in others)
+            return first if agree else Undecidable(first.path)
         files = self.files_named(page, path, role)
         for file in map(self.project.real, files):
             if self.project.has(file) and self.can_name(file, role):
-                return Target(file)
-        route = None if role & Role.BY_NAME else self.route_named(page, path, role)
+                return Found(file)
+        route = None if role & SourceRole.BY_NAME else self.route_named(page, path, role)
         if route is not None and (answer := self.file_at(route)):
             # Only some hosts take `page/` for `page.html`.
             is_sure = not path.endswith("/") or key_of(route) in self.routes
-            return Target(answer, Answer.FOUND if is_sure else Answer.NEEDS_BUILD)
+            return Found(answer) if is_sure else Undecidable(answer)
         is_a_file = _extension_of(path) not in ("", ".html")
         if files and (is_a_file or route is None):
             missing = files[0]
         else:
             missing = self._path_of(page, path, route, is_a_file)
-        is_open = self._may_be_made(page, path, role, route) or (
-            not self.project.has(missing) and self.project.is_made_later(missing)
-        )
-        return Target(missing, Answer.NEEDS_BUILD if is_open else Answer.MISSING)
+        if self._build_may_make(page, path, role, route):
+            return Undecidable(missing)
+        return self.absent(missing)
+
+    def absent(self, file: str) -> Resolution:
+        """For a file that the site does not have: it is missing, unless the build writes it."""
+        is_made = not self.project.has(file) and self.project.is_made_later(file)
+        return Undecidable(file) if is_made else Missing(file)
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
         """The route that a browser would ask for. None if that may not be on the site."""
@@ -109,7 +103,7 @@ class Generator(ABC):
             if not route.startswith(".."):
                 return route
             path = posixpath.normpath(base + route) if self.base else ""
-        elif role & Role.FROM_BASE or (self.adds_base and not role & Role.RAW):
+        elif role & SourceRole.FROM_BASE or (self.adds_base and not role & SourceRole.RAW):
             return join(path) if self.file_at(join(path)) else join(path.removeprefix(base))
         return join(path[len(base) :]) if f"{path}/".startswith(base) and path else None
 
@@ -205,21 +199,21 @@ class Generator(ABC):
 
     # What nothing answers.
 
-    def _may_be_made(self, page: str, path: str, role: int, route: str | None) -> bool:
+    def _build_may_make(self, page: str, path: str, role: int, route: str | None) -> bool:
         if self.has_plugins or (self.pages[page] is None and path[0] != "/"):
             return True
         is_a_picture = (
             role & Role.EMBEDDED and path[0] != "/" and self.files_named(page, path, role)
         )
-        if role & Role.BY_NAME or media_of_name(path).is_source or is_a_picture:
+        if role & SourceRole.BY_NAME or media_of_name(path).is_source or is_a_picture:
             return False
         if route is None:  # a neighbouring site may answer, unless the link only lacks the base
             return not (path[0] == "/" and join(path) and self.file_at(join(path)))
         if f"{route}/".startswith(tuple(self.made_by_build)) or (
-            role & Role.COMPONENT and path[0] != "/"
+            role & SourceRole.COMPONENT and path[0] != "/"
         ):
             return True
-        if path[0] != "/" or self.base or self.adds_base or role & Role.FROM_BASE:
+        if path[0] != "/" or self.base or self.adds_base or role & SourceRole.FROM_BASE:
             return False
         return route.partition("/")[0] not in self._top_folders  # it may be the site's own path
 

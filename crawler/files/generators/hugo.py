@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from crawler.files.generators.generator import Answer, Generator, Target, base_of
+from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Missing, Resolution, Undecidable
 from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter, parse
 from crawler.files.sources.dialects import Dialect, Syntax, trimmed_slug, typeset_slug
-from crawler.parse.document import Role
+from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
 
 _SYNTAX = frozenset({Syntax.SHORTCODES, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS})
@@ -54,7 +55,7 @@ class Hugo(Generator):
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if page not in self._places or not (
-            role & Role.BY_NAME or (self._has_hooks and not role & Role.RAW)
+            role & SourceRole.BY_NAME or (self._has_hooks and not role & SourceRole.RAW)
         ):
             return []
         language, here = self._places[page]
@@ -66,14 +67,15 @@ class Hugo(Generator):
         top = page.removesuffix(here) if page.endswith(here) else self.root
         return [*found, join(top, names[0])]
 
-    def resolve(self, page: str, path: str, role: int) -> Target:
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
         target = super().resolve(page, path, role)
         # Any page may have further outputs, under names that a theme chooses.
         is_an_output = self._own["outputs"] and path.endswith(
             (".txt", ".json", ".xml", "/index.md")
         )
-        is_open = target.answer is Answer.MISSING and is_an_output and not role & Role.BY_NAME
-        return target._replace(answer=Answer.NEEDS_BUILD) if is_open else target
+        if isinstance(target, Missing) and is_an_output and not role & SourceRole.BY_NAME:
+            return Undecidable(target.path)
+        return target
 
     def can_name(self, file: str, role: int) -> bool:
         return file in self.published or (file in self._places and self.project.is_folder(file))

@@ -7,7 +7,7 @@ from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter, parse
 from crawler.files.generators.unknown import is_about_the_project
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug, typeset_slug
-from crawler.parse.document import Role
+from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
 from crawler.system.patterns import glob_matcher
 
@@ -68,7 +68,7 @@ class Jekyll(Generator):
         return self.dialect
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        if role & Role.BY_NAME:
+        if role & SourceRole.BY_NAME:
             inside = self._own["collections_dir"].text()
             return [
                 self._posts.get(path.rpartition("/")[2], join(self.root, path)),
@@ -79,7 +79,7 @@ class Jekyll(Generator):
                 join(start, path)
                 for start in (("", self.root) if path[0] == "/" else (folder_of(page),))
             ]
-        if not media_of_name(path).is_source or role & (Role.RAW | Role.FROM_BASE):
+        if not media_of_name(path).is_source or role & (SourceRole.RAW | SourceRole.FROM_BASE):
             return []
         return [join(self.root if path[0] == "/" else folder_of(page), path)]
 

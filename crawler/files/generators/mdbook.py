@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from crawler.files.generators.generator import Generator, Target, base_of
+from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Resolution
 from crawler.files.generators.settings import Setting, parse
 from crawler.files.sources.dialects import (
     GITHUB,
@@ -19,7 +20,7 @@ from crawler.files.sources.dialects import (
     as_typeset,
 )
 from crawler.files.sources.markdown.reader import Markdown
-from crawler.parse.document import Role
+from crawler.files.sources.roles import SourceRole
 
 _is_plain = re.compile(
     r"links|index|mermaid|toc|katex|gettext|linkcheck2?|alerts|pagetoc"
@@ -108,20 +109,24 @@ class MdBook(Generator):
         moved = self._moved_anchors.get(page)
         return self.dialect._replace(theme_ids=frozenset(moved)) if moved else self.dialect
 
-    def resolve(self, page: str, path: str, role: int) -> Target:
-        return super().resolve(page, path, role | Role.BY_NAME * (page == self._summary))
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
+        if page == self._summary:  # its links name files, and not routes
+            role |= SourceRole.BY_NAME
+        return super().resolve(page, path, role)
 
     def can_name(self, file: str, role: int) -> bool:
         """A link to README.md becomes one to README.html, though the page is index.html."""
         return super().can_name(file, role) and bool(
-            role & Role.BY_NAME or self._renamed(file) == file
+            role & SourceRole.BY_NAME or self._renamed(file) == file
         )
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
         return super().route_named(page, re.sub(r"\.md$", ".html", path), role)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        return super().files_named(page, path, role & ~Role.RAW)  # it rewrites HTML's links too
+        return super().files_named(
+            page, path, role & ~SourceRole.RAW
+        )  # it rewrites HTML's links too
 
     def spellings(self, page: str, file: str, like: str) -> Iterator[str]:
         for path in super().spellings(page, file, like):

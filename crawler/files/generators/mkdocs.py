@@ -8,7 +8,7 @@ from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.settings import Setting, UnreadableSettings, parse
 from crawler.files.sources.dialects import Dialect, Syntax
-from crawler.parse.document import Role
+from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
 from crawler.system.patterns import glob_matcher
 
@@ -75,9 +75,9 @@ class MkDocs(Generator):
             self.made_by_build.append(f"{folder}/".lstrip("/"))
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        if role & Role.BY_NAME:  # a snippet
+        if role & SourceRole.BY_NAME:  # a snippet
             return [join(self.home, base, path) for base in (*self._snippets, ".", self.root)]
-        if path[0] == "/" and self._has_root_links and not role & Role.RAW:
+        if path[0] == "/" and self._has_root_links and not role & SourceRole.RAW:
             return [join(self.root, path)]
         return super().files_named(page, path, role)
 

@@ -11,11 +11,13 @@ from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.files.generators import unknown
-from crawler.files.generators.generator import Answer, Generator
+from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import Project, folder_of, join
+from crawler.files.generators.resolution import Doubt, Found, Missing, Undecidable
 from crawler.files.generators.settings import UnreadableSettings
 from crawler.files.generators.versions import major_version
 from crawler.files.sources.dialects import Dialect
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import UNRESOLVED
 from crawler.files.static_hosts.hosting import rules_in
 from crawler.parse.document import Role
@@ -40,12 +42,11 @@ _GENERATORS = {
 }
 _SETTINGS = re.compile(rf"(?:^|/)(?:{'|'.join(f'({name})' for name in _GENERATORS.values())})$")
 _FILES_IN_ONE_LIMIT = 5000  # a generator reads every page's front matter, so more need longer
-_ROLES = {Answer.FOUND: 0, Answer.MISSING: Role.UNPUBLISHED, Answer.NEEDS_BUILD: Role.NEEDS_BUILD}
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """A `BuiltPage`: it turns hrefs into paths for its renderer, and the answers into hrefs."""
+    """A `BuiltPage`: it turns hrefs into paths for its generator, and the answers into hrefs."""
 
     generator: Generator
     file: str
@@ -69,30 +70,42 @@ class Page:
         if role & Role.MALFORMED or has_template(href):
             return href, role
         if address.startswith("pathname://"):  # Docusaurus leaves what follows as it is
-            address, role = address.removeprefix("pathname://"), role | Role.FROM_BASE | Role.RAW
+            address, role = (
+                address.removeprefix("pathname://"),
+                role | SourceRole.FROM_BASE | SourceRole.RAW,
+            )
         path = unquote(address.partition("?")[0])
-        is_a_name = role & (Role.BY_NAME | Role.EMBEDDED) and not re.match(r"\w*:?//|data:", path)
+        is_a_name = role & (SourceRole.BY_NAME | Role.EMBEDDED) and not re.match(
+            r"\w*:?//|data:", path
+        )
         if not path or (is_absolute(address) and not is_a_name):
             return href, role
         if join(folder_of(self.file), path).startswith("..") and self.dialect.is_github:
             return href, role  # as in `../../issues`
-        file, answer = self.generator.resolve(self.file, path, role)
-        if answer is Answer.UNRESOLVED:
-            return href, UNRESOLVED
-        if fragment and answer is Answer.FOUND and file == self.generator.settings:
-            answer = Answer.NEEDS_BUILD  # the page is known, but not what stands on it
-        if answer is not Answer.FOUND and file == self.generator.settings:
+        resolution = self.generator.resolve(self.file, path, role)
+        file = resolution.path
+        is_unmade = file == self.generator.settings  # which stands for a page that no file makes
+        match resolution:
+            case Undecidable(why=Doubt.UNRESOLVED):
+                return href, UNRESOLVED
+            case Undecidable():
+                role |= SourceRole.NEEDS_BUILD
+            case Missing():
+                role |= SourceRole.UNPUBLISHED
+            case Found() if fragment and is_unmade:  # the page is known, but not its anchors
+                role |= SourceRole.NEEDS_BUILD
+        if is_unmade and role & Role.MARKED:
             file = join(self.generator.root, path.replace("../", ""))
         if file.startswith(".."):
             file = join(folder_of(self.file), path.replace("../", ""))
         url = self.root + quote(file, urls.UNESCAPED, errors="surrogateescape")
-        return url + mark + fragment, role | _ROLES[answer]
+        return url + mark + fragment, role
 
     def spell(self, url: str, href: str, role: int) -> str | None:
         file, like = join(unquote(url.removeprefix(self.root))), unquote(href) or "./page.md"
         for path in self.generator.spellings(self.file, file, like):
             path = f"./{path}" if like.startswith("./") and path[0] not in "./" else path
-            if self.generator.resolve(self.file, path, role) == (file, Answer.FOUND):
+            if self.generator.resolve(self.file, path, role) == Found(file):
                 return quote(path, urls.UNESCAPED)
         return None
 

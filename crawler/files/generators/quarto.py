@@ -11,6 +11,7 @@ from crawler.files.generators.settings import Setting, UnreadableSettings, front
 from crawler.files.generators.unknown import is_about_the_project
 from crawler.files.sources.dialects import Dialect, Syntax, as_pandoc_reads, pandoc_slug
 from crawler.files.sources.formats import reader_of
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.rules.media import media_of_name
 from crawler.system.patterns import glob_matcher
@@ -102,7 +103,7 @@ class Quarto(Generator):
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         starts = [*self.shown_in.get(page, ()), page]  # even of what a part includes in turn
         files = [join(self.root if path[0] == "/" else folder_of(each), path) for each in starts]
-        is_bare = role & Role.EMBEDDED and not role & Role.RAW and stem_of(path) == path
+        is_bare = role & Role.EMBEDDED and not role & SourceRole.RAW and stem_of(path) == path
         return [*files, f"{files[0]}.png"] if is_bare else files
 
     def can_name(self, file: str, role: int) -> bool:

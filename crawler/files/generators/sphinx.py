@@ -6,10 +6,12 @@ import re
 import warnings
 from functools import cached_property
 
-from crawler.files.generators.generator import Answer, Generator, Target, base_of
+from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Doubt, Found, Resolution, Undecidable
 from crawler.files.generators.settings import Setting, UnreadableSettings
 from crawler.files.sources.dialects import Dialect, Syntax, docutils_slug, trimmed_slug
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.system.patterns import glob_matcher
 
@@ -54,35 +56,37 @@ class Sphinx(Generator):
             self.add_route(f"{name}.html")
         self.made_by_build += ["_modules/", "_sources/", "_downloads/", "objects.inv"]
 
-    def resolve(self, page: str, path: str, role: int) -> Target:
-        if role & Role.BY_NAME and role & Role.PAGE and path.lstrip("/") in _MADE:
-            return Target(self.settings)
-        if role & Role.BY_NAME and ":" in path:
-            return Target(path, Answer.UNRESOLVED)  # in another project, by intersphinx
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
+        if role & SourceRole.BY_NAME and role & Role.PAGE and path.lstrip("/") in _MADE:
+            return Found(self.settings)
+        if role & SourceRole.BY_NAME and ":" in path:
+            return Undecidable(path, Doubt.UNRESOLVED)  # in another project, by intersphinx
         if role & Role.EMBEDDED and path.endswith(".*"):  # the builder picks the format
             ends = (".svg", ".png", ".jpg", ".gif")
             targets = [self.resolve(page, path[:-2] + end, role) for end in ends]
-            return next((each for each in targets if each.answer is Answer.FOUND), targets[1])
+            return next((each for each in targets if isinstance(each, Found)), targets[1])
         target = super().resolve(page, path, role)
-        is_a_name = page.endswith(".md") and not role & (Role.BY_NAME | Role.EMBEDDED | Role.RAW)
-        if target.answer is Answer.FOUND or not is_a_name:
+        is_a_name = page.endswith(".md") and not role & (
+            SourceRole.BY_NAME | Role.EMBEDDED | SourceRole.RAW
+        )
+        if isinstance(target, Found) or not is_a_name:
             return target
         if labelled := self._labels.get(path.lower()):
-            return Target(labelled)
+            return Found(labelled)
         # It may be a documented object.
-        return target if _names_a_file(path) else target._replace(answer=Answer.NEEDS_BUILD)
+        return target if _names_a_file(path) else Undecidable(target.path)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        is_a_route = role & Role.RAW or (
-            page.endswith(".rst") and not role & (Role.BY_NAME | Role.EMBEDDED)
+        is_a_route = role & SourceRole.RAW or (
+            page.endswith(".rst") and not role & (SourceRole.BY_NAME | Role.EMBEDDED)
         )
-        if is_a_route or (path.endswith(".html") and not role & Role.BY_NAME):
+        if is_a_route or (path.endswith(".html") and not role & SourceRole.BY_NAME):
             return []
         file = join(self.root if path[0] == "/" else folder_of(page), path)
         if not role & Role.PAGE or path.endswith(_SOURCES):
             return [file]
         documents = [file + end for end in (page[page.rfind(".") :], *_SOURCES)]
-        return documents if role & Role.BY_NAME else [file, *documents]
+        return documents if role & SourceRole.BY_NAME else [file, *documents]
 
     def can_name(self, file: str, role: int) -> bool:
         """Any file that is named is copied."""

@@ -8,6 +8,7 @@ from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter
 from crawler.files.generators.versions import major_version
 from crawler.files.sources.dialects import Dialect, Piece, Pieces, as_shown, as_typeset, github_slug
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.system.patterns import LinearPattern
 
@@ -86,7 +87,9 @@ class Starlight(Generator):
             }
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        is_bundled = role & Role.BY_NAME or (role & Role.EMBEDDED and not role & Role.RAW)
+        is_bundled = role & SourceRole.BY_NAME or (
+            role & Role.EMBEDDED and not role & SourceRole.RAW
+        )
         if is_bundled and path.startswith(("~/", "@/", "/src/", "src/")):
             return [join(self.home, "src", path.lstrip("/").partition("/")[2])]
         return (
@@ -98,13 +101,13 @@ class Starlight(Generator):
     def can_name(self, file: str, role: int) -> bool:
         return bool(role & Role.EMBEDDED) or super().can_name(file, role)
 
-    def _may_be_made(self, page: str, path: str, role: int, route: str | None) -> bool:
+    def _build_may_make(self, page: str, path: str, role: int, route: str | None) -> bool:
         if self._names_files and path.endswith(_MARKDOWN):  # it may only cut off the extension
             stem = stem_of(join(folder_of(page), path))
             if any(stem + end in self.published for end in _MARKDOWN):
                 return True
         is_served = route and any(LinearPattern(each).search(route) for each in self._endpoints)
-        return bool(is_served) or super()._may_be_made(page, path, role, route)
+        return bool(is_served) or super()._build_may_make(page, path, role, route)
 
     def _dialect(self, settings: str) -> Dialect:
         version = major_version(self.project, self.home, self.package)

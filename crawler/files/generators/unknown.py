@@ -2,8 +2,9 @@
 
 import re
 
-from crawler.files.generators.generator import Answer, Generator, Target
+from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import Project, folder_of, join
+from crawler.files.generators.resolution import Found, Resolution, Undecidable
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
 from crawler.rules.media import SOURCE_EXTENSIONS, media_of_name
 
@@ -44,13 +45,13 @@ class Unknown(Generator):
             pages = (file for file in files if media_of_name(file).is_page)
             self.pages |= {page: None for page in pages if not is_about_the_project(page)}
 
-    def resolve(self, page: str, path: str, role: int) -> Target:
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
         starts = [self.home, ""] if path[0] == "/" else [folder_of(page)]
         files = [join(start, path) for start in starts]
         stem = files[0].removesuffix(".html")
         files += (stem + end for end in SOURCE_EXTENSIONS)
         found = next(filter(self.project.has, files), None)
-        return Target(files[0], Answer.NEEDS_BUILD) if found is None else Target(found)
+        return Undecidable(files[0]) if found is None else Found(found)
 
 
 def templates_of(project: Project) -> Unknown:

@@ -8,6 +8,7 @@ from crawler.files.generators.javascript import Script
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.settings import UnreadableSettings
 from crawler.files.sources.dialects import Dialect, Syntax
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.system.patterns import LinearPattern, glob_matcher
 
@@ -49,7 +50,7 @@ class VitePress(Generator):
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if path.startswith("@/") or (path[0] == "/" and role & Role.EMBEDDED):
             return [join(self.root, start, path.lstrip("@")) for start in ("public", "")]
-        if role & (Role.EMBEDDED | Role.BY_NAME):
+        if role & (Role.EMBEDDED | SourceRole.BY_NAME):
             return [join(folder_of(page), path)]
         return super().files_named(page, path, role) if path.endswith(".md") else []
 
@@ -57,7 +58,7 @@ class VitePress(Generator):
         return bool(role & Role.EMBEDDED) or super().can_name(file, role)
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
-        if path.endswith(".md") and not role & Role.RAW:
+        if path.endswith(".md") and not role & SourceRole.RAW:
             path = f"{stem_of(path)}.html"
         return super().route_named(page, re.sub(r"(?<![^/])index$", "index.html", path), role)
 

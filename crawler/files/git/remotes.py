@@ -5,24 +5,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from crawler.rules.forges import Remote
 from crawler.system import git
 
 _ADDRESS = re.compile(
     r"(?:[a-z+]+://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?/|(?:[^/@]*@)?(?P<scp_host>[\w.-]{2,}):/?)"
     r"(?P<owner>[^/].*)/(?P<name>[^/]+?)(?:\.git)?/*"
 )
-
-
-class Remote(NamedTuple):
-    host: str  # in small letters, with no port and no login
-    owner: str  # on GitLab it may be a path of groups
-    name: str
-
-    def holds(self, host: str, path: str) -> bool:
-        """Whether a web address leads into the repository. Forges ignore its name's case."""
-        root = f"/{self.owner}/{self.name}".lower()
-        is_inside = f"{path.lower()}/".startswith((f"{root}/", f"{root}.git/"))
-        return is_inside and host.removeprefix("www.") == self.host
 
 
 class Publication(NamedTuple):

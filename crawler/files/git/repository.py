@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from pathlib import Path
 
-from crawler.errors import UsageError
 from crawler.files.git.history import History
 from crawler.files.git.remotes import Publication, publication_of
 from crawler.system import git
@@ -100,22 +99,3 @@ class Repositories:
             for root, repository in sorted(self._by_root.items())
             if repository.refusal
         ]
-
-
-def refuse_tracked_symlink(path: Path, verb: str) -> None:
-    """Whoever wrote a repository chose where its symlinks lead."""
-    whole = path.absolute()
-    for link in filter(os.path.islink, (whole, *whole.parents)):
-        if (root := git.root_of(link.parent)) and _is_tracked(link, root):
-            raise UsageError(
-                f"cannot {verb} {path}: {link.name} is a symlink that git tracks;"
-                " name the real path if you mean it"
-            )
-
-
-def _is_tracked(link: Path, root: Path) -> bool:
-    name = (link.parent.resolve() / link.name).relative_to(root).as_posix()
-    try:
-        return bool(git.run(root, "ls-files", "--", f":(literal,icase){name}"))
-    except git.GitError:
-        return True  # for all we know

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from crawler.files.sources.dialects import Dialect
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import (
     ATTACHMENT,
     DOCUMENT,
@@ -179,7 +180,9 @@ class AsciiDoc(Source):
         elif macro == "image":
             folder = self._value("imagesdir", start)
             is_in_folder = folder and not re.match(r"/|\w+:", href)
-            role = PICTURE | (Role.ADRIFT if folder is None and self._includes_settings else 0)
+            role = PICTURE | (
+                SourceRole.ADRIFT if folder is None and self._includes_settings else 0
+            )
             yield self._link(f"{folder}/{href}" if is_in_folder else href, role, (start, end))
         else:
             yield from self._cross_reference(href, macro is not None, (start, end), text)

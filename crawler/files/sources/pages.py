@@ -1,61 +1,77 @@
 """From a source of any format to its links.
 
 The links of a generator's source leave the parser process as they are written, since only the
-main process has the site's routes. There `with_built_links` and `built_occurrences` finish them.
+main process has the site's routes. The `_unresolved` functions give them so.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 
 from crawler.files.sources import formats
-from crawler.files.sources.dialects import GITHUB, BuiltPage
+from crawler.files.sources.dialects import GITHUB, BuiltPage, Dialect
 from crawler.files.sources.github import GitHubResolver
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import UNRESOLVED, Source
 from crawler.files.sources.unwanted import links_of, may_have_unwanted
 from crawler.parse.decode import Lines
-from crawler.parse.document import Body, Document, Metadata, Occurrence, ParseOptions, Role
+from crawler.parse.document import Body, Document, Metadata, Occurrence, ParseOptions, Role, Section
 from crawler.parse.links import LinkCollector, wanted_url
+
+Reference = tuple[str, int]  # an href and its role
 
 
 def scan(body: Body, options: ParseOptions) -> Document:
-    source = formats.read(body, options.dialect or GITHUB)
+    """For a source that GitHub shows."""
+    document, references = scan_unresolved(body, options, GITHUB)
+    return with_links(document, body.url, options, (_on_github(*each) for each in references))
+
+
+def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
+    """For a source that GitHub shows."""
+    resolver = GitHubResolver(body.url, options)
+
+    def url_of(href: str, role: int) -> str | None:
+        return wanted_url(resolver, options, wanted, *_on_github(href, role))
+
+    return _occurrences(formats.read(body, GITHUB), options, url_of)
+
+
+def scan_unresolved(
+    body: Body, options: ParseOptions, dialect: Dialect
+) -> tuple[Document, list[Reference]]:
+    """A document without its links, and those links as they are written."""
+    source = formats.read(body, dialect)
     anchors = source.anchors()
-    document = Document(anchors=anchors, meta=Metadata(source.title()))
     references = [
         (href, role)
         for href, role in (_references(source, options) if options.with_links else ())
         if href[:1] != "#" or href[1:] not in anchors.ids
     ]
-    if options.dialect:
-        return document._replace(references=list(dict.fromkeys(references)))
-    return _with_links(
-        document,
-        body.url,
-        options,
-        (_on_github(*each) if each[1] & Role.BY_NAME else each for each in references),
-    )
+    return Document(anchors=anchors, meta=Metadata(source.title())), [*dict.fromkeys(references)]
 
 
-def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
-    source = formats.read(body, options.dialect or GITHUB)
-    lines, resolver, found = Lines(source.text), GitHubResolver(body.url, options), []
+def locate_unresolved(body: Body, options: ParseOptions, dialect: Dialect) -> list[Occurrence]:
+    """Every link, with its href in place of a URL."""
+    return _occurrences(formats.read(body, dialect), options, lambda href, _: href)
+
+
+def sections(body: Body, dialect: Dialect) -> list[Section]:
+    """The headings of a source or of an HTML page, which are read only to mend a link."""
+    if body.media.is_source:
+        return formats.read(body, dialect).sections()
+    from crawler.parse import html
+
+    return html.sections(body)
+
+
+def _occurrences(
+    source: Source, options: ParseOptions, url_of: Callable[[str, int], str | None]
+) -> list[Occurrence]:
+    lines, found = Lines(source.text), []
     for link in (each for each in links_of(source, options) if not each.role & Role.IGNORED):
-        href, role = link.href, link.role
-        url = (
-            href
-            if options.dialect
-            else wanted_url(resolver, options, wanted, *_on_github(href, role))
-        )
-        if url is not None:
+        if (url := url_of(link.href, link.role)) is not None:
             line, span = lines.line_at(link.start), link.address and lines.span(*link.address)
-            found.append(Occurrence(url, href, link.element, line, link.text, role, span))
+            found.append(Occurrence(url, link.href, link.element, line, link.text, link.role, span))
     return found
-
-
-def with_built_links(
-    document: Document, url: str, options: ParseOptions, page: BuiltPage
-) -> Document:
-    references = (page.link(href, role) for href, role in document.references)
-    return _with_links(document._replace(references=()), url, options, references)
 
 
 def built_occurrences(
@@ -79,7 +95,7 @@ def _references(source: Source, options: ParseOptions) -> list[tuple[str, int]]:
     return source.references()
 
 
-def _with_links(
+def with_links(
     document: Document, url: str, options: ParseOptions, references: Iterable[tuple[str, int]]
 ) -> Document:
     links = LinkCollector(url, GitHubResolver(url, options), options)
@@ -89,7 +105,8 @@ def _with_links(
 
 def _on_github(href: str, role: int) -> tuple[str, int]:
     """With no generator, a document's name means nothing, and neither does the root of a site."""
-    name = href.partition("#")[0].rpartition("/")[2]
-    if role & Role.BY_NAME and (href[:1] == "/" or (role & Role.PAGE and "." not in name)):
-        return href, UNRESOLVED
+    if role & SourceRole.BY_NAME:
+        name = href.partition("#")[0].rpartition("/")[2]
+        if href[:1] == "/" or (role & Role.PAGE and "." not in name):
+            return href, UNRESOLVED
     return href, role

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from crawler.files.sources.dialects import Dialect, docutils_slug, github_slug
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import (
     ATTACHMENT,
     DOCUMENT,
@@ -208,7 +209,7 @@ class RestructuredText(Source):
         is_a_label = re.fullmatch(r"(?s)`.*`_|[^/]*[^\\/]_", written)
         if written and not is_a_label:
             # An address may run over several lines, and loses the blanks that are not escaped.
-            href = written if role & Role.BY_NAME else re.sub(r"\\(.)|\s", r"\1", written)
+            href = written if role & SourceRole.BY_NAME else re.sub(r"\\(.)|\s", r"\1", written)
             href = (
                 f"mailto:{href}"
                 if re.fullmatch(r"[\w.+-]+@[\w.-]+", href) and role & Role.PAGE

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawler.files.sources.dialects import Dialect
+from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role, Section
 from crawler.parse.suppressions import Stretch as Stretch
 from crawler.parse.suppressions import suppressed_by
@@ -13,11 +14,11 @@ from crawler.rules.anchors import Anchors
 
 # GitHub shows a video that is written as an image, so a page is a fair answer too.
 PICTURE = Role.ASSET | Role.EMBEDDED
-DOCUMENT = Role.HYPERLINK | Role.BY_NAME
-ATTACHMENT = Role.ASSET | Role.BY_NAME  # a file to download, or to show as code
-INCLUSION = ATTACHMENT | Role.INCLUDED
-UNRESOLVED = Role.MALFORMED | Role.UNRESOLVED
-UNDEFINED = Role.MALFORMED | Role.UNDEFINED
+DOCUMENT = Role.HYPERLINK | SourceRole.BY_NAME
+ATTACHMENT = Role.ASSET | SourceRole.BY_NAME  # a file to download, or to show as code
+INCLUSION = ATTACHMENT | SourceRole.INCLUDED
+UNRESOLVED = Role.MALFORMED | SourceRole.UNRESOLVED
+UNDEFINED = Role.MALFORMED | SourceRole.UNDEFINED
 
 _SHOWN = re.compile(r"[^\r\n]")
 

@@ -2,6 +2,7 @@
 
 import re
 
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import Heading, Source, SourceLink, Stretch
 from crawler.parse.document import Role
 from crawler.parse.html import inline
@@ -38,13 +39,13 @@ class Template(Source):
 
 
 def references_in_html(html: str) -> list[tuple[str, int]]:
-    return [(href, role | Role.RAW) for href, role in inline.references_in(html)]
+    return [(href, role | SourceRole.RAW) for href, role in inline.references_in(html)]
 
 
 def links_in_html(html: str) -> list[SourceLink]:
     links = []
     for each in inline.occurrences_in(html):
         address = each.span and (each.span.start, each.span.start + len(each.span.written))
-        role = each.role | Role.RAW
+        role = each.role | SourceRole.RAW
         links.append(SourceLink(each.href, role, each.offset, address, each.text, each.element))
     return links

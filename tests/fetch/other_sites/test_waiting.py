@@ -36,10 +36,10 @@ async def test_a_slow_link_costs_two_deadlines(serve):
     assert len(other.asked("/a")) == len(other.asked("/a.zip")) == 2
 
 
-def test_waits_that_overlap_count_once_and_an_answer_excuses_one():
+def test_waits_that_overlap_count_once_and_an_answer_waives_one():
     patience = WaitBudget(30)
     patience.spend(0, 20)
     patience.spend(5, 21)
-    patience.excuse(59)
+    patience.waive(59)
     patience.spend(40, 60)
     assert patience.covers(8) and not patience.covers(9)

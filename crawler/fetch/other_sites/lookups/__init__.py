@@ -2,8 +2,9 @@
 
 from typing import Protocol
 
-from crawler.core.jobs import Answer, Fetcher, Job, Retry
+from crawler.core.jobs import Job, Response, Retry
 from crawler.core.scope import Scope
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host
 
 
@@ -11,5 +12,5 @@ class Lookups(Protocol):
     def take(self, job: Job, scope: Scope) -> Host | None:
         """The line in which a job waits for its look-up. None if there is no such look-up."""
 
-    async def answer(self, job: Job, client: Fetcher) -> Answer | Retry:
+    async def answer(self, job: Job, client: Fetcher) -> Response | Retry:
         """Or `job.for_the_page()`."""

@@ -7,8 +7,9 @@ import asyncio
 from itertools import islice
 
 from crawler import urls
-from crawler.core.jobs import Answer, Attempt, Fetcher, Job, Need, Purpose, Response, Retry
+from crawler.core.jobs import Attempt, Job, Need, Purpose, Response, Retry
 from crawler.core.scope import Scope, Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host, waiting_line
 from crawler.fetch.other_sites.lookups.github_query import (
     ApiResult,
@@ -18,11 +19,12 @@ from crawler.fetch.other_sites.lookups.github_query import (
     request_for,
     results_in,
 )
-from crawler.fetch.parsing import Reader
+from crawler.fetch.parsing import ResponseParser
+from crawler.rules.chains import Hop
 from crawler.rules.known_hosts import facts_of
 from crawler.rules.media import Media
 from crawler.rules.results import Failure, Fault, Reply, redirect
-from crawler.verdict.responses import Hop, judge
+from crawler.verdict.responses import judge
 
 BATCH = 50
 _AT_ONCE = 8  # jobs. They share one query at a time, as GitHub asks of its clients.
@@ -32,8 +34,8 @@ _DENIED = Failure(Fault.DENIED, detail="GitHub's API has no such repository, fil
 
 
 class GitHub:
-    def __init__(self, token: str, reader: Reader, notes: list[str]) -> None:
-        self._token, self._reader, self._notes = token, reader, notes
+    def __init__(self, token: str, parser: ResponseParser, notes: list[str]) -> None:
+        self._token, self._parser, self._notes = token, parser, notes
         self._line = waiting_line(_AT_ONCE, comes_last=True)
         self._waiting: dict[Question, None] = {}  # in the order of their jobs
         self._results: dict[Question, ApiResult] = {}
@@ -49,7 +51,7 @@ class GitHub:
             self._waiting[question] = None
         return self._line
 
-    async def answer(self, job: Job, client: Fetcher) -> Answer | Retry:
+    async def answer(self, job: Job, client: Fetcher) -> Response | Retry:
         question = _question_in(job)
         assert question
         async with self._asking:
@@ -97,15 +99,15 @@ class GitHub:
 
     async def _conclude(
         self, job: Job, question: Question, found: ApiResult, client: Fetcher
-    ) -> Answer | Retry:
+    ) -> Response | Retry:
         asked = f"{question.owner}/{question.name}"
         if found.is_private:
             today = f"{urls.origin_of(job.url)}/{found.full_name}"
             is_audited = client.scope.remote_of(job.url) or client.scope.remote_of(today)
             if not is_audited or found.outcome is Outcome.UNKNOWN:
-                return Answer(Failure(Fault.PRIVATE))
+                return Response(Failure(Fault.PRIVATE))
             if found.outcome is not Outcome.EXISTS:
-                return Answer(_DENIED)  # its page is a 404 either way
+                return Response(_DENIED)  # its page is a 404 either way
         if found.outcome is not Outcome.EXISTS:
             # The same look-up has found its branch, or another repository of its owner.
             has_control = found.outcome is Outcome.NO_FILE or (
@@ -113,13 +115,15 @@ class GitHub:
             )
             return job.for_the_page(otherwise=_DENIED if has_control else None)
         if found.full_name.lower() != asked.lower():
-            return Answer(redirect(301, job.url.replace(asked, found.full_name, 1)))
+            return Response(redirect(301, job.url.replace(asked, found.full_name, 1)))
         if job.need is Need.STATUS:
-            return Answer(Reply(200, Media.UNKNOWN))
-        if found.markdown is None:
+            return Response(Reply(200, Media.UNKNOWN))
+        if found.markdown is None or self._parser.scan_markdown is None:
             return job.for_the_page()
         text = found.markdown.encode(errors="replace")
-        return await self._reader.read(job, Response(Reply(200, Media.MARKDOWN), text), client)
+        return await self._parser.parse(
+            job, Response(Reply(200, Media.MARKDOWN), content=text), client
+        )
 
 
 def _question_in(job: Job) -> Question | None:

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from crawler.core.jobs import Answer, Fetcher, Job, Need, Purpose, Retry
+from crawler.core.jobs import Job, Need, Purpose, Response, Retry
 from crawler.core.scope import Scope, Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host, waiting_line
 from crawler.fetch.once import Once
 from crawler.fetch.redirects import Chain, follow_redirects
@@ -23,14 +24,14 @@ class SignInPages:
         is_wall = job.is_hop and "?" in job.url and is_sign_in(job.url)
         return self._line if is_wall and job.purpose is Purpose.LINK else None
 
-    async def answer(self, job: Job, client: Fetcher) -> Answer | Retry:
+    async def answer(self, job: Job, client: Fetcher) -> Response | Retry:
         chain = await self._walls.get(job.url.partition("?")[0], partial(_follow, job, client))
-        result = chain.answer.result
+        result = chain.response.result
         # A page that sends us on may be signing us in silently, and then its query matters.
         if not isinstance(result, Redirect | Skipped) and result.status not in (404, 410):
-            return Answer(result)
+            return Response(result)
         first_url, first = chain.steps[0]
-        return Answer(first.result) if first_url == job.url else job.for_the_page()
+        return Response(first.result) if first_url == job.url else job.for_the_page()
 
 
 async def _follow(job: Job, client: Fetcher) -> Chain:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from functools import partial
 
 from crawler import urls
-from crawler.core.jobs import Answer, Fetcher, Job, Need, Purpose, Retry
+from crawler.core.jobs import Job, Need, Purpose, Response, Retry
 from crawler.core.scope import Scope, Use
+from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host, waiting_line
-from crawler.fetch.once import Once
-from crawler.fetch.outage import SharedCheck
+from crawler.fetch.once import Once, SharedCheck
 from crawler.rules.known_hosts import Lookup, facts_of
 from crawler.rules.results import Failure, Fault, Reply
 
@@ -27,12 +27,14 @@ class TableLookups:
         lookups = facts_of(job.url).lookups
         return self._lines[lookups[0]] if any(_id_in(job.url, each) for each in lookups) else None
 
-    async def answer(self, job: Job, client: Fetcher) -> Answer | Retry:
+    async def answer(self, job: Job, client: Fetcher) -> Response | Retry:
         for lookup in facts_of(job.url).lookups:
             if lookup not in self._stale and (name := _id_in(job.url, lookup)):
                 exists = await _ask(lookup, name, client)
                 if exists is not None and await self._is_believed(lookup, exists, client):
-                    return Answer(Reply(200) if exists else Failure(Fault.DENIED, 0, lookup.denial))
+                    return Response(
+                        Reply(200) if exists else Failure(Fault.DENIED, 0, lookup.denial)
+                    )
         return job.for_the_page()
 
     async def _is_believed(self, lookup: Lookup, exists: bool, client: Fetcher) -> bool:

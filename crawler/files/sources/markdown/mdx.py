@@ -4,6 +4,7 @@ import html
 import re
 
 from crawler.files.sources.markdown.draft import TAKEN, Draft, fences
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import INCLUSION, PICTURE, UNRESOLVED, SourceLink
 from crawler.parse.document import Role
 
@@ -62,7 +63,7 @@ def read_attributes(draft: Draft, tag: re.Match[str]) -> None:
         if name in ("id", "name") and not (is_component and name == "name"):
             draft.ids.add(value)
         elif name in _ROLES and (name != "to" or element.endswith("Link")):
-            role = _ROLES[name] | (Role.COMPONENT if is_component else Role.RAW)
+            role = _ROLES[name] | (SourceRole.COMPONENT if is_component else SourceRole.RAW)
             draft.links.append(SourceLink(value, role, match.start(group), match.span(group)))
 
 

@@ -17,8 +17,8 @@ from crawler.files.sources.dialects import (
 from crawler.files.sources.markdown.draft import TAKEN, Draft
 from crawler.files.sources.markdown.events import Events, as_html
 from crawler.files.sources.markdown.headings import has_own_id, with_anchors
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import Heading, Source, SourceLink, Stretch
-from crawler.parse.document import Role
 from crawler.parse.suppressions import Suppressions, suppressed_by
 from crawler.rules.anchors import Anchors
 
@@ -133,15 +133,15 @@ class Markdown(Source):
 
     def _renumbered(self) -> set[str]:
         """An included text may repeat a heading, and then one of the two gets a number."""
-        if not any(link.role & Role.INCLUDED for link in self._draft.links):
+        if not any(link.role & SourceRole.INCLUDED for link in self._draft.links):
             return set()
         mark = self.dialect.before_number
         return {f"{each.anchors[0]}{mark}{n}" for each in self._headings for n in (1, 2, 3)}
 
     def _is_a_link(self, href: str, role: int) -> bool:
-        if role & Role.UNDEFINED:
+        if role & SourceRole.UNDEFINED:
             draft = self._draft
-            includes = any(link.role & Role.INCLUDED for link in draft.links)
+            includes = any(link.role & SourceRole.INCLUDED for link in draft.links)
             is_defined = f"{href}:".lower() in self.text.lower()  # by a template, for one
             is_open = draft.is_in_doubt or includes or is_defined
             return self.dialect.knows_references and not is_open

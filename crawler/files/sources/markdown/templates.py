@@ -3,6 +3,7 @@
 import re
 
 from crawler.files.sources.markdown.draft import TAKEN, Draft
+from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import DOCUMENT, PICTURE, link_at
 from crawler.parse.document import Role
 
@@ -43,7 +44,7 @@ def shortcodes(draft: Draft) -> None:
     for match in refs:
         draft.add_link(match, 1, DOCUMENT, match[2] or "")
     draft.blank((match.span() for match in refs), TAKEN)
-    draft.links += (link_at(match, 1, PICTURE | Role.RAW) for match in draft.find(_FIGURE))
+    draft.links += (link_at(match, 1, PICTURE | SourceRole.RAW) for match in draft.find(_FIGURE))
     calls = draft.find(_SHORTCODE)
     wrappers = {call[2] for call in calls if call[1]}
     alone = [call for call in calls if _stands_alone(call)]
@@ -61,7 +62,7 @@ def liquid(draft: Draft) -> None:
     for pattern in (_LINK_TAG, *_FROM_THE_BASE):
         matches = draft.find(pattern)
         for match in matches:
-            role = DOCUMENT if pattern is _LINK_TAG else Role.HYPERLINK | Role.FROM_BASE
+            role = DOCUMENT if pattern is _LINK_TAG else Role.HYPERLINK | SourceRole.FROM_BASE
             draft.add_link(match, "path", role, match["tail"] or "")
         draft.blank((match.span() for match in matches), TAKEN)
     for include in draft.find(_INCLUDE):

@@ -1,0 +1,55 @@
+"""Telling a fault of one page from a fault of the whole site, by asking for its start page."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from crawler import urls
+from crawler.core.jobs import Job, Need, Purpose, Response, Retry, Transport
+from crawler.fetch.fetcher import Fetcher
+from crawler.fetch.hosts import Host
+from crawler.fetch.retry import as_outage, is_accepted, may_be_site_wide
+from crawler.fetch.throttle.backoff import Health
+from crawler.rules.results import Failure, Fault, Result, has_failed
+
+
+@dataclass
+class OutageCheck:
+    """Lets a page of the audited site take the blame only if the start page still works."""
+
+    inner: Transport
+    host: Host
+    client: Fetcher
+
+    async def send(self, job: Job) -> Response | Retry:
+        outcome = await self.inner.send(job)
+        if isinstance(outcome, Retry) or not may_be_site_wide(outcome.result):
+            return outcome
+        host, result, client = self.host, outcome.result, self.client
+        if is_accepted(job, result, client.scope.config) or not _home_of(job, client):
+            return outcome
+        host.refusal = host.refusal or await _outage(job, host, client)
+        if host.refusal:
+            return Response(host.refusal)
+        if result.status == 403 and host.throttle.bans_us:
+            return Response(Failure(Fault.BANNED, result.status))
+        return outcome
+
+
+async def give_up_if_hopeless(job: Job, result: Result, host: Host, client: Fetcher) -> None:
+    """For a host that keeps failing: give up on it, unless its start page shows that it is well."""
+    outage = await _outage(job, host, client) if _home_of(job, client) else as_outage(result)
+    if outage is None:
+        host.throttle.stop_slowing_down()
+    elif host.throttle.health is Health.HOPELESS:
+        host.refusal = host.refusal or outage
+
+
+async def _outage(job: Job, host: Host, client: Fetcher) -> Result | None:
+    """What to say of every page if the start page is failing too, or None if it is not."""
+    check = Job(_home_of(job, client), Need.STATUS, Purpose.OUTAGE_CHECK)
+    result = (await host.home_check.run(partial(client.fetch, check))).result
+    return as_outage(result) if has_failed(result) else None
+
+
+def _home_of(job: Job, client: Fetcher) -> str:
+    return client.scope.homes.get(urls.site_of(job.url), "")

@@ -1,0 +1,170 @@
+"""The rules that may change a link's first verdict, in the order in which they apply.
+
+`responses.judge` gives the first verdict, from the answers alone. Each rule is then given the
+verdict so far, and returns another or None. A site with files or with an old site adds rules of
+its own, at the end of each stage.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from crawler import urls
+from crawler.core.graph import LinkGraph, Node, Unsearched
+from crawler.core.scope import Scope
+from crawler.core.verdicts import (
+    ARRIVES,
+    WORKS,
+    Case,
+    LinkVerdict,
+    Rules,
+    as_a_warning,
+    broken,
+    skipped,
+    warning,
+)
+from crawler.model import Reason, Verdict
+from crawler.parse.document import Role
+from crawler.rules.results import Reply
+from crawler.rules.url_patterns import section_of, url_pattern_of
+
+_MIXED = warning(Reason.MIXED_CONTENT, "loaded over http by an https page")
+_IS_A_PAGE = broken(Reason.WRONG_CONTENT, "a script, sheet or image is answered with an HTML page")
+_WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integrity hash")
+_EMPTY_FACET = skipped(Reason.VARIANTS, "a view that the site's software offers, and that is empty")
+_ON_A_FACET = skipped(Reason.VARIANTS, "it stands only on views, and is not dead")
+_is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
+
+
+class UsualRules:
+    """The rules of every audit. `on_url` gives the verdict on any other URL of the crawl."""
+
+    def __init__(
+        self, graph: LinkGraph, scope: Scope, on_url: Callable[[Node], LinkVerdict | None]
+    ) -> None:
+        self._graph, self._scope, self._on_url = graph, scope, on_url
+
+    def rules(self) -> Rules:
+        return Rules(
+            on_url=[self.unlinked_redirect],
+            on_content=[self.page_in_place_of_an_asset, self.wrong_hash],
+            on_link=[
+                self.optional,
+                self.outdated_by_the_audit,
+                self.within_the_not_found_page,
+                self.menu_link_to_a_facet,
+                self.never_followed,
+                self.mixed_content,
+                self.outside_the_base,
+            ],
+            on_finding=[self.only_on_faceted_pages],
+        )
+
+    def unlinked_redirect(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """A redirect that is only listed, and that no page links to, is doing its job."""
+        is_only_listed = case.node.roles & Role.LISTED and case.node.referrer is None
+        return WORKS if is_only_listed and verdict.reason in ARRIVES else None
+
+    def page_in_place_of_an_asset(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        reply = self._reply_to(case, verdict) if case.role & Role.NO_PAGE else None
+        return _IS_A_PAGE if reply and reply.is_markup else None
+
+    def wrong_hash(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        reply = self._reply_to(case, verdict) if case.role & Role.INTEGRITY else None
+        if reply is None or not reply.digests:
+            return None
+        values = self._graph.integrity.get((case.page, case.node.url), ())
+        return None if all(_fits(value, reply.digests) for value in values) else _WRONG_HASH
+
+    def optional(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        if verdict.level is Verdict.BROKEN and case.role & Role.OPTIONAL:
+            return as_a_warning(verdict, "a browser may do without it")
+        return None
+
+    def outdated_by_the_audit(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        if verdict.level is Verdict.BROKEN and case.node in self._graph.stale_pages:
+            return as_a_warning(verdict, "the list has become shorter during the audit")
+        return None
+
+    def within_the_not_found_page(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """Hosts serve that page at any address, so its link to itself need not work."""
+        if verdict.level is not Verdict.BROKEN or not self._is_own(case.node):
+            return None
+        addresses = case.page.url, case.node.url.partition("#")[0]
+        return WORKS if all(map(_is_not_found_page, addresses)) else None
+
+    def menu_link_to_a_facet(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """Software offers such links on every page, so no author could mend them."""
+        is_empty = verdict.reason is Reason.NOT_FOUND and verdict.level is Verdict.BROKEN
+        if not (verdict.reason is Reason.MOVED or (is_empty and self._is_own(case.node))):
+            return None
+        if case.role & (Role.PAGE | Role.IN_BODY) != Role.PAGE or not self._faceted_patterns:
+            return None
+        end = self._graph.end_of(case.node)
+        if self._graph.is_faceted(end) or url_pattern_of(end.url) in self._faceted_patterns:
+            return _EMPTY_FACET if is_empty else WORKS
+        return None
+
+    def never_followed(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        if case.role & Role.UNFOLLOWED and verdict.level.rank < Verdict.WARNING.rank:
+            return as_a_warning(verdict, "no visitor follows this link as it stands")
+        return None
+
+    def mixed_content(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """A graver fault comes first, even if a rule has softened it."""
+        is_graver = case.first.level in (Verdict.BROKEN, Verdict.UNVERIFIED)
+        return _MIXED if case.role & Role.INSECURE and not is_graver else None
+
+    def outside_the_base(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """The link fails, but would work under the path at which the site is published."""
+        if not case.role & Role.OUTSIDE:
+            return None
+        if case.first.reason in (*ARRIVES, Reason.WRONG_CONTENT):  # something answers it as it is
+            return None
+        meant = self._graph.by_url.get(self._scope.inside_base(case.node.url, case.page.url))
+        there = self._on_url(meant) if meant else None
+        if there is None or there.reason not in ARRIVES:
+            return None
+        path = urls.path_of(self._scope.base_of(case.page.url))
+        return broken(Reason.OUTSIDE_BASE, f"leaves out the site's path, {path}")
+
+    def only_on_faceted_pages(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """What only faceted pages link to is a warning, unless it is one such page's own link."""
+        graph, pages = self._graph, {edge.page for edge in case.edges}
+        if not (pages and verdict.level.needs_attention and all(map(graph.is_faceted, pages))):
+            return None
+        facet, *others = pages
+        is_a_variant = case.node.held_back and section_of(case.node.url) == section_of(facet.url)
+        if not (others or is_a_variant) and graph.unsearched[facet] is Unsearched.FACETED:
+            return None
+        if verdict.level is Verdict.BROKEN:
+            remark = "it stands only on views, such as filters or old revisions"
+            return as_a_warning(verdict, remark)
+        return _ON_A_FACET if verdict.reason in (*ARRIVES, Reason.LOGIN_REQUIRED) else None
+
+    def _reply_to(self, case: Case, verdict: LinkVerdict) -> Reply | None:
+        """The answer at the end of the link's redirects, if the link is sound so far."""
+        result = self._graph.end_of(case.node).result
+        return result if verdict.reason in ARRIVES and isinstance(result, Reply) else None
+
+    def _is_own(self, node: Node) -> bool:
+        return node.is_web and self._scope.owns(node.url)
+
+    @cached_property
+    def _faceted_patterns(self) -> set[str]:
+        """The URL patterns of which some page is faceted and none is content."""
+        graph = self._graph
+        facets = {url_pattern_of(node.url) for node in graph.unsearched if graph.is_faceted(node)}
+        content = (node for node in graph.nodes if node.searched)
+        return facets - {url_pattern_of(node.url) for node in content} if facets else set()
+
+
+def _fits(integrity: str, digests: tuple[str, ...]) -> bool:
+    """As a browser does, go by the strongest algorithm that the attribute names."""
+    given = [value.partition("?")[0] for value in integrity.split()]
+    for digest in reversed(digests):
+        algorithm, _, actual = digest.partition("-")
+        if named := [v[len(algorithm) + 1 :] for v in given if v.startswith(f"{algorithm}-")]:
+            spelt = (value.replace("-", "+").replace("_", "/").rstrip("=") for value in named)
+            return actual.rstrip("=") in spelt
+    return True
