@@ -9,7 +9,7 @@ class Address(NamedTuple):
 
     url: str
     title: str = ""
-    minhash: str = ""  # of the text; see `rules/sketches.py`
+    minhash: str = ""  # of the text; see `rules/minhash.py`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,7 +19,7 @@ class Coverage:
     pages: tuple[Address, ...] = ()  # whose links were read
     others: tuple[Address, ...] = ()  # downloads, archives, and redirects with their ends' text
     downloads: tuple[str, ...] = ()  # those of `others` that are files, and no pages
-    files: tuple[str, ...] = ()  # whatever else had its links read: sheets, sitemaps, views
+    files: tuple[str, ...] = ()  # whatever else had its links read: sheets, sitemaps, facets
     # Links that got no answer either way. `page#` stands for all anchors of a page.
     unchecked: tuple[str, ...] = ()
     unjudged: tuple[str, ...] = ()  # the reasons that were not looked for

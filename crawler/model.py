@@ -84,6 +84,8 @@ class Reason(StrEnum):
 
 
 class Kind(StrEnum):
+    """What sort of address a link has."""
+
     INTERNAL = "internal"
     EXTERNAL = "external"
     EMAIL = "email"
@@ -207,6 +209,8 @@ class Carried(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Summary:
+    """How many pages were read, and how many links got each verdict."""
+
     pages: int = 0
     links: int = 0
     ok: int = 0
@@ -218,6 +222,8 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How far an audit has come."""
+
     pages: int = 0
     checked: int = 0
     waiting: int = 0

@@ -73,6 +73,11 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
+def with_slash_of(path: str, model: str) -> str:
+    """`path` with a last slash if `model` has one. Joining and normalising paths drop it."""
+    return f"{path}/" if model.endswith("/") else path
+
+
 def name_of(url: str) -> str:
     """The last segment of the path."""
     return path_of(url).rpartition("/")[2]

@@ -16,7 +16,9 @@ _COUNTS = ("broken", "unverified", "warnings", "pages")
 _CHANGES = ("new", "known", "fixed")
 
 
-class Row(NamedTuple):
+class SiteRow(NamedTuple):
+    """One site's line on the index page."""
+
     name: str
     url: str
     report: Report | None
@@ -33,6 +35,8 @@ class Row(NamedTuple):
 
 
 class ReportFolder:
+    """Holds each site's reports, and an index page of them all."""
+
     def __init__(self, path: Path, tasks: Sequence[SiteTask]) -> None:
         refuse_tracked_symlink(path, "write to")
         try:
@@ -52,7 +56,7 @@ class ReportFolder:
         from crawler.report.pages import render_page
 
         rows = [
-            Row(
+            SiteRow(
                 task.name,
                 task.url,
                 reports.get(task.name) or self._earlier(task),
@@ -64,7 +68,7 @@ class ReportFolder:
         page = render_page(
             "sites.html",
             rows=sorted(rows, key=_rank),
-            columns=_COUNTS + _CHANGES * is_compared,
+            columns=_COUNTS + _CHANGES if is_compared else _COUNTS,
             started=min(filter(None, map(wording.started, reports.values())), default=""),
         )
         write_atomically(self._path / "index.html", page)
@@ -75,7 +79,7 @@ class ReportFolder:
         return None
 
 
-def _rank(row: Row) -> tuple[object, ...]:
+def _rank(row: SiteRow) -> tuple[object, ...]:
     """A dead site comes first, and then those that need the most work."""
     if row.report is None or not row.is_current:
         return 2, row.name

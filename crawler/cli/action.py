@@ -68,7 +68,7 @@ def _since(targets: Sequence[str]) -> list[str]:
     is_merge = len(parents) == 2 and git.text(root, "rev-parse", "HEAD") == env.get("GITHUB_SHA")
     base = parents[0] if is_merge else env.get("BASE_SHA", "")
     if not git.text(root, "cat-file", "-t", base):
-        depth = ["--depth=1"] * (git.text(root, "rev-parse", "--is-shallow-repository") == "true")
+        depth = ["--depth=1"] if git.is_shallow(root) else []
         fetch = ["git", "fetch", "--quiet", "--no-tags", "--no-filter", *depth, "origin", base]
         if subprocess.run(fetch, cwd=root).returncode:
             print("::warning::The base could not be fetched, so every broken link fails")

@@ -35,8 +35,10 @@ def _conclude(report: Report, output: Output, *, fix: bool, diff: bool) -> int:
         if diff:
             patch, notes = fixes.patch_with_notes(report)
             emit(patch)
-            for line in (*notes, *report.problems, *[wording.totals(report)] * (not output.quiet)):
+            for line in (*notes, *report.problems):
                 say(line)
+            if not output.quiet:
+                say(wording.totals(report))
         elif not report.interrupted:
             report = fixes.apply_fixes(report)
     deliver(report, output, to_stdout=not diff)

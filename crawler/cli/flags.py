@@ -18,12 +18,16 @@ _is_public_github = re.compile(r"(?:(?:https://)?github\.com/?)?", re.IGNORECASE
 
 
 class Flag(click.Option):
+    """A click option that knows under which heading of the help it stands."""
+
     def __init__(self, *arguments: Any, heading: str = "", **how: Any) -> None:
         super().__init__(*arguments, **how)
         self.heading = heading
 
 
 class CommandWithHeadings(click.Command):
+    """A command whose help groups its flags under headings."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         write_options(self.get_params(ctx), ctx, formatter)
 

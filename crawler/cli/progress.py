@@ -38,6 +38,8 @@ def on_interrupt(stop: Callable[[], object]) -> Iterator[None]:
 
 
 class Meter:
+    """Shows how far the work has come."""
+
     def __init__(self, unit: str, quiet: bool) -> None:
         self._unit = unit
         self._quiet = quiet

@@ -14,6 +14,8 @@ _PAGES_OF_A_NOTICE = 2
 
 
 class Earlier(NamedTuple):
+    """What was known before: a baseline, a report or a revision."""
+
     entries: Mapping[Entry, str | None]  # each with the date when it was first seen, if known
     report: Report | None = None
     has_templates: bool = True  # whose links are known on any new page; sources have none
@@ -36,6 +38,8 @@ class Fate(Enum):
 
 
 class Comparison:
+    """Marks the findings of a report as known or new, and lists those that are fixed."""
+
     def __init__(self, report: Report, earlier: Earlier, ignored: tuple[str, ...] = ()) -> None:
         """`ignored` are the parameters that the report's URLs leave out."""
         self.current = all_entries(report)
@@ -102,15 +106,20 @@ class _Fates:
 
 
 def _with_doubts(report: Report, earlier: Report) -> Report:
-    """A site that was replaced by a notice has no broken links, and must not pass for that."""
+    """Add a problem if the site has shrunk by half, and a note if it has become noindex.
+
+    A site that was replaced by a notice has no broken links, and must not pass for that.
+    """
     now, then = report.summary.pages, earlier.earlier_pages or earlier.summary.pages
     problems, notes = list[str](), list[str]()
     if 2 * now < then and _bounds_of(report) <= _bounds_of(earlier):
-        problems += [f"the site had {then:,} pages, and now has only {now:,}"] * report.complete
+        if report.complete:
+            problems.append(f"the site had {then:,} pages, and now has only {now:,}")
         report = replace(report, earlier_pages=then if now <= _PAGES_OF_A_NOTICE else None)
     if report.coverage and earlier.coverage and earlier.summary.pages:
         is_hidden_now = report.coverage.noindex and not earlier.coverage.noindex
-        notes += ["the start page has become noindex, so search engines drop it"] * is_hidden_now
+        if is_hidden_now:
+            notes.append("the start page has become noindex, so search engines drop it")
     return replace(
         report,
         problems=tuple(dict.fromkeys((*report.problems, *problems))),

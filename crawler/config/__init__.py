@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from crawler import urls
 from crawler.config import hosts, values
-from crawler.config.found import Found
+from crawler.config.found import FoundSettings
 from crawler.config.options import (
     Command,
     Count,
@@ -243,7 +243,7 @@ class Config:
     coverage: bool = True  # in the report; the command has no flag, but sees if it is of use
     # The logins that were typed into URLs, as (URL without it, "user:password").
     url_logins: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    found: Found = field(default=Found(), repr=False, compare=False)
+    found: FoundSettings = field(default=FoundSettings(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
         convert_fields(self)

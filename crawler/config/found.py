@@ -37,7 +37,9 @@ _START_OF_A_REPORT = (
 )
 
 
-class Found(NamedTuple):
+class FoundSettings(NamedTuple):
+    """Which file was found, and which settings came from it."""
+
     file: str = ""
     names: frozenset[str] = frozenset()  # of the settings that are in force from there
 
@@ -56,7 +58,7 @@ def check_place(file: Path) -> None:
 
 def vetted(
     file: Path, settings: Mapping[str, Any], paths: Iterable[tuple[str, Path | str]]
-) -> Found:
+) -> FoundSettings:
     """`settings` are those that differ from their defaults, and `paths` the files they name."""
     for name in sorted(settings.keys() - _ALLOWED):
         raise _refusal(file, f"set {dashed(name)!r}")
@@ -76,7 +78,7 @@ def vetted(
     for path in settings.get("output", ()):
         if path.is_file() and not _is_a_report(path):
             raise _refusal(file, f"set 'output' to {path}, which is there and is not a report")
-    return Found(str(file), frozenset(settings))
+    return FoundSettings(str(file), frozenset(settings))
 
 
 def _is_a_report(path: Path) -> bool:

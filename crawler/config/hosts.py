@@ -28,6 +28,8 @@ class HostSettings(NamedTuple):
 
 
 class HostHeader(NamedTuple):
+    """A header that goes to one host only."""
+
     url: str  # of the host's root
     name: str
     value: str

@@ -26,6 +26,8 @@ class Command(Flag):
 
 
 class Option(NamedTuple):
+    """All that the command, the settings file and the cache need to know of one option."""
+
     help: str
     convert: Callable[[Any], Any]  # gives the value to keep, or raises ValueError
     metavar: str = ""  # empty for a switch
@@ -104,6 +106,8 @@ def path(value: Any) -> Path:
 
 
 class Count(NamedTuple):
+    """Reads a whole number that has a lower bound."""
+
     least: int
 
     def __call__(self, value: Any) -> int:

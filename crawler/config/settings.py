@@ -7,7 +7,7 @@ from typing import Any
 
 from crawler import urls
 from crawler.config import Config, Output, options
-from crawler.config.found import Found, check_place, vetted
+from crawler.config.found import FoundSettings, check_place, vetted
 from crawler.errors import UsageError
 from crawler.system.files import read_text
 
@@ -30,12 +30,12 @@ def pick(owner: type, settings: dict[str, Any]) -> dict[str, Any]:
     return {name: settings[name] for name in options.options_of(owner) if name in settings}
 
 
-def read_settings(named: Path | str | None) -> tuple[dict[str, Any], Found]:
+def read_settings(named: Path | str | None) -> tuple[dict[str, Any], FoundSettings]:
     """The settings, and which of them are from a file that nobody named."""
     usual = filter(Path.is_file, map(Path, ("crawler.toml", "pyproject.toml")))
     file = Path(named) if named else next(usual, None)
     if file is None:
-        return {}, Found()
+        return {}, FoundSettings()
     if not named:
         check_place(file)
     table = read_toml(file)
@@ -48,7 +48,7 @@ def read_settings(named: Path | str | None) -> tuple[dict[str, Any], Found]:
     except UsageError as error:
         raise UsageError(f"{file}: {error}") from None
     if named:
-        return settings, Found()
+        return settings, FoundSettings()
     changed = {name: value for name, value in settings.items() if not _is_default(name, value)}
     return settings, vetted(file, changed, _paths_in(changed))
 

@@ -13,13 +13,15 @@ from crawler.rules.results import Redirect, media_of
 
 
 class AnchorCheck(NamedTuple):
+    """The outcome of looking for a link's anchors on its page."""
+
     link: Node
     page: Node  # where the link's redirects end
     missing: list[str]  # of the link's fragments
 
 
 def anchor_checks(graph: LinkGraph, scope: Scope) -> Iterator[AnchorCheck]:
-    """One for each link whose fragments can be judged."""
+    """Look for the anchors that links name, on each page that was read and can be judged."""
     for link, fragments in graph.fragments.items():
         page = graph.end_of(link)
         if link.anchors_found and page.result and page.result.works:

@@ -1,4 +1,9 @@
-"""What looks like a session's or a tracker's parameter is left out only if pages prove alike."""
+"""Testing whether a parameter that we left out of URLs was really of no consequence.
+
+The parser drops what looks like a session id or a tracking parameter, so that one page is read
+once. Some sites use such a name to choose the page. So one URL of each kind is requested with two
+values of it, and if the pages differ, those URLs are kept apart.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -18,13 +23,15 @@ _Kind = tuple[str, ...]  # a section of the site, and the names that were left o
 
 
 class Canonicalisation:
+    """Tests, for each section of a site, whether the parameters that were left out matter."""
+
     def __init__(self, graph: LinkGraph, scope: Scope, probes: PageProbes) -> None:
         self._graph, self._scope, self._probes = graph, scope, probes
         self._untested: defaultdict[_Kind, dict[str, list[str]]] = defaultdict(dict)
         self._is_alike: dict[_Kind, bool] = {}
 
     def kept_apart(self, as_written: Mapping[str, str]) -> list[str]:
-        """Of one page's links that lost parameters, those that are known to need them."""
+        """The spellings among a page's links whose dropped parameters are known to matter."""
         found = []
         for spelling, url in as_written.items():
             if not (kind := self._kind_of(spelling, url)):
@@ -72,7 +79,7 @@ class Canonicalisation:
 
 
 def _outcome(answer: Response, url: str) -> str | int | None:
-    """None for a redirect that only takes the parameters off."""
+    """The status or redirect target to compare. None if it only redirects to the bare URL."""
     result = answer.result
     if not isinstance(result, Redirect):
         return result.status

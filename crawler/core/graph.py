@@ -1,4 +1,4 @@
-"""Every distinct URL, what was seen there, and the links between them."""
+"""Every distinct URL, its result, and the links between the URLs."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -23,7 +23,7 @@ class Unsearched(Enum):
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """One distinct URL. The table in `crawl/state.py` says who sets each field, and when."""
+    """One distinct URL. The table in `state.py` says who sets each field, and when."""
 
     number: int  # for an anchor, that of its page
     url: str
@@ -68,6 +68,8 @@ class Place(NamedTuple):
 
 @dataclass
 class LinkGraph:
+    """The seen-set and the links of one crawl."""
+
     store: PageStore
     nodes: list[Node] = field(default_factory=list)  # by number
     by_url: dict[str, Node] = field(default_factory=dict)
@@ -128,12 +130,15 @@ class LinkGraph:
         return links.link_count() if links else 0
 
     def scripts_of(self, page: Node) -> list[Node]:
-        """Those that work, each at the end of its redirects."""
+        """The scripts that a page loads and that work, each at the end of its redirects."""
         ends = map(self.end_of, self.targets_of(page, Role.SCRIPT))
         return [end for end in ends if end.result and end.result.works]
 
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
-        """The links to each node in the order of their pages' URLs. Views count only if all are."""
+        """The links to each node, sorted by their pages' URLs.
+
+        Links on faceted pages are left out, unless the node has no others.
+        """
         # By number, and then by the name of the anchor, which is None for the URL itself.
         wanted: defaultdict[int, dict[str | None, Node]] = defaultdict(dict)
         for node in nodes:

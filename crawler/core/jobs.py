@@ -82,7 +82,10 @@ class Job(NamedTuple):
     known: Result | None = None  # what a look-up said, or the redirect that needs a probe
 
     def for_the_page(self, otherwise: Result | None = None) -> "Retry":
-        """After a look-up. `otherwise` is the answer if the page gives none."""
+        """Queue the job for its own URL, since a look-up could not settle it.
+
+        `otherwise` becomes the answer if that URL gives none either.
+        """
         return Retry(self._replace(was_looked_up=True, known=otherwise), first=False)
 
 

@@ -19,7 +19,7 @@ def add_links(
     depth: int,
     holds_back: Callable[[Node, int], bool] | None = None,
 ) -> list[Node]:
-    """Returns the nodes of which more may be needed now. Each is there once, whatever its roles."""
+    """Store a page's links, and return the nodes that may now need a request, each once."""
     stored, changed = PageLinks({}, {}), list[Node]()
     for role, pages in links.fragments().items():
         targets = [graph.by_url.get(url) or graph.reach(url, depth) for url, _ in pages]
@@ -47,7 +47,7 @@ def add_links(
 
 
 def add_late_links(graph: LinkGraph, scope: Scope, page: Node, found: list[str]) -> list[Node]:
-    """For a page whose other links are stored already."""
+    """Add hyperlinks to a page whose other links are stored already."""
     stored = graph.store.links(page.number) or PageLinks({}, {})
     known = stored.targets.setdefault(Role.HYPERLINK, [])
     nodes = [graph.reach(url, page.depth + 1) for url in found]
@@ -60,7 +60,7 @@ def add_late_links(graph: LinkGraph, scope: Scope, page: Node, found: list[str])
 
 
 def _add_role(node: Node, role: int, scope: Scope) -> bool:
-    """Whether that makes it a link to check, and not only something that the page names."""
+    """Give a node a role. Returns False if the page only names it, and it needs no check."""
     is_rendered = role & Role.ROUTE and scope.config.render and scope.contains(node.url)
     node.roles |= role | (Role.HYPERLINK if is_rendered else 0)
     node.hops = 0
@@ -86,7 +86,7 @@ def _name_anchors(
 
 
 def _meant_by(url: str, page: Node, graph: LinkGraph, scope: Scope) -> Node:
-    """For a link that forgets the site's path, the URL that has it."""
+    """Add the URL that a link would have if it had not left out the site's base path."""
     meant = graph.reach(scope.inside_base(url, page.url), page.depth + 1)
     meant.roles |= Role.ASSET | Role.NO_PAGE
     meant.needs_anchors, meant.hops = True, 0

@@ -1,4 +1,4 @@
-"""What the pages so far have held, and so what a further page has of its own."""
+"""Finding what a page has that no earlier page had. A page with nothing new may be faceted."""
 
 from collections import Counter
 from collections.abc import Collection, Set
@@ -16,6 +16,8 @@ _BITS = 1 << 27
 
 
 class NewContent(NamedTuple):
+    """What a page has that no earlier page had. It is true if that amounts to anything."""
+
     parts: Set[int | str]  # words by their hashes, and the addresses of images and other sites
     phrases: Set[int]
 
@@ -30,6 +32,8 @@ class NewContent(NamedTuple):
 
 
 class KnownContent:
+    """The words and phrases of all the content pages so far."""
+
     def __init__(self, graph: LinkGraph, scope: Scope) -> None:
         self._graph, self._scope = graph, scope
 
@@ -57,12 +61,16 @@ class KnownContent:
         return {*words} if is_new and len(words) < _FEW_WORDS else set()
 
     def _is_part_of_a_page(self, url: str, role: int) -> bool:
-        """A link to another page only leads there, and one with a query may echo the page's own."""
+        """Whether a link counts as content, as an image or a link to another site does.
+
+        A link to another of the site's pages is only navigation, and a query may just repeat the
+        page's own.
+        """
         if "?" in url or role & (Role.FRAGMENT | Role.IGNORED) or not urls.is_web(url):
             return False
         return bool(role & Role.ASSET) or not self._scope.contains(url)
 
     @cached_property
     def _seen(self) -> bytearray:
-        """One bit for each hash, so its size does not grow with the site."""
+        """A bit set of hashes, whose size does not grow with the site."""
         return bytearray(_BITS // 8)

@@ -1,4 +1,4 @@
-"""What a URL needs, given its links and what has been seen of it. These functions are pure."""
+"""What must be requested for a URL, given its links and its result so far. It is all pure."""
 
 from crawler import limits, urls
 from crawler.core.graph import Node
@@ -66,7 +66,10 @@ def need_of(node: Node, scope: Scope) -> Need:
     if result is None:
         is_readable = media is Media.SVG or not looks_like_download(url)
     else:
-        is_readable = media is Media.UNKNOWN or Need.ANCHORS.parses(media, pdf=False)
+        # A folder of sources has the anchors of its README, to which it then redirects.
+        is_readable = media in (Media.UNKNOWN, Media.FOLDER) or Need.ANCHORS.parses(
+            media, pdf=False
+        )
     # Only its words tell a "not found" page that is served with status 200.
     may_be_missing = roles & _AS_A_PAGE and urls.site_of(url) in scope.not_found
     needs_body = node.needs_anchors or may_be_missing

@@ -6,6 +6,8 @@ from crawler.rules.url_patterns import section_of
 
 
 class PageProbes:
+    """Queues repeated requests for pages, and keeps their answers until they are compared."""
+
     def __init__(self) -> None:
         self.jobs: list[Job] = []  # not yet handed to the frontier
         self._answers: dict[tuple[str, str], list[Response]] = {}
@@ -13,9 +15,11 @@ class PageProbes:
         self._is_restless: dict[str, bool] = {}  # by section
 
     def lasting(self, url: str, own: NewContent, known: KnownContent) -> NewContent | None:
-        """Of what a page has of its own, what it has when asked again. None until that is known.
+        """The part of a page's new content that is still there when the page is requested again.
 
-        One page of a section is asked again, and the others only if its text changed by itself.
+        A clock or an advert makes every page look new, and this filters them out. It returns None
+        while the second answer is awaited. One page of a section is asked for again, and the others
+        only if that one changed by itself.
         """
         section = section_of(url)
         is_restless = self._is_restless.get(section)
@@ -32,7 +36,10 @@ class PageProbes:
         return lasting
 
     def answers(self, url: str, spellings: list[str]) -> list[Response] | None:
-        """One for each spelling of the URL, of which an empty one is the URL itself."""
+        """The answer for each spelling of a URL, where "" is the URL itself.
+
+        If they are not in yet, it queues their requests and returns None.
+        """
         if all(self._answers.get((url, spelling)) for spelling in spellings):
             return [self._answers[url, spelling].pop() for spelling in spellings]
         job = Job(url, Need.LINKS, Purpose.REPEAT, with_fingerprint=True)

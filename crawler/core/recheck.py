@@ -23,7 +23,9 @@ from crawler.rules.results import (
 _RECHECKS_OF_A_LOOP = 2
 
 
-class Doubt(NamedTuple):
+class Recheck(NamedTuple):
+    """A request to make again, because its first answer is in doubt."""
+
     node: Node
     need: Need = Need.STATUS
     purpose: Purpose = Purpose.RECHECK
@@ -32,13 +34,13 @@ class Doubt(NamedTuple):
 
 def about_answers(
     graph: LinkGraph, scope: Scope, unsuccessful: list[Node], as_written: Mapping[str, str]
-) -> list[Doubt]:
+) -> list[Recheck]:
     chains = (graph.chain(node) for node in unsuccessful if not node.hops)
     found = [doubt for chain in chains for doubt in doubts(chain, scope, as_written)]
     # Servers call many things `text/html`, so only the body tells a page from an image. And some
     # give a page only if they are asked for one, as they were if a hyperlink came first.
     found += [
-        Doubt(node)
+        Recheck(node)
         for node in graph.nodes
         if node.roles & Role.NO_PAGE
         and media_of(graph.end_of(node).result) is Media.HTML
@@ -49,35 +51,35 @@ def about_answers(
     return _one_for_each_node(found)
 
 
-def doubts(chain: list[Node], scope: Scope, as_written: Mapping[str, str]) -> list[Doubt]:
+def doubts(chain: list[Node], scope: Scope, as_written: Mapping[str, str]) -> list[Recheck]:
     """The hops of a chain that may answer differently when asked again."""
     *redirects, last = chain
     if last in redirects:  # a loop, or a gate that lets us in if we hold its cookie
         again = (hop for hop in redirects if hop.rechecks < _RECHECKS_OF_A_LOOP)
-        return [Doubt(hop, purpose=Purpose.FOLLOW_BACK) for hop in again]
+        return [Recheck(hop, purpose=Purpose.FOLLOW_BACK) for hop in again]
     hops = [(hop, hop.result) for hop in redirects if isinstance(hop.result, Redirect)]
     if any(result.sets_cookie for _, result in hops[1:]):  # a gate that several links share
         temporary = (hop for hop, result in hops if result.kind is RedirectKind.TEMPORARY)
-        if gates := [Doubt(hop) for hop in temporary if not hop.rechecks]:
+        if gates := [Recheck(hop) for hop in temporary if not hop.rechecks]:
             return gates
     if last.result and last.result.works:
         return _catch_alls(chain, scope)
     if last.result is None or not has_failed(last.result) or fault_of(last.result) is Fault.TIMEOUT:
         return []
-    if secondhand := [Doubt(hop) for hop in redirects if _is_secondhand(hop)]:
+    if secondhand := [Recheck(hop) for hop in redirects if _is_secondhand(hop)]:
         return secondhand
     # The server may need a parameter that we left out, or a `Referer` that we did not send.
     lacked_referer = last.roles & Role.EMBEDDED and not last.sent_referer
     if not last.rechecks and (last.url in as_written or (lacked_referer and last.result.status)):
-        return [Doubt(last, spelling=as_written.get(last.url, ""))]
+        return [Recheck(last, spelling=as_written.get(last.url, ""))]
     return []
 
 
-def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[Doubt]:
+def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[Recheck]:
     # A page may have gained the anchor since it was cached, or a script may handle the fragment.
-    found = [Doubt(page) for page in lacking if _is_secondhand(page)]
+    found = [Recheck(page) for page in lacking if _is_secondhand(page)]
     found += [
-        Doubt(script, Need.ANCHORS, Purpose.LINK)
+        Recheck(script, Need.ANCHORS, Purpose.LINK)
         for page in lacking
         for script in graph.scripts_of(page)
         if script.asked < Need.ANCHORS and scope.owns(script.url)
@@ -85,8 +87,8 @@ def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[D
     return _one_for_each_node(found)
 
 
-def _catch_alls(chain: list[Node], scope: Scope) -> list[Doubt]:
-    """The redirects of other sites that still need a made-up sibling as their control."""
+def _catch_alls(chain: list[Node], scope: Scope) -> list[Recheck]:
+    """The redirects of other sites that still need a probe beside them."""
     hops = [Hop(n.url, n.result, n.is_web and scope.owns(n.url)) for n in chain if n.result]
     redirects = ((hop.url, hop.result) for hop in suspect_redirects(hops))
     wanted = {
@@ -94,10 +96,10 @@ def _catch_alls(chain: list[Node], scope: Scope) -> list[Doubt]:
         for url, result in redirects
         if isinstance(result, Redirect) and result.probe_end is None
     }
-    return [Doubt(node, purpose=Purpose.CATCH_ALL) for node in chain if node.url in wanted]
+    return [Recheck(node, purpose=Purpose.CATCH_ALL) for node in chain if node.url in wanted]
 
 
-def _one_for_each_node(found: list[Doubt]) -> list[Doubt]:
+def _one_for_each_node(found: list[Recheck]) -> list[Recheck]:
     return list({doubt.node: doubt for doubt in found}.values())
 
 

@@ -22,11 +22,13 @@ _ALONE = Attempt("GET", isolation=Isolation.ALONE)
 
 
 class Scheduler:
+    """Turns what is needed of each node into jobs."""
+
     def __init__(
         self, graph: LinkGraph, scope: Scope, facets: FacetDetector, least_need: Need
     ) -> None:
         self.jobs: list[Job] = []  # not yet handed to the frontier
-        self.answered = 0  # nodes with an observation
+        self.answered = 0  # nodes with a result
         self.pages_left = scope.config.max_pages or math.inf
         self._graph, self._scope, self._facets = graph, scope, facets
         self._least_need = least_need
@@ -46,7 +48,7 @@ class Scheduler:
             self._ask_for_more(node)
 
     def ask_again(self, node: Node, need: Need, purpose: Purpose, spelling: str) -> None:
-        """Forget an answer that is in doubt."""
+        """Drop an answer that is in doubt, and queue a new request for its URL."""
         if spelling and self._scope.actions and self._scope.actions.may_act(spelling):
             spelling = ""
         node.rechecks += 1
@@ -58,7 +60,7 @@ class Scheduler:
             self.jobs[-1] = self.jobs[-1]._replace(known=doubted)
 
     def spend_bounds(self) -> bool:
-        """Give what is left of the bounds to the nearest pages that they have held back."""
+        """Admit the nearest pages that `--max-pages` or `--max-depth` held back, if they fit."""
         graph = self._graph
         held = [node for node, why in graph.unsearched.items() if why is Unsearched.BOUND]
         # Pages are not read level by level, so one may have been met first by a long way round.
@@ -124,7 +126,7 @@ class Scheduler:
         self.jobs.append(job)
 
     def _may_be_page_elsewhere(self, node: Node) -> bool:
-        """Only its words tell such a page from a challenge, a parked domain or "not found"."""
+        """Whether it may be another site's page. That needs GET, to tell it from an error page."""
         is_page = node.roles & Role.PAGE and not looks_like_download(node.url)
         return bool(is_page) and not self._scope.owns(node.url)
 

@@ -118,7 +118,7 @@ class Scope:
         return mount.url if mount.searched != frozenset() and urls.path_of(mount.url) != "/" else ""
 
     def inside_base(self, url: str, page: str) -> str:
-        """What a page's link that forgets the site's path was meant to be."""
+        """The URL that a page's link would have if it had not left out the site's base path."""
         return urls.origin_of(url) + urls.path_of(self.base_of(page)) + urls.rest_of(url)[1:]
 
     def shown(self, url: str) -> str:
@@ -213,7 +213,10 @@ class Scope:
         return any(rule.search(spelling) for rule in rules for spelling in spellings)
 
     def compiled(self, pattern: str) -> Regex:
-        """One of `exclude` or `include`. Those of a found file are known to suit RE2."""
+        """Compile a pattern of `exclude` or `include`.
+
+        RE2 runs those of a found settings file, so that a stranger's pattern cannot take for ever.
+        """
         if not self.config.found.names.isdisjoint(("exclude", "include")):
             with contextlib.suppress(ValueError):
                 return LinearPattern(pattern)

@@ -70,7 +70,7 @@ class Site:
         return url
 
     def known_urls(self) -> Iterable[str]:
-        """Those that are known to exist without asking."""
+        """The URLs that are known to exist without a request."""
         return ()
 
     def whole_folders(self) -> Iterable[str]:

@@ -1,4 +1,8 @@
-"""Links that the audit itself outdates: as it reads what was unread, the list of that shrinks."""
+"""Links to later pages of a list that the audit itself has shortened.
+
+A forum's list of unread topics shrinks as we read them, so its page 5 may be gone by the time we
+ask for it. That is no fault of the site.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,6 +14,8 @@ from crawler.rules.parameters import is_variant, without_parameters
 
 
 class StalePagination:
+    """Finds the pages of a list that are missing only because the list has become shorter."""
+
     def __init__(self, graph: LinkGraph, probes: PageProbes) -> None:
         self._graph, self._probes = graph, probes
         self._tested: set[Node] = set()

@@ -19,10 +19,10 @@ admitted       Scheduler   it may be a page in scope, is no trap, and is within 
 asked          Scheduler   it makes a job
 busy           Scheduler   it makes a job; CrawlState clears it when the answer comes
 sent_referer   Scheduler   it makes a job for something that a page embeds
-seen           CrawlState  an answer comes; or the Scheduler, if no request is to be made
+result         CrawlState  an answer comes; or the Scheduler, if no request is to be made
 rechecks       Scheduler   between rounds, it clears a doubtful `result` and asks again
-searched       CrawlState  its links are added: at once, or between rounds if it may be a view
-held_back      linking     only views link to it, and it may be a further one
+searched       CrawlState  its links are added: at once, or between rounds if it may be faceted
+held_back      linking     only faceted pages link to it, and it may be a further one
 
 A redirect passes its `roles`, `needs_anchors` and `referrer` on. A start page begins as admitted.
 """
@@ -57,6 +57,8 @@ _FAR = 1 << 29  # the depth of what no link leads to
 
 
 class CrawlState:
+    """All that changes during a crawl. None of its methods awaits."""
+
     def __init__(self, site: Site, store: PageStore, *, checks_links: bool = True) -> None:
         """Without `checks_links`, only what has links of its own is requested."""
         self.graph = LinkGraph(store)
@@ -123,7 +125,7 @@ class CrawlState:
         self._waiting += len(jobs)
         return jobs
 
-    # Taking in what was seen.
+    # Taking in answers.
 
     def _begin(self, site: Site) -> None:
         graph = self.graph
@@ -190,7 +192,7 @@ class CrawlState:
         self._keep(node, document)
 
     def _keep(self, node: Node, document: Document) -> None:
-        """The links and the text of content and views alike."""
+        """Add a page's links to the graph and store its details, whether it is faceted or not."""
         graph, scope, is_faceted = self.graph, self._scope, self.graph.is_faceted(node)
         self._as_written.update({url: written for written, url in document.as_written.items()})
         for url, values in document.integrity.items():

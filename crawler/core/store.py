@@ -22,6 +22,8 @@ _ROW_BYTES = 500  # about what the objects of a row take, beside their contents
 
 
 class PageLinks(NamedTuple):
+    """One page's links, as the numbers of their targets' nodes."""
+
     targets: dict[int, list[int]]  # by role
     names: dict[int, str]  # by each role with `Role.FRAGMENT`, a line of anchors for each target
 
@@ -80,7 +82,7 @@ class PageStore:
         self._grow(len(packed))
 
     def put_links(self, page: int, links: PageLinks, url_count: int) -> None:
-        """`url_count` is that of the whole site so far."""
+        """Store a page's links. `url_count`, of the whole site, says when to move to a file."""
         self._links[page] = links
         self._grow(_ROW_BYTES + 8 * links.link_count() + sum(map(len, links.names.values())))
         if url_count > _MOST_URLS:

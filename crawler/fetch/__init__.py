@@ -1,4 +1,4 @@
-"""Getting the answer to a job: from the network, a folder or the cache, at a polite pace."""
+"""Getting the answer to a job: from the network, a mount or the cache, at a polite rate."""
 
 from crawler.fetch.client import Client
 from crawler.fetch.opening import open_client

@@ -20,6 +20,8 @@ _UNANSWERED = "the Wayback Machine did not answer for some dead links, so copies
 
 
 class Copy(NamedTuple):
+    """An archived copy of a page."""
+
     url: str
     year: int
 

@@ -27,10 +27,12 @@ class SignInError(Exception):
 
 
 class LoginRefusedError(SignInError):
-    pass
+    """The site did not accept the name and password."""
 
 
 class FormLogin:
+    """Fills in a sign-in form and posts it."""
+
     def __init__(
         self,
         login_page: str,

@@ -14,6 +14,7 @@ from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Scope
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.parse_options import parse_options_for
+from crawler.fetch.probes import PROBE_NAME
 from crawler.parse.document import Body, Document, Links, PageKind, ParseOptions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.known_hosts import ANY_HOST, facts_of
@@ -148,7 +149,7 @@ class ResponseParser:
         app = urls.without_fragment(body.url)
         if app not in self._not_found_views:
             bang = "!" if body.url.startswith(f"{app}#!") else ""
-            made_up = f"{app}#{bang}/crawlerprobe"
+            made_up = f"{app}#{bang}/{PROBE_NAME}"
             view = NotFoundPage(made_up, await self._words(body._replace(url=made_up), client))
             is_first_view = view.matches(app, await self._words(body._replace(url=app), client))
             self._not_found_views[app] = None if is_first_view else view

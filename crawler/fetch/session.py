@@ -1,8 +1,8 @@
 """Noticing that a session has ended, in whatever way the site shows it.
 
-The control is a *witness*: a page that differs with and without the login, usually the start page.
-An answer that could have come from a lost session waits until the witness has been asked again, so
-nothing enters the audit that would have to be taken back.
+The *canary* is a page that differs with and without the login, usually the start page. An answer
+that could have come from a lost session waits until the canary has been asked for again, so nothing
+enters the audit that would have to be taken back.
 """
 
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from crawler.rules.results import Failure, Fault
 
 _SIGN_INS_WITHOUT_PROGRESS = 2
 _SIGN_OUT = "a link to sign out"
-_FOLDERS_TRIED = 16  # for a witness, if the start page is none
+_FOLDERS_TRIED = 16  # for a canary, if the start page is none
 
 
 class _Canary(NamedTuple):
@@ -42,6 +42,8 @@ class _Canary(NamedTuple):
 
 
 class Session:
+    """Watches the login during a crawl, and signs in again if it can."""
+
     def __init__(self, form: FormLogin | None) -> None:
         self.sign_ins = 0
         self.problem = ""  # why the session could not be renewed

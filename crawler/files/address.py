@@ -25,7 +25,9 @@ _is_sitemap = re.compile(r".*site-?map.*\.(?:xml|txt)(?:\.gz)?", re.IGNORECASE).
 _ELSEWHERE = "https://root.invalid/"  # what "/" means while sampling, to tell such links apart
 
 
-class Address(NamedTuple):
+class InferredAddress(NamedTuple):
+    """Where a built folder seems to be published, and what shows that."""
+
     url: str = "/"  # a URL, or only a path
     evidence: str = ""
     clean_urls: bool = False
@@ -42,16 +44,18 @@ class Address(NamedTuple):
 
 async def infer_address(
     folder: Folder, pages: list[Parts], hosting: Hosting, config: Config, parsers: ParserPool
-) -> Address:
+) -> InferredAddress:
     """`folder` is mounted at the root of its origin."""
     if config.base_url and config.clean_urls is not None:
-        return Address(config.base_url, clean_urls=config.clean_urls)
+        return InferredAddress(config.base_url, clean_urls=config.clean_urls)
     # Only a few URLs are looked up, so it does without an index of all the files.
     lenient = replace(folder, files=(), clean_urls=True, has_sources=False)
     sample, entries = await asyncio.gather(
         _read_sample(lenient, pages, parsers), _sitemap_entries(folder, parsers)
     )
-    address = Address(config.base_url) if config.base_url else _address(lenient, sample, entries)
+    address = (
+        InferredAddress(config.base_url) if config.base_url else _address(lenient, sample, entries)
+    )
     if hosting.origin and not config.base_url:
         address = _on_its_host(address, hosting.origin)
     if config.clean_urls is not None or hosting.has_clean_urls:
@@ -60,7 +64,7 @@ async def infer_address(
     return address._replace(clean_urls=is_clean, inferred_clean_urls=is_clean)
 
 
-def _address(folder: Folder, sample: dict[str, Document], entries: list[str]) -> Address:
+def _address(folder: Folder, sample: dict[str, Document], entries: list[str]) -> InferredAddress:
     rooted = {url for url in _links(sample, Role.EMBEDDED) if url.startswith(_ELSEWHERE)}
     prefixes = Counter(urls.path_of(prefix) for url in rooted for prefix in _prefixes(folder, url))
     asset_path = _majority(prefixes, prefixes.total())
@@ -72,20 +76,24 @@ def _address(folder: Folder, sample: dict[str, Document], entries: list[str]) ->
         # A copy of the site may be built for one path and name another as the original.
         is_contradicted = public and asset_path and prefixes[asset_path] > 1
         if public and not (is_contradicted and not prefixes[urls.path_of(public)]):
-            return Address(public, evidence)
+            return InferredAddress(public, evidence)
     # One link with a wrong prefix must not become the site's path, so hyperlinks have a say too.
     rooted |= {url for url in _links(sample, Role.PAGE) if url.startswith(_ELSEWHERE)}
     under = {url for url in rooted if asset_path and urls.path_of(url).startswith(asset_path)}
     working = [url for url in under if _ELSEWHERE[:-1] + str(asset_path) in _prefixes(folder, url)]
     at_root = [url for url in rooted - under - {_ELSEWHERE} if _ELSEWHERE in _prefixes(folder, url)]
     if asset_path and asset_path != "/" and len(working) > max(1, len(at_root)):
-        return Address(asset_path, "the links to its assets")
-    return Address()
+        return InferredAddress(asset_path, "the links to its assets")
+    return InferredAddress()
 
 
-def _on_its_host(address: Address, origin: str) -> Address:
+def _on_its_host(address: InferredAddress, origin: str) -> InferredAddress:
     """What the pages themselves say stands, if they name a host."""
-    return address if urls.is_web(address.url) else Address(origin + address.url, "its CNAME file")
+    return (
+        address
+        if urls.is_web(address.url)
+        else InferredAddress(origin + address.url, "its CNAME file")
+    )
 
 
 def _by_sitemap(folder: Folder, entries: list[str]) -> str | None:
@@ -126,7 +134,9 @@ def _has_clean_urls(
 ) -> bool:
     """Whether the pages that could be named with or without `.html` are mostly named without."""
     path = urls.path_of(address) if urls.is_web(address) else address
-    bases = (folder.base, _ELSEWHERE[:-1] + path, *[address] * urls.is_web(address))
+    bases: tuple[str, ...] = (folder.base, _ELSEWHERE[:-1] + path)
+    if urls.is_web(address):
+        bases += (address,)
     strict = replace(folder, clean_urls=False)
 
     def spellings(found: Iterable[str]) -> Iterator[tuple[Parts, bool]]:

@@ -10,7 +10,7 @@ from crawler import limits, urls
 from crawler.core.jobs import Job, Need, Response
 from crawler.core.scope import path_under
 from crawler.files.static_hosts.rules import RedirectRules, Rule
-from crawler.files.tree import Entry, FileTree, Parts
+from crawler.files.tree import FileTree, Parts, TreeEntry
 from crawler.parse.document import Body, InFile
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.results import Failure, Fault, Reply, alias, redirect, reply, too_large
@@ -22,6 +22,8 @@ _LEADS_OUT = "it is a symlink that leads out of the repository"
 
 @dataclass(frozen=True)
 class Folder:
+    """Maps the URLs under `base` to the files of a tree."""
+
     tree: FileTree
     base: str
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
@@ -66,7 +68,7 @@ class Folder:
             return Response(Failure(Fault.UNREADABLE_FILE))
         return Response(result, None, body.content, {"Content-Type": body.content_type})
 
-    def find(self, url: str) -> Entry | None:
+    def find(self, url: str) -> TreeEntry | None:
         """The file or folder that answers a URL."""
         if entry := self._entries.get(url):
             return entry
@@ -100,8 +102,8 @@ class Folder:
         return self._body(url, parts) if parts and parts not in self.tree.exits else None
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
-        return {self.url_of(parts): Entry(parts, is_folder=False) for parts in self.files}
+    def _entries(self) -> dict[str, TreeEntry]:
+        return {self.url_of(parts): TreeEntry(parts, is_folder=False) for parts in self.files}
 
     def _why_missing(self, url: str) -> Reply | Failure:
         parts = tuple(filter(None, self._parts_in(url)))
@@ -128,11 +130,11 @@ class Folder:
         content_type = "application/xhtml+xml" if parts[-1].lower().endswith(".xhtml") else ""
         return Body(url, media, InFile(self.tree.path_of(parts)), content_type)
 
-    def _file(self, parts: Parts) -> Entry | None:
+    def _file(self, parts: Parts) -> TreeEntry | None:
         entry = self.tree.find(parts)
         return entry if entry and not entry.is_folder else None
 
-    def _index(self, folder: Parts) -> Entry | None:
+    def _index(self, folder: Parts) -> TreeEntry | None:
         names = INDEXES if self.shows_html else ()
         return next(filter(None, (self._file((*folder, name)) for name in names)), None)
 

@@ -29,6 +29,8 @@ _SETTINGS = (".gitignore", "_redirects", "CNAME", ".toml", "vercel.json", ".css"
 
 
 class Since:
+    """Audits an earlier revision, so that only what is new since then fails."""
+
     def __init__(self, start: Start, name: str) -> None:
         paths = start.paths if isinstance(start, LocalStart) else ()
         roots = {git.root_of(path) for path in paths}
@@ -122,6 +124,6 @@ def _after_moves(entry: Entry, moved: Mapping[str, str]) -> Iterator[Entry]:
     page, (path, mark, anchor) = moved.get(entry.page, entry.page), entry.target.partition("#")
     yield Entry(page, moved.get(path, path) + mark + anchor, entry.reason)
     if page != entry.page and path.startswith("/"):  # a relative link now starts elsewhere
-        way = posixpath.relpath(path, posixpath.dirname(entry.page)) + "/" * path.endswith("/")
+        way = urls.with_slash_of(posixpath.relpath(path, posixpath.dirname(entry.page)), path)
         target = urls.normalise(f"./{way}", urls.FOLDER_ORIGIN + page) or urls.FOLDER_ORIGIN + path
         yield Entry(page, urls.rest_of(target) + mark + anchor, entry.reason)

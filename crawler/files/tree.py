@@ -12,7 +12,9 @@ Parts = tuple[str, ...]  # a path from the root, read as UTF-8 whatever the loca
 _VERSION_CONTROL = {".git", ".hg", ".svn"}
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
+    """A file or a folder, by the names on the way to it."""
+
     parts: Parts
     is_folder: bool
 
@@ -28,11 +30,11 @@ class FileTree:
         self.unreadable: list[str] = []  # folders
         self.symlinks: set[Parts] = set()  # those that have been listed
         self._prefix = os.path.join(os.path.normpath(root), "").removeprefix(f".{os.sep}")
-        self._listings: dict[Parts, dict[str, Entry]] = {}
+        self._listings: dict[Parts, dict[str, TreeEntry]] = {}
         self._names: dict[str, Parts] = {os.path.realpath(root): ()}  # by real path
 
-    def find(self, parts: Parts) -> Entry | None:
-        entry: Entry | None = Entry((), is_folder=True)
+    def find(self, parts: Parts) -> TreeEntry | None:
+        entry: TreeEntry | None = TreeEntry((), is_folder=True)
         for name in parts:
             if entry and entry.parts in self.exits:
                 break
@@ -72,7 +74,7 @@ class FileTree:
                 entered.add(parts)
                 yield from self._walk(parts, entered)
 
-    def listing(self, folder: Parts) -> dict[str, Entry]:
+    def listing(self, folder: Parts) -> dict[str, TreeEntry]:
         """Dead symlinks are left out."""
         if folder not in self._listings:
             listing = self._listings[folder] = {}
@@ -91,11 +93,11 @@ class FileTree:
                         self.symlinks.add(parts)
                         if self._checkout and not git.is_in_checkout(entry.path, self._checkout):
                             self.exits.add(parts)
-                            listing[name] = Entry(parts, is_folder=False)
+                            listing[name] = TreeEntry(parts, is_folder=False)
                             continue
                     if is_link or (entry.is_dir() and len(self._names) > 1):
                         parts = self._first_name(os.path.realpath(entry), parts)
-                    listing[name] = Entry(parts, entry.is_dir())
+                    listing[name] = TreeEntry(parts, entry.is_dir())
         return self._listings[folder]
 
     def _first_name(self, real: str, met_as: Parts) -> Parts:

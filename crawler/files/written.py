@@ -6,13 +6,14 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crawler.rules.media import PAGE_EXTENSIONS, SOURCE_EXTENSIONS
+from crawler.urls import with_slash_of
 
 _PAGE_EXTENSION = re.compile(f"(?:{'|'.join(map(re.escape, PAGE_EXTENSIONS))})$", re.IGNORECASE)
 _INDEX_NAMES = ("index", "_index", "readme")
 _PARTS = re.compile(r"((?:&#\w+;|[^?#])*)(\?(?:&#|[^#])*)?(#.*)?", re.DOTALL)
 
 
-class Written(NamedTuple):
+class WrittenParts(NamedTuple):
     """The parts of an address, each as it is written and with its mark."""
 
     path: str
@@ -20,10 +21,10 @@ class Written(NamedTuple):
     fragment: str
 
 
-def split_written(text: str) -> Written:
+def split_written(text: str) -> WrittenParts:
     match = _PARTS.match(text)
     assert match
-    return Written(*match.groups(""))
+    return WrittenParts(*match.groups(""))
 
 
 def plain(text: str) -> str:
@@ -53,4 +54,4 @@ def with_name_of(path: str, other: str) -> str:
     folder, slash, name = path.rstrip("/").rpartition("/")
     extension = "".join(_PAGE_EXTENSION.findall(name))
     stem = _PAGE_EXTENSION.sub("", other.rstrip("/").rpartition("/")[2])
-    return f"{folder}{slash}{stem}{extension}{'/' * path.endswith('/')}"
+    return with_slash_of(f"{folder}{slash}{stem}{extension}", path)

@@ -35,7 +35,7 @@ class Hints:
         self.new_addresses: dict[Node, str] = {}  # of those that have moved for good
 
     def compare_names(self, reasons: Mapping[Node, Reason | None]) -> None:
-        """Do all that needs no link's place, text or fragment."""
+        """Make the hints that need only the URLs, and no link's place, text or fragment."""
         by_reason = defaultdict(list)
         for node, reason in reasons.items():
             if len(node.url) <= limits.URL_LENGTH:
@@ -59,7 +59,10 @@ class Hints:
     async def weigh_places(
         self, places: Mapping[Node, list[Place]], renamed: Mapping[Node, str | None]
     ) -> None:
-        """Do the rest, after `compare_names`. What git saw `renamed` goes before any likeness."""
+        """Make the hints that need the links' places. `compare_names` comes first.
+
+        A page that git saw `renamed` goes before one that only has a similar name.
+        """
         for node in self.missing:
             url = renamed.get(node) or await self._lookalike(node, places[node])
             if url := url or self._from_further_up(places[node]):

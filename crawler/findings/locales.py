@@ -27,7 +27,7 @@ _HOLDS_LOCALES_OR_PACKAGES = (
 
 
 def locale_and_version_of(url: str, site: Site) -> tuple[str, ...]:
-    """The parts of its path that say which. Two pages of one edition have the same."""
+    """The parts of a URL that name its package, language and version."""
     names = unquote(urls.path_of(url)).split("/")[:-1]
     marks = [
         name
@@ -39,7 +39,7 @@ def locale_and_version_of(url: str, site: Site) -> tuple[str, ...]:
 
 
 def changes_locale_or_version(old: str, new: str) -> bool:
-    """Whether a language or version takes another's place, as git's renames of stubs may claim."""
+    """Whether `new` is in another language or version. git may mistake such files for renames."""
     before, after = (
         {mark.lower() for mark in _LOCALE_OR_VERSION.findall(urls.path_of(url))}
         for url in (old, new)
@@ -48,6 +48,6 @@ def changes_locale_or_version(old: str, new: str) -> bool:
 
 
 def are_counterparts(one: str, other: str) -> bool:
-    """Whether they look like one page in two editions, as README.md and README-french.md do."""
+    """Whether they look like one page in two languages, as README.md and README-french.md do."""
     shorter, longer = sorted((stem_of(url).casefold() for url in (one, other)), key=len)
     return longer == shorter or longer.startswith(tuple(shorter + sign for sign in "-_."))

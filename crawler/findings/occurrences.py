@@ -71,7 +71,7 @@ async def occurrences_on(
 
 
 def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
-    # A page may also link to the URL in another way, for which the ruling does not hold.
+    # A page may also link to the URL in another way, for which the verdict does not hold.
     kinds = {edge.role & _KIND_OF_LINK for edge in judged.edges}
     places = []
     for page in _pages_of(judged):

@@ -100,7 +100,7 @@ class _Findings:
         return (self._finding(node, judged) for node, judged in self._judged.items())
 
     def suppressed(self) -> list[Node]:
-        """Those whose every origin has a comment that says so."""
+        """The findings for which every link has a comment at its origin that suppresses it."""
         suppressed = self._mends.suppressed
         return [
             n for n in self._judged if suppressed and (p := self._places(n)) and suppressed >= {*p}

@@ -28,12 +28,16 @@ _is_generated = re.compile(r"(?:\W*[a-z]{0,9}[\W_]*\d[\d\W_]*)", re.IGNORECASE).
 
 
 class Likeness(Enum):
+    """In what way two names are alike."""
+
     SPELLING = auto()  # only letter case, punctuation or the page extension differ
     TYPO = auto()
     NAMESAKE = auto()  # the same file name, in another folder
 
 
 class Match(NamedTuple):
+    """A name that is like the one that was asked about."""
+
     name: str
     likeness: Likeness
 
@@ -79,7 +83,7 @@ class AnchorIndex:
 
 
 def similar_urls(missing: Collection[str], working: Iterable[str]) -> Mapping[str, Match]:
-    """For each missing URL that has one, its only candidate. That has its query, or else none."""
+    """For each missing URL, the working URL that is like it, if there is just one."""
     spelt: defaultdict[Hashable, list[str]] = defaultdict(list)
     namesakes: defaultdict[Hashable, list[str]] = defaultdict(list)
     siblings: defaultdict[Hashable, defaultdict[str, list[str]]] = defaultdict(
@@ -116,7 +120,7 @@ def stem_of(url: str) -> str:
 
 
 def _fitting(missing: str, candidates: list[str]) -> list[str]:
-    """Those with its query or else with none, and among them those with its extension."""
+    """Narrow the candidates to those with the link's query, and then with its extension."""
     if len(candidates) > _MANY:
         return candidates
     others = [url for url in candidates if urls.path_of(url) != urls.path_of(missing)]

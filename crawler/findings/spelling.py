@@ -1,4 +1,4 @@
-"""Names that differ only in how they are spelt, or by one slip of the keyboard."""
+"""Names that differ only in how they are spelt, or by one typo."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import zip_longest
 
-_LONGEST_NAME = 100  # in which a slip is looked for
+_LONGEST_NAME = 100  # in which a typo is looked for
 _LONG_NAME = 9  # letters
 _BETWEEN_DIGITS = re.compile(r"[\W_](?<=\d.)[\W_]*(?=\d)")  # a sign first is quick to find
 _SIGN = re.compile(r"[^\w+#·]|_")  # C, C++ and C# are three names
@@ -25,7 +25,7 @@ def spelling(text: str) -> str:
 
 
 class TypoIndex:
-    """Finds the names that a typed one is a slip away from, in time that does not grow with them.
+    """Finds the names that a typed one is a typo away from, in time that does not grow with them.
 
     Two names that are one edit apart become equal when at most one letter is dropped from each.
     """
@@ -59,7 +59,7 @@ class TypoIndex:
 
 
 def is_by_accident(typed: str, meant: str, text: str) -> bool:
-    """Whether a slip is surely one, and not another word, as `expert` is beside `export`."""
+    """Whether it is surely a typo, and not another word, as `expert` is beside `export`."""
     wrong = [pair for pair in zip(typed.lower(), meant.lower(), strict=False) if len(set(pair)) > 1]
     if len(typed) == len(meant) and len(wrong) == 1 and not _are_neighbours(*wrong[0]):
         return False
@@ -67,7 +67,7 @@ def is_by_accident(typed: str, meant: str, text: str) -> bool:
 
 
 def may_be_another_word(meant: str, text: str) -> bool:
-    """A short name is often one letter from another, so the link's text must spell this one."""
+    """Whether `meant` is too short to be sure of, and the link's text does not spell it."""
     is_short = sum(map(str.isalpha, meant)) < _LONG_NAME
     return is_short and spelling(meant) not in spelling(text)
 
@@ -78,7 +78,7 @@ def _are_neighbours(*letters: str) -> bool:
 
 
 def _spells_it_so(text: str, typed: str, meant: str) -> bool:
-    """Whether a link's text has the very word that would be the slip."""
+    """Whether a link's text has the very word that would be the typo."""
     words, right = ({*map(str.casefold, _WORD.findall(name))} for name in (typed, meant))
     mistyped = (words - right) or {spelling(typed)}
     # A word that lacks a letter lies inside the right one, which must not count.

@@ -21,11 +21,15 @@ _INDEXES = ("", "/index", "/_index")
 
 
 class File(NamedTuple):
+    """A file, by its name in its repository."""
+
     repository: Repository
     name: str  # git's
 
 
 class Checkout:
+    """Asks git about the files behind URLs."""
+
     def __init__(self, site: FileSite, sources: SourceFiles) -> None:
         self.copied_from: dict[str, Path] = {}  # the sources of a build's pictures and the like
         self._site, self._sources = site, sources
@@ -84,7 +88,7 @@ class Checkout:
         return history.is_whole and not self._sources.removed_sources(missing, file.repository)
 
     def stood_side_by_side(self, missing: str, url: str) -> bool:
-        """Whether both were there once, so that neither is another spelling of the other."""
+        """Whether both files once existed together, so that one is no typo for the other."""
         gone, other = self._named_by(missing), self.file_of(url)
         age = gone.repository.history.last_seen(gone.name) if gone else None
         return bool(other and age is not None and other.repository.history.existed(other.name, age))

@@ -17,6 +17,8 @@ from crawler.rules.media import media_of_name
 
 
 class Edit(NamedTuple):
+    """One address to replace, at one place in a file."""
+
     origin: Origin
     old: str
     new: str
@@ -34,6 +36,8 @@ class Edit(NamedTuple):
 
 
 class Change(NamedTuple):
+    """A file's bytes before and after its edits."""
+
     path: Path
     before: bytes
     after: bytes
@@ -77,7 +81,7 @@ def _change(path: Path, edits: list[Edit], read_at: float) -> Change:
         raise _LeftAsItIs("it is a symlink")
     if not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise _LeftAsItIs("it is read-only")
-    encoding, text = html_to_unicode(UTF8 * media_of_name(path.name).is_source, before)
+    encoding, text = html_to_unicode(UTF8 if media_of_name(path.name).is_source else "", before)
     mark = read_bom(before)[1] or b""
     is_guess = not (
         mark or encoding == "utf-8" or before.isascii() or html_body_declared_encoding(before)

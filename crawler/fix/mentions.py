@@ -38,6 +38,8 @@ _LITERALS = {
 
 
 class Mention(NamedTuple):
+    """One place in a file where an address is written."""
+
     path: str
     span: Span
     context: str  # the link's text, or else the text around it
@@ -82,9 +84,8 @@ def _mentions(path: str, text: str, keys: Set[str]) -> Iterator[Mention]:
             for link in source.links():
                 if link.address and not link.tag:
                     start, end = link.address
-                    start += len(_COORDINATES.findall(text[start:end])[0]) * (
-                        media is Media.ASCIIDOC
-                    )
+                    if media is Media.ASCIIDOC:
+                        start += len(_COORDINATES.findall(text[start:end])[0])
                     if key_of(text[start:end]) in keys:
                         others = found.get(start, (0, ""))[
                             1

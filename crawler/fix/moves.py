@@ -50,7 +50,7 @@ class Moves:
         return gone if gone is not None and stay.left < gone < stay.arrived else None
 
     def _stays_of(self, file: str) -> list[_Stay]:
-        """Newest first."""
+        """Each name that a file has had, with its span of history, newest first."""
         stays = [_Stay(file, NOW, "")]
         for change in self._history.versions(file):
             if change.path != stays[-1].path:

@@ -35,6 +35,8 @@ _TEST_DATA = re.compile(r"^tests?/|(?:^|/)(?:_*(?:fixtures?|snapshots)_*|__tests
 
 
 class Written(NamedTuple):
+    """Where a link is written, and whether that file may be edited."""
+
     path: str  # relative to the current folder
     span: Span
     may_be_edited: bool
@@ -42,6 +44,8 @@ class Written(NamedTuple):
 
 
 class Origins:
+    """Finds where each link of a page is written."""
+
     def __init__(self, graph: LinkGraph, site: FileSite) -> None:
         self._graph, self._site, self._config = graph, site, site.scope.config
         self._found: dict[Place, Written] = {}
@@ -75,10 +79,11 @@ class Origins:
             editable = {mention for place, mention in chosen if self._may_edit(mention, place)}
             for place, mention in chosen:
                 self._found[place] = Written(mention.path, mention.span, mention in editable)
-                self.suppressed.update([place] * mention.is_suppressed)
+                if mention.is_suppressed:
+                    self.suppressed.add(place)
 
     def _may_edit(self, mention: "Mention", place: Place) -> bool:
-        """Only a source of the page or a template, and no other file that happens to say so."""
+        """Whether a mention is in the page's source or a template, and not in some other file."""
         path, text = mention.path, place.occurrence.text.lower() if place.occurrence else ""
         if self._refused(os.path.dirname(path)):
             return False
@@ -128,7 +133,7 @@ class Origins:
         return rank if is_believed else None
 
     def _made(self, mention: "Mention", page: Node) -> bool:
-        """Whether its file is the page's source: by its path, or if that fits none, its title."""
+        """Whether a mention's file is the page's source, by its path or else by its title."""
         if not names_a_source(mention.path) or self.sources.page_made_by(mention.path) is not None:
             return self.sources.is_source_of(mention.path, page)
         title = self._graph.store.about(page.number).title.lower()
@@ -160,7 +165,7 @@ class Origins:
         return None if names is None else set(map(utf8_name, names))
 
     def _git_refuses(self, folder: str) -> bool:
-        """Then we cannot know which files are another project's, or a build's."""
+        """Whether git will not read the folder. Then we cannot know which files may be edited."""
         repository = self._site.repositories.of(folder)
         return bool(repository and repository.refusal)
 
@@ -185,7 +190,7 @@ def _unresolved(href: str) -> str:
 def _fitting(
     url: str, href: str, keys: frozenset[str], mentions: Mapping[str, list["Mention"]]
 ) -> list["Mention"]:
-    """The mentions that are this link as it is, or as a generator could have been given it."""
+    """The mentions in the sources that could have become this link."""
     found = []
     whole = split_written(plain(urls.rest_of(url) if urls.is_web(url) and "/" in url[8:] else url))
     for mention in (mention for key in sorted(keys) for mention in mentions.get(key, ())):

@@ -21,11 +21,11 @@ from crawler.findings.pages import with_fragment
 from crawler.findings.similar import Likeness, stem_of, with_missing_scheme
 from crawler.findings.spelling import is_by_accident, may_be_another_word, spelling
 from crawler.fix.checkout import Checkout
-from crawler.fix.headings import Fate, Headings
+from crawler.fix.headings import HeadingFate, Headings
 from crawler.fix.layout import Layout
 from crawler.fix.origins import Written
 from crawler.fix.pages import FilePages, Outline
-from crawler.fix.publishers import Rules
+from crawler.fix.publishers import RuleKnowledge
 from crawler.fix.redirects import Redirects
 from crawler.model import Reason
 from crawler.parse.document import Occurrence
@@ -48,17 +48,19 @@ class Proof(NamedTuple):
 
 
 class DeadLink(NamedTuple):
+    """One link to be mended, with all that is known of its place."""
+
     node: Node
     reason: Reason | None
     page: Node
     link: Occurrence
     written: Written
     layout: Layout  # of the file in which it is written
-    rules: Rules
+    rules: RuleKnowledge
 
     @property
     def text(self) -> str:
-        """Text that is only the address says nothing."""
+        """The link's text, or nothing if that is only its address, which is no evidence."""
         text, address = self.link.text.strip(), plain(self.link.href)
         is_address = (
             re.search(r"^\S*[/#.]\S+$", text) and text.lstrip("./") in address + self.link.url
@@ -67,6 +69,8 @@ class DeadLink(NamedTuple):
 
 
 class Proofs:
+    """Weighs git's history, redirects and likenesses as evidence for a new address."""
+
     def __init__(
         self,
         client: Client,
@@ -132,7 +136,7 @@ class Proofs:
             # What we took for a folder may be a route of a generator that we do not know.
             name = urls.name_of(missing)
             may_be_a_route = (
-                name and "." not in name and not is_built and dead.rules is not Rules.KNOWN
+                name and "." not in name and not is_built and dead.rules is not RuleKnowledge.KNOWN
             )
             return Proof(renamed, Evidence.GUESS if may_be_a_route else Evidence.RECORD)
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
@@ -155,7 +159,7 @@ class Proofs:
         if fate.successor:
             address = await self._reworded(dead, fate, linked)
             old, new = fate.neighbours.by_anchor[name].heading, fate.successor.section.heading
-            is_sure = dead.rules is Rules.KNOWN or _signs_in(new) <= _signs_in(old)
+            is_sure = dead.rules is RuleKnowledge.KNOWN or _signs_in(new) <= _signs_in(old)
             return (
                 Proof(address, Evidence.RECORD if is_sure else Evidence.GUESS) if address else None
             )
@@ -167,7 +171,9 @@ class Proofs:
         address = await self._to(dead, linked, found.address, outline)
         return Proof(address, found.evidence) if address else None
 
-    async def _like_anchor(self, dead: DeadLink, page: str, name: str, fate: Fate) -> Proof | None:
+    async def _like_anchor(
+        self, dead: DeadLink, page: str, name: str, fate: HeadingFate
+    ) -> Proof | None:
         """The proof's address is the anchor alone."""
         if anchor := await self._misspelt(page, name):
             return Proof(anchor, Evidence.LIKENESS)
@@ -178,17 +184,17 @@ class Proofs:
             return Proof(anchor, Evidence.LIKENESS if is_meant else Evidence.GUESS)
         return Proof(mistyped, _evidence_of_a_typo(mistyped, dead)) if mistyped else None
 
-    async def _fate_of(self, page: str, name: str) -> Fate:
+    async def _fate_of(self, page: str, name: str) -> HeadingFate:
         file = self._checkout.file_of(page)
         if file is None:
-            return Fate(never_existed=True)
+            return HeadingFate(never_existed=True)
         key = file.repository, self._pages.dialect_of(page)
         if key not in self._headings:
             history = await asyncio.to_thread(lambda: file.repository.history)
             self._headings[key] = Headings(history, self._parsers, key[1])
         return await self._headings[key].fate_of(file.name, name)
 
-    async def _reworded(self, dead: DeadLink, fate: Fate, linked: str) -> str | None:
+    async def _reworded(self, dead: DeadLink, fate: HeadingFate, linked: str) -> str | None:
         assert fate.successor
         landing, (name, section) = self._pages.landing(linked), fate.successor
         old = self._checkout.file_of(landing)
@@ -217,14 +223,16 @@ class Proofs:
             iter([each for each in best_first if each in alike] or alike or best_first), None
         )
 
-    async def _mistyped(self, dead: DeadLink, page: str, name: str, fate: Fate) -> str | None:
+    async def _mistyped(
+        self, dead: DeadLink, page: str, name: str, fate: HeadingFate
+    ) -> str | None:
         alike = (await self._pages.anchor_index(page)).similar(name)
         if len(alike) != 1 or alike[0].likeness is not Likeness.TYPO or not fate.never_existed:
             return None
         return alike[0].name if is_by_accident(name, alike[0].name, dead.text) else None
 
     async def _to(self, dead: DeadLink, page: str, anchor: str, outline: Outline) -> str | None:
-        """With the anchor as it is spelt where the link is followed."""
+        """A proof for an anchor of a page, spelt as it works where the link is followed."""
         # Where it is not known which style of id a site has, the link's own author knew.
         styles = outline.by_anchor[anchor].anchors if anchor in outline.by_anchor else ()
         is_marked = "#_" in dead.link.url
@@ -243,7 +251,7 @@ def _evidence_of_a_typo(meant: str, dead: DeadLink) -> Evidence:
 
 
 def _signs_in(heading: str) -> set[str]:
-    """What slug rules differ on. A link has shown that ours fit those of the heading it led to."""
+    """The signs of a heading on which the slug rules of generators differ."""
     text = re.sub(r"[,:?!](?= |$)|(?<=\w)[ -](?=\w)", "", unicodedata.normalize("NFD", heading))
     signs = {"a letter" if each.isalnum() else each for each in re.sub("[A-Za-z0-9 ]", "", text)}
     return signs | {"a number first"} if heading[:1].isdigit() else signs

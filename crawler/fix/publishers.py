@@ -25,7 +25,7 @@ _BYTES_READ = 16_000
 _GITBOOK_SETTINGS = (".gitbook.yaml", ".gitbook.yml")
 
 
-class Rules(Enum):
+class RuleKnowledge(Enum):
     """How much we know of the rules that a file's links follow."""
 
     KNOWN = auto()
@@ -36,8 +36,8 @@ class Rules(Enum):
 
     def allow(self, old: str, new: str) -> bool:
         """Whether likeness is enough to change a link, as it is written, in this way."""
-        if self is not Rules.ONLY_NAMES:
-            return self is Rules.KNOWN
+        if self is not RuleKnowledge.ONLY_NAMES:
+            return self is RuleKnowledge.KNOWN
         before, after = split_written(old), split_written(new)
         extension, other = (posixpath.splitext(each.path)[1].lower() for each in (before, after))
         return bool(extension) and extension == other and before.fragment == after.fragment
@@ -63,18 +63,20 @@ def leaves_its_app(page: str, address: str, site: FileSite) -> bool:
     return not address.startswith(root)
 
 
-def rules_of(page: str, layout: Layout, site: FileSite) -> Rules:
+def rules_of(page: str, layout: Layout, site: FileSite) -> RuleKnowledge:
     if built := site.built_page(page):
-        return Rules.KNOWN if built.is_understood else Rules.UNKNOWN
+        return RuleKnowledge.KNOWN if built.is_understood else RuleKnowledge.UNKNOWN
     folder = site.folder_of(page)
     parts = folder.file_of(page) if folder and folder.has_sources else None
     if not (folder and parts and (media := media_of_name(parts[-1])).is_source):
-        return Rules.KNOWN
+        return RuleKnowledge.KNOWN
     if any(_publishes(folder, parts[:depth], parts) for depth in range(len(parts))):
-        return Rules.UNKNOWN
+        return RuleKnowledge.UNKNOWN
     has_front_matter = layout.has_front_matter and parts[0] != ".github"
     return (
-        Rules.ONLY_NAMES if has_front_matter or media in (Media.MDX, Media.QUARTO) else Rules.KNOWN
+        RuleKnowledge.ONLY_NAMES
+        if has_front_matter or media in (Media.MDX, Media.QUARTO)
+        else RuleKnowledge.KNOWN
     )
 
 

@@ -1,7 +1,6 @@
 """Proof that a permanent redirect ends on the page itself, and not on one that stands in for it."""
 
 import asyncio
-import os
 import re
 from urllib.parse import unquote
 
@@ -9,9 +8,10 @@ from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Use
 from crawler.fetch import Client
-from crawler.fetch.redirects import Chain
+from crawler.fetch.probes import folder_beside, probe
 from crawler.findings.similar import stem_of
 from crawler.rules.landings import is_home_path, is_sign_in
+from crawler.rules.page_names import without_index
 
 # Words prove nothing, but they are reason enough to leave a link to a person.
 _speaks_of_a_fault = re.compile(
@@ -21,6 +21,8 @@ _speaks_of_a_fault = re.compile(
 
 
 class Redirects:
+    """Tests where redirects end, with one probe for each folder."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._catch_alls: dict[str, str | None] = {}
@@ -28,14 +30,15 @@ class Redirects:
 
     async def ends_on_the_page(self, linked: str, landed: str) -> bool:
         """`landed` is where the link's redirects end, and is known to work."""
-        old, new = (_page_path(url) for url in (linked, landed))
+        old, new = (without_index(unquote(urls.path_of(url))) for url in (linked, landed))
         if (old, urls.query_of(linked)) == (new, urls.query_of(landed)):
             return True  # only the scheme, the host or a last slash has changed
         goes_up = old.startswith(f"{new}/") or (old != new and is_home_path(new or "/"))
         takes_it_along = len(old) > 1 and old in unquote(urls.query_of(landed))
         if (goes_up and not is_home_path(old or "/")) or takes_it_along or is_sign_in(landed):
             return False
-        answer = (await self._follow(landed, Need.ANCHORS)).response
+        job = Job(landed, Need.ANCHORS, Purpose.PROBE)
+        answer = (await self._client.follow(job, Use.CLICK)).response
         page = answer.document
         if not answer.result.works or (page and page.meta.asks_password):
             return False
@@ -45,21 +48,11 @@ class Redirects:
         return await self._catch_all_beside(linked) not in (None, landed.partition("?")[0])
 
     async def _catch_all_beside(self, linked: str) -> str | None:
-        """The control: where a made-up sibling ends. None if it cannot be asked for."""
-        folder = urls.folder_of(urls.path_of(linked).rstrip("/")) or "/"
-        folder = urls.origin_of(linked) + folder
+        """Where a probe beside the link ends. None if it got no answer."""
+        folder = folder_beside(linked)
         async with self._asking:
             if folder not in self._catch_alls:
-                chain = await self._follow(
-                    f"{folder}crawlerprobe{os.urandom(6).hex()}", Need.STATUS
-                )
+                chain = await probe(folder, self._client, Need.STATUS, Use.CLICK)
                 has_answered = chain.response.result.status
                 self._catch_alls[folder] = chain.url.partition("?")[0] if has_answered else None
         return self._catch_alls[folder]
-
-    async def _follow(self, url: str, need: Need) -> Chain:
-        return await self._client.follow(Job(url, need, Purpose.PROBE), Use.CLICK)
-
-
-def _page_path(url: str) -> str:
-    return re.sub(r"(?:/index)?\.(?:html?|php)$|/$", "", unquote(urls.path_of(url)))

@@ -21,8 +21,8 @@ from crawler.fix.layout import Layout
 from crawler.fix.origins import Origins, Written
 from crawler.fix.pages import FilePages
 from crawler.fix.proofs import DeadLink, Evidence, Proof, Proofs
-from crawler.fix.publishers import Rules, leaves_its_app, rules_of
-from crawler.fix.replacement import Setting, is_spelt_out, replacement_for, replacement_in
+from crawler.fix.publishers import RuleKnowledge, leaves_its_app, rules_of
+from crawler.fix.replacement import LinkContext, is_spelt_out, replacement_for, replacement_in
 from crawler.fix.wholesale import Rewrite, Wholesale
 from crawler.model import Origin, Reason, Verdict
 from crawler.rules.media import Media
@@ -112,7 +112,9 @@ class Repairs:
                 layout = await self._layout_of(written.path)
                 # A built page's links were judged by the build itself, and not by our rules.
                 is_ours = written.is_in_the_page
-                rules = rules_of(place.page.url, layout, self._site) if is_ours else Rules.KNOWN
+                rules = (
+                    rules_of(place.page.url, layout, self._site) if is_ours else RuleKnowledge.KNOWN
+                )
                 dead = DeadLink(node, reason, place.page, link, written, layout, rules)
                 by_origin[written, link.url][place] = dead
         addresses = set()
@@ -168,5 +170,5 @@ class Repairs:
         folder = os.path.dirname(written.path) or "."
         source = Path(os.path.relpath(made, folder)).as_posix() if made else None
         is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))
-        setting = Setting(page.url, root, is_built, source)
+        setting = LinkContext(page.url, root, is_built, source)
         return replacement_for(written.span.written, dead.link, address, setting)

@@ -17,7 +17,7 @@ _ENDS_A_LINK = re.compile(r"""[\s"'`<>()\[\]{}|\\]""")
 _VARIATION_SELECTOR = "\ufe0f"  # it is all that an anchor keeps of some emoji, and cannot be seen
 
 
-class Setting(NamedTuple):
+class LinkContext(NamedTuple):
     """Where a link is written."""
 
     page: str
@@ -27,9 +27,9 @@ class Setting(NamedTuple):
 
 
 def replacement_for(
-    written: str, link: Occurrence, suggestion: str, setting: Setting
+    written: str, link: Occurrence, suggestion: str, setting: LinkContext
 ) -> str | None:
-    """None if we cannot be sure how it would be written there."""
+    """The new address, written in the style of the old one. None if that is not certain."""
     old, (page, mark, fragment) = split_written(written), suggestion.partition("#")
     address, question, query = page.partition("?")
     was = urls.without_fragment(link.url)
@@ -47,7 +47,7 @@ def replacement_for(
 
 
 def replacement_in(page: BuiltPage, written: str, link: Occurrence, suggestion: str) -> str | None:
-    """For a generator's source, whose renderer says how the new file is named there."""
+    """The same in a generator's source, where the generator says how a file is named."""
     old, (address, mark, fragment) = split_written(written), suggestion.partition("#")
     address, (linked, _, was) = address.partition("?")[0], link.url.partition("#")
     path: str | None = old.path
@@ -70,7 +70,7 @@ def is_spelt_out(written: str, link: Occurrence) -> bool:
     return len({path.removeprefix("http://") for path in ends}) == 1
 
 
-def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str | None:
+def _path(written: str, link: Occurrence, address: str, setting: LinkContext) -> str | None:
     if re.match(r"(?:https?:)?//|www\.", written, re.IGNORECASE):
         is_public = urls.is_web(address) and not urls.is_made_up(address)
         return (address.partition(":")[2] if written[:1] == "/" else address) if is_public else None
@@ -97,7 +97,7 @@ def _path(written: str, link: Occurrence, address: str, setting: Setting) -> str
 
 
 def _path_for_the_generator(
-    written: str, linked: str, address: str, setting: Setting
+    written: str, linked: str, address: str, setting: LinkContext
 ) -> str | None:
     source = setting.source_of_suggestion
     if source and not names_a_source(source) and written[:1] != "/":
@@ -108,7 +108,7 @@ def _path_for_the_generator(
         and written[:1] != "/"
         and not _are_siblings(linked, address)
     ):
-        return "./" * (written.startswith("./") and source[:1] != ".") + quote(source)
+        return _with_dot_of(quote(source), written)
     if not _are_siblings(linked, address) or not segments_of(written):
         return None
     # The page's address may be spelt otherwise than its file, which is what counts here.
@@ -124,24 +124,30 @@ def _is_relative_to_the_page(link: Occurrence, linked: str, page: str) -> bool:
 def _beside(written: str, source: str) -> str:
     if written.startswith("/"):
         return posixpath.join(posixpath.dirname(written), posixpath.basename(source))
-    return "./" * (written.startswith("./") and source[:1] != ".") + source
+    return _with_dot_of(source, written)
 
 
 def _are_siblings(one: str, other: str) -> bool:
     return segments_of(one)[:-1] == segments_of(other)[:-1]
 
 
+def _with_dot_of(path: str, written: str) -> str:
+    return f"./{path}" if written.startswith("./") and path[:1] != "." else path
+
+
 def _relative(address: str, page: str, written: str) -> str:
     target = urls.path_of(address)
-    path = posixpath.relpath(target, urls.folder_of(urls.path_of(page))) + "/" * target.endswith(
-        "/"
-    )
+    folder = urls.folder_of(urls.path_of(page))
+    path = urls.with_slash_of(posixpath.relpath(target, folder), target)
     needs_dot = written.startswith("./") or ":" in path.partition("/")[0]
     return "./" + path if needs_dot and not path.startswith(("./", "../")) else path
 
 
 def _escaped(text: str, old: str) -> str:
-    """Letters stay readable unless the old link escaped them, and nothing can end the link."""
+    """Escape an address so that nothing in it can end the link.
+
+    Letters stay readable, unless the old link had them escaped.
+    """
     if "%" not in old:
         text = re.sub(r"(?:%[89A-F][0-9A-F])+", lambda match: _letters(match[0]), text)
     text = text.replace("%20", " ") if " " in old else text

@@ -25,6 +25,8 @@ _ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `
 
 
 class SourceFiles:
+    """The files of `--source`, or of the repository that holds a built folder."""
+
     def __init__(self, folders: Sequence[Path], graph: LinkGraph, site: FileSite) -> None:
         self.notes: list[str] = []
         self.too_large = 0

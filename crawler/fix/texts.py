@@ -15,13 +15,17 @@ _MOSTLY, _NEARLY_ALL = 0.5, 0.9  # as shares of the pairs of neighbouring words
 _WORD = r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+"
 
 
-class Heading(NamedTuple):
+class SectionOfFile(NamedTuple):
+    """A section, and the file that has it."""
+
     file: str
     section: Section
 
 
 class Texts:
-    def __init__(self, headings: Iterable[Heading]) -> None:
+    """An index of sections by their text."""
+
+    def __init__(self, headings: Iterable[SectionOfFile]) -> None:
         self._headings = list(headings)
         self._sizes: list[int] = []
         self._holders: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
@@ -30,8 +34,8 @@ class Texts:
             for pair in pairs:
                 self._holders[pair].append(number)
 
-    def closest(self, section: Section) -> Heading | None:
-        """The one with mostly this text. If a second has too, it must have nearly all."""
+    def closest(self, section: Section) -> SectionOfFile | None:
+        """The section that has most of this text. If a second has too, it must have nearly all."""
         pairs = _word_pairs(section)
         shared = Counter(number for pair in pairs for number in self._holders.get(pair, ()))
         shares = [(2 * count / (len(pairs) + self._sizes[n]), n) for n, count in shared.items()]

@@ -79,7 +79,10 @@ class Wholesale:
         self._working: dict[Node, set[tuple[str, str]]] = {}  # by page: URLs and their hrefs
 
     async def doubted(self, rewrites: Sequence[Rewrite], dead: Iterable[Place]) -> set[Rewrite]:
-        """`dead` are the links to missing files for which we have no explanation."""
+        """The rewrites to withhold, because we have more likely misread the site's rules.
+
+        `dead` are the links to missing files for which we have no explanation.
+        """
         found = await self._of_a_whole_kind([each for each in rewrites if not each.is_recorded])
         found |= await self._of_other_slugs(rewrites)
         sections = {self._section_of(each.page) for each in rewrites}
@@ -91,7 +94,7 @@ class Wholesale:
         }
 
     async def _of_a_whole_kind(self, rewrites: Sequence[Rewrite]) -> set[Rewrite]:
-        """Those of a change that many links would get, and more than work in the new form."""
+        """The rewrites that make one change to many links, where few links have the new form."""
         by_form, found = defaultdict(list), set[Rewrite]()
         for rewrite in rewrites:
             if form := _new_form(_path_of(rewrite.old), _path_of(rewrite.new)):
@@ -122,7 +125,7 @@ class Wholesale:
     async def _misread(
         self, sections: set[_Section], dead: Iterable[Place]
     ) -> AsyncIterator[_Section]:
-        """Those in which many links are routes, and most of those lead nowhere by our rules."""
+        """The sections in which most links to routes lead nowhere by our rules."""
         hrefs = [(page, link.href) for page, link in dead if link]
         hrefs += [
             (node.referrer, node.url)
@@ -200,7 +203,10 @@ def _letters_of(anchor: str) -> str:
 
 
 def _has_githubs_slug(href: str) -> bool:
-    """Most other rules turn an underscore into a hyphen, and keep none that parts no two words."""
+    """Whether an anchor can only have been made by GitHub's slug rule.
+
+    Most other rules turn an underscore into a hyphen, and keep only the hyphens between words.
+    """
     return re.search(r"_|--|^-|-$", _anchor_of(href)) is not None
 
 

@@ -18,6 +18,8 @@ _is_obsolete_file = re.compile(r"[^?#]*\.(?:eot|htc)\b", re.IGNORECASE).match
 
 
 class CssReference(NamedTuple):
+    """One `url()` or `@import`."""
+
     href: str
     role: int
     line: int

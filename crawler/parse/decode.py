@@ -10,7 +10,7 @@ UTF8 = "text/plain; charset=utf-8"  # a byte order mark still wins
 def decode(body: Body) -> tuple[str, str]:
     """The encoding and the text, without any byte order mark."""
     # A `<meta charset>` in a source is only quoted there.
-    content_type = body.content_type or UTF8 * body.media.is_source
+    content_type = body.content_type or (UTF8 if body.media.is_source else "")
     return html_to_unicode(content_type, body.read())
 
 

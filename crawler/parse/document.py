@@ -92,6 +92,8 @@ class Section(NamedTuple):
 
 
 class InFile(NamedTuple):
+    """Content that lies in a file, which the parser process reads itself."""
+
     path: str
 
     def read(self) -> bytes:
@@ -127,7 +129,7 @@ class ParseOptions(NamedTuple):
     with_links: bool = True
     with_words: bool = False
     with_minhash: bool = False
-    with_fingerprint: bool = False  # even if no query raises the question of views
+    with_fingerprint: bool = False  # even if no query suggests that it is faceted
     signed_in_elsewhere: frozenset[str] = frozenset()  # other sites, on which a link may act too
 
 
@@ -204,6 +206,8 @@ class Fingerprint(NamedTuple):
 
 
 class Document(NamedTuple):
+    """What a scan finds in a page, a sheet or a source."""
+
     links: Links = Links({})
     anchors: Anchors = Anchors()
     kind: PageKind = PageKind.ORDINARY
@@ -211,7 +215,7 @@ class Document(NamedTuple):
     integrity: Mapping[str, list[str]] = {}  # the attributes' values, by URL
     as_written: Mapping[str, str] = {}  # the URLs that lost parameters, by their spellings
     words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
-    fingerprint: Fingerprint | None = None  # if it may be a view, or have some
+    fingerprint: Fingerprint | None = None  # if it may be faceted, or have faceted variants
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already

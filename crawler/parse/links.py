@@ -29,7 +29,7 @@ class LinkCollector:
         self.base = resolver.base
         self._page = page
         self._resolver = resolver
-        self._reading = options
+        self._options = options
 
     def add_all(self, references: Iterable[tuple[str, int]]) -> None:
         hrefs: defaultdict[int, dict[str, None]] = defaultdict(dict)
@@ -42,10 +42,10 @@ class LinkCollector:
         if not hrefs or role & Role.MALFORMED:
             self.by_role[role] += hrefs
             return
-        if self._reading.has_templates and has_template("\0".join(hrefs)):
+        if self._options.has_templates and has_template("\0".join(hrefs)):
             self.by_role[Role.TEMPLATE] += filter(has_template, hrefs)
             hrefs = [href for href in hrefs if not has_template(href)]
-        if self._reading.base:
+        if self._options.base:
             outside = {href for href in hrefs if self._leaves_base(href)}
             self._add_resolved(self._resolved(sorted(outside), role), role | Role.OUTSIDE)
             hrefs = [href for href in hrefs if href not in outside]
@@ -53,7 +53,7 @@ class LinkCollector:
 
     def url_of(self, href: str) -> str | None:
         url = self._resolver.split(href)[0]
-        return url and without_noise(url, self._reading.ignored_parameters)
+        return url and without_noise(url, self._options.ignored_parameters)
 
     def among(self, wanted: frozenset[str]) -> frozenset[str]:
         return wanted and wanted.intersection(chain.from_iterable(self.by_role.values()))
@@ -63,7 +63,7 @@ class LinkCollector:
         return document._replace(links=links, as_written=self._as_written)
 
     def _resolved(self, hrefs: Collection[str], role: int) -> Fragments:
-        """The URLs, each with its anchors. What has another role is filed as such."""
+        """Resolve hrefs to URLs, each with its anchors. One that is no URL gets another role."""
         resolved: Fragments = defaultdict(list)
         for href in self._resolver.resolve_plain(hrefs, resolved):
             if is_self_contained(href, role):
@@ -73,12 +73,12 @@ class LinkCollector:
                 malformed = Role.MALFORMED | role & Role.UNFOLLOWED
                 self.by_role[role if role & Role.IGNORED else malformed].append(href)
                 continue
-            url = without_noise(written, self._reading.ignored_parameters)
+            url = without_noise(written, self._options.ignored_parameters)
             if url != written:
                 self._as_written[written] = url
             if role & Role.PAGE and "?" in url:
                 self.pages_with_a_query.append(url)
-                if self._reading.signed_in and not role & Role.FOLLOW and self._is_own(url):
+                if self._options.signed_in and not role & Role.FOLLOW and self._is_own(url):
                     self.by_role[Role.ACTS].append(url)
                     continue
             names = resolved[url]
@@ -92,7 +92,8 @@ class LinkCollector:
     def _add_route(self, url: str, fragment: str) -> None:
         if is_route(fragment):
             self.by_role[Role.ROUTE].append(f"{url}#{fragment}")
-            self.pages_with_a_query += [url] * ("?" in fragment)
+            if "?" in fragment:
+                self.pages_with_a_query.append(url)
 
     def _add_resolved(self, resolved: Fragments, role: int) -> None:
         links = self.by_role
@@ -111,7 +112,7 @@ class LinkCollector:
         url = None if is_absolute(href) else self._resolver.split(href)[0]
         if not url or not urls.is_web(url):
             return False
-        path, base = urls.path_of(url), urls.path_of(self._reading.base)
+        path, base = urls.path_of(url), urls.path_of(self._options.base)
         # On a preview server that serves the site at another path, only "/" can leave it.
         is_judged = href.lstrip().startswith("/") or urls.path_of(self._page).startswith(base)
         return is_judged and path != "/" and not (path + "/").startswith(base)

@@ -71,7 +71,7 @@ class _Parser:
         return [call for batch in self.batches for call in batch]
 
     def settle(self, answers: list[Any]) -> None:
-        """They are those of the first calls of its current batch, or of all."""
+        """Give the process's answers to their callers. They come in the order of the calls."""
         for answer in answers:
             self.batches[0].pop(0).settle(answer)
         if not self.batches[0]:
@@ -103,7 +103,7 @@ class ParserPool:
         return self.long_call(partial(function, *args, **kwargs), allowance=1)
 
     def long_call(self, request: Callable[[], T], allowance: int) -> Awaitable[T]:
-        """The same for work that may take `allowance` times as long as one page."""
+        """Like `call`, for work that may take `allowance` times as long as one page."""
         call = _Call(request, asyncio.get_running_loop().create_future(), allowance)
         if not self._backlog:  # the calls of this turn of the loop go out together
             asyncio.get_running_loop().call_soon(self._hand_out)
@@ -170,7 +170,7 @@ class ParserPool:
                 parser.send(calls[turn :: len(idlest)])
 
     def _take(self, most: int) -> list[_Call]:
-        """The next calls that are still awaited. One that lost a process goes alone."""
+        """The next batch of calls. One that has already crashed a process is sent by itself."""
         calls: list[_Call] = []
         while self._backlog and len(calls) < most:
             call = self._backlog[0]

@@ -8,6 +8,8 @@ from crawler.rules.media import Media
 
 
 class Reader(Protocol):
+    """The functions that the module of each format has."""
+
     def scan(self, body: Body, options: ParseOptions) -> Document:
         """The quick reading: a document's distinct links and its anchors."""
 

@@ -17,6 +17,8 @@ _ATOM_ENTRY = ["feed", "entry", "link"]
 
 
 class Sitemap(NamedTuple):
+    """What one sitemap lists."""
+
     pages: list[Occurrence]
     sitemaps: list[Occurrence]
     damage: str = ""  # why the rest of it could not be read

@@ -1,4 +1,4 @@
-"""The comments by which an author excuses links: `crawler-ignore`, `crawler-off`, `crawler-on`."""
+"""The comments that suppress links: `crawler-ignore`, `crawler-off`, `crawler-on`."""
 
 import re
 from bisect import bisect
@@ -15,7 +15,7 @@ _NEXT_ITEM = re.compile(rf"\s*{_LINE}(?:(?!{_ITEM}){_LINE})*")
 
 
 class Suppressions:
-    """The offsets in a text at which links are excused."""
+    """The offsets in a text at which links are suppressed."""
 
     def __init__(self, stretches: Iterable[Stretch]) -> None:
         self._ends: list[int] = []  # of stretches that do not overlap, starts and ends in turn

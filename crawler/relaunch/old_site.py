@@ -307,7 +307,7 @@ def _absolute(address: Address) -> Address:
 
 
 def _without(report: Report, dead: set[str]) -> Report:
-    """Those that nothing here links to either are no finding."""
+    """The report without the `dead` addresses, unless the new site still links to them."""
     kept = tuple(
         f
         for f in report.findings

@@ -5,7 +5,6 @@ give that away: a made-up path gets the same answer, or the old page's own text 
 address shows the same page.
 """
 
-import os
 import posixpath
 import re
 from collections import defaultdict
@@ -20,15 +19,13 @@ from crawler.core.scope import Use
 from crawler.core.verdicts import LinkVerdict, broken, unverified, warning
 from crawler.coverage import Address
 from crawler.fetch import Client
+from crawler.fetch.probes import probe, was_refused, went_unanswered
 from crawler.fetch.redirects import Chain
-from crawler.fetch.retry import may_pass
 from crawler.files.written import segments_of
 from crawler.model import Reason, Verdict
 from crawler.parse.decode import decode
 from crawler.rules.error_pages import (
-    ErrorPageSignature,
     error_page_signature,
-    says_the_same,
     sounds_missing,
 )
 from crawler.rules.kinds import looks_like_download
@@ -36,6 +33,7 @@ from crawler.rules.landings import is_home_path
 from crawler.rules.media import Media
 from crawler.rules.minhash import has_most_of
 from crawler.rules.results import Skipped, is_real_redirect, media_of
+from crawler.rules.same_text import PageText, says_the_same, words_of
 from crawler.system.tasks import for_each
 
 _AT_ONCE = 8
@@ -57,6 +55,11 @@ _UP_TO_SCRIPTS = unverified(
 _NOT_PROBED = unverified(
     Reason.UNAVAILABLE, "it shows another address's page, and a made-up path got no answer"
 )
+
+
+class _ProbePlace(NamedTuple):
+    folder: str
+    extension: str
 
 
 class _Suspect(NamedTuple):
@@ -91,7 +94,7 @@ class _StandIns:
     ) -> None:
         self._former, self._downloads = former, downloads
         self._graph, self._client, self._scope = graph, client, client.scope
-        self._probes: dict[str, list[Chain]] = {}  # by their pattern
+        self._probes: dict[_ProbePlace, list[Chain]] = {}
         self._verdicts: dict[str, LinkVerdict] = {}
         # By title and text, the addresses that show them without a redirect.
         self._shown_at: defaultdict[tuple[str, str], dict[object, Node]] = defaultdict(dict)
@@ -107,7 +110,7 @@ class _StandIns:
             elif media_of(suspect.page.result) is Media.HTML:
                 suspects.append(suspect)
         probed = [node for each in suspects for node in self._nodes_to_probe(each)]
-        await for_each({_probe_pattern(node.url) for node in probed}, self._probe, _AT_ONCE)
+        await for_each({_probe_place(node.url) for node in probed}, self._probe, _AT_ONCE)
         await for_each(suspects, self._judge_by_probes, _AT_ONCE)
         return self._verdicts
 
@@ -118,7 +121,8 @@ class _StandIns:
             return None
         now = self._graph.store.about(page.number)
         is_as_it_was = (
-            has_most_of(old.minhash, now.minhash) and _words(old.title)[:1] == _words(now.title)[:1]
+            has_most_of(old.minhash, now.minhash)
+            and words_of(old.title)[:1] == words_of(now.title)[:1]
         )
         landing = self._landing_of(node)
         return (
@@ -148,35 +152,35 @@ class _StandIns:
         if old.url in self._downloads:
             return True
         # A wiki's page about a file has that file's name, in its address and in its title.
-        is_about_it = set(_words(urls.name_of(old.url))[-1:]) <= {*_words(self._title_of(page))}
+        is_about_it = set(words_of(urls.name_of(old.url))[-1:]) <= {*words_of(self._title_of(page))}
         return looks_like_download(old.url) and not (old.title or old.minhash or is_about_it)
 
     def _nodes_to_probe(self, suspect: _Suspect) -> list[Node]:
-        """A page that the new site links to, and that no other address shows, is a real one."""
+        """The addresses that need a probe. A linked page that no other address shows is real."""
         _, node, landing, _ = suspect
         nodes = [] if node is landing else [node]
         if not landing.referrer or self._twins_of(landing):
             nodes.append(landing)
         return nodes
 
-    async def _probe(self, pattern: str) -> None:
+    async def _probe(self, place: _ProbePlace) -> None:
         """If there is a page, a second probe shows which of its words change by themselves."""
-        chains = self._probes[pattern] = []
-        scope = self._scope
+        chains = self._probes[place] = []
         while len(chains) < 2 and all(chain.response.document for chain in chains):
-            url = pattern.replace("\0", f"crawlerprobe{os.urandom(6).hex()}")
-            if scope.refusal(url, Use.START) or not scope.robots_allow(url):
+            chain = await probe(
+                place.folder, self._client, Need.ANCHORS, Use.CLICK, place.extension
+            )
+            if was_refused(chain):
                 return
-            job = Job(url, Need.ANCHORS, Purpose.PROBE)
-            chains.append(await self._client.follow(job, Use.CLICK))
+            chains.append(chain)
 
     async def _judge_by_probes(self, suspect: _Suspect) -> None:
         _, node, landing, _ = suspect
         probed, verdict = self._nodes_to_probe(suspect), None
         if landing in probed:
-            verdict = await self._by_its_words(suspect, self._probes[_probe_pattern(landing.url)])
+            verdict = await self._by_its_words(suspect, self._probes[_probe_place(landing.url)])
         if verdict is None and node is not landing:
-            ends = {chain.url for chain in self._probes[_probe_pattern(node.url)]}
+            ends = {chain.url for chain in self._probes[_probe_place(node.url)]}
             verdict = _SENT_ON if landing.url in ends else None
         if verdict := verdict or await self._by_its_message(suspect):
             self._verdicts[node.url] = verdict
@@ -193,14 +197,13 @@ class _StandIns:
 
     async def _by_its_words(self, suspect: _Suspect, probes: list[Chain]) -> LinkVerdict | None:
         _, _, landing, page = suspect
-        signatures = list(filter(None, map(_signature_of, probes)))
-        if not signatures:
-            answers = [chain.response.result for chain in probes]
-            is_unanswered = all(may_pass(result) and result.status != 500 for result in answers)
+        texts = list(filter(None, map(_text_of, probes)))
+        if not texts:
+            is_unanswered = all(map(went_unanswered, probes))
             return _NOT_PROBED if is_unanswered and self._twins_of(landing) else None
         job = Job(landing.url, Need.ANCHORS, Purpose.SUPPORT)
-        signature = _signature_of(await self._client.follow(job, Use.CLICK))
-        if not (signature and says_the_same(signature, signatures)):
+        text = _text_of(await self._client.follow(job, Use.CLICK))
+        if not (text and says_the_same(text, texts)):
             return None
         has_routes = page in self._graph.scripted or (landing.referrer and self._has_scripts(page))
         return _UP_TO_SCRIPTS if has_routes and not self._scope.config.render else _LIKE_A_PROBE
@@ -236,8 +239,8 @@ class _StandIns:
         return any(self._scope.owns(each.url) for each in self._graph.scripts_of(page))
 
 
-def _probe_pattern(url: str) -> str:
-    """A sibling of the address, with NUL in place of its name.
+def _probe_place(url: str) -> _ProbePlace:
+    """Where to ask for a sibling of the address.
 
     Software finds a page by the number in its path and ignores the rest, so the sibling lies above
     any folder with a number. An index is its folder's page, so its sibling is the folder's.
@@ -245,22 +248,15 @@ def _probe_pattern(url: str) -> str:
     path = re.sub(r"/(?:index\.\w+)?$", "", urls.path_of(url))
     folder = re.sub(r"[^/]*\d.*", "", urls.folder_of(path), flags=re.DOTALL) or "/"
     extension = posixpath.splitext(urls.path_of(url))[1]
-    return f"{urls.origin_of(url)}{folder}\0{extension if extension[1:].isalpha() else ''}"
+    return _ProbePlace(urls.origin_of(url) + folder, extension if extension[1:].isalpha() else "")
 
 
 def _page_name(url: str) -> tuple[str, ...]:
     return urls.site_of(url), *segments_of(urls.path_of(url))
 
 
-def _signature_of(chain: Chain) -> ErrorPageSignature | None:
+def _text_of(chain: Chain) -> PageText | None:
     page = chain.response.document
     if page is None:
         return None
-    title, words = frozenset(_words(page.meta.title)), frozenset(filter(str.isalpha, page.words))
-    return ErrorPageSignature(
-        chain.steps[0][0], title, words, may_be_an_app=False, may_be_private=False
-    )
-
-
-def _words(text: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W_]+", text.lower()) if word.isalpha()]
+    return PageText.of(chain.steps[0][0], page.words, page.meta.title)

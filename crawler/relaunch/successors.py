@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from crawler.coverage import Address
 from crawler.rules.minhash import has_most_of, hashes_in
+from crawler.rules.page_names import without_index
 
 _TEMPLATE = 4  # text that this many pages of one title have tells none of them apart
 _SEPARATOR = re.compile(r"\s+(?:[-|/:~\u2013\u2014\u00b7\u2022\u00ab\u00bb\u2039\u203a]|::)\s+|:\s")
@@ -21,18 +22,18 @@ class _Index:
         counts = Counter(part for page in pages for part in set(_parts(page.title)))
         self._site_name = {part for part, n in counts.items() if n > 1 and 2 * n > len(pages)}
         self._holders: defaultdict[tuple[Title, str], list[Address]] = defaultdict(list)
-        for page in {_without_index(page.url): page for page in reversed(pages)}.values():
+        for page in {without_index(page.url): page for page in reversed(pages)}.values():
             for title in self.titles_of(page):
                 for value in hashes_in(page.minhash):
                     self._holders[title, value].append(page)
 
     def titles_of(self, page: Address) -> set[Title]:
-        """With the site's name and without, since a few pages do not show which part that is."""
+        """A page's title with the site's name and without it, since either may match."""
         parts = _parts(page.title)
         return {parts, tuple(part for part in parts if part not in self._site_name)}
 
     def having(self, titles: Set[Title], value: str) -> set[Address]:
-        """No more than it takes to show that the text is a template's."""
+        """The pages with one of these titles and this hash, but only enough to spot a template."""
         return {p for title in titles for p in self._holders.get((title, value), ())[:_TEMPLATE]}
 
 
@@ -64,7 +65,3 @@ def _successor(page: Address, before: _Index, now: _Index) -> Address | None:
 
 def _parts(title: str) -> Title:
     return tuple(_NUMBERING.sub("", part).casefold() for part in _SEPARATOR.split(title))
-
-
-def _without_index(url: str) -> str:
-    return re.sub(r"(?:/index)?(?:\.html?|/)?$", "", url)

@@ -17,6 +17,8 @@ _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTI
 
 @dataclass(frozen=True)
 class Cause:
+    """Findings that one change would mend."""
+
     subject: str
     summary: str
     findings: list[Finding]

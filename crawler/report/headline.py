@@ -30,6 +30,8 @@ _REMARKS = {
 
 
 class Headline(NamedTuple):
+    """The first line of a report."""
+
     outcome: str  # one word
     tone: Verdict  # whose colour it has
     sentence: str
@@ -53,7 +55,7 @@ def shortfall(report: Report) -> str:
 
 def _outcome(report: Report) -> Headline:
     failing = Counter(f.verdict for f in report.findings if f.fails(report.fail_on))
-    new, broken = "new " * (report.fixed is not None), report.summary.broken
+    new, broken = "" if report.fixed is None else "new ", report.summary.broken
     if not (report.summary.pages or report.summary.links) and report.problems:
         if report.interrupted:
             return Headline("Stopped", Verdict.UNVERIFIED, "No page was read.")

@@ -25,7 +25,9 @@ def _text(pages: Sequence[Page]) -> str:
         about = f"→ {readable(page.redirects_to)}" if page.redirects_to else page.title
         depth = "-" if page.depth is None else page.depth
         cells = f"{page.status:>6} {depth:>5} {page.inlinks:>7}", readable(page.url), about
-        return printable("  ".join(filter(None, (*cells, "(noindex)" * page.noindex)))) + "\n"
+        return (
+            printable("  ".join(filter(None, (*cells, "(noindex)" if page.noindex else "")))) + "\n"
+        )
 
     return "status depth inlinks  url\n" + "".join(map(line, pages))
 

@@ -13,6 +13,8 @@ _TEXT_LENGTH = 50
 
 
 class Advice(NamedTuple):
+    """The address that a report offers in place of a link's."""
+
     address: str
     is_proved: bool  # and so `--fix` writes it
 
@@ -22,6 +24,8 @@ class Advice(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One line of a report, before it is formatted."""
+
     depth: int
     subject: str  # a URL or a place
     note: str = ""  # in our words
@@ -30,20 +34,24 @@ class Line(NamedTuple):
     written: str = ""  # the link as it stands at that place
 
 
-class Section(NamedTuple):
+class ReportSection(NamedTuple):
+    """The lines for one verdict."""
+
     verdict: Verdict | None
     heading: str
     summary: str
     lines: list[Line]
 
 
-def outline(report: Report, verbose: bool) -> Iterator[Section]:
+def outline(report: Report, verbose: bool) -> Iterator[ReportSection]:
     for verdict, heading in wording.HEADINGS.items():
         findings = [f for f in report.findings if f.verdict is verdict and (verbose or not f.known)]
         if not findings:
             continue
         if verdict is Verdict.WARNING and not verbose and report.fail_on != "warning":
-            yield Section(verdict, heading, f"{wording.by_reason(findings)} (-v lists them)", [])
+            yield ReportSection(
+                verdict, heading, f"{wording.by_reason(findings)} (-v lists them)", []
+            )
             continue
         causes = causes_of(findings, report)
         asked_for = verbose or not verdict.needs_attention
@@ -51,12 +59,12 @@ def outline(report: Report, verbose: bool) -> Iterator[Section]:
         lines = [line for cause in shown for line in _cause(cause, report, verbose)]
         if hidden := sum(len(cause.findings) for cause in causes[len(shown) :]):
             lines.append(Line(0, "", f"and {hidden:,} more (-v lists them)"))
-        yield Section(verdict, heading, "", lines)
+        yield ReportSection(verdict, heading, "", lines)
     if verbose and report.fixed:
         lines = [
             Line(0, entry.target, f"{entry.reason}, on {entry.page}") for entry in report.fixed
         ]
-        yield Section(None, "Fixed", "", lines)
+        yield ReportSection(None, "Fixed", "", lines)
 
 
 def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:

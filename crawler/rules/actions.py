@@ -77,7 +77,7 @@ class ActionRule(NamedTuple):
 
     @classmethod
     def for_start(cls, typed_urls: Iterable[str], safe_names: Iterable[str]) -> Self:
-        """What the user typed is known to read, and opens the administration area it lies in."""
+        """The rule for an audit. Its start URLs are trusted, as is an admin area around them."""
         typed = list(typed_urls)
         pairs = frozenset(_as_typed(*pair) for url in typed for pair in parameters_of(url))
         return cls(tuple(safe_names), pairs, tuple(filter(None, map(_area_of, typed))))
@@ -143,7 +143,7 @@ def _is_a_command(label: str, path: str) -> bool:
 
 
 def _as_typed(name: str, value: str) -> tuple[str, str | None]:
-    """Another id names another thing, but another word may be another command."""
+    """A parameter as it is compared with the start URL's: any id is alike, but no other word."""
     return name, None if _is_an_id(value) or is_random(value) else value
 
 

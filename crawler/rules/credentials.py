@@ -44,6 +44,8 @@ def is_setting(name: str, value: str) -> bool:
 
 
 class Credentials:
+    """Says which headers a URL gets, and keeps the secrets out of text."""
+
     def __init__(self, start_urls: Sequence[str], config: Config) -> None:
         typed = [*start_urls, *(url for url, _ in config.url_logins)]
         logins = {urls.site_of(url): login for url, login in config.url_logins}
@@ -102,7 +104,7 @@ class Credentials:
         return repr(headers) + self.form_login
 
     def _refuse_steering(self, start_urls: Sequence[str], config: Config) -> None:
-        """A settings file that was only found may not have a header's host crawled or acted on."""
+        """Refuse a found settings file that would crawl a host which gets a secret header."""
         if self.signed_in_elsewhere:
             config.found.check_for_a_secret(["safe_param", "login_page"])
         for name, chosen in ("target", start_urls), ("scope", config.scope):

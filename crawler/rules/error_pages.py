@@ -5,11 +5,11 @@ Words only raise the question. It is settled by whether a made-up path says the 
 
 import html
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 from crawler import urls
+from crawler.rules.same_text import PageText, words_of
 
 _FEW_WORDS = 80  # on a page this short, any of them may be its message
 _UNSEEN = re.compile(
@@ -43,10 +43,10 @@ _forwards = re.compile(r"""(?i)equiv=["']?refresh|\blocation\b[^<]{0,200}\.repla
 _goes_to_a_lander = re.compile(r"""location\.href ?= ?["']/lander\b""").search
 
 
-class ErrorPageSignature(NamedTuple):
-    url: str
-    headline: frozenset[str]  # the words of its title and main headings
-    words: frozenset[str]
+@dataclass(frozen=True)
+class ErrorPageSignature(PageText):
+    """The text of a page that sounds like an error page."""
+
     may_be_an_app: bool  # whose scripts show that message only for the routes that it lacks
     may_be_private: bool
 
@@ -62,7 +62,7 @@ def error_page_signature(url: str, markup: str) -> ErrorPageSignature | None:
         return None
     may_be_an_app = not is_parked and "<script" in markup.lower()
     return ErrorPageSignature(
-        url, _words(headline), _words(text), may_be_an_app, bool(_may_be_private(message))
+        url, _words(text), _words(headline), may_be_an_app, bool(_may_be_private(message))
     )
 
 
@@ -81,23 +81,9 @@ def forwards(markup: str) -> bool:
 
 
 def is_about(probe: ErrorPageSignature, url: str) -> bool:
-    """Whether a made-up path's page has the words of the link's name, which it was not told."""
+    """Whether a probe's page is headed with the link's name, so it is that page and no error page."""
     name = _words(unquote(urls.path_of(url)).rstrip("/").rpartition("/")[2].lower())
     return len(name) > 1 and name <= probe.headline
-
-
-def says_the_same(page: ErrorPageSignature, probes: Sequence[ErrorPageSignature]) -> bool:
-    """What differs between two controls changes with every request, and may differ here too.
-
-    Such a page may repeat the address that was asked for, so the addresses' words do not count.
-    """
-    echoes = _words(" ".join(unquote(urls.rest_of(each.url)) for each in (page, *probes)).lower())
-    if any(page.headline - echoes != probe.headline - echoes for probe in probes):
-        return False
-    texts = [probe.words - echoes for probe in probes]
-    lasting = texts[0].intersection(*texts)
-    noise = max(len(text - lasting) for text in texts)
-    return len((page.words - echoes) ^ lasting) <= 2 * noise
 
 
 def _text(markup: str) -> str:
@@ -105,5 +91,4 @@ def _text(markup: str) -> str:
 
 
 def _words(text: str) -> frozenset[str]:
-    """Those with digits are left out, since they may be a time or a request's number."""
-    return frozenset(filter(str.isalpha, _WORD.findall(text)))
+    return frozenset(words_of(text))

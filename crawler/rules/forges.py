@@ -33,7 +33,8 @@ class OwnFiles(NamedTuple):
         for host, owner, name in remotes:
             path = re.escape(f"/{owner}/{name}/")
             roots.append(rf"(?:www\.)?{re.escape(host)}{path}(?:-/)?(?:blob|tree|raw|edit|blame)/")
-            roots += [rf"raw\.githubusercontent\.com{path}"] * (host == "github.com")
+            if host == "github.com":
+                roots.append(rf"raw\.githubusercontent\.com{path}")
         refs = "|".join(map(re.escape, [*branches, "HEAD"]))
         pattern = rf"https?://(?i:{'|'.join(roots)})(?:refs/heads/)?(?:{refs})(?:/|$|(?=\?))"
         host, owner, name = remotes[0]
@@ -42,6 +43,6 @@ class OwnFiles(NamedTuple):
         return cls(base, re.compile(pattern))
 
     def respelt(self, url: str) -> str | None:
-        """None if it names no such file, or is spelt so already."""
+        """The URL under `base` for the same file. None if it is that already, or no such file."""
         match = None if url.startswith(self.base) else self.spellings.match(url)
         return self.base + url[match.end() :] if match else None

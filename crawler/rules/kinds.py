@@ -17,7 +17,7 @@ _is_media_or_font = re.compile(
 ).search
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _is_mailbox = re.compile(r"[^<>]*<[^@]+@[^@\s<>]+>|[^@]+@[^@\s<>/]+").fullmatch
-# One slip away from http, https or mailto; a file or drive of the author's; a host and its port.
+# One typo away from http, https or mailto; a file or drive of the author's; a host and its port.
 _has_bad_scheme = re.compile(
     r"(?:(?:.ttp|h.tp|ht.p|htt.|.http|h.ttp|ht.tp|htt.p|ttp|htp|hpp|htt|thtp|htpt)s?|https.?|httsp"
     r"|mail|mail[to]|m[ai]lto|mialto|mailtoo|emailto|file|[a-z]):|localhost:\d|www\.[^:]*:\d"

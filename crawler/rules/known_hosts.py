@@ -1,7 +1,7 @@
 """All that is particular to named hosts, with the source of each fact.
 
 A name covers its subdomains. A source such as `owner/name#12` is a thread on GitHub. Facts go
-stale, so none of these makes a link broken without a control.
+stale, so none of these makes a link broken without a probe.
 """
 
 import re
@@ -23,6 +23,8 @@ class Lookup(NamedTuple):
 
 
 class Facts(NamedTuple):
+    """What is known of one host."""
+
     source: str = ""
     is_reserved: bool = False  # for examples, or for use inside one network
     is_sign_in: bool = False  # a redirect to it is a login wall

@@ -19,7 +19,7 @@ def minhash_of(text: str) -> str:
 
 
 def hashes_in(minhash: str) -> set[str]:
-    """They are of one length, so they sort as their numbers do."""
+    """The single hashes of a signature. They are of one length, so they sort as numbers do."""
     return {minhash[start : start + 8] for start in range(0, len(minhash), 8)}
 
 

@@ -27,7 +27,7 @@ _TYPOS = ("http", "https", "www")  # as in `http://https//example.org`
 
 
 def has_blank(address: str) -> bool:
-    """It may be no valid URL, as `http://localhost:<port>/` is not."""
+    """Whether an address has a part for the reader to fill in, as `localhost:<port>` has."""
     if not urls.is_web(address):
         return False
     url = urls.normalise(address)

@@ -27,6 +27,8 @@ _ESCAPE_OR_CHARACTER = re.compile(f"{_ESCAPE.pattern}|.", re.IGNORECASE | re.DOT
 
 
 class Redactor:
+    """Call it with a text to have the secrets in it replaced by `***`."""
+
     def __init__(self, public_origins: Iterable[str] = (), *, hides_tokens: bool = False) -> None:
         self._hides_tokens = hides_tokens
         self._origins = tuple(public_origins)  # typed by the user, so they give nothing away

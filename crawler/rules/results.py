@@ -1,4 +1,4 @@
-"""What was seen at one URL. These are stored, and verdicts are derived from them."""
+"""The results of requests. They are stored as they are, and verdicts are derived from them."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,6 +18,8 @@ class Via(StrEnum):
 
 
 class RedirectKind(StrEnum):
+    """How a redirect is made, and so whether the link should change."""
+
     PERMANENT = "permanent"
     TEMPORARY = "temporary"
     REFRESH = "refresh"  # a `Refresh` header or a meta refresh
@@ -82,6 +84,8 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Redirect:
+    """An answer that leads to another URL."""
+
     status: int
     location: str  # absolute
     kind: RedirectKind
@@ -93,6 +97,8 @@ class Redirect:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """No usable answer came, for the reason in `fault`."""
+
     fault: Fault
     status: int = 0
     detail: str = ""
@@ -116,7 +122,7 @@ reply = lru_cache(maxsize=64)(Reply)  # nearly all are equal, and a frozen class
 
 @lru_cache(maxsize=64)
 def shared(result: Result) -> Result:
-    """One object for all equal observations, since nearly every link just works."""
+    """One object for all equal results, which saves memory, since nearly every link just works."""
     return result
 
 

@@ -9,6 +9,8 @@ from crawler import limits
 
 
 class Robots:
+    """The rules of one robots.txt for our user agent."""
+
     def __init__(self, body: bytes, user_agent: str) -> None:
         if len(body) > limits.ROBOTS_BYTES:
             body = body[: limits.ROBOTS_BYTES].rpartition(b"\n")[0]

@@ -1,4 +1,4 @@
-"""Which addresses belong together. That orders the search for views, and settles nothing."""
+"""Grouping URLs by pattern and section. That only orders the search for faceted pages."""
 
 import re
 from collections.abc import Container
@@ -15,7 +15,7 @@ _SECTION = re.compile(r"/(?:[^/:]+/(?=.))?(?:[^/:]+:)?")
 def may_vary(url: str, known: Container[str]) -> bool:
     """Whether it has a query or a date, or combines two known paths as filters do."""
     top, *names = url.rstrip("/").rsplit("/", 2)
-    parts = (f"{top}/{name}{'/' * url.endswith('/')}" in known for name in names)
+    parts = (urls.with_slash_of(f"{top}/{name}", url) in known for name in names)
     return is_variant(url) or bool(_ends_in_a_date(url)) or (url.count("/") > 4 and all(parts))
 
 
@@ -36,14 +36,14 @@ def section_of(url: str) -> str:
 
 
 def url_pattern_of(url: str) -> str:
-    """The same for the pages that one part of the software makes."""
+    """A URL's path and parameter names, without their values. With no query, its section."""
     if not is_variant(url):
         return section_of(url)
     return f"{without_parameters(url)}?{'&'.join(names_of(url))}"
 
 
 def words_in(url: str) -> set[tuple[str, str]]:
-    """What an address says, leaving out ids, each with the parameter or the place that says it."""
+    """The values of a URL's parameters and folders, without ids, each with its name or depth."""
     names = urls.rest_of(without_parameters(url)).split("/")
     pairs = [*parameters_of(url), *((f"/{depth}", name) for depth, name in enumerate(names))]
     return {(name, re.sub(r"[^\W_]*\d[^\W_]*", "", value)) for name, value in pairs}

@@ -19,7 +19,7 @@ class Start(Protocol):
 
     @property
     def identity(self) -> tuple[str, ...]:
-        """What tells it from other starts, wherever the audit is run from."""
+        """What tells this start from others in a cache file, wherever the audit is run from."""
 
     async def open(self, client: Client) -> Site: ...
 

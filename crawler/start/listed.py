@@ -84,7 +84,7 @@ class SitemapStart(WebStart):
     """The URL of a sitemap."""
 
     async def open_site(self, client: Client) -> Site:
-        """All but the reading of the sitemaps."""
+        """Open the site and read its robots.txt, but not yet the sitemaps."""
         site = await self.typed_site(client)
         try:
             for url in self.urls:
@@ -135,7 +135,7 @@ def _with_last_marks(entries: Iterable[Occurrence]) -> dict[str, str]:
 
 
 def _with_hosts(path: Path, listed: "AddressList") -> "AddressList":
-    """Among full addresses, one without a host is malformed."""
+    """Mark the entries that have no host as malformed, or refuse the list if all are so."""
     if listed.entries and all(entry.url.startswith(urls.FOLDER_ORIGIN) for entry in listed.entries):
         first = listed.entries[0]
         raise UsageError(

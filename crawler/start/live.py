@@ -153,7 +153,7 @@ def why_unreadable(typed: str, chain: Chain) -> str | None:
 
 
 def _with_failures(site: Site, failures: dict[str, StartError], reached: Set[str]) -> Site:
-    """Beside a start that works, one that is dead or is no page is checked as a link is."""
+    """Record the start URLs that failed. If another works, a dead one is checked as a link."""
     links = [url for url, error in failures.items() if reached and isinstance(error, _NoPageError)]
     suppressed = {url for url in links if urls.site_of(url) in reached}
     return replace(

@@ -1,13 +1,11 @@
 """Learning what a site answers to a path that does not exist."""
 
-import os
-
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Use
 from crawler.fetch import Client
+from crawler.fetch.probes import probe, was_sent_elsewhere, went_unanswered
 from crawler.fetch.redirects import Chain
-from crawler.fetch.retry import may_pass
 from crawler.parse.document import Document, PageKind
 from crawler.rules.landings import is_home_path, is_sign_in
 from crawler.rules.results import Fault, fault_of
@@ -19,16 +17,14 @@ from crawler.verdict.responses import judge
 async def find_not_found_page(
     client: Client, home: str, start_page: Document, folder: str
 ) -> NotFoundPage | None:
-    """None if the site answers 404, or with nothing that tells a missing page from a real one."""
-    name = f"crawlerprobe{os.urandom(6).hex()}"
-    url = folder + name
-    if client.scope.refusal(url, Use.START) or not client.scope.robots_allow(url):
-        return None
-    chain = await client.follow(Job(url, Need.ANCHORS, Purpose.PROBE), Use.START)
+    """Learn the page that a site shows with status 200 for a path that does not exist.
+
+    It is None if the site answers 404, or if that page cannot be told from a real one.
+    """
+    chain = await probe(folder, client, Need.ANCHORS, Use.START)
     result, page = chain.response.result, chain.response.document
-    # Some software crashes on every unknown path, and some firewalls challenge one.
-    if not result.works and may_pass(result) and result.status != 500:
-        if fault_of(result) is Fault.CHALLENGE:
+    if went_unanswered(chain):
+        if fault_of(result) is Fault.CHALLENGE:  # some firewalls challenge every unknown path
             return None
         cause = judge(chain.hops()).message
         raise StartError(
@@ -37,7 +33,7 @@ async def find_not_found_page(
         )
     if page is None:
         return None
-    if name not in urls.path_of(chain.url):
+    if was_sent_elsewhere(chain):
         return await _error_page(client, home, chain)
     if page.kind is not PageKind.ORDINARY:
         return None

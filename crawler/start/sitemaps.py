@@ -37,6 +37,8 @@ async def read_sitemaps(client: Client, homes: Sequence[str]) -> "Sitemaps":
 
 
 class Sitemaps:
+    """Reads sitemaps and their indexes, and adds what they list to a site as seeds."""
+
     def __init__(self, client: Client, *, keeps_all: bool = False) -> None:
         """With `keeps_all` they are all that is audited, so any that is not read is a problem."""
         self._client, self._scope, self._keeps_all = client, client.scope, keeps_all
@@ -77,7 +79,7 @@ class Sitemaps:
             await self._read_usual(usual)
 
     async def read_named(self, sitemaps: Sequence[Occurrence]) -> None:
-        """Those that the user names, or the user's file."""
+        """Read the sitemaps that the user has named, directly or in a list."""
         await asyncio.gather(*(self._read_named(entry.url, nesting=0) for entry in sitemaps))
 
     async def _read_usual(self, url: str) -> None:

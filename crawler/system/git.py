@@ -90,6 +90,10 @@ def _is_index_of(index: str, root: Path) -> bool:
     return bool(index) and root_of(Path.cwd()) == root
 
 
+def is_shallow(root: Path) -> bool:
+    return text(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
 def refuse_tracked_symlink(path: Path, verb: str) -> None:
     """Whoever wrote a repository chose where its symlinks lead."""
     whole = path.absolute()

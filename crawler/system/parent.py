@@ -8,6 +8,8 @@ from typing import Any
 
 
 class Parent:
+    """The process that started this one."""
+
     def __init__(self) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
         if sys.platform == "win32":

@@ -20,6 +20,8 @@ _BUFFER_BYTES = 1 << 20
 
 
 class Child(NamedTuple):
+    """A running child process, and the socket to it."""
+
     process: subprocess.Popen[bytes]
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter

@@ -19,6 +19,8 @@ _UNPACKED_BYTES = 300 * limits.MB  # up to here, disk is cheaper than the time t
 
 
 class InSpool(NamedTuple):
+    """Content that lies in the spool, which a child process reads itself."""
+
     file: int | str  # a descriptor that children inherit, or on Windows a name
     start: int
     size: int
@@ -34,6 +36,8 @@ class InSpool(NamedTuple):
 
 
 class Spool:
+    """The writer's side of that file."""
+
     def __init__(self) -> None:
         self._file = temporary_file(_BUFFER_BYTES)
         self.descriptor = self._file.fileno()

@@ -1,4 +1,4 @@
-"""Patterns of the user's that matched nothing, which are most likely slips."""
+"""Patterns of the user's that matched nothing, which are most likely typos."""
 
 import re
 from collections.abc import Iterator

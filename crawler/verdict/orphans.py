@@ -7,6 +7,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.site import Site
 from crawler.parse.document import Role
 from crawler.rules.media import Media
+from crawler.rules.page_names import without_index
 from crawler.rules.results import media_of
 
 _FEW, _LARGE_SHARE = 5, 0.2
@@ -62,4 +63,4 @@ def _may_have_scripted_menus(graph: LinkGraph, orphans: list[Node]) -> bool:
 
 def _name(url: str) -> tuple[str, str]:
     """The same for the spellings of one page, since a sitemap may use another than the links."""
-    return urls.site_of(url), urls.rest_of(url).removesuffix("index.html").removesuffix("/")
+    return urls.site_of(url), without_index(urls.rest_of(url))

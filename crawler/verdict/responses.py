@@ -101,7 +101,7 @@ _STATUS_NAMES = {status.value: f"{status.value} {status.phrase}" for status in H
 
 
 def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> LinkVerdict:
-    """The ruling on a link, given each hop from it to where its redirects end."""
+    """The verdict on a link, given each hop from it to where its redirects end."""
     verdict = _judge_chain(hops, accepted)
     if hops[0].own or verdict.level in (Verdict.OK, Verdict.SKIPPED):
         return verdict
@@ -138,7 +138,7 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
 
 
 def _judge_catch_all(hops: Sequence[Hop]) -> LinkVerdict | None:
-    """The ruling on a link that ends where a made-up sibling does."""
+    """The verdict on a link that ends where a probe beside it does."""
     last = hops[-1]
     redirects = (hop.result for hop in suspect_redirects(hops) if isinstance(hop.result, Redirect))
     ends = [result.probe_end for result in redirects if result.probe_end]
@@ -160,7 +160,7 @@ def _is_vouched_for(hops: Sequence[Hop], verdict: LinkVerdict) -> bool:
 
 
 def _judge_answer(hop: Hop, accepted: Set[int]) -> LinkVerdict:
-    """The ruling on one answer that is not a redirect."""
+    """The verdict on one answer that is not a redirect."""
     result = hop.result
     if result.works or (result.status in accepted and fault_of(result) in (None, Fault.CHALLENGE)):
         return WORKS

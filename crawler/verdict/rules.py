@@ -5,7 +5,6 @@ verdict so far, and returns another or None. A site with files or with an old si
 its own, at the end of each stage.
 """
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -25,6 +24,7 @@ from crawler.core.verdicts import (
 )
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
+from crawler.rules.page_names import without_index
 from crawler.rules.results import Reply
 from crawler.rules.url_patterns import section_of, url_pattern_of
 
@@ -33,7 +33,6 @@ _IS_A_PAGE = broken(Reason.WRONG_CONTENT, "a script, sheet or image is answered 
 _WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integrity hash")
 _EMPTY_FACET = skipped(Reason.VARIANTS, "a view that the site's software offers, and that is empty")
 _ON_A_FACET = skipped(Reason.VARIANTS, "it stands only on views, and is not dead")
-_is_not_found_page = re.compile(r"/404(?:\.html?|/|/index\.html)?$").search
 
 
 class UsualRules:
@@ -91,7 +90,7 @@ class UsualRules:
         if verdict.level is not Verdict.BROKEN or not self._is_own(case.node):
             return None
         addresses = case.page.url, case.node.url.partition("#")[0]
-        return WORKS if all(map(_is_not_found_page, addresses)) else None
+        return WORKS if all(without_index(url).endswith("/404") for url in addresses) else None
 
     def menu_link_to_a_facet(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """Software offers such links on every page, so no author could mend them."""

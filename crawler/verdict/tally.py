@@ -90,7 +90,7 @@ def _enter(node: Node, judged: Judged, site: Site, tally: Tally) -> None:
 def _on_urls(
     graph: LinkGraph, site: Site, judge: LinkJudge, tally: Tally
 ) -> dict[Node, LinkVerdict]:
-    """The rulings that need a closer look. The many URLs that plainly work are only counted."""
+    """The verdicts that need a closer look. The many URLs that plainly work are only counted."""
     found, config = {}, site.scope.config
     for node in graph.linked():
         verdict = judge.on_url(node)

@@ -104,7 +104,7 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
 
 
 def facets_left_out(graph: LinkGraph) -> list[Finding]:
-    """A warning for each of the few paths that have the most unread views."""
+    """A warning for each of the few paths that have the most unread faceted URLs."""
     by_place = defaultdict(list)
     for node in graph.nodes:
         if node.held_back and not node.linked:

@@ -18,6 +18,8 @@ _WHOLE_NUMBER = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(?:[,.'’\s][0-9]{3}){1,3}")
 
 
 class Form(NamedTuple):
+    """What the user has filled in."""
+
     url: str
     config: Config
     fields: dict[str, Any]  # as they were sent, to fill the form in again
@@ -64,6 +66,8 @@ def _containing(text: str) -> str:
             return character
         cases = sorted({character, character.lower(), character.upper()})
         escaped = "|".join(quote(case, safe="", errors="replace") for case in cases)
-        return f"(?:{re.escape(character)}|{escaped}{'|[+]' * (character == ' ')})"
+        if character == " ":
+            escaped += "|[+]"
+        return f"(?:{re.escape(character)}|{escaped})"
 
     return f"(?i:{''.join(map(spellings, text))})"

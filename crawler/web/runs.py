@@ -21,10 +21,12 @@ _MOST_SHOWN_LIVE = 200
 
 
 class BusyError(CrawlerError):
-    pass
+    """No further audit can be started now."""
 
 
 class Run:
+    """One audit, running or finished."""
+
     def __init__(self, form: Form) -> None:
         self.report: Report | None = None
         self.form = form
@@ -104,6 +106,8 @@ class Run:
 
 
 class Runs:
+    """All the audits of this server."""
+
     def __init__(self) -> None:
         self.by_id: dict[str, Run] = {}  # in the order of starting
         self._ended: list[str] = []  # in the order of ending

@@ -114,3 +114,11 @@ def test_what_a_url_needs(url, fields, need):
 )
 def test_what_needs_no_request(url, roles, answer):
     assert plan.answer_without_request(Node(0, url, 1, roles=roles), SCOPE) == answer
+
+
+def test_a_folder_that_was_asked_for_before_any_link_named_its_anchor_is_asked_again(crawl_from):
+    state = crawl_from(page(HOME + "a", OTHER))
+    own, folder = state.next_round()
+    state.record(folder, Response(Reply(200, Media.FOLDER)))
+    following = state.record(own, page(OTHER, anchored=[(OTHER, ["usage"])]))
+    assert asked(following) == {OTHER: ("GET", Need.ANCHORS)}

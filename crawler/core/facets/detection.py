@@ -1,7 +1,8 @@
-"""Telling content from views of it. A page is content unless there is evidence that it is a view.
+"""Telling content from faceted pages, which only filter, sort or repeat other pages.
 
-One that may be a view is set aside when it comes, and judged once the queue is empty. Such pages
-are judged in sorted order, so equal sites give equal results.
+A page is content unless there is evidence against it. One that may be faceted is set aside when it
+comes, and judged once the queue is empty. Such pages are judged in sorted order, so that equal
+sites give equal results.
 """
 
 from collections import Counter, defaultdict
@@ -19,25 +20,29 @@ from crawler.rules.page_names import without_index
 from crawler.rules.parameters import is_variant, without_parameters
 from crawler.rules.url_patterns import section_of, url_pattern_of
 
-_SEVERAL = 3  # pages, which make a family
+_SEVERAL = 3  # pages, which make a URL pattern
 _VOUCHES = Role.FOLLOW | Role.LISTED
 
-Judged = tuple[Node, Document, Unsearched | None]  # with the kind of view, or None for content
+_Judgement = tuple[Node, Document, Unsearched | None]  # with why it is faceted, or None for content
 
 
 class FacetDetector:
+    """Decides which pages are faceted, and so have their links only sampled."""
+
     def __init__(self, graph: LinkGraph, site: Site, probes: PageProbes) -> None:
-        self.balance: Counter[str] = Counter()  # by family: its content pages, less its views
+        self.balance: Counter[str] = (
+            Counter()
+        )  # by URL pattern: its content pages, less the faceted
         self._graph, self._scope, self._probes = graph, site.scope, probes
         self._starts = [page.meta for each in site.start_pages.values() if (page := each.document)]
         self._known = KnownContent(graph, site.scope)
         self._waiting: set[Node] = set()
-        self._unvouched: set[Node] = set()  # marked views, to which a plain link may yet come
-        self._marked: Counter[str] = Counter()  # by family: its marked pages, less the others
+        self._unvouched: set[Node] = set()  # marked as faceted, to which a plain link may yet come
+        self._marked: Counter[str] = Counter()  # by URL pattern: its marked pages, less the others
         self._suspects: Counter[str] = Counter()  # by section
 
     def may_be_faceted(self, node: Node) -> bool:
-        """Whether its address raises the question, so that its text is needed."""
+        """Whether its URL looks like a filter's, so that its text must be compared with others."""
         is_suspect = node.held_back or url_patterns.may_vary(node.url, self._graph.by_url)
         return is_suspect and not self._is_exempt(node)
 
@@ -52,7 +57,7 @@ class FacetDetector:
         self._waiting.add(node)
         return True
 
-    def judge(self) -> Iterator[Judged]:
+    def judge(self) -> Iterator[_Judgement]:
         vouched = {node for node in self._unvouched if node.roles & _VOUCHES}
         self._unvouched -= vouched
         self._waiting |= vouched
@@ -68,7 +73,7 @@ class FacetDetector:
                     paths_to_go_on |= set() if kind else {path}
                     yield node, page, kind
 
-    def _judge_pattern(self, pattern: str, nodes: list[Node]) -> Iterator[Judged]:
+    def _judge_pattern(self, pattern: str, nodes: list[Node]) -> Iterator[_Judgement]:
         pages = {node: self._graph.store.document_set_aside(node.number) for node in nodes}
         template = self._known.template_of(pages.values(), is_new=pattern not in self.balance)
         has_company = self._suspects[section_of(nodes[0].url)] >= _SEVERAL
@@ -93,7 +98,7 @@ class FacetDetector:
             yield node, page, Unsearched.FACETED if is_faceted else None
 
     def _has_an_original(self, node: Node) -> bool:
-        """The only page of its kind is a view of nothing, however little it says."""
+        """Whether there is another page of which this one could be a variant."""
         is_alone = self._suspects[section_of(node.url)] == 1 and not node.held_back
         is_a_variant = without_parameters(node.url) in self._graph.by_url
         return self.may_be_faceted(node) and (is_a_variant or not is_alone)

@@ -1,4 +1,8 @@
-"""Which of the links on views are read. Only those that may lead to further views are rationed."""
+"""Choosing which links from one faceted page to another are followed.
+
+A shop's filters can be combined without end, so such links are held back and only a sample is read.
+If a sample leads to new content, its neighbours are read too. All other links are checked as usual.
+"""
 
 from collections import Counter, defaultdict
 
@@ -11,16 +15,20 @@ from crawler.parse.document import Role
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.url_patterns import section_of, url_pattern_of, words_in
 
-_SAMPLES = 16  # in a row that lead to no content, after which a section's views are left
+_SAMPLES = 16  # in a row that lead to no content, after which the rest of a section is left
 
 
 class Sampling:
+    """Holds back the links between faceted pages, and lets a few through in each round."""
+
     def __init__(self, graph: LinkGraph, scope: Scope, facets: FacetDetector) -> None:
         self._graph, self._scope, self._facets = graph, scope, facets
         self._held: defaultdict[str, set[Node]] = defaultdict(set)  # by section
         self._tried: Counter[tuple[str, str]] = Counter()  # the words of the samples' addresses
         self._spent: Counter[str] = Counter()  # by section
-        self._introduced: dict[Node, Node] = {}  # for a page that only views link to, the first
+        self._introduced: dict[
+            Node, Node
+        ] = {}  # for a page that only faceted ones link to, the first
 
     def holds_back(self, facet: Node, link: Node, role: int) -> bool:
         url = link.url
@@ -38,7 +46,7 @@ class Sampling:
         return is_held
 
     def next(self) -> list[Node]:
-        """The links of views and of families that have led to content, or else a further sample."""
+        """The held-back links to read now: those near new content, or else a further sample."""
         graph, followed = self._graph, set[Node]()
         for link in [link for link in self._introduced if link.result]:
             facet, end = self._introduced.pop(link), graph.end_of(link)
@@ -57,7 +65,7 @@ class Sampling:
         return sorted(chosen, key=lambda link: link.url)
 
     def _sample(self, section: str) -> list[Node]:
-        """Those whose addresses say what has been tried least, and of them the shortest."""
+        """Pick the links whose parameters and folders have been tried least, shortest first."""
         count, chosen = _SAMPLES - self._spent[section], list[Node]()
         left = {link: words_in(link.url) for link in self._held[section]} if count else {}
         while left and len(chosen) < count:

@@ -61,11 +61,15 @@ _SERIALISE = """() => {
 
 
 class Rendered(NamedTuple):
+    """A page after its scripts have run, and what it requested meanwhile."""
+
     body: Body  # the page once it has settled
     requests: dict[int, list[str]]  # those that need a verdict, by their roles as links
 
 
 class Browser:
+    """One Chromium, which renders each page in a tab of its own."""
+
     def __init__(
         self, chromium: playwright.BrowserType, config: Config, http: Callable[[], "HttpFetcher"]
     ) -> None:

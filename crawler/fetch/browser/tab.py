@@ -46,6 +46,8 @@ class StaticFiles:
 
 
 class Tab:
+    """Answers the requests of one page that is being rendered."""
+
     def __init__(
         self, page: Body, context: BrowserContext, client: Fetcher, static: StaticFiles
     ) -> None:

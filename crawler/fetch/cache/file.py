@@ -32,7 +32,9 @@ _FORMAT_2 = (
 _OF_URL = "WHERE viewer = ? AND url = ?"
 
 
-class Row(NamedTuple):
+class CacheRow(NamedTuple):
+    """What is stored for one URL."""
+
     url: str
     audit: int
     checked_at: float
@@ -44,6 +46,8 @@ class Row(NamedTuple):
 
 
 class CacheFile:
+    """An open cache file. What is put in it is saved by `flush`."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
@@ -77,12 +81,12 @@ class CacheFile:
             )
             self._db.execute("COMMIT")
 
-    def get(self, url: str) -> Row | None:
+    def get(self, url: str) -> CacheRow | None:
         with self._explained():
             row = self._db.execute(
                 f"SELECT * FROM answers {_OF_URL}", (self._viewer, url)
             ).fetchone()
-        return row and Row(*row[1:])
+        return row and CacheRow(*row[1:])
 
     def occurrences(self, url: str) -> bytes | None:
         with self._explained():
@@ -90,7 +94,7 @@ class CacheFile:
             row = self._db.execute(query, (self._viewer, url)).fetchone()
         return bytes(row[0]) if row else None
 
-    def put(self, row: Row) -> None:
+    def put(self, row: CacheRow) -> None:
         self._write("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", self._viewer, *row)
         self._write(f"DELETE FROM places {_OF_URL}", self._viewer, row.url)
 

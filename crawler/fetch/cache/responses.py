@@ -23,7 +23,7 @@ from crawler.config.options import dashed, options_of
 from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Scope, Use
 from crawler.fetch.cache import rows
-from crawler.fetch.cache.file import CacheFile, Row
+from crawler.fetch.cache.file import CacheFile, CacheRow
 from crawler.fetch.cache.migration import FIRST_USER_AGENT
 from crawler.fetch.retry import is_cacheable
 from crawler.model import Reason
@@ -48,10 +48,12 @@ class CachedAnswer(NamedTuple):
 
     use: str  # "resumed", "trusted" or "unchanged"
     validators: Mapping[str, str]
-    row: Row
+    row: CacheRow
 
 
 class Cache:
+    """The stored answers, as one audit may use them."""
+
     def __init__(self, file: CacheFile, config: Config, credentials: Credentials) -> None:
         self.uses: Counter[str] = Counter(resumed=0, trusted=0, unchanged=0)
         self._file = file
@@ -112,10 +114,10 @@ class Cache:
             return
         # More than was asked for is known of a failure or a redirect: it has no body to read.
         need = job.need if result.works else Need.DIGEST
-        options, packed = _reading(job.url, scope), pack(text.encode(errors="replace"))
+        options, packed = _parse_facts(job.url, scope), pack(text.encode(errors="replace"))
         audit, now = self._file.audit, time.time()
         self._file.put(
-            Row(job.url, audit, now, need, has_failed(result), validators, packed, options)
+            CacheRow(job.url, audit, now, need, has_failed(result), validators, packed, options)
         )
         if document and document.occurrences:
             self.keep_occurrences(job.url, document.occurrences)
@@ -195,7 +197,7 @@ def _without_held_tokens(document: Document, scope: Scope) -> Document:
     return document._replace(links=Links(links, fragments), as_written=written)
 
 
-def _reading(url: str, scope: Scope) -> str:
+def _parse_facts(url: str, scope: Scope) -> str:
     """What the reading of a page depended on, beside the page."""
     if not scope.owns(url):
         return ""
@@ -210,6 +212,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
-def _was_read_alike(row: Row, scope: Scope) -> bool:
+def _was_read_alike(row: CacheRow, scope: Scope) -> bool:
     """Of another site we keep only statuses and anchors, which every version reads alike."""
-    return row.options == _reading(row.url, scope) or not scope.owns(row.url)
+    return row.options == _parse_facts(row.url, scope) or not scope.owns(row.url)

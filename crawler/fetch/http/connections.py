@@ -37,6 +37,8 @@ class _CountedSocket(socket.socket):
 
 
 class TimedResponse(aiohttp.ClientResponse):
+    """A response that knows when its request could be sent."""
+
     sent_at: float
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
@@ -64,6 +66,8 @@ class _Pool(aiohttp.TCPConnector):
 
 
 class Connections:
+    """The aiohttp sessions of an audit, and the guard on where they connect."""
+
     def __init__(self, config: Config, idle_sockets: int) -> None:
         self.proxies = Proxies(config.proxy)
         self.tls = Tls(config.ca_file)

@@ -14,6 +14,8 @@ _is_for_scripts = re.compile(r"[cx]srf", re.IGNORECASE).search
 
 
 class Cookies:
+    """The cookies that the user gave, and those that sites have set."""
+
     def __init__(self, credentials: Credentials) -> None:
         self._credentials = credentials
         # What a site sets in return for a login is as secret as the login: it gets its own jar.

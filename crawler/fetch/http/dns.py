@@ -22,12 +22,16 @@ _Lookup = asyncio.Future[list[str] | Fault]
 
 
 class LookupFailedError(OSError):
+    """A name could not be resolved."""
+
     def __init__(self, fault: Fault) -> None:
         super().__init__(fault)
         self.fault = fault
 
 
 class NameResolver(AbstractResolver):
+    """The resolver that aiohttp is given."""
+
     def __init__(self) -> None:
         self._lookups: dict[str, tuple[float, _Lookup]] = {}
 

@@ -23,6 +23,8 @@ from crawler.rules.results import Failure, Fault, Skipped
 
 
 class HttpFetcher:
+    """Sends jobs over HTTP. It is the only part that touches aiohttp's requests."""
+
     def __init__(self, config: Config, credentials: Credentials, idle_sockets: int) -> None:
         self.connections = Connections(config, idle_sockets)
         self.cookies = Cookies(credentials)

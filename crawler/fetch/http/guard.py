@@ -8,6 +8,8 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 class Privacy(IntEnum):
+    """How private an IP address is. A greater value is more private."""
+
     PUBLIC = 0
     PRIVATE = 1
     LOOPBACK = 2
@@ -27,6 +29,8 @@ def privacy_of(address: str) -> Privacy:
 
 
 class Guard:
+    """Decides to which IP addresses the audit may connect."""
+
     def __init__(self, allow_private: bool) -> None:
         self._most = Privacy.LOOPBACK if allow_private else Privacy.PUBLIC
         self._typed: set[str] = set()

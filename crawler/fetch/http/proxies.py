@@ -9,6 +9,8 @@ from crawler.errors import UsageError
 
 
 class Proxies:
+    """Says which proxy, if any, a URL goes through."""
+
     def __init__(self, chosen: str | None) -> None:
         environment = getproxies_environment()
         self._exempt = environment.get("no", "").lower().replace(",", " ").split()

@@ -39,6 +39,8 @@ _ASCII = bytes(range(128))
 
 
 class ResponseReader:
+    """Turns aiohttp's response into ours."""
+
     def __init__(self, *, pdf: bool) -> None:
         self._pdf = pdf
         self._large_bodies = asyncio.Semaphore(4)  # they take turns, which bounds the memory

@@ -32,6 +32,8 @@ class _NamingTheRoot(ssl.SSLObject):
 
 
 class Tls:
+    """Makes the TLS contexts, each on first use."""
+
     def __init__(self, ca_file: Path | str | None) -> None:
         self.has_roots = True  # without any, a good certificate looks untrusted
         self._ca_file = ca_file

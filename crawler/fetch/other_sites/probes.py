@@ -1,6 +1,5 @@
 """Second requests whose right answer we know, for answers of other sites that are in doubt."""
 
-import os
 import re
 from dataclasses import replace
 from functools import partial
@@ -11,8 +10,8 @@ from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Use
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.once import Once
-from crawler.fetch.redirects import Chain, follow_redirects
-from crawler.fetch.retry import may_pass
+from crawler.fetch.probes import folder_beside, probe, was_sent_elsewhere, went_unanswered
+from crawler.fetch.redirects import Chain, follow
 from crawler.rules.chains import meets_login_wall
 from crawler.rules.error_pages import (
     ErrorPageSignature,
@@ -20,12 +19,11 @@ from crawler.rules.error_pages import (
     forwards,
     is_a_shell,
     is_about,
-    says_the_same,
 )
 from crawler.rules.known_hosts import facts_of
 from crawler.rules.results import Failure, Fault, Redirect, Reply, Result, Skipped
+from crawler.rules.same_text import says_the_same
 
-_MADE_UP = "crawlerprobe"
 _is_the_error_page = re.compile(r"/404(?:\.\w+|/)?").fullmatch
 
 
@@ -42,7 +40,7 @@ class SiteProbes:
             return result
         # A section may be another program, with a "not found" page of its own.
         for folder in dict.fromkeys([urls.origin_of(job.url) + "/", _section_of(job.url)]):
-            chain = await self._made_up(folder, client)
+            chain = await self._probe(folder, client)
             if _cannot_tell(chain):
                 return Failure(Fault.PROBE_FAILED, result.status, "it sounds like an error page")
             if await self._agrees(page, chain, folder, client):
@@ -57,10 +55,10 @@ class SiteProbes:
     async def on_redirect(self, job: Job, client: Fetcher) -> Result:
         """The redirect that the job is about, with where a made-up sibling ends."""
         assert isinstance(job.known, Redirect)
-        chain = await self._made_up(_folder_beside(job.url), client)
+        chain = await self._probe(folder_beside(job.url), client)
         if _cannot_tell(chain):
             return Failure(Fault.PROBE_FAILED, job.known.status, "its redirect may be a catch-all")
-        is_caught = chain.response.result.works and _MADE_UP not in urls.path_of(chain.url)
+        is_caught = chain.response.result.works and was_sent_elsewhere(chain)
         return replace(job.known, probe_end=chain.url if is_caught else "")
 
     async def on_404(self, job: Job, result: Reply, start: str, client: Fetcher) -> Result:
@@ -90,7 +88,7 @@ class SiteProbes:
         if says_the_same(page, [first]):
             return True
         # Adverts and lists of popular pages change with each request, as a second one shows.
-        second = _signature_of(await self._made_up(folder, client, again=True))
+        second = _signature_of(await self._probe(folder, client, again=True))
         return second is not None and says_the_same(page, [first, second])
 
     async def _is_also_home(self, page: ErrorPageSignature, client: Fetcher) -> bool:
@@ -99,35 +97,27 @@ class SiteProbes:
         return _cannot_tell(home) or (signature is not None and says_the_same(page, [signature]))
 
     async def _page(self, url: str, client: Fetcher) -> Chain:
-        return await self._chains.get(url, partial(_follow, url, Purpose.SUPPORT, client))
+        return await self._chains.get(url, partial(_follow, url, client))
 
-    async def _made_up(self, folder: str, client: Fetcher, *, again: bool = False) -> Chain:
-        url = f"{folder}{_MADE_UP}{os.urandom(6).hex()}"
-        return await self._chains.get((folder, again), partial(_follow, url, Purpose.PROBE, client))
+    async def _probe(self, folder: str, client: Fetcher, *, again: bool = False) -> Chain:
+        ask = partial(probe, folder, client, Need.STATUS, Use.START)
+        return await self._chains.get((folder, again), ask)
 
 
-async def _follow(url: str, purpose: Purpose, client: Fetcher) -> Chain:
-    refusal = partial(client.scope.refusal, use=Use.START)
-    if reason := refusal(url):
+async def _follow(url: str, client: Fetcher) -> Chain:
+    if reason := client.scope.refusal(url, Use.START):
         return Chain([(url, Response(Skipped(reason)))])
-    return await follow_redirects(Job(url, Need.STATUS, purpose), client.fetch, refusal)
-
-
-def _folder_beside(url: str) -> str:
-    folder = urls.folder_of(urls.path_of(url).rstrip("/")) or "/"
-    return urls.origin_of(urls.split_login(url)[0]) + folder
+    return await follow(Job(url, Need.STATUS, Purpose.SUPPORT), client, Use.START)
 
 
 def _section_of(url: str) -> str:
     """The folder above any id, since what follows an id is often only for show."""
-    folder = _folder_beside(url)
+    folder = folder_beside(url)
     return urls.origin_of(folder) + re.sub(r"(?:[^/]*\d[^/]*/)+$", "", urls.path_of(folder))
 
 
 def _cannot_tell(chain: Chain) -> bool:
-    """Some software crashes on every unknown path, which is an answer too."""
-    result = chain.response.result
-    return isinstance(result, Skipped) or (may_pass(result) and result.status != 500)
+    return isinstance(chain.response.result, Skipped) or went_unanswered(chain)
 
 
 def _signature_of(chain: Chain) -> ErrorPageSignature | None:

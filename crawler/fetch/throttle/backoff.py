@@ -22,12 +22,16 @@ _CLEAN_RUN = 50  # good answers, which show that a slowdown helped
 
 
 class Health(IntEnum):
+    """Whether slowing down has helped a host."""
+
     WELL = 0
     DOUBTFUL = 1  # it is worth asking whether only some of its pages fail
     HOPELESS = 2
 
 
 class Backoff:
+    """Lowers the concurrency and the rate when a host struggles, and raises them as it recovers."""
+
     def __init__(
         self,
         start: int,
@@ -78,7 +82,7 @@ class Backoff:
         failed = overloaded or is_throttled(result) or fault is Fault.TIMEOUT
         if not (failed and is_retry):  # or one sick page would count many times
             self._recent.append(failed)
-        # Requests that were in flight when we slowed down tell of the old pace, not the new.
+        # Requests that were in flight when we slowed down tell of the old rate, not the new.
         is_news = started > self._slowed_at
         if isinstance(result, Reply) and is_throttled(result):
             self._throttled(result, is_news, is_retry)

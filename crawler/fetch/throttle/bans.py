@@ -1,4 +1,4 @@
-"""Telling a 403 that forbids one page from one that bans us, for a while, for our pace."""
+"""Telling a 403 that forbids one page from one that bans us, for a while, for our speed."""
 
 from collections import deque
 
@@ -9,6 +9,8 @@ _RECENT, _MANY = 12, 5  # answers to first tries
 
 
 class Bans:
+    """Counts a host's recent 403 answers, and notes whether any was lifted."""
+
     def __init__(self) -> None:
         self.are_proved = False  # a URL that the site refused has worked when tried again
         self._refused: set[str] = set()

@@ -45,6 +45,8 @@ class _Round:
 
 
 class Boost:
+    """Raises a host's concurrency step by step, as the table above says."""
+
     def __init__(self, usual: int, most: int) -> None:
         self.limit = self._usual = usual
         self._most = most

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Doubt, Found, Resolution, Undecidable
-from crawler.files.generators.settings import Setting, parse
+from crawler.files.generators.settings import GeneratorSetting, parse
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
@@ -21,6 +21,8 @@ _ALIASES = re.compile(r"(?m)^:page-aliases: *(.*)")
 
 
 class Antora(Generator):
+    """One component, as its `antora.yml` describes it."""
+
     usual_folders = "modules"
     package, major_versions = "@antora/cli", (3,)
 
@@ -96,7 +98,7 @@ class Antora(Generator):
         return join(older if self.project.has(older) else join(self.root, module, folder), path)
 
 
-def _attributes_in(settings: Setting) -> dict[str, str]:
+def _attributes_in(settings: GeneratorSetting) -> dict[str, str]:
     given = settings["asciidoc"]["attributes"].items()
     return {name: value.text().removesuffix("@") for name, value in given}
 

@@ -5,7 +5,7 @@ import re
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.javascript import Script
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter
+from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, front_matter
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.system.patterns import glob_matcher
@@ -19,6 +19,8 @@ _is_a_part = re.compile(r"(?:^|/)_").search
 
 
 class Docusaurus(Generator):
+    """One site, as its `docusaurus.config.js` describes it."""
+
     usual_folders = "docs ../docs blog src versioned_docs i18n"
     package, major_versions = "@docusaurus/core", (2, 3)
     adds_base = True
@@ -39,7 +41,7 @@ class Docusaurus(Generator):
         self._own_plugins = [name for name, path in imports if self._makes_headings(path)]
         self._rewritten: set[str] = set()  # pages that such a plugin may add to
         self._tops: dict[str, list[str]] = {}  # for each page, where its files are looked for
-        presets = script.options_of(r"(?:@docusaurus/preset-)?classic") or [Setting()]
+        presets = script.options_of(r"(?:@docusaurus/preset-)?classic") or [GeneratorSetting()]
         for kind, publish in ("docs", self._docs), ("blog", self._blog), ("pages", self._pages):
             plugins = script.options_of(rf"(?:@docusaurus/plugin-)?content-{kind}")
             for options in (*(preset[kind] for preset in presets), *plugins):
@@ -53,7 +55,8 @@ class Docusaurus(Generator):
             self.publish_as_they_are(join(self.home, folder))
         for rule in script.objects_with("from"):
             self.add_redirects((old, rule["to"].text()) for old in rule["from"].texts())
-        self.made_by_build += [""] * bool(_makes_routes(text))
+        if _makes_routes(text):
+            self.made_by_build.append("")
         self.made_by_build += ["search/", *(f"{each}/" for each in script.first("locales").texts())]
         self.is_understood = script.is_plain_data
 
@@ -84,7 +87,7 @@ class Docusaurus(Generator):
         bare = route.removesuffix(".html") if self._answers_html else route
         return super().file_at(route) or super().file_at(bare)
 
-    def _docs(self, options: Setting) -> None:
+    def _docs(self, options: GeneratorSetting) -> None:
         folder = join(self.home, options["path"].needed("docs"))
         self.root = folder if self.root == self.home else self.root
         route, name = join(options["routeBasePath"].needed("docs")), options["id"].text("default")
@@ -99,7 +102,7 @@ class Docusaurus(Generator):
             label = version if version == "current" else f"version-{version}"
             top = folder if label == version else join(self.home, f"{prefix}versioned_docs", label)
             self._version(options, top, start, [top])
-            plugin = "docusaurus-plugin-content-docs" + f"-{name}" * bool(prefix)
+            plugin = "docusaurus-plugin-content-docs" + (f"-{name}" if prefix else "")
             for locale in self._locales():
                 translated = join(self.home, "i18n", locale, plugin, label)
                 self._version(options, translated, start, [translated, top])
@@ -110,7 +113,7 @@ class Docusaurus(Generator):
         for index in sidebars.objects_with("slug"):
             self.add_route(join(route, index["slug"].text()))
 
-    def _version(self, options: Setting, top: str, start: str, tops: list[str]) -> None:
+    def _version(self, options: GeneratorSetting, top: str, start: str, tops: list[str]) -> None:
         self.folders.append((start, top))
         for name in self._sources(options, top, tops):
             meta = front_matter(self.project.text(join(top, name)), "id|slug")
@@ -126,7 +129,7 @@ class Docusaurus(Generator):
                 for slug in re.findall(r"slug\W+?(/[\w/-]+)", self.project.text(join(top, name))):
                     self.add_route(join(start, slug))
 
-    def _blog(self, options: Setting) -> None:
+    def _blog(self, options: GeneratorSetting) -> None:
         top = join(self.home, options["path"].needed("blog"))
         start = join(options["routeBasePath"].needed("blog"))
         self.folders.append((start, top))
@@ -140,7 +143,7 @@ class Docusaurus(Generator):
         lists = ("tags", "page", "archive", "authors", "rss.xml", "atom.xml", "feed.json")
         self.made_by_build += [f"{join(start, each)}/" for each in lists]
 
-    def _pages(self, options: Setting) -> None:
+    def _pages(self, options: GeneratorSetting) -> None:
         top = join(self.home, options["path"].needed("src/pages"))
         start = join(options["routeBasePath"].needed(""))
         pages = self._sources(options, top, [top])
@@ -152,7 +155,7 @@ class Docusaurus(Generator):
             elif name.endswith((".js", ".jsx", ".ts", ".tsx")):
                 self.add_route(join(start, slug))
 
-    def _sources(self, options: Setting, top: str, tops: list[str]) -> list[str]:
+    def _sources(self, options: GeneratorSetting, top: str, tops: list[str]) -> list[str]:
         """Those that are pages. Parts of pages are covered, but have no route."""
         is_excluded = glob_matcher(options["exclude"].texts())
         names = [n for n in self.project.under(top) if n.endswith(_PAGES) and not is_excluded(n)]
@@ -177,7 +180,7 @@ class Docusaurus(Generator):
         return any("heading" in self.project.text(file).lower() for file in files)
 
     def _publish(self, file: str, route: str, slug: str) -> None:
-        self.publish(file, route + "/" * (self._has_slashes or slug.endswith("/")))
+        self.publish(file, f"{route}/" if self._has_slashes or slug.endswith("/") else route)
 
     def _locales(self) -> set[str]:
         return {name.partition("/")[0] for name in self.project.under(join(self.home, "i18n"))}

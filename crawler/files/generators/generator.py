@@ -17,6 +17,7 @@ from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.rules.media import media_of_name
+from crawler.urls import with_slash_of
 
 _HOPS = 5
 _ID = re.compile(r"""\bid=["']([\w-]+)["']""")
@@ -125,13 +126,16 @@ class Generator(ABC):
             starts = (base, "/") if like.startswith(base) else ("/", base)
             by_route = [start + route for start in starts]
         elif route is not None and here is not None:
-            by_route = [_relative(route, folder_of(here)) + "/" * route.endswith("/")]
+            by_route = [with_slash_of(_relative(route, folder_of(here)), route)]
         if _extension_of(like) not in ("", ".html"):
             yield from by_file if media_of_name(like).is_source else by_file + by_route
             return
         for each in by_route:
             bare = each.removesuffix(".html").rstrip("/") or each
-            yield each if like.endswith(".html") else bare + "/" * (like[-1] == "/" and bare != "/")
+            if like.endswith(".html"):
+                yield each
+            else:
+                yield bare if bare == "/" else with_slash_of(bare, like)
         yield from map(stem_of, by_file)
 
     # For `read`.
@@ -153,7 +157,7 @@ class Generator(ABC):
                 self.pages.setdefault(file, join(route, name))
 
     def add_route(self, route: str, file: str | None = None) -> None:
-        """A further route of a file. One that no file makes is answered by the settings."""
+        """Give a file a further route. Without a file, the settings file stands for the page."""
         self.routes.setdefault(key_of(route), file or self.settings)
 
     def add_redirects(self, redirects: Iterable[tuple[str, str]]) -> None:
@@ -165,7 +169,7 @@ class Generator(ABC):
                 self.made_by_build.append(fixed)
 
     def add_redirect_pages(self, redirects: dict[str, str]) -> None:
-        """Those that a generator writes, from route to route. It does not look where they lead."""
+        """Add the redirect pages that a generator writes, even those that lead nowhere."""
         moves = {key_of(old): new for old, new in redirects.items()}
         for old, new in moves.items():
             for _ in range(_HOPS):
@@ -187,7 +191,11 @@ class Generator(ABC):
                     self.shown_in.setdefault(part, []).append(page)
 
     def add_templates(self, *folders: str) -> tuple[frozenset[str], frozenset[str]]:
-        """Returns the ids that they hold, and the paths of those that make no others."""
+        """Cover the templates in these folders.
+
+        Returns the ids that they hold, and the paths of the templates that can make no other
+        anchors.
+        """
         ids, plain = set[str](), set[str]()
         for folder in (join(self.home, name) for name in folders):
             for name in self.project.under(folder):

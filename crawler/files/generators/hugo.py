@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Missing, Resolution, Undecidable
-from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter, parse
+from crawler.files.generators.settings import (
+    GeneratorSetting,
+    UnreadableSettings,
+    front_matter,
+    parse,
+)
 from crawler.files.sources.dialects import Dialect, Syntax, trimmed_slug, typeset_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
@@ -18,6 +23,8 @@ _is_hugos = re.compile(r"(?mi)^\W*(?:base_?url|contentDir|theme|languageCode)\W*
 
 
 class Hugo(Generator):
+    """One site, as its `hugo.toml` or `config` folder describes it."""
+
     usual_folders = "content"
 
     def read(self) -> None:
@@ -60,8 +67,10 @@ class Hugo(Generator):
             return []
         language, here = self._places[page]
         names = [join(path)] if path[0] == "/" else [join(folder_of(here), path), join(path)]
-        names += [join(folder_of(folder_of(here)), path)] * (stem_of(here).endswith("/index"))
-        names += [f"*/{path}"] * ("/" not in path.rstrip("/"))
+        if stem_of(here).endswith("/index"):
+            names.append(join(folder_of(folder_of(here)), path))
+        if "/" not in path.rstrip("/"):
+            names.append(f"*/{path}")
         found = [file for name in names for file in self._names.get(_name_of(name), ())]
         found.sort(key=lambda file: self._places[file][0] != language)
         top = page.removesuffix(here) if page.endswith(here) else self.root
@@ -86,14 +95,14 @@ class Hugo(Generator):
             return self.settings
         return super().file_at(route)
 
-    def _settings(self, text: str) -> Setting:
+    def _settings(self, text: str) -> GeneratorSetting:
         """With the files under `config`, as they are merged for a production build."""
         found = parse(text, self.settings).value
         for environment in ("_default", "production"):
             folder = join(self.home, "config", environment)
             for name in self.project.under(folder):
                 found = _merged(found, self._settings_in(join(folder, name)))
-        return Setting(found)
+        return GeneratorSetting(found)
 
     def _settings_in(self, file: str) -> object:
         """A file's name says where its keys belong: `permalinks.toml`, or `languages.de.toml`."""
@@ -221,7 +230,7 @@ class Hugo(Generator):
             self.pages.pop(file, None)
         return route
 
-    def _permalink(self, logical: str, meta: Setting, is_a_list: bool) -> str:
+    def _permalink(self, logical: str, meta: GeneratorSetting, is_a_list: bool) -> str:
         folder, _, name = logical.rpartition("/")
         section, rules = logical.partition("/")[0], self._own["permalinks"]
         rule = (

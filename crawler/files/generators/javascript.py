@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawler.files.generators.settings import Computed, Setting, UnreadableSettings
+from crawler.files.generators.settings import Computed, GeneratorSetting, UnreadableSettings
 
 _TOKEN = re.compile(
     r"""//.*|/\*(?s:.*?)\*/|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?s:[^`\\]|\\.)*+`"""
@@ -16,10 +16,12 @@ _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 
 
 class Script:
+    """A script, from which object literals can be read."""
+
     def __init__(self, text: str) -> None:
         self._tokens = [token for token in reversed(_TOKEN.findall(text)) if token]
         self._constants: dict[str, object] = {}
-        self._values: list[Setting] = []  # every object and array
+        self._values: list[GeneratorSetting] = []  # every object and array
         try:
             statements = list[object]()
             while self._tokens:
@@ -31,17 +33,19 @@ class Script:
         if any(True for key in ("...", "extends") for _ in self.objects_with(key)):
             self.is_plain_data = False
 
-    def objects_with(self, key: str) -> Iterator[Setting]:
+    def objects_with(self, key: str) -> Iterator[GeneratorSetting]:
         return (each for each in self._values if isinstance(each.value, dict) and key in each.value)
 
-    def first(self, key: str) -> Setting:
+    def first(self, key: str) -> GeneratorSetting:
         """Its value in the outermost object that has it."""
-        found = next((each[key] for each in reversed(list(self.objects_with(key)))), Setting())
+        found = next(
+            (each[key] for each in reversed(list(self.objects_with(key)))), GeneratorSetting()
+        )
         if found.is_computed:
             self.is_plain_data = False
         return found
 
-    def options_of(self, name: str) -> list[Setting]:
+    def options_of(self, name: str) -> list[GeneratorSetting]:
         """Those of each `[name, options]`. `name` is a pattern."""
         pairs = (each for each in self._values if re.fullmatch(name, each[0].text()))
         return [pair[1] for pair in pairs if not pair[1].text()]
@@ -92,7 +96,7 @@ class Script:
             values = [value for _, value in entries]
             if token == "(":
                 return values[0] if len(values) == 1 else Computed(tuple(values))
-            self._values.append(Setting(values if token == "[" else _object_of(entries)))
+            self._values.append(GeneratorSetting(values if token == "[" else _object_of(entries)))
             return self._values[-1].value
         if len(token) > 1 and token[0] in "\"'`" and "${" not in token:
             return token[1:-1]

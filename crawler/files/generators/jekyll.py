@@ -4,12 +4,18 @@ import re
 
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter, parse
+from crawler.files.generators.settings import (
+    GeneratorSetting,
+    UnreadableSettings,
+    front_matter,
+    parse,
+)
 from crawler.files.generators.unknown import is_about_the_project
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug, typeset_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
 from crawler.system.patterns import glob_matcher
+from crawler.urls import with_slash_of
 
 _SYNTAX = frozenset(
     {Syntax.LIQUID, Syntax.ATTRIBUTES, Syntax.MARKDOWN_IN_HTML, Syntax.INDENTED_BLOCKS}
@@ -29,6 +35,8 @@ def _kramdown_slug(heading: str) -> str:
 
 
 class Jekyll(Generator):
+    """One site, as its `_config.yml` describes it."""
+
     package, major_versions = "jekyll", (3, 4)
 
     def read(self) -> None:
@@ -93,7 +101,7 @@ class Jekyll(Generator):
         )
         is_a_page = media_of_name(name).is_page
         may_be_filled = is_a_page or name.endswith((".scss", ".sass", ".xml", ".json", ".txt"))
-        meta = front_matter(self.project.text(file), _KEYS) if may_be_filled else Setting()
+        meta = front_matter(self.project.text(file), _KEYS) if may_be_filled else GeneratorSetting()
         collection = inside[1:].partition("/")[0] if inside[0] == "_" else ""
         if "_posts/" in name and (post := _POST.fullmatch(stem_of(name).rpartition("/")[2])):
             self._posts[post[0]] = file
@@ -119,7 +127,7 @@ class Jekyll(Generator):
             if is_about_the_project(file) and self.project.has(join(self.root, "_layouts")):
                 del self.pages[file]
 
-    def _page_route(self, name: str, meta: Setting) -> str:
+    def _page_route(self, name: str, meta: GeneratorSetting) -> str:
         folder, _, stem = stem_of(name).rpartition("/")
         is_pretty = self._style().endswith("/") and meta.value is not None
         usual = (
@@ -127,7 +135,7 @@ class Jekyll(Generator):
         )
         return _filled(self._permalink(name, "pages", meta) or usual, path=folder, basename=stem)
 
-    def _collection_route(self, collection: str, name: str, meta: Setting) -> str:
+    def _collection_route(self, collection: str, name: str, meta: GeneratorSetting) -> str:
         if meta.value is None:
             return join(collection, name)
         usual = "/:collection/:path" + ("/" if self._style().endswith("/") else ".html")
@@ -146,7 +154,7 @@ class Jekyll(Generator):
         self.add_route(route.removesuffix("index/"), join(self.root, f"_{collection}", name))
         return route
 
-    def _post_route(self, name: str, post: re.Match[str], meta: Setting) -> str:
+    def _post_route(self, name: str, post: re.Match[str], meta: GeneratorSetting) -> str:
         dated = re.match(r"(\d{4})-(\d\d)-(\d\d)", meta["date"].text()) or post
         given = " ".join(meta["categories"].texts() + meta["category"].texts())
         categories = join(name.partition("_posts/")[0], *given.lower().split())
@@ -159,7 +167,7 @@ class Jekyll(Generator):
             self.made_by_build += [dated[1], categories or dated[1]]
         return _filled(rule, categories=categories, title=title, slug=title.lower(), **dates)
 
-    def _permalink(self, name: str, kind: str, meta: Setting) -> str:
+    def _permalink(self, name: str, kind: str, meta: GeneratorSetting) -> str:
         """Its own, or that of the last default that covers it."""
         rules = [
             default["values"]["permalink"].text()
@@ -177,4 +185,4 @@ class Jekyll(Generator):
 def _filled(rule: str, **values: str) -> str:
     values["output_ext"] = ".html"
     route = re.sub(r":([a-z_]+)", lambda key: values.get(key[1], ""), rule)
-    return join(route) + "/" * route.endswith("/")
+    return with_slash_of(join(route), route)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Resolution
-from crawler.files.generators.settings import Setting, parse
+from crawler.files.generators.settings import GeneratorSetting, parse
 from crawler.files.sources.dialects import (
     GITHUB,
     Dialect,
@@ -37,7 +37,9 @@ def _is_a_vowel_sign(character: str) -> bool:
 
 
 def _with_capitals(heading: str) -> str:
-    kept = re.sub(r"[^\w\s-]", lambda mark: mark[0] * _is_a_vowel_sign(mark[0]), heading.strip())
+    kept = re.sub(
+        r"[^\w\s-]", lambda mark: mark[0] if _is_a_vowel_sign(mark[0]) else "", heading.strip()
+    )
     return re.sub(r"\s", "-", kept)
 
 
@@ -65,18 +67,22 @@ def _as_shown(pieces: Pieces) -> str:
     return as_shown(_bare(pieces))
 
 
-def _dialect(own: Setting) -> Dialect:
+def _dialect(own: GeneratorSetting) -> Dialect:
     html, syntax = own["output"]["html"], {Syntax.MDBOOK}
     if not all(_is_plain(name) for name, _ in own["preprocessor"].items()):
         syntax.add(Syntax.MACROS)
     if not html["definition-lists"].is_off:
         syntax.add(Syntax.TERMS)
     smart = html["smart-punctuation"]  # the default from version 0.5 on
-    wordings = [_as_typeset] * (not smart.is_off) + [_as_shown] * (not smart)
+    wordings = [] if smart.is_off else [_as_typeset]
+    if not smart:
+        wordings.append(_as_shown)
     return Dialect(frozenset(syntax), (_slug, _older_slug), tuple(wordings), note_ids=_NOTE_IDS)
 
 
 class MdBook(Generator):
+    """One book, as its `book.toml` and `SUMMARY.md` describe it."""
+
     usual_folders = "src"
 
     def read(self) -> None:
@@ -141,7 +147,7 @@ class MdBook(Generator):
             join(folder_of(file), name) for name in _WHOLE_FILE.findall(self.project.text(file))
         ]
 
-    def _add_moves(self, redirects: Setting) -> None:
+    def _add_moves(self, redirects: GeneratorSetting) -> None:
         self._moved_anchors: dict[str, set[str]] = defaultdict(set)
         moves = {}
         for old, setting in redirects.items():

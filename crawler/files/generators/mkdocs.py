@@ -6,7 +6,7 @@ from functools import partial
 
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import Setting, UnreadableSettings, parse
+from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.sources.dialects import Dialect, Syntax
 from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
@@ -35,6 +35,8 @@ def _pymdownx_slug(heading: str, *, is_lower: bool) -> str:
 
 
 class MkDocs(Generator):
+    """One site, as its `mkdocs.yml` describes it."""
+
     usual_folders = "docs"
     package, major_versions = "mkdocs", (1,)
 
@@ -45,7 +47,7 @@ class MkDocs(Generator):
             text += (inherited := self.project.text(join(self.home, parent)))
             base = parse(inherited, parent)
             self.is_understood = bool(inherited) and not base["INHERIT"]
-            own = Setting({key: each.value for key, each in base.items() + own.items()})
+            own = GeneratorSetting({key: each.value for key, each in base.items() + own.items()})
         self.root = join(self.home, own["docs_dir"].needed("docs"))
         if not self.project.is_folder(self.root):
             raise UnreadableSettings
@@ -61,13 +63,15 @@ class MkDocs(Generator):
             own["validation"]["links"]["absolute_links"].text() == "relative_to_docs"
         )
         self._has_root_links |= own["validation"]["absolute_links"].text() == "relative_to_docs"
-        self._snippets = extensions.get("pymdownx.snippets", Setting())["base_path"].texts()
+        self._snippets = extensions.get("pymdownx.snippets", GeneratorSetting())[
+            "base_path"
+        ].texts()
         self._publish_sources(own["exclude_docs"].text())
         overrides = own["theme"]["custom_dir"].text("overrides")
         theme_ids = self.add_templates(overrides)[0]
         self.publish_as_they_are(join(self.home, overrides))
         self.dialect = self._dialect(text, plugins, extensions, own)._replace(theme_ids=theme_ids)
-        for old, new in plugins.get("redirects", Setting())["redirect_maps"].items():
+        for old, new in plugins.get("redirects", GeneratorSetting())["redirect_maps"].items():
             self.add_route(self._route_of(old), self.file_at(self._route_of(new.text())))
         self.made_by_build += ["assets/javascripts/", "assets/stylesheets/", "search/", "feed_"]
         if "blog" in plugins:  # its posts are published under their dates and titles
@@ -98,9 +102,13 @@ class MkDocs(Generator):
         return stem_of(name) + ("/" if self._has_folders else ".html")
 
     def _dialect(
-        self, text: str, plugins: dict[str, Setting], extensions: dict[str, Setting], own: Setting
+        self,
+        text: str,
+        plugins: dict[str, GeneratorSetting],
+        extensions: dict[str, GeneratorSetting],
+        own: GeneratorSetting,
     ) -> Dialect:
-        names, toc = plugins.keys() | extensions.keys(), extensions.get("toc", Setting())
+        names, toc = plugins.keys() | extensions.keys(), extensions.get("toc", GeneratorSetting())
         syntax = (
             _SYNTAX | {Syntax.API_BLOCKS} | ({Syntax.MACROS} if names & _RUNS_TEMPLATES else set())
         )
@@ -117,7 +125,7 @@ class MkDocs(Generator):
             is_lower = bool(toc["slugify"]["kwds"]["case"]) or function.endswith("uslugify")
             slug, is_known = partial(_pymdownx_slug, is_lower=is_lower), True
         is_usual = (is_known or not function) and toc["separator"].text("-") == "-"
-        appends = extensions.get("pymdownx.snippets", Setting())["auto_append"]
+        appends = extensions.get("pymdownx.snippets", GeneratorSetting())["auto_append"]
         return Dialect(
             frozenset(syntax),
             (slug, _slug),

@@ -45,7 +45,7 @@ _FILES_IN_ONE_LIMIT = 5000  # a generator reads every page's front matter, so mo
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class GeneratedPage:
     """A `BuiltPage`: it turns hrefs into paths for its generator, and the answers into hrefs."""
 
     generator: Generator
@@ -133,7 +133,7 @@ class _Found(NamedTuple):
 
 async def built_pages(
     project: Project, root: str, parsers: ParserPool
-) -> tuple[dict[str, Page], list[str]]:
+) -> tuple[dict[str, GeneratedPage], list[str]]:
     """The pages by their paths, and any problem. `root` is the project's URL.
 
     A stranger may have written the settings, so they are read in a process that can be stopped.
@@ -148,10 +148,10 @@ async def built_pages(
         names = ", ".join(each.settings for each in found[:5])
         problems.append(f"the generators' settings take too much time or memory to read: {names}")
     generators.sort(key=lambda generator: isinstance(generator, unknown.Unknown))
-    pages: dict[str, Page] = {}
+    pages: dict[str, GeneratedPage] = {}
     for generator in (*generators, unknown.templates_of(project)):
         for file in generator.pages.keys() - pages.keys():
-            pages[file] = Page(generator, file, root)
+            pages[file] = GeneratedPage(generator, file, root)
     return pages, problems
 
 

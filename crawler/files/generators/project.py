@@ -1,4 +1,4 @@
-"""A repository's files, as renderers look at them. Paths are from its root, with "/"."""
+"""A repository's files, as generators look at them. Paths are from its root, with "/"."""
 
 import contextlib
 import os
@@ -18,6 +18,8 @@ from crawler.system.patterns import glob_matcher
 
 
 class Project:
+    """The files that generators may read and publish."""
+
     def __init__(self, tree: FileTree, files: Sequence[Parts], *, is_whole: bool) -> None:
         """Without `is_whole`, `files` are only those that the user named."""
         self.files = sorted(map("/".join, files))

@@ -7,7 +7,12 @@ from urllib.parse import unquote
 
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter, parse
+from crawler.files.generators.settings import (
+    GeneratorSetting,
+    UnreadableSettings,
+    front_matter,
+    parse,
+)
 from crawler.files.generators.unknown import is_about_the_project
 from crawler.files.sources.dialects import Dialect, Syntax, as_pandoc_reads, pandoc_slug
 from crawler.files.sources.formats import reader_of
@@ -25,7 +30,7 @@ _EXTENSIONS = {"typst": "pdf", "beamer": "pdf", "latex": "tex", "gfm": "md", "co
 _THEME_IDS = "TOC toc-title title-block-header quarto-content quarto-document-content title-slide"
 
 
-def _names_in(chapters: Setting, depth: int = 3) -> Iterator[str]:
+def _names_in(chapters: GeneratorSetting, depth: int = 3) -> Iterator[str]:
     """A chapter is a name, or has one, or is a part with chapters of its own."""
     for each in chapters:
         yield from map(join, (each.text(), *(each[key].text() for key in ("href", "file", "part"))))
@@ -34,7 +39,7 @@ def _names_in(chapters: Setting, depth: int = 3) -> Iterator[str]:
 
 
 def _matcher(globs: list[str]) -> Callable[[str], bool]:
-    """Whatever their order, those with "!" win."""
+    """A test for a list of globs, in which those with "!" win whatever their order."""
     is_left_out = glob_matcher(glob[1:] for glob in globs if glob[0] == "!")
     is_wanted = glob_matcher([glob.removeprefix("./") for glob in globs if glob[0] != "!"] or ["*"])
     return lambda name: is_wanted(name) and not is_left_out(name)
@@ -47,6 +52,8 @@ def _extension_of(kind: str) -> str:
 
 
 class Quarto(Generator):
+    """One project, as its `_quarto.yml` describes it."""
+
     adds_base = True
     dialect = Dialect(
         frozenset({Syntax.ATTRIBUTES, Syntax.CHUNKS, Syntax.PANDOC}),
@@ -135,18 +142,18 @@ class Quarto(Generator):
         if any(front[key] for key in _MAKE_ANCHORS):
             self._open.add(file)
 
-    def _front_matter(self, file: str) -> Setting:
+    def _front_matter(self, file: str) -> GeneratorSetting:
         text = self.project.text(file)
         if file.endswith(".ipynb"):
             text = "".join(self._settings_in(file, ".json")["cells"][0]["source"].texts())
         return front_matter(text, _KEYS)
 
-    def _settings_in(self, file: str, kind: str = ".yml") -> Setting:
-        """Damage to these leaves the usual routes known."""
+    def _settings_in(self, file: str, kind: str = ".yml") -> GeneratorSetting:
+        """Read a file of further settings. If it is damaged, the usual routes are still known."""
         try:
             return parse(self.project.text(file), kind)
         except UnreadableSettings:
-            return Setting()
+            return GeneratorSetting()
 
     def _included(self, file: str, page: str) -> list[str]:
         names = _INCLUDE.findall(self.project.text(file))

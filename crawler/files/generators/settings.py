@@ -20,7 +20,7 @@ class Computed(NamedTuple):
     parts: tuple[object, ...] = ()
 
 
-class Setting:
+class GeneratorSetting:
     """One value. Whatever is missing, or of another type than is asked for, reads as empty."""
 
     def __init__(self, value: Any = None) -> None:
@@ -29,17 +29,21 @@ class Setting:
     def __bool__(self) -> bool:
         return self.value not in (None, False, "", "false", "False", "no", "null")
 
-    def __getitem__(self, key: str | int) -> "Setting":
+    def __getitem__(self, key: str | int) -> "GeneratorSetting":
         if isinstance(key, int):
-            return Setting(
+            return GeneratorSetting(
                 self.value[key] if type(self.value) is list and key < len(self.value) else None
             )
-        return next((each for name, each in self.items() if name.lower() == key.lower()), Setting())
+        return next(
+            (each for name, each in self.items() if name.lower() == key.lower()), GeneratorSetting()
+        )
 
-    def __iter__(self) -> Iterator["Setting"]:
+    def __iter__(self) -> Iterator["GeneratorSetting"]:
         """A single value counts as a list of one."""
-        values = self.value if type(self.value) is list else [self.value] * (self.value is not None)
-        return map(Setting, values)
+        if self.value is None:
+            return iter(())
+        values = self.value if type(self.value) is list else [self.value]
+        return map(GeneratorSetting, values)
 
     @property
     def is_off(self) -> bool:
@@ -53,9 +57,9 @@ class Setting:
         """Whether it is just one of these variables."""
         return any(self.value == Computed((name,)) for name in names)
 
-    def items(self) -> list[tuple[str, "Setting"]]:
+    def items(self) -> list[tuple[str, "GeneratorSetting"]]:
         pairs = self.value.items() if isinstance(self.value, dict) else ()
-        return [(str(key), Setting(value)) for key, value in pairs]
+        return [(str(key), GeneratorSetting(value)) for key, value in pairs]
 
     def text(self, default: str = "") -> str:
         return str(self.value) if type(self.value) in (str, int, date, datetime) else default
@@ -69,41 +73,41 @@ class Setting:
     def texts(self) -> list[str]:
         return [text for each in self if (text := each.text())]
 
-    def named(self) -> dict[str, "Setting"]:
+    def named(self) -> dict[str, "GeneratorSetting"]:
         """A list of names, of which some have options, as plugins are given."""
         return {
             name: options
             for each in self
-            for name, options in each.items() or [(each.text(), Setting())]
+            for name, options in each.items() or [(each.text(), GeneratorSetting())]
         }
 
 
-def parse(text: str, name: str) -> Setting:
+def parse(text: str, name: str) -> GeneratorSetting:
     """By the file name's extension. YAML's values stay text, and its tags are passed over."""
     import yaml  # slow to import
 
     try:
         if name.endswith(".toml"):
-            return Setting(tomllib.loads(text))
+            return GeneratorSetting(tomllib.loads(text))
         if name.endswith(".json"):
-            return Setting(json.loads(text or "{}"))
+            return GeneratorSetting(json.loads(text or "{}"))
         # The loader in C would crash on deep nesting, where this one raises an error.
-        return Setting(yaml.load(text, yaml.BaseLoader))
+        return GeneratorSetting(yaml.load(text, yaml.BaseLoader))
     except (ValueError, RecursionError, yaml.YAMLError):
         raise UnreadableSettings from None
 
 
-def front_matter(text: str, keys: str) -> Setting:
+def front_matter(text: str, keys: str) -> GeneratorSetting:
     """At least these keys, which are separated by "|". Parsing the others would only take time."""
     match = _FRONT_MATTER.match(text)
     if not match:
-        return Setting()
+        return GeneratorSetting()
     wanted = re.findall(rf"(?mi)^(?:{keys})\s*[:=].*\n(?:(?:[ \t\]#-].*|\r?)\n)*", match[2])
     try:
         return (
             parse("".join(wanted), ".toml" if match[1] == "+++" else ".yml")
             if wanted
-            else Setting({})
+            else GeneratorSetting({})
         )
     except UnreadableSettings:
-        return Setting({})
+        return GeneratorSetting({})

@@ -9,7 +9,7 @@ from functools import cached_property
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Doubt, Found, Resolution, Undecidable
-from crawler.files.generators.settings import Setting, UnreadableSettings
+from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings
 from crawler.files.sources.dialects import Dialect, Syntax, docutils_slug, trimmed_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
@@ -23,6 +23,8 @@ _LABEL = re.compile(r"(?m)^[ \t]*(?:\((\S+)\)=|\.\. _([^:\n]+):[ \t\r]*$)")
 
 
 class Sphinx(Generator):
+    """One project, as its `conf.py` describes it. That file is read, and never run."""
+
     package, major_versions = "sphinx", range(4, 10)
     dialect = Dialect(
         frozenset({Syntax.MYST, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}),
@@ -38,8 +40,10 @@ class Sphinx(Generator):
         self.is_understood = not re.search(r"\bimport \*|\bexec\(", text)  # of further settings
         self.add_templates(*own["templates_path"].texts())
         ends = [".rst", *(end for end in (".txt",) if end in str(own["source_suffix"].value))]
-        ends += [".md"] * bool(re.search("myst|recommonmark|m2r", text))
-        ends += [".ipynb"] * bool(re.search("nbsphinx|myst.nb", text))
+        if re.search("myst|recommonmark|m2r", text):
+            ends.append(".md")
+        if re.search("nbsphinx|myst.nb", text):
+            ends.append(".ipynb")
         is_excluded = glob_matcher(own["exclude_patterns"].texts())
         self.folders.append(("", self.root))
         for name in self.project.under(self.root):
@@ -98,7 +102,7 @@ class Sphinx(Generator):
         return {(a or b).lower(): page for page, text in texts for a, b in _LABEL.findall(text)}
 
 
-def _assignments(program: str) -> Setting:
+def _assignments(program: str) -> GeneratorSetting:
     """Those of constants, at the top level."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -110,4 +114,4 @@ def _assignments(program: str) -> Setting:
         if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
             with contextlib.suppress(ValueError, TypeError):
                 values[statement.targets[0].id] = ast.literal_eval(statement.value)
-    return Setting(values)
+    return GeneratorSetting(values)

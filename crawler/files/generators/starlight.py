@@ -5,7 +5,7 @@ import re
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.javascript import Script
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import Setting, UnreadableSettings, front_matter
+from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, front_matter
 from crawler.files.generators.versions import major_version
 from crawler.files.sources.dialects import Dialect, Piece, Pieces, as_shown, as_typeset, github_slug
 from crawler.files.sources.roles import SourceRole
@@ -43,6 +43,8 @@ def _pattern_of(route: str) -> str:
 
 
 class Starlight(Generator):
+    """One site, as its `astro.config.mjs` describes it."""
+
     usual_folders = "src"
     package, major_versions = "astro", range(4, 8)
 
@@ -54,7 +56,8 @@ class Starlight(Generator):
         source, base = join(self.home, script.first("srcDir").needed("src")), script.first("base")
         self.root = join(source, "content/docs")
         self.base = base_of(base.text("" if base.is_computed else "/"))
-        self.made_by_build += [""] * bool(_makes_pages(text))
+        if _makes_pages(text):
+            self.made_by_build.append("")
         self.dialect = self._dialect(text)
         self._names_files = self._has_a_plugin_for_links(text)
         self._endpoints: list[str] = []
@@ -151,7 +154,7 @@ class Starlight(Generator):
             else:
                 self.add_route(route)
 
-    def _add_moves(self, redirects: Setting) -> None:
+    def _add_moves(self, redirects: GeneratorSetting) -> None:
         moves = {old: new.text(new["destination"].text()) for old, new in redirects.items()}
         self.add_redirects(move for move in moves.items() if "[" in move[0])
         start = self.base or "/"

@@ -26,6 +26,8 @@ is_about_the_project = re.compile(
 
 
 class Unknown(Generator):
+    """Covers the pages of any other generator."""
+
     is_understood = False
     dialect = Dialect(
         frozenset({Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}),

@@ -5,6 +5,8 @@ from crawler.files.generators.project import join
 
 
 class Vite(Generator):
+    """One app, found by its `vite.config.js`."""
+
     has_plugins = True  # an app has routes of its own
 
     def read(self) -> None:

@@ -23,6 +23,8 @@ def _slug(heading: str) -> str:
 
 
 class VitePress(Generator):
+    """One site, as its `.vitepress/config.js` describes it."""
+
     package, major_versions = "vitepress", (1, 2)
     adds_base = True
 

@@ -20,7 +20,9 @@ from crawler.system import git
 NOW = -1  # the age of the files as they are
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
+    """What one commit did to one file."""
+
     age: int
     path: str
     before: str  # the id of its content, which is empty if the file was added
@@ -33,6 +35,8 @@ class Change(NamedTuple):
 
 
 class History:
+    """The additions, removals and renames of a repository's files."""
+
     def __init__(self, root: Path, files: Collection[str]) -> None:
         self.root = root
         self.is_whole = False  # so that what it does not hold never existed
@@ -41,8 +45,8 @@ class History:
         self._present = {name for name in files if os.path.lexists(os.path.join(root, name))}
         self._head: dict[str, str] = {}
         self._on_disk: dict[str, str] = {}  # by its id, the path of content that is not committed
-        self._commits: list[tuple[str, list[Change]]] = [("", [])]  # by age
-        self._by_path: defaultdict[str, list[Change]] = defaultdict(list)  # newest first
+        self._commits: list[tuple[str, list[FileChange]]] = [("", [])]  # by age
+        self._by_path: defaultdict[str, list[FileChange]] = defaultdict(list)  # newest first
         with contextlib.suppress(git.GitError):
             self._read()
 
@@ -74,7 +78,7 @@ class History:
             age = gone - 1
         return None
 
-    def versions(self, path: str) -> Iterator[Change]:
+    def versions(self, path: str) -> Iterator[FileChange]:
         """The changes to one of today's files, newest first, under whatever name it had."""
         age, name = NOW, path
         while True:
@@ -111,7 +115,7 @@ class History:
                 found[blob] = (self.root / self._on_disk[blob]).read_bytes()
         return found
 
-    def _edits_in(self, age: int, suffix: str) -> tuple[Change, ...]:
+    def _edits_in(self, age: int, suffix: str) -> tuple[FileChange, ...]:
         """What a commit wrote into files of one kind. A file's rename is no new content."""
         changes = [change for change in self._commits[age][1] if change.path.endswith(suffix)]
         for name in sorted(self._present.intersection(self._head)) if age == 0 else ():
@@ -140,7 +144,7 @@ class History:
         return found | renames.with_their_folders(found, removed, added)
 
     def _folder_after(self, folder: str, age: int) -> str | None:
-        """The new folder to which most of its files went, as the last of them left."""
+        """The folder to which most of a removed folder's files were moved."""
         votes: Counter[str | None] = Counter()
         for name in self._files_of(folder):
             gone = self.last_seen(name)
@@ -164,13 +168,13 @@ class History:
     def _paths(self) -> list[str]:
         return sorted(self._present.union(self._by_path))
 
-    def _uncommitted(self, path: str) -> list[Change]:
+    def _uncommitted(self, path: str) -> list[FileChange]:
         before = self._head.get(path, "")
         after = renames.blob_id(self.root / path, like=self._commits[-1][0])
         if not after or after == before:
             return []
         self._on_disk[after] = path
-        return [Change(0, path, before, after)]
+        return [FileChange(0, path, before, after)]
 
     def _read(self) -> None:
         shallow, *head = git.run(
@@ -203,13 +207,15 @@ class History:
             else:
                 before, after = (blob.strip("0") and blob for blob in field.split()[2:4])
                 age = len(self._commits) - 1
-                self._commits[age][1].append(Change(age, next(fields), before, after))
+                self._commits[age][1].append(FileChange(age, next(fields), before, after))
 
     def _read_working_tree(self) -> None:
         for entry in git.fields(self.root, "ls-tree", "-r", "-z", "HEAD"):
             about, _, path = entry.partition("\t")
             self._head[path] = about.split()[2]
         changes = self._commits[0][1]
-        changes += (Change(0, p, b, "") for p, b in self._head.items() if p not in self._present)
+        changes += (
+            FileChange(0, p, b, "") for p, b in self._head.items() if p not in self._present
+        )
         for path in sorted(self._present - self._head.keys()):
-            changes += self._uncommitted(path) or [Change(0, path, "", "unread")]
+            changes += self._uncommitted(path) or [FileChange(0, path, "", "unread")]

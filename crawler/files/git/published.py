@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from crawler.files.git.repository import Repository
-from crawler.files.tree import Entry, FileTree, Parts, utf8_name
+from crawler.files.tree import FileTree, Parts, TreeEntry, utf8_name
 from crawler.system import git
 
 
@@ -16,10 +16,10 @@ class PublishedTree(FileTree):
     def __init__(self, root: Path, repository: Repository) -> None:
         super().__init__(root, repository.root)
         self._repository = repository
-        self._published: dict[Parts, dict[str, Entry]] = {}
+        self._published: dict[Parts, dict[str, TreeEntry]] = {}
         self._git_prefix = f"{repository.name_of(root)}/".lstrip("/")
 
-    def listing(self, folder: Parts) -> dict[str, Entry]:
+    def listing(self, folder: Parts) -> dict[str, TreeEntry]:
         if folder not in self._published:
             self._published[folder] = self._as_published(folder)
         return self._published[folder]
@@ -39,7 +39,7 @@ class PublishedTree(FileTree):
             return git.run(self._repository.root, "cat-file", "blob", f":0:{name}")
         return None
 
-    def _as_published(self, folder: Parts) -> dict[str, Entry]:
+    def _as_published(self, folder: Parts) -> dict[str, TreeEntry]:
         names = self._names_in.get("/".join(folder))
         if names is None:  # it is a submodule, or a symlink leads there
             return super().listing(folder)
@@ -48,7 +48,7 @@ class PublishedTree(FileTree):
         for name in sorted(names.keys() - listing.keys()):
             parts = (*folder, name)
             if "/".join(parts) in self._sparse:
-                listing[name] = Entry(parts, is_folder=names[name])
+                listing[name] = TreeEntry(parts, is_folder=names[name])
                 self.absent.add(parts)
         return listing
 

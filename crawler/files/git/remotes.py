@@ -15,6 +15,8 @@ _ADDRESS = re.compile(
 
 
 class Publication(NamedTuple):
+    """A repository's remotes and default branch."""
+
     remotes: tuple[Remote, ...]  # `origin`, and what a fork calls `upstream`
     branches: tuple[str, ...]  # the names that its default branch may have
 

@@ -12,6 +12,8 @@ from crawler.system import git
 
 
 class Repository:
+    """One checkout."""
+
     def __init__(self, root: Path, *, tracked_only: bool = False) -> None:
         self.root = root
         self._ignored: dict[Path, bool] = {}

@@ -12,15 +12,18 @@ from crawler.system import git
 
 
 class Revision:
+    """A commit that the user has named."""
+
     def __init__(self, root: Path, name: str) -> None:
-        """It is where HEAD forked from `name`, since what came later there is not this change."""
+        """The commit is where HEAD forked from `name`, since later ones are not this change's."""
         self._root = root
         asked = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
         commit = git.text(root, *asked)
         if not commit:
-            is_shallow = git.text(root, "rev-parse", "--is-shallow-repository") == "true"
-            advice = "; the clone is shallow, so fetch it, as `fetch-depth: 0` does on GitHub"
-            raise UsageError(f"--since: git knows no commit {name!r}{advice * is_shallow}")
+            advice = ""
+            if git.is_shallow(root):
+                advice = "; the clone is shallow, so fetch it, as `fetch-depth: 0` does on GitHub"
+            raise UsageError(f"--since: git knows no commit {name!r}{advice}")
         self._commit = git.text(root, "merge-base", commit, "HEAD") or commit
 
     @contextlib.contextmanager

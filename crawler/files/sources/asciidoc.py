@@ -14,8 +14,8 @@ from crawler.files.sources.source import (
     INCLUSION,
     PICTURE,
     Heading,
-    Source,
     SourceLink,
+    SourceText,
     Stretch,
     blanked,
     numbered,
@@ -57,7 +57,9 @@ _REFERENCE = re.compile(r"\{([\w-]+)\}")
 _IS_TEXT = (".adoc", ".asciidoc", ".asc", ".ad", ".txt")
 
 
-class AsciiDoc(Source):
+class AsciiDoc(SourceText):
+    """An `.adoc` file."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
         self._lines = text.replace("\r\n", " \n").replace("\r", "\n")

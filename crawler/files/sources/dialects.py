@@ -1,4 +1,4 @@
-"""What a renderer decides about the text of a source: its syntax, and the anchors that it gets."""
+"""What a generator decides about the text of a source: its syntax, and the anchors that it gets."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ _IN_SLUG = ("Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "Pc")
 
 
 class Syntax(Enum):
-    """What a dialect may add to Markdown. `parse/sources/markdown/dialect.py` has their rules."""
+    """What a dialect may add to Markdown. `markdown/dialect.py` has their rules."""
 
     SHORTCODES = auto()  # Hugo's {{< ref "page" >}}
     LIQUID = auto()  # {% link page.md %}
@@ -99,7 +99,7 @@ class Dialect(NamedTuple):
     """It goes to the parser processes, so its functions must be those of a module."""
 
     syntax: frozenset[Syntax] = frozenset()
-    # Where versions of a renderer differ there are several, and the first is the one to write.
+    # Where versions of a generator differ there are several, and the first is the one to write.
     slugs: tuple[Callable[[str], str], ...] = (github_slug,)
     wordings: tuple[Callable[[Pieces], str], ...] = ()  # of what text, if not of the plain one
     has_own_ids: bool = True  # False if a heading's `{#id}` is only text

@@ -28,7 +28,7 @@ class GitHubResolver(Resolver):
 
     def __init__(self, page: str, options: ParseOptions) -> None:
         super().__init__(page, root=options.root)
-        self._reading = options
+        self._options = options
         self._path = page.removeprefix(options.root).rpartition("/")[0] if options.root else None
         self._is_a_template = bool(options.root and _is_a_template(page))
 
@@ -41,9 +41,9 @@ class GitHubResolver(Resolver):
         is_a_forges = above.startswith("../../") and (
             _is_forge_page(above) or not _names_a_file(above)
         )
-        if is_a_forges or self._reading.above_root_is_unknown:
+        if is_a_forges or self._options.above_root_is_unknown:
             return urls.normalise(above.lstrip("./"), _ABOVE_ROOT), None
-        return self._reading.root + above, None
+        return self._options.root + above, None
 
     def resolve_plain(self, hrefs: Collection[str], found: Fragments) -> list[str]:
         if self._is_a_template:
@@ -55,5 +55,5 @@ class GitHubResolver(Resolver):
         if self._path is None or href[:1] != "." or href.count("..") <= self._path.count("/"):
             return ""
         written = href.partition("#")[0]
-        path = posixpath.normpath(posixpath.join(self._path, written)) + "/" * written.endswith("/")
+        path = urls.with_slash_of(posixpath.normpath(posixpath.join(self._path, written)), written)
         return path if path.startswith("../") or path == ".." else ""

@@ -8,7 +8,7 @@ from typing import Any
 
 from crawler.files.sources.dialects import Dialect, Syntax
 from crawler.files.sources.markdown.reader import Markdown
-from crawler.files.sources.source import Heading, Source, SourceLink, Stretch
+from crawler.files.sources.source import Heading, SourceLink, SourceText, Stretch
 from crawler.parse.document import Section
 from crawler.rules.anchors import Anchors
 
@@ -24,7 +24,9 @@ def _jupyter_slug(heading: str) -> str:
     return heading.strip().replace(" ", "-")
 
 
-class Notebook(Source):
+class Notebook(SourceText):
+    """An `.ipynb` file."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
         try:

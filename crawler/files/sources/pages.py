@@ -10,7 +10,7 @@ from crawler.files.sources import formats
 from crawler.files.sources.dialects import GITHUB, BuiltPage, Dialect
 from crawler.files.sources.github import GitHubResolver
 from crawler.files.sources.roles import SourceRole
-from crawler.files.sources.source import UNRESOLVED, Source
+from crawler.files.sources.source import UNRESOLVED, SourceText
 from crawler.files.sources.unwanted import links_of, may_have_unwanted
 from crawler.parse.decode import Lines
 from crawler.parse.document import Body, Document, Metadata, Occurrence, ParseOptions, Role, Section
@@ -64,7 +64,7 @@ def sections(body: Body, dialect: Dialect) -> list[Section]:
 
 
 def _occurrences(
-    source: Source, options: ParseOptions, url_of: Callable[[str, int], str | None]
+    source: SourceText, options: ParseOptions, url_of: Callable[[str, int], str | None]
 ) -> list[Occurrence]:
     lines, found = Lines(source.text), []
     for link in (each for each in links_of(source, options) if not each.role & Role.IGNORED):
@@ -89,7 +89,7 @@ def built_occurrences(
     return located
 
 
-def _references(source: Source, options: ParseOptions) -> list[tuple[str, int]]:
+def _references(source: SourceText, options: ParseOptions) -> list[tuple[str, int]]:
     if may_have_unwanted(source, options):
         return [(link.href, link.role) for link in links_of(source, options)]
     return source.references()

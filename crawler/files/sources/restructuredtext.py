@@ -16,8 +16,8 @@ from crawler.files.sources.source import (
     PICTURE,
     UNRESOLVED,
     Heading,
-    Source,
     SourceLink,
+    SourceText,
     Stretch,
     blanked,
     link_at,
@@ -71,7 +71,9 @@ _EMBEDDED = re.compile(r"(?s)(.*?)(?<!\S)<([^<>]+)>")
 _MARKUP = re.compile(r":[\w:-]+:(?=`)|\s*<[^<>]*>(?=`)|`_*|\*")
 
 
-class RestructuredText(Source):
+class RestructuredText(SourceText):
+    """An `.rst` file."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
         self._links: list[SourceLink] = []
@@ -118,7 +120,7 @@ class RestructuredText(Source):
             if is_long_enough and self._prose[match.start("title")] != " ":
                 title = _MARKUP.sub("", match["title"]).strip()
                 level = styles.setdefault((match["sign"], bool(match["over"])), len(styles) + 1)
-                slugs = [docutils_slug(title), github_slug(title) * self.dialect.is_github]
+                slugs = [docutils_slug(title), github_slug(title) if self.dialect.is_github else ""]
                 anchors = tuple(dict.fromkeys(filter(None, slugs)))
                 headings.append(Heading(*match.span(), level, title, anchors))
         return headings

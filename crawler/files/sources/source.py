@@ -24,6 +24,8 @@ _SHOWN = re.compile(r"[^\r\n]")
 
 
 class SourceLink(NamedTuple):
+    """One link of a source, as it is written."""
+
     href: str
     role: int
     start: int
@@ -37,6 +39,8 @@ class SourceLink(NamedTuple):
 
 
 class Heading(NamedTuple):
+    """A heading, with its place and its anchors."""
+
     start: int
     end: int
     level: int
@@ -44,8 +48,8 @@ class Heading(NamedTuple):
     anchors: tuple[str, ...]  # the best to link to comes first
 
 
-class Source(ABC):
-    """One file, as its renderer reads it. Making one raises `OSError` if the file is damaged."""
+class SourceText(ABC):
+    """One file, as its generator reads it. Making one raises `OSError` if the file is damaged."""
 
     def __init__(self, text: str, dialect: Dialect) -> None:
         self.text, self.dialect = text, dialect

@@ -3,7 +3,7 @@
 import re
 
 from crawler.files.sources.roles import SourceRole
-from crawler.files.sources.source import Heading, Source, SourceLink, Stretch
+from crawler.files.sources.source import Heading, SourceLink, SourceText, Stretch
 from crawler.parse.document import Role
 from crawler.parse.html import inline
 from crawler.rules.anchors import Anchors
@@ -11,7 +11,9 @@ from crawler.rules.anchors import Anchors
 _is_filled_in = re.compile(r"\{[{%]|\A---|<script").search
 
 
-class Template(Source):
+class Template(SourceText):
+    """An HTML file among a generator's sources."""
+
     def links(self) -> list[SourceLink]:
         return links_in_html(self.text)
 

@@ -2,16 +2,16 @@
 
 from urllib.parse import unquote
 
-from crawler.files.sources.source import Source, SourceLink
+from crawler.files.sources.source import SourceLink, SourceText
 from crawler.parse.document import ParseOptions, Role
 from crawler.parse.suppressions import Suppressions, may_suppress
 
 
-def may_have_unwanted(source: Source, options: ParseOptions) -> bool:
+def may_have_unwanted(source: SourceText, options: ParseOptions) -> bool:
     return bool(may_suppress(source.text) or options.ignored_selectors)
 
 
-def links_of(source: Source, options: ParseOptions) -> list[SourceLink]:
+def links_of(source: SourceText, options: ParseOptions) -> list[SourceLink]:
     """In order. Those that are left out have `Role.IGNORED` in place of their own."""
     links = sorted(source.links(), key=lambda link: link.start)
     if not may_have_unwanted(source, options):
@@ -27,7 +27,7 @@ def links_of(source: Source, options: ParseOptions) -> list[SourceLink]:
     return list(map(with_role, links))
 
 
-def _selected(source: Source, selectors: tuple[str, ...]) -> set[str]:
+def _selected(source: SourceText, selectors: tuple[str, ...]) -> set[str]:
     """The hrefs that stand only in such elements."""
     if not (selectors and (html := source.as_html())):
         return set()

@@ -23,6 +23,8 @@ _NOT_OBEYED = (".htaccess", "firebase.json", "staticwebapp.config.json", "web.co
 
 
 class Hosting(NamedTuple):
+    """How a folder will be served."""
+
     rules: RedirectRules
     origin: str  # empty if it is not known
     has_clean_urls: bool  # for certain

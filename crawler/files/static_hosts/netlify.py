@@ -9,7 +9,7 @@ from crawler import urls
 from crawler.files.static_hosts.rules import Rule
 from crawler.files.static_hosts.settings import (
     UNREADABLE,
-    Rules,
+    HostRules,
     files_above,
     publishes,
     rules_from,
@@ -29,7 +29,7 @@ def read_redirects(tree: FileTree) -> tuple[list[Rule], list[str]]:
 
 
 def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
-    """The same, with None for the rules if no such file publishes the folder."""
+    """Its rules and notes. The rules are None if no such file publishes the folder."""
     import tomllib  # most folders have no file to read
 
     for file in files_above(folder, "netlify.toml"):
@@ -46,11 +46,11 @@ def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
     return None, []
 
 
-def rules_in_lines(text: str) -> Rules:
+def rules_in_lines(text: str) -> HostRules:
     return rules_from((re.split(r"(?:^|\s)#", line)[0] for line in text.splitlines()), _from_line)
 
 
-def rules_in_toml(settings: dict[str, Any]) -> Rules:
+def rules_in_toml(settings: dict[str, Any]) -> HostRules:
     return rules_from(settings.get("redirects", ()), _from_table)
 
 

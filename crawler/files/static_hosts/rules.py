@@ -13,6 +13,8 @@ _PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
 
 
 class Rule(NamedTuple):
+    """One redirect or rewrite."""
+
     site: str  # empty if it holds on any host
     path: str  # decoded, and without a last slash
     pattern: LinearPattern | None  # with a named group for each placeholder, if the path has any
@@ -32,6 +34,8 @@ class Rule(NamedTuple):
 
 
 class RedirectRules:
+    """A host's rules, in their order."""
+
     def __init__(self, rules: Iterable[Rule] = ()) -> None:
         """The first rule that matches wins."""
         self._exact: dict[str, list[tuple[int, Rule]]] = {}  # by path; large files are mostly these

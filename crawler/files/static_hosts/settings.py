@@ -12,7 +12,9 @@ from crawler.system import git
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, re.error)
 
 
-class Rules(NamedTuple):
+class HostRules(NamedTuple):
+    """The rules that could be read from a file, and those that could not."""
+
     read: list[Rule]
     unread: list[int]  # the numbers of those entries
 
@@ -32,8 +34,8 @@ def publishes(file: Path, folder: Path, *parts: object) -> bool:
     return file.parent.joinpath(*map(str, parts)).resolve() == folder.resolve()
 
 
-def rules_from(entries: Iterable[Any], rule_of: Callable[[Any], Rule | None]) -> Rules:
-    rules = Rules([], [])
+def rules_from(entries: Iterable[Any], rule_of: Callable[[Any], Rule | None]) -> HostRules:
+    rules = HostRules([], [])
     for number, entry in enumerate(entries, 1):
         try:
             rules.read.extend(filter(None, [rule_of(entry)]))

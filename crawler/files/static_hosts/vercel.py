@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from crawler.files.static_hosts.rules import Rule
 from crawler.files.static_hosts.settings import (
     UNREADABLE,
-    Rules,
+    HostRules,
     files_above,
     publishes,
     rules_from,
@@ -40,13 +40,14 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
             for kind, each in by_kind.items()
             for number in each.unread
         ]
-        notes += [f"{file}: its routes are not obeyed"] * ("routes" in settings)
+        if "routes" in settings:
+            notes.append(f"{file}: its routes are not obeyed")
         rules = [rule for each in by_kind.values() for rule in each.read]
         return rules, bool(settings.get("cleanUrls")) or None, notes
     return [], None, []
 
 
-def rules_in_json(settings: dict[str, Any]) -> dict[str, Rules]:
+def rules_in_json(settings: dict[str, Any]) -> dict[str, HostRules]:
     return {
         kind: rules_from(settings.get(kind, ()), partial(_rule, is_redirect=kind == "redirects"))
         for kind in ("redirects", "rewrites")

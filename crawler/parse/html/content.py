@@ -33,7 +33,7 @@ def shows_links(links: list[LexborNode]) -> bool:
 
 
 def shell_of(tree: LexborHTMLParser, html: str) -> LexborHTMLParser | None:
-    """If a page with scripts has no text outside `<noscript>`, its tree without those."""
+    """For a page with scripts: its tree without `<noscript>`, if that has no text."""
     texts = list(islice(_texts(tree), _FEW_TEXTS))
     # The parser runs no scripts, so it moves the text of a `<noscript>` in the head to the body.
     if len(texts) == _FEW_TEXTS or (texts and not tree.tags("noscript")):

@@ -11,6 +11,8 @@ _NAME_TYPES = ("text", "email", "tel")
 
 
 class SignInForm(NamedTuple):
+    """Where a form posts to, and the fields that it sends."""
+
     action: str | None  # None if it is malformed
     method: str
     encoding: str

@@ -16,7 +16,7 @@ def hrefs_only_in(html: str, selectors: tuple[str, ...]) -> set[str]:
 
 
 def occurrences_in(html: str) -> list[Occurrence]:
-    """With their places in the text. The caller resolves their hrefs."""
+    """The links in a piece of HTML, with their places. The caller resolves their hrefs."""
     body = Body("https://inline.invalid/", Media.HTML, InFile(""))
     return Locator(html, body, "utf-8", ParseOptions(), None).locate()
 

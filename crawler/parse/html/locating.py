@@ -52,7 +52,7 @@ class Locator:
         self._resolver = resolver  # if a scan or a document around this HTML has made one
         self._html, self._url, self._encoding = html, body.url, encoding
         self._with_spans, self._is_rendered = isinstance(body.content, InFile), body.rendered
-        self._reading, self._wanted = options, wanted
+        self._options, self._wanted = options, wanted
         self._lines = Lines(html)
 
     def locate(self) -> list[Occurrence]:
@@ -74,7 +74,10 @@ class Locator:
         return self._in_tree(marks.mark_all(self._html), LINKING)
 
     def _telling_words(self) -> list[str]:
-        """For each wanted link, a word that every way of writing it holds; or none at all."""
+        """For each wanted link, a word to search the markup for, however the link is escaped.
+
+        It is empty if some link has no such word.
+        """
         if not self._wanted or len(self._wanted) > _FEW_LINKS:
             return []
         words = list(map(_telling_word, self._wanted))
@@ -89,24 +92,24 @@ class Locator:
         return sorted(offsets)
 
     def _as_far_as(self, offset: int) -> str:
-        """What follows an element has no say in how it is parsed, but a selector may look there."""
-        end = None if self._reading.ignored_selectors else offset + _LINK_LENGTH
+        """The markup up to the last wanted element, unless a selector may need what follows."""
+        end = None if self._options.ignored_selectors else offset + _LINK_LENGTH
         return self._html[:end]
 
     def _has_all(self, found: list[Occurrence]) -> bool:
-        ignored = self._reading.ignored_parameters
+        ignored = self._options.ignored_parameters
         keys = {key for occurrence in found for key in link_keys(occurrence.url, ignored)}
         return keys.issuperset(self._wanted or ())
 
     def _in_snippets(self, offsets: list[int]) -> list[Occurrence]:
         """Parse only the elements in whose start tags the offsets lie."""
         html, lines, found, at = self._html, self._lines, [], -1
-        resolver = self._resolver or Resolver(self._url, self._encoding, self._reading.root)
+        resolver = self._resolver or Resolver(self._url, self._encoding, self._options.root)
         for offset in offsets:
             before, at = at, html.rfind("<", 0, offset)
             snippet = _SNIPPET.match(html, at, at + _SNIPPET_LENGTH) if at > before else None
             for tag, href, role, text, ends in _read_snippet(snippet[0]) if snippet else ():
-                if url := wanted_url(resolver, self._reading, self._wanted, href, role):
+                if url := wanted_url(resolver, self._options, self._wanted, href, role):
                     line, span = lines.line_at(at), None
                     if ends and self._with_spans:
                         span = lines.span(at + ends[0], at + ends[1])
@@ -116,13 +119,13 @@ class Locator:
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
         tree = parse_tree(suppressed := with_suppressions_marked(marked))
         bases = tree.tags("base")
-        resolver = self._resolver or resolver_for(self._url, self._encoding, self._reading, bases)
-        drop_ignored(tree, self._reading.ignored_selectors)
+        resolver = self._resolver or resolver_for(self._url, self._encoding, self._options, bases)
+        drop_ignored(tree, self._options.ignored_selectors)
         drop_ignored(tree, () if suppressed is marked else (f"[{SUPPRESSED}]",))
         return list(self._occurrences(tree.css(selector), resolver))
 
     def _occurrences(self, nodes: list[LexborNode], resolver: Resolver) -> Iterator[Occurrence]:
-        url_of = cache(partial(wanted_url, resolver, self._reading, self._wanted))
+        url_of = cache(partial(wanted_url, resolver, self._options, self._wanted))
         page = self._url.partition("#")[0]
         met = set()
         for node in with_nested(nodes):

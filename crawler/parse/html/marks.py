@@ -53,10 +53,7 @@ def unmarked(text: str) -> str:
 
 
 def tags_around(source: str, offsets: Iterable[int]) -> Iterator[int]:
-    """For rising offsets: where the name ends of each start tag that may hold one.
-
-    That is the last one before it, unless a `<` stands in one of that tag's attributes.
-    """
+    """Find the start tags in which these rising offsets may lie, by where their names end."""
     searched = 0
     for offset in offsets:
         at = offset

@@ -10,7 +10,7 @@ from crawler.parse.document import Body, Document, Metadata, PageKind, ParseOpti
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.locating import Locator
-from crawler.parse.html.summary import Elements, Summary
+from crawler.parse.html.summary import Elements, ElementSummary
 from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
     decode_html,
@@ -213,7 +213,7 @@ def _may_have_facets(page: str, links: LinkCollector) -> bool:
     return any(url.startswith(origin) for url in links.pages_with_a_query)
 
 
-def _integrity(summary: Summary, links: LinkCollector) -> dict[str, list[str]]:
+def _integrity(summary: ElementSummary, links: LinkCollector) -> dict[str, list[str]]:
     hashes = defaultdict(list)
     for href, value in summary.integrity:
         hashes[links.url_of(href) or href].append(value)

@@ -11,7 +11,9 @@ from crawler.parse.html.tree import MENUS, UNCOMMON, Reference, in_attributes, i
 _StartTag = tuple[str, tuple[tuple[str, str | None], ...]]
 
 
-class Summary:
+class ElementSummary:
+    """What can be read from the start tags alone, which many pages of a site share."""
+
     def __init__(self, start_tags: tuple[_StartTag, ...]) -> None:
         self.references: list[Reference] = []
         self.robots: set[str] = set()  # the directives
@@ -38,7 +40,9 @@ class Summary:
             self.integrity.append((href, hashes))
 
 
-_summarise = lru_cache(maxsize=16)(Summary)  # a template repeats these elements on every page
+_summarise = lru_cache(maxsize=16)(
+    ElementSummary
+)  # a template repeats these elements on every page
 
 
 class Elements:

@@ -4,7 +4,7 @@ import re
 
 from crawler.parse.suppressions import Stretch, Suppressions, line_of, suppressed_by
 
-SUPPRESSED = "crawler-excused"  # an attribute
+SUPPRESSED = "crawler-suppressed"  # an attribute
 _DIRECTIVE = re.compile(r"<!--\s*/?[Cc]rawler-(?:(?!--)[^<]){2,500}-->")
 _LINKING = re.compile(
     r"(?i)<(?:a|area|img|link|script|source|track|video|audio|iframe|embed)(?=\s)"
@@ -15,13 +15,15 @@ _REACH = 100_000  # characters, so that many comments do not cost quadratic time
 
 
 def with_suppressions_marked(html: str) -> str:
-    """The very same string if no link is excused."""
+    """Mark the links that a comment suppresses. It returns `html` itself if there are none."""
     suppressions = Suppressions(
         suppressed_by((each.span() for each in _DIRECTIVE.finditer(html)), html, _reach)
     )
     if not suppressions:
         return html
-    return _LINKING.sub(lambda tag: tag[0] + f" {SUPPRESSED}" * (tag.start() in suppressions), html)
+    return _LINKING.sub(
+        lambda tag: f"{tag[0]} {SUPPRESSED}" if tag.start() in suppressions else tag[0], html
+    )
 
 
 def _reach(html: str, start: int, end: int) -> Stretch:

@@ -34,6 +34,8 @@ _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 
 
 class Reference(NamedTuple):
+    """An href as it is written, with its role."""
+
     href: str
     role: int
     lines_below: int = 0  # its start tag

@@ -43,7 +43,7 @@ is_heading = re.compile(
 ).fullmatch
 
 
-class Form(Enum):
+class AddressForm(Enum):
     """How an address is written."""
 
     FULL = auto()  # with a scheme, if a mistyped one, or with `www.`
@@ -56,7 +56,7 @@ class ListedAddress(NamedTuple):
 
     written: str
     url: str | None
-    form: Form
+    form: AddressForm
 
     def at(self, line: int) -> Occurrence:
         if self.url is None:
@@ -88,17 +88,17 @@ def addresses_in_line(line: str) -> list[ListedAddress]:
         is_in_prose = len(line.split()) > 1
         address = _full(written.rstrip(".:!?" if is_in_prose else ":"))._replace(written=written)
         is_labelled = not found and any(map(str.isalpha, line[: scheme.start()]))
-        found.append(address._replace(form=Form.GUESSED) if is_labelled else address)
+        found.append(address._replace(form=AddressForm.GUESSED) if is_labelled else address)
     return found
 
 
 def addresses_in_cell(cell: str) -> list[ListedAddress]:
-    """The same, except that an address which fills its cell may hold spaces."""
+    """The addresses in a cell. Unlike in a line, one that fills the cell may hold spaces."""
     cell = _COMMENT.sub("", cell.strip())
     found = addresses_in_line(cell)
     goes_on = len(found) == 1 and cell.startswith(f"{found[0].written} ") and "\n" not in cell
     if goes_on and not looks_complete(found[0].written):
-        whole = _full(cell) if found[0].form is Form.FULL else _without_a_scheme(cell)
+        whole = _full(cell) if found[0].form is AddressForm.FULL else _without_a_scheme(cell)
         return [whole] if whole and whole.url else found
     return found
 
@@ -138,21 +138,23 @@ def _full(written: str) -> ListedAddress:
         and set(url.partition(":")[0]) <= {*"htps"}
     ):
         url = None  # no app has a scheme such as `hppts`
-    return ListedAddress(written, url, Form.FULL)
+    return ListedAddress(written, url, AddressForm.FULL)
 
 
 def _without_a_scheme(written: str) -> ListedAddress | None:
     as_a_path = urls.normalise(written, urls.FOLDER_ORIGIN)
     if re.match(r"/(?![/\s])", written):
-        return ListedAddress(written, as_a_path, Form.PATH)
+        return ListedAddress(written, as_a_path, AddressForm.PATH)
     host = _HOST.fullmatch(written)
     if host and not _is_a_file_name(host["host"]):
         scheme = urls.usual_scheme(host["host"], host["port"])
         url = urls.normalise(f"{scheme}://{written.removeprefix('//')}")
-        return ListedAddress(written, url, Form.GUESSED)
+        return ListedAddress(written, url, AddressForm.GUESSED)
     if host or _is_relative_path(written):
         # With a login it is a mistyped URL, whose password must not be sent as a path.
-        return ListedAddress(written, None if _has_a_login(written) else as_a_path, Form.GUESSED)
+        return ListedAddress(
+            written, None if _has_a_login(written) else as_a_path, AddressForm.GUESSED
+        )
     return None
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crawler.parse.document import Occurrence
 from crawler.parse.lists.addresses import (
-    Form,
+    AddressForm,
     ListedAddress,
     addresses_in_cell,
     addresses_in_line,
@@ -131,7 +131,7 @@ class Table:
         for row in rows:
             for column, found in enumerate(row.addresses):
                 if found:
-                    scores[column] += 1 if found[0].form is Form.GUESSED else 10
+                    scores[column] += 1 if found[0].form is AddressForm.GUESSED else 10
         most = max(scores.values(), default=0)
         rivals = sorted(column for column in scores if 4 * scores[column] > most) or [0]
         chosen = next((c for c in rivals if _names_targets(self._header.text_in(c))), rivals[0])

@@ -11,5 +11,6 @@ def render(report: Report, verbose: bool = False) -> str:
 def _rule(move: Move) -> str:
     # The request line is the same in both places, and no earlier rule has changed it.
     condition = rf'RewriteCond %{{THE_REQUEST}} "^\S+\s{request_pattern(move)}\s"'
-    target, flags = move.target.replace("%", r"\%"), "R=301,L,NE" + ",QSD" * bool(move.query)
+    target = move.target.replace("%", r"\%")
+    flags = "R=301,L,NE,QSD" if move.query else "R=301,L,NE"
     return f'{condition}\nRewriteRule ^ "{target}" [{flags}]'

@@ -15,7 +15,8 @@ def _rule(move: Move) -> str:
     # A location is found at once among any number, but knows only the decoded and tidied path.
     path = unquote(move.path)
     keeps_query = not move.query and "?" not in move.target
-    action = f'{{ return 301 "{move.target}{"$is_args$args" * keeps_query}"; }}'
+    target = f"{move.target}$is_args$args" if keeps_query else move.target
+    action = f'{{ return 301 "{target}"; }}'
     if (
         move.query
         or not path.isprintable()

@@ -9,6 +9,8 @@ from crawler.fetch.hosts import Host
 
 
 class Lookups(Protocol):
+    """One way to ask about links without requesting their pages."""
+
     def take(self, job: Job, scope: Scope) -> Host | None:
         """The line in which a job waits for its look-up. None if there is no such look-up."""
 

@@ -34,6 +34,8 @@ _DENIED = Failure(Fault.DENIED, detail="GitHub's API has no such repository, fil
 
 
 class GitHub:
+    """Looks links up in GitHub's GraphQL API, with the user's token."""
+
     def __init__(self, token: str, parser: ResponseParser, notes: list[str]) -> None:
         self._token, self._parser, self._notes = token, parser, notes
         self._line = waiting_line(_AT_ONCE, comes_last=True)

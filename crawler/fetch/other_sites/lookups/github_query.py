@@ -27,6 +27,8 @@ class Field(NamedTuple):
 
 
 class Question(NamedTuple):
+    """What the API is asked about one link."""
+
     owner: str
     name: str
     fields: tuple[Field, ...] = ()  # the link works if any of them exists
@@ -36,6 +38,8 @@ class Question(NamedTuple):
 
 
 class Outcome(Enum):
+    """Whether the API found the thing, and if not, which part it lacked."""
+
     EXISTS = auto()
     NO_REPOSITORY = auto()
     NO_FILE = auto()  # though its branch, tag or commit is there
@@ -44,6 +48,8 @@ class Outcome(Enum):
 
 
 class ApiResult(NamedTuple):
+    """The API's answer to one `Question`."""
+
     outcome: Outcome
     is_private: bool = False
     full_name: str = ""  # today's `owner/name`

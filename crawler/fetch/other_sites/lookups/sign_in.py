@@ -16,6 +16,8 @@ _AT_ONCE = 8
 
 
 class SignInPages:
+    """Answers all the links to one sign-in page from a single request."""
+
     def __init__(self) -> None:
         self._line = waiting_line(_AT_ONCE)
         self._walls: Once[Chain] = Once()

@@ -1,4 +1,4 @@
-"""The look-ups that are rows of `rules/hosts.py`. Each answer counts only with its control."""
+"""The look-ups that `rules/known_hosts.py` lists. An answer counts only if a probe agrees."""
 
 import re
 from collections import defaultdict
@@ -17,6 +17,8 @@ _AT_ONCE = 4
 
 
 class TableLookups:
+    """Asks the simple APIs that `known_hosts.py` lists."""
+
     def __init__(self) -> None:
         self._lines: defaultdict[Lookup, Host] = defaultdict(partial(waiting_line, _AT_ONCE))
         self._examples: defaultdict[Lookup, SharedCheck[bool | None]] = defaultdict(SharedCheck)

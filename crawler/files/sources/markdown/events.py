@@ -44,6 +44,8 @@ _SHOWN_AS_TEXT = re.compile(
 
 @dataclass(slots=True)
 class MarkdownLink:
+    """A link or an image, with its offsets in the text."""
+
     href: str
     role: int
     start: int  # this and `text_end` count bytes
@@ -55,6 +57,8 @@ class MarkdownLink:
 
 
 class Events:
+    """What one pass of the parser has found."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
         self.notes: dict[str, int] = {}  # the number of each footnote
         self._parser = _WITH_TERMS if Syntax.TERMS in dialect.syntax else _PARSER
@@ -232,7 +236,7 @@ class Events:
             for match in _BARE_URL.finditer(self._source, start, end):
                 blank = BLANK_AND_REST.match(self._source, match.end())
                 written = without_punctuation((match[0] + (blank[0] if blank else b"")).decode())
-                written += ">" * (written.count("<") > written.count(">"))
+                written += ">" if written.count("<") > written.count(">") else ""
                 href = re.sub(r"\\(\W|_)", r"\1", written).replace("&amp;", "&")
                 href = f"http://{href}" if href.startswith("www.") else href
                 stop = match.start() + len(written.encode())

@@ -18,6 +18,8 @@ _IN_HTML = re.compile(
 
 
 class WrittenHeading(NamedTuple):
+    """A heading before any anchor is made of it."""
+
     start: int  # this and `end` count characters
     end: int
     level: int
@@ -39,7 +41,7 @@ def has_own_id(heading: str) -> bool:
 def with_anchors(written: list[WrittenHeading], dialect: Dialect) -> list[Heading]:
     if dialect.wordings and not dialect.is_github:
         return _worded(written, dialect)
-    taken = [""] * dialect.numbers_empty_slugs
+    taken = [""] if dialect.numbers_empty_slugs else []
     if len(dialect.slugs) == 1 and not any("{" in each.text for each in written):  # as is usual
         made = numbered(
             [dialect.slugs[0](each.text) for each in written], dialect.before_number, taken=taken

@@ -18,7 +18,7 @@ from crawler.files.sources.markdown.draft import TAKEN, Draft
 from crawler.files.sources.markdown.events import Events, as_html
 from crawler.files.sources.markdown.headings import has_own_id, with_anchors
 from crawler.files.sources.roles import SourceRole
-from crawler.files.sources.source import Heading, Source, SourceLink, Stretch
+from crawler.files.sources.source import Heading, SourceLink, SourceText, Stretch
 from crawler.parse.suppressions import Suppressions, suppressed_by
 from crawler.rules.anchors import Anchors
 
@@ -31,7 +31,9 @@ _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
 _OF_QUARTO = {Syntax.CHUNKS, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS, Syntax.PANDOC}
 
 
-class Markdown(Source):
+class Markdown(SourceText):
+    """An `.md` file."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
         text = re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
@@ -157,6 +159,8 @@ class Markdown(Source):
 
 
 class Mdx(Markdown):
+    """Markdown that may hold JSX."""
+
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect._replace(syntax=dialect.syntax | {Syntax.MDX}))
 
@@ -165,7 +169,7 @@ def _plain_pandoc_slug(heading: str) -> str:
     return pandoc_slug(as_pandoc_reads([(Piece.PROSE, heading)]))
 
 
-class Quarto(Markdown):
+class QuartoMarkdown(Markdown):
     """Quarto and R Markdown, which are pandoc's Markdown with code to run."""
 
     def __init__(self, text: str, dialect: Dialect) -> None:
