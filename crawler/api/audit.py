@@ -121,7 +121,7 @@ class _Run:
         if config.was:
             from crawler.relaunch import old_site
 
-            self.old = old_site.OldSite(config, partial(read_start, None, paths_too=True))
+            self.old = old_site.OldSite(config, partial(read_start, None, of_an_old_site=True))
 
     async def run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()

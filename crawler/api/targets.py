@@ -24,10 +24,12 @@ Target: TypeAlias = "str | URL | os.PathLike[str]"
 Targets: TypeAlias = "Target | Iterable[Target] | None"
 
 
-def read_start(given: Targets, config: Config, *, paths_too: bool = False) -> tuple[Start, Config]:
+def read_start(
+    given: Targets, config: Config, *, of_an_old_site: bool = False
+) -> tuple[Start, Config]:
     """Any login in a URL moves to the settings here, and is in no URL from now on.
 
-    With `paths_too`, a list may give addresses without their host.
+    A list `of_an_old_site` may give addresses without their host.
     """
     is_from_settings, given = given is None, config.target if given is None else given
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
@@ -44,7 +46,7 @@ def read_start(given: Targets, config: Config, *, paths_too: bool = False) -> tu
     for path in (*paths, *map(Path, config.source), *map(Path, remapped)):
         _check_symlinks(path)
     if any(map(_is_a_list, paths)):
-        return _list_start(paths, config, paths_too), config
+        return _list_start(paths, config, of_an_old_site), config
     if paths:
         from crawler.files.start import LocalStart
 
@@ -72,7 +74,7 @@ def _is_a_list(path: Path) -> bool:
     return bool(names_a_list(path.name)) and not path.is_dir()
 
 
-def _list_start(paths: list[Path], config: Config, paths_too: bool) -> ListStart:
+def _list_start(paths: list[Path], config: Config, of_an_old_site: bool) -> ListStart:
     if others := [path for path in paths if not _is_a_list(path)]:
         raise UsageError(f"{others[0]} cannot be audited together with a list of addresses")
     if has_secret(config):
@@ -80,7 +82,7 @@ def _list_start(paths: list[Path], config: Config, paths_too: bool) -> ListStart
     if not config.external or config.was:
         flag = "--was" if config.external else "--no-external"
         raise UsageError(f"a list of addresses is no site, so {flag} has no meaning for it")
-    return ListStart.read(paths, paths_too=paths_too)
+    return ListStart.read(paths, of_an_old_site=of_an_old_site)
 
 
 def _is_path(item: object) -> bool:

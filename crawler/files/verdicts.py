@@ -54,7 +54,7 @@ class SourceRules:
         )
 
     def reference(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """A name that stands where an address would is no malformed URL."""
+        """For a label with no definition, or a cross-reference. Neither is meant to be a URL."""
         if case.node.roles & SourceRole.UNDEFINED:
             return _UNDEFINED
         return _UNRESOLVED if case.node.roles & SourceRole.UNRESOLVED else None

@@ -31,7 +31,7 @@ class Hints:
         self.lookalikes: dict[Node, Match] = {}  # for each missing page that has one
         self.missing_folders: dict[Node, str] = {}
         self._graph, self._site, self._pages = graph, site, pages
-        self.missing: set[Node] = set()  # the site's own pages and files
+        self.missing: set[Node] = set()  # the site's own pages and files that were not found
         self.new_addresses: dict[Node, str] = {}  # of those that have moved for good
 
     def compare_names(self, reasons: Mapping[Node, Reason | None]) -> None:

@@ -155,7 +155,7 @@ class _Findings:
         if judged.verdict.reason is Reason.VANISHED or (
             is_sent_home and node.roles & Role.EXPECTED
         ):
-            # It becomes a redirect, so no hint will do.
+            # This suggestion goes into a map of redirects, so a guess is not good enough.
             return self._mends.renamed_to(node.url)
         return self._hints.by_node.get(node)
 

@@ -40,7 +40,7 @@ class Written(NamedTuple):
     path: str  # relative to the current folder
     span: Span
     may_be_edited: bool
-    is_in_the_page: bool = False  # and not in a source that it was built from
+    is_in_the_page: bool = False  # the audited file itself holds it, be that HTML or Markdown
 
 
 class Origins:

@@ -88,7 +88,8 @@ class Proofs:
 
     async def proof_for(self, dead: DeadLink) -> Proof | None:
         fragment = dead.link.url.partition("#")[2]
-        if copy := self._copies.get(dead.node):  # a page should not come to depend on its files
+        if copy := self._copies.get(dead.node):
+            # Only hyperlinks get a copy, since a page should not load its images from an archive.
             address = f"{copy}#{fragment}" if fragment else copy
             return Proof(address, Evidence.RECORD) if dead.link.element == "a" else None
         page = await self._page_for(dead)
@@ -115,10 +116,10 @@ class Proofs:
         if dead.reason is Reason.OUTSIDE_BASE:
             return Proof(urls.without_fragment(hint), Evidence.LIKENESS) if hint else None
         if dead.reason is Reason.MOVED:
-            is_proved = await self._redirects.ends_on_the_page(url, self._pages.landing(url))
-            return (
-                Proof(self._hints.new_addresses[dead.node], Evidence.RECORD) if is_proved else None
-            )
+            address = self._hints.new_addresses.get(dead.node)  # an overlong URL gets no hint
+            if address and await self._redirects.ends_on_the_page(url, self._pages.landing(url)):
+                return Proof(address, Evidence.RECORD)
+            return None
         if dead.node not in self._hints.missing or with_missing_scheme(dead.link.href):
             return None
         if self._checkout.is_in_git(dead.written):  # whose history may take a while to read
@@ -129,14 +130,17 @@ class Proofs:
 
     def _renamed_or_misspelt(self, dead: DeadLink) -> Proof | None:
         checkout, missing = self._checkout, dead.node.url
-        is_built = self._site.built_page(dead.page.url) is not None
-        if renamed := checkout.target_now(missing, dead.written, is_a_route=is_built):
+        has_a_generator = self._site.built_page(dead.page.url) is not None
+        if renamed := checkout.target_now(missing, dead.written, is_a_route=has_a_generator):
             if changes_locale_or_version(missing, renamed):
                 return None
             # What we took for a folder may be a route of a generator that we do not know.
             name = urls.name_of(missing)
             may_be_a_route = (
-                name and "." not in name and not is_built and dead.rules is not RuleKnowledge.KNOWN
+                name
+                and "." not in name
+                and not has_a_generator
+                and dead.rules is not RuleKnowledge.KNOWN
             )
             return Proof(renamed, Evidence.GUESS if may_be_a_route else Evidence.RECORD)
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))

@@ -28,7 +28,7 @@ from crawler.model import Origin, Reason, Verdict
 from crawler.rules.media import Media
 from crawler.rules.results import media_of
 
-_ORIGINS_DATED = 3  # of one link
+_ORIGINS_DATED = 3  # git is asked for the date of at most this many origins of one link
 
 
 class Repairs:
@@ -111,9 +111,11 @@ class Repairs:
             if written and link and written.may_be_edited:
                 layout = await self._layout_of(written.path)
                 # A built page's links were judged by the build itself, and not by our rules.
-                is_ours = written.is_in_the_page
+                was_resolved_by_us = written.is_in_the_page
                 rules = (
-                    rules_of(place.page.url, layout, self._site) if is_ours else RuleKnowledge.KNOWN
+                    rules_of(place.page.url, layout, self._site)
+                    if was_resolved_by_us
+                    else RuleKnowledge.KNOWN
                 )
                 dead = DeadLink(node, reason, place.page, link, written, layout, rules)
                 by_origin[written, link.url][place] = dead

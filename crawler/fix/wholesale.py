@@ -31,7 +31,7 @@ class Rewrite(NamedTuple):
     link: Node
     old: str
     new: str
-    is_recorded: bool  # by git, so it does not rest on likeness
+    is_recorded: bool  # its evidence is a record such as git's, so it does not rest on likeness
 
     @property
     def renames(self) -> bool:

@@ -41,8 +41,9 @@ class Role:
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
     SUPPRESSED = 1 << 20  # with IGNORED: a comment says so, and no selector
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
-    EXPECTED = 1 << 24  # it is one of the last seeds, and must work though nothing may link to it
-    # The bits from 30 up belong to a mount's backend. These two ask for its own verdict on a link.
+    EXPECTED = 1 << 24  # it must work even if nothing links to it, as an old site's address must
+    # The bits from 30 up are for a mount's backend to use. With one of these two, it says that a
+    # link may be at fault though its URL works, so that its verdict rules are asked.
     MARKED = 0b11 << 36
 
     HYPERLINK = PAGE | FOLLOW | IN_BODY

@@ -29,9 +29,10 @@ from crawler.rules.error_pages import (
     sounds_missing,
 )
 from crawler.rules.kinds import looks_like_download
-from crawler.rules.landings import is_home_path
+from crawler.rules.landings import is_front_page
 from crawler.rules.media import Media
 from crawler.rules.minhash import has_most_of
+from crawler.rules.page_names import without_index
 from crawler.rules.results import Skipped, is_real_redirect, media_of
 from crawler.rules.same_text import PageText, says_the_same, words_of
 from crawler.system.tasks import for_each
@@ -109,8 +110,12 @@ class _StandIns:
                 self._verdicts[suspect.node.url] = verdict
             elif media_of(suspect.page.result) is Media.HTML:
                 suspects.append(suspect)
-        probed = [node for each in suspects for node in self._nodes_to_probe(each)]
-        await for_each({_probe_place(node.url) for node in probed}, self._probe, _AT_ONCE)
+        places = {
+            _probe_place(node.url, each.landing.url)
+            for each in suspects
+            for node in self._nodes_to_probe(each)
+        }
+        await for_each(places, self._probe, _AT_ONCE)
         await for_each(suspects, self._judge_by_probes, _AT_ONCE)
         return self._verdicts
 
@@ -178,9 +183,10 @@ class _StandIns:
         _, node, landing, _ = suspect
         probed, verdict = self._nodes_to_probe(suspect), None
         if landing in probed:
-            verdict = await self._by_its_words(suspect, self._probes[_probe_place(landing.url)])
+            probes = self._probes[_probe_place(landing.url, landing.url)]
+            verdict = await self._by_its_words(suspect, probes)
         if verdict is None and node is not landing:
-            ends = {chain.url for chain in self._probes[_probe_place(node.url)]}
+            ends = {chain.url for chain in self._probes[_probe_place(node.url, landing.url)]}
             verdict = _SENT_ON if landing.url in ends else None
         if verdict := verdict or await self._by_its_message(suspect):
             self._verdicts[node.url] = verdict
@@ -233,20 +239,22 @@ class _StandIns:
     def _is_home(self, node: Node) -> bool:
         """Whether it is the home page, by any of its spellings."""
         names = {_page_name(start.url) for start in self._graph.starts}
-        return _page_name(node.url) in names or bool(is_home_path(urls.path_of(node.url)))
+        return _page_name(node.url) in names or bool(is_front_page(urls.path_of(node.url)))
 
     def _has_scripts(self, page: Node) -> bool:
         return any(self._scope.owns(each.url) for each in self._graph.scripts_of(page))
 
 
-def _probe_place(url: str) -> _ProbePlace:
-    """Where to ask for a sibling of the address.
+def _probe_place(url: str, landing: str) -> _ProbePlace:
+    """Where to ask for a sibling of an address, whose redirects end at `landing`.
 
     Software finds a page by the number in its path and ignores the rest, so the sibling lies above
-    any folder with a number. An index is its folder's page, so its sibling is the folder's.
+    any folder with a number, unless the address is only sent up to a folder. An index is its
+    folder's page, so its sibling is the folder's.
     """
-    path = re.sub(r"/(?:index\.\w+)?$", "", urls.path_of(url))
-    folder = re.sub(r"[^/]*\d.*", "", urls.folder_of(path), flags=re.DOTALL) or "/"
+    folder = urls.folder_of(re.sub(r"/(?:index\.\w+)?$", "", urls.path_of(url))) or "/"
+    if not folder.startswith(without_index(urls.path_of(landing)) + "/"):
+        folder = re.sub(r"[^/]*\d.*", "", folder, flags=re.DOTALL)
     extension = posixpath.splitext(urls.path_of(url))[1]
     return _ProbePlace(urls.origin_of(url) + folder, extension if extension[1:].isalpha() else "")
 

@@ -81,7 +81,7 @@ def forwards(markup: str) -> bool:
 
 
 def is_about(probe: ErrorPageSignature, url: str) -> bool:
-    """Whether a probe's page is headed with the link's name, so it is that page and no error page."""
+    """Whether a probe is answered with the link's own page, whose name is in its headline."""
     name = _words(unquote(urls.path_of(url)).rstrip("/").rpartition("/")[2].lower())
     return len(name) > 1 and name <= probe.headline
 

@@ -23,7 +23,7 @@ is_home_path = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?|/(?:index|default|home)(?:\.\w+|/)?", re.IGNORECASE
 ).fullmatch
 # Two letters may as well name a section, as /js/ does, so a finding needs them to be a language.
-_is_front_page = re.compile(
+is_front_page = re.compile(
     rf"(?:(?:/intl|/[a-z]{{2}})?/{_LOCALE}(?:/[a-z]{{2}})?)?(?:/{_INDEX})?/?", re.IGNORECASE
 ).fullmatch
 _is_index = re.compile(_INDEX).fullmatch
@@ -39,7 +39,7 @@ def is_sent_home(linked: str, landed: str) -> bool:
     if not urls.is_web(landed) or urls.query_of(landed) or is_sign_in(linked):
         return False
     path, end = urls.path_of(linked), urls.path_of(landed)
-    if is_home_path(path) or _is_front_page(path) or not _is_front_page(end):
+    if is_home_path(path) or is_front_page(path) or not is_front_page(end):
         return False
     if _names_in(path)[-1:] == _names_in(end)[-1:] != []:  # as /docs/de is, at de.example.org/de
         return False
@@ -50,7 +50,7 @@ def is_sent_home(linked: str, landed: str) -> bool:
 def goes_up(linked: str, location: str) -> bool:
     """Whether a redirect leads to a shorter path, and leaves behind the name of the page."""
     old, new = _names_in(urls.path_of(linked)), _names_in(urls.path_of(location))
-    if len(new) >= len(old) or _is_front_page(urls.path_of(linked)):
+    if len(new) >= len(old) or is_front_page(urls.path_of(linked)):
         return False
     kept = [*new, *re.split(r"[=&/]", unquote(urls.query_of(location)).lower())]
     return _stem(old[-1]) not in map(_stem, kept)

@@ -50,10 +50,12 @@ class ListStart(NamedTuple):
     urls: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, paths: Iterable[Path], *, paths_too: bool) -> "ListStart":
-        """With `paths_too`, a list may give addresses without their host."""
-        lists = {path: _read(path) for path in paths}
-        return cls(lists if paths_too else {p: _with_hosts(p, each) for p, each in lists.items()})
+    def read(cls, paths: Iterable[Path], *, of_an_old_site: bool) -> "ListStart":
+        """A list `of_an_old_site` may give addresses without their host."""
+        lists = {path: _read(path, of_an_old_site) for path in paths}
+        return cls(
+            lists if of_an_old_site else {p: _with_hosts(p, each) for p, each in lists.items()}
+        )
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -129,9 +131,10 @@ def _links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links
 
 
 def _with_last_marks(entries: Iterable[Occurrence]) -> dict[str, str]:
-    """By URL, the addresses whose last mark was taken for the end of a sentence."""
-    marked = (entry for entry in entries if entry.href[-1:] in ".:!" and "#" not in entry.href)
-    return {e.url: spelt for e in marked if (spelt := urls.normalise(e.href)) and spelt != e.url}
+    """By URL, the addresses whose end was taken for punctuation, as they are written."""
+    marked = (entry for entry in entries if entry.href != entry.url and "#" not in entry.href)
+    spellings = ((entry.url, urls.normalise(entry.href) or "") for entry in marked)
+    return {url: spelt for url, spelt in spellings if spelt != url and spelt.startswith(url)}
 
 
 def _with_hosts(path: Path, listed: "AddressList") -> "AddressList":
@@ -151,7 +154,7 @@ def _with_hosts(path: Path, listed: "AddressList") -> "AddressList":
     return listed._replace(entries=entries)
 
 
-def _read(path: Path) -> "AddressList":
+def _read(path: Path, of_an_old_site: bool) -> "AddressList":
     from crawler.parse.lists import ListError, read_list  # most audits have none
 
     name = "the standard input" if path == STDIN else str(path)
@@ -165,7 +168,8 @@ def _read(path: Path) -> "AddressList":
     if len(body) > limits.SITEMAP_BYTES:
         raise UsageError(f"{name} is over {limits.SITEMAP_BYTES // limits.MB} MB; split it")
     try:
-        listed = read_list(body, is_a_table=path.suffix.lower() in (".csv", ".tsv"))
+        is_a_table = path.suffix.lower() in (".csv", ".tsv")
+        listed = read_list(body, is_a_table=is_a_table, of_an_old_site=of_an_old_site)
     except ListError as error:
         raise UsageError(f"cannot read {name}: {error}") from None
     if not (listed.entries or listed.sitemaps):

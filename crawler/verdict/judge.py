@@ -92,6 +92,7 @@ class LinkJudge:
         by_verdict = defaultdict(list)
         for edge in edges:
             by_verdict[self.on_link(node, verdict, edge)].append(edge)
+        # Of equally grave verdicts, one that a rule has given says more than the URL's own.
         worst = min(
             by_verdict,
             key=lambda each: (each.level.rank, each is verdict, each.message),

@@ -143,14 +143,14 @@ def _judge_catch_all(hops: Sequence[Hop]) -> LinkVerdict | None:
     redirects = (hop.result for hop in suspect_redirects(hops) if isinstance(hop.result, Redirect))
     ends = [result.probe_end for result in redirects if result.probe_end]
     if isinstance(last.result, Reply) and last.result.sounds_missing:
-        # A seller's page has a new query for each visit.
+        # The page of a parked domain has a new query for each visit.
         is_same = any(end.partition("?")[0] == last.url.partition("?")[0] for end in ends)
         return _FAULTS[Fault.SOFT_404] if is_same else None
     return _SENT_UP if last.url in map(without_noise, ends) else None
 
 
 def _is_vouched_for(hops: Sequence[Hop], verdict: LinkVerdict) -> bool:
-    """Whether a registry sent us on, to a site that answers but will not show robots its page."""
+    """Whether a resolver such as doi.org knows the link, and its target only refuses robots."""
     last = hops[-1]
     if verdict.level is not Verdict.UNVERIFIED or len(hops) == 1 or not urls.is_web(last.url):
         return False

@@ -89,7 +89,9 @@ class UsualRules:
         """Hosts serve that page at any address, so its link to itself need not work."""
         if verdict.level is not Verdict.BROKEN or not self._is_own(case.node):
             return None
-        addresses = case.page.url, case.node.url.partition("#")[0]
+        addresses = [case.page.url, case.node.url.partition("#")[0]]
+        if case.page.referrer:  # a page that ordinary pages link to is only an article about 404
+            addresses.append(case.page.referrer.url)
         return WORKS if all(without_index(url).endswith("/404") for url in addresses) else None
 
     def menu_link_to_a_facet(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
@@ -128,7 +130,11 @@ class UsualRules:
         return broken(Reason.OUTSIDE_BASE, f"leaves out the site's path, {path}")
 
     def only_on_faceted_pages(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """What only faceted pages link to is a warning, unless it is one such page's own link."""
+        """Soften a fault whose links all stand on faceted pages, which software makes.
+
+        A dead link becomes a warning, and a redirect is skipped. A link on just one such page may
+        have been written by a person, so its verdict stands.
+        """
         graph, pages = self._graph, {edge.page for edge in case.edges}
         if not (pages and verdict.level.needs_attention and all(map(graph.is_faceted, pages))):
             return None

@@ -386,3 +386,12 @@ async def test_an_anchor_keeps_its_style_where_the_sites_is_not_known(repository
     repository({f"{folder}/a.adoc": page.replace("Trimming wicks", "Trimming the wicks")})
     fixes = {finding.sources[0].replacement for finding in (await audit(".")).broken}
     assert fixes == {"a.adoc#trimming-the-wicks", "a.adoc#_trimming_the_wicks"}
+
+
+async def test_a_redirect_of_a_very_long_address_is_left_alone(serve, files):
+    site = await serve(
+        {"/new": "Here"}, lambda request: redirect("/new" if request.query else "/x", 301)
+    )
+    folder = files({"README.md": f"[Long]({site / 'old'}?{'a' * 2100})"})
+    found = await edits(folder, allow_private=True, fail_on="warning")
+    assert list(found.values()) == [None]

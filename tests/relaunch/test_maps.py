@@ -16,6 +16,7 @@ from crawler import Config, Finding, Reason, Report, Verdict, audit, format_repo
 from tests.sites import broken, links
 
 MOVES = {
+    "/c%2B%2B%26d.html": "/c/",
     "/plain.html": "/new/",
     "/?p=7": "/seven/",
     "/folder/": "/new/",
@@ -86,6 +87,7 @@ async def test_a_server_redirects_just_the_matched_addresses(origin):
 
         for old, new in MOVES.items():
             assert await target_of(old) == unquote(new)
+        assert await target_of("/c++&d.html") == await target_of("/c%2B%2B%26d.html") == "/c/"
         for address in UNTOUCHED:
             assert await target_of(address) is None
         assert await target_of("/?p=7&utm_source=x&fbclid=1") == "/seven/"

@@ -372,3 +372,38 @@ async def test_a_mistyped_address_with_a_password_is_not_asked_for_as_a_path(ser
     report = await audit(new.url, Config(was="old.txt"))
     assert report.not_checked["rows"] == 1
     assert "lamp-oil" not in format_report(report, "json") + repr(new.visits)
+
+
+@pytest.mark.parametrize("section", ["js", "v2", "3.11", "2019"])
+async def test_a_sections_redirect_for_every_path_is_found_whatever_its_name(serve, section):
+    def to_the_section(request):
+        is_inside = request.path.startswith(f"/{section}/")
+        return redirect(f"/{section}/", 301) if is_inside else status(404)
+
+    pages = {"/": page("Home", f"{section}/"), f"/{section}/": page("Section")}
+    new = await serve(pages, to_the_section)
+    Path("old.txt").write_text(f"/{section}/install.html")
+    report = await audit(new.url, Config(was="old.txt"))
+    assert found(report) == {f"/{section}/install.html": "warning redirects-to-home"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("plan.csv", "From,To\n{old}/jobs,{new}/work/\n"),
+        ("plan.csv", "source,target,regex,code\n/jobs,{new}/work/,0,301\n"),
+        ("plan.csv", "Old URL,Target URL\n{old}/jobs,{new}/work/\n"),
+        ("links.csv", "Source,Target\nhttps://a.test/x,{old}/jobs\nhttps://b.test/,{old}/about\n"),
+        ("links.csv", "Source,Destination\n{old}/about,{old}/jobs\n"),
+        (
+            "access.txt",
+            '::1 - - [01/Jan/2027:10:00:00 +0000] "GET /jobs HTTP/1.1" 200 5 "{old}/about" "-"\n'
+            '::1 - - [01/Jan/2027:10:00:01 +0000] "GET /never HTTP/1.1" 404 9 "-" "curl"\n',
+        ),
+    ],
+)
+async def test_a_list_gives_the_addresses_that_the_old_site_had(serve, name, text):
+    new = await serve(NEW)
+    Path(name).write_text(text.format(old="https://old.test", new=new.origin))
+    report = await audit(new.url, Config(was=name, external=False))
+    assert found(report) == {"/jobs": "broken vanished"}

@@ -26,7 +26,15 @@ LISTS = {
     "json.txt": '{{"url":"{fine}","ref":"{gone}"}}\n',
     "joined.txt": "{fine},{gone}\n",
     "markup.txt": '<a href="{fine}">a</a> _{fine}_ „{fine}“\n|B|{gone}| <{gone}|b> {gone}。\n',
-    "log.txt": '"GET /x HTTP/1.1" 200 "{fine}" "Bot (like; +{gone})"\n',
+    "log.txt": 'fetched "{fine}" as "Bot (like; +{gone})"\n',
+    "joined.csv": 'URL,Status\n{gone},200\nURL,Status,Note\n"{fine}",404\n',
+    "swapped.csv": 'URL,Name\n"{fine}",A\n"{fine}",B\nName,URL\nC,{gone}\n',
+    "titles.csv": 'title,url\n{other},"{fine}"\nGone,{gone}\n',
+    "report.csv": 'Page URL,Broken Link URL\n{other},"{fine}"\n{other},{gone}\n',
+    "chat.txt": "Posted in #general: {fine}\n12:01 #docs <al> {gone}\nThanks.Al\n",
+    "grep.txt": "docs/a.md:3:{fine}\n./b.md:\x1b[01;31m\x1b[K{gone}\x1b[m\x1b[K\n",
+    "mail.txt": "{fine}…\n{fine}...\nSee {gone}\u2014great, and {fine}'s text\n",
+    "escapes.txt": 'msg="Get \\"{gone}\\": EOF"\n{fine}[Home]\n</DL><p>\n',
     "analytics.csv": '# Pages\n\nPage location,Views\n"{fine}",3\n{gone},1\n,4,Grand total\n',
     "draft.csv": 'Links, January, draft 2\nURL,Clicks\n"{fine}",3\n{gone},1\n',
     "gaps.csv": 'Site,Shop\n"{fine}",{other}\n{gone},{other}\n,{other}\n,{other}\n',
@@ -196,9 +204,16 @@ async def test_a_full_stop_in_prose_may_belong_to_the_address(serve):
     [
         ("https://a.test/home,Home\nhttps://a.test/shop,Shop\n", "line 1 has a ','"),
         ("<?xml version='1.0'?>\n<row><url>https://a.test/</url></row>", "XML, but no sitemap"),
+        ("https://a.test/\n" + "https://a.test/b\n".replace("", "\0"), "mix of encodings"),
     ],
 )
 async def test_text_that_may_be_read_in_two_ways_is_refused(text, cause):
     Path("list.txt").write_text(text)
     with pytest.raises(UsageError, match=cause):
         await audit("list.txt")
+
+
+async def test_slashes_may_be_escaped_as_in_json(serve):
+    site = await serve()
+    Path("list.txt").write_text(f'"{site / "gone"}"'.replace("/", "\\/"))
+    assert found(await audit("list.txt", OPEN)) == {site / "gone": "broken not-found"}

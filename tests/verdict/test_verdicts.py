@@ -324,3 +324,8 @@ async def test_a_page_that_overwhelms_its_parser_costs_only_itself(serve, monkey
     report = await audit(site.url)
     assert found(report) == {"/gone": "broken not-found", "/hard": "unverified too-complex"}
     assert report.broken[0].page_count == 30
+
+
+async def test_an_article_about_404_is_not_taken_for_the_not_found_page(serve):
+    site = await serve({"/": links("status/404"), "/status/404": links("/errors/404")})
+    assert found(await audit(site.url)) == {"/errors/404": "broken not-found"}

@@ -1,7 +1,8 @@
 """What became of a repository's files.
 
-Time is an *age*: 0 is the working tree, 1 is HEAD, and each older commit has a higher number.
-A path "at" an age is the path as it was just before that commit.
+Changes are numbered backwards in time, by their *age*. What is not yet committed has age 0, the
+commit HEAD has age 1, and each older commit has a higher number. The files "at" an age are the
+files just before that change. So at age 0 they are as HEAD has them, and `NOW` is the working tree.
 """
 
 import contextlib

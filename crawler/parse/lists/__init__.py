@@ -1,5 +1,6 @@
 """Lists of addresses, as people type them and as spreadsheets and search consoles save them."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from crawler import limits, urls
 from crawler.parse.document import Occurrence
-from crawler.parse.lists.addresses import addresses_in_line, is_heading, without_invisibles
+from crawler.parse.lists.addresses import addresses_in_line, as_plain_text, is_heading
 from crawler.parse.lists.table import ListError, Table, delimiter_of
 from crawler.parse.sitemap import read_sitemap
 
@@ -26,7 +27,7 @@ class AddressList(NamedTuple):
     remark: str = ""  # on how it was read
 
 
-def read_list(body: bytes, *, is_a_table: bool) -> AddressList:
+def read_list(body: bytes, *, is_a_table: bool, of_an_old_site: bool = False) -> AddressList:
     """`is_a_table` is what the file's name says. Raises `ListError` if rows would be lost."""
     text = html_to_unicode(None, body)[1]
     may_be_a_sitemap = body.startswith(b"\x1f\x8b") or _starts_like_xml(text)
@@ -34,9 +35,12 @@ def read_list(body: bytes, *, is_a_table: bool) -> AddressList:
         return listed
     if text.lstrip().startswith("<?xml"):
         raise ListError("it is XML, but no sitemap")
-    lines = re.split(r"\r\n?|\n", without_invisibles(text))
+    is_utf16 = body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if "\0" in text or (is_utf16 and b"://" in body):
+        raise ListError("it is not text, or has a mix of encodings; save it as UTF-8")
+    lines = re.split(r"\r\n?|\n", as_plain_text(text))
     if delimiter := delimiter_of(lines, is_a_table=is_a_table):
-        table = Table(lines, delimiter)
+        table = Table(lines, delimiter, of_an_old_site)
         return AddressList(table.entries, (), table.other_rows, table.remark)
     return _from_lines(lines)
 

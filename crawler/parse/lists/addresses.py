@@ -13,7 +13,10 @@ _INVISIBLE = re.compile(
     "[\u00ad\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
     "|(?<![^\0-\x7f])[\u200c\u200d]|[\u200c\u200d](?![^\0-\x7f])"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _COMMENT = re.compile(r"(?:^|\s)#(?!\d+\W*\s).*|^//\s.*")  # `#1` only numbers a line
+_may_hold_an_address = re.compile(r"\w[/.]\w|^\W*/|^\s*$").search
+_LOGGED_REQUEST = re.compile(r'"(?P<method>[A-Z]+) (?P<path>/\S*) HTTP/[\d.]+" (?P<status>\d{3}) ')
 _BULLET = re.compile(r"(?:[^\w\s/.]+|\d{1,6}[.):]?|\[[ xX]\])\s+|[-•]|\*(?!.*\*)")
 _MISTYPED_SCHEME = r"h[htps]{2,5}(?:[:;.]? ?/+ ?|[:;])(?=[\w-]+\.[a-z]|\d+\.\d+\.\d|localhost)"
 _SCHEME = re.compile(
@@ -21,8 +24,8 @@ _SCHEME = re.compile(
     r"|(?<![/.@-])www\.(?=\w)|(?<!\S)://)",
     re.IGNORECASE,
 )
-# White space, quotes and the signs of Chinese and Japanese prose are no part of an address.
-_RUN = re.compile('[^\\s<>"`“”„«»\u3001\u3002\uff08\uff09\uff0c]*')
+# White space, quotes, backslashes and the signs of prose are no part of an address.
+_RUN = re.compile('[^\\s<>"`\\\\“”„«»…\u2014\u3001\u3002\uff08\uff09\uff0c]*')
 _NEXT_ADDRESS = re.compile(r"[,;]https?://")
 _HOST = re.compile(
     r"(?://)?(?P<host>(?:[\w-]+\.)+[^\W\d_][\w-]+|localhost|\d+(?:\.\d+){3})"
@@ -33,6 +36,8 @@ _has_page_extension = re.compile(r"\.(?:x?html?|php|aspx?|jsp|txt|csv)$", re.IGN
 # What follows such an ending is a further cell or a note, and no more of the address.
 looks_complete = re.compile(r"(?:/|\.(?:x?html?|php|aspx?|jsp|pdf))$", re.IGNORECASE).search
 _has_a_login = re.compile(r":[^/]*@").search
+_has_a_place_before = re.compile(r"[^?]*:https?://").match
+_AFTER_AN_ADDRESS = re.compile(r"(?:\[[^\[\]]*\]|['\u2019]s)$")  # AsciiDoc's label, or a possessive
 _REACH = 20_000  # characters, so that one long line of JSON does not take quadratic time
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _EMPHASIS = "*_~'"
@@ -64,13 +69,18 @@ class ListedAddress(NamedTuple):
         return Occurrence(self.url, self.written, "list", line)
 
 
-def without_invisibles(text: str) -> str:
+def as_plain_text(text: str) -> str:
+    """Without invisible characters, a terminal's colours and JSON's escapes of slashes."""
+    text = _COLOUR_CODE.sub("", text).replace("\\/", "/")
     return text if text.isascii() else _INVISIBLE.sub("", text)
 
 
 def addresses_in_line(line: str) -> list[ListedAddress]:
     """An address ends at white space. Only a full one is recognised after other words."""
-    line = _COMMENT.sub("", line.strip())
+    if request := _LOGGED_REQUEST.search(line):  # the line's other addresses only led to it
+        has_worked = request["method"] in ("GET", "HEAD") and request["status"] < "400"
+        return [path] if has_worked and (path := _without_a_scheme(request["path"])) else []
+    line = _without_comment(line)
     if bullet := _BULLET.match(line):
         line = line[bullet.end() :]
     start = len(line) - len(line.lstrip("<([\"'`*"))
@@ -78,15 +88,17 @@ def addresses_in_line(line: str) -> list[ListedAddress]:
     if not _SCHEME.match(line, start):
         first = line[start : _end_of_address(line, start, start)]
         is_a_word = len(line.split()) > 1 and "/" not in first  # as in the title "Node.js links"
-        if not is_a_word and "](" not in line and (bare := _without_a_scheme(first)):
+        is_a_place = _has_a_place_before(first)  # as `grep -n` prints one
+        is_markup = "](" in line or line.startswith("</")
+        if not (is_a_word or is_a_place or is_markup) and (bare := _without_a_scheme(first)):
             return [bare]
     found, end = list[ListedAddress](), 0
     while scheme := _SCHEME.search(line, end):
         end = _end_of_address(line, scheme.start(), scheme.end())
         written = line[scheme.start() : end]
         # The list's own spelling is tried too, if the address fails without its last mark.
-        is_in_prose = len(line.split()) > 1
-        address = _full(written.rstrip(".:!?" if is_in_prose else ":"))._replace(written=written)
+        bare_url = _without_last_marks(written, is_in_prose=len(line.split()) > 1)
+        address = _full(bare_url)._replace(written=written)
         is_labelled = not found and any(map(str.isalpha, line[: scheme.start()]))
         found.append(address._replace(form=AddressForm.GUESSED) if is_labelled else address)
     return found
@@ -94,13 +106,27 @@ def addresses_in_line(line: str) -> list[ListedAddress]:
 
 def addresses_in_cell(cell: str) -> list[ListedAddress]:
     """The addresses in a cell. Unlike in a line, one that fills the cell may hold spaces."""
-    cell = _COMMENT.sub("", cell.strip())
+    cell = _without_comment(cell)
     found = addresses_in_line(cell)
     goes_on = len(found) == 1 and cell.startswith(f"{found[0].written} ") and "\n" not in cell
     if goes_on and not looks_complete(found[0].written):
         whole = _full(cell) if found[0].form is AddressForm.FULL else _without_a_scheme(cell)
         return [whole] if whole and whole.url else found
     return found
+
+
+def _without_comment(text: str) -> str:
+    """A `#` starts a comment at the start of a line or after an address. Elsewhere it is a tag."""
+    text = text.strip()
+    comment = _COMMENT.search(text)
+    before = text[: comment.start()] if comment else text
+    return before if _may_hold_an_address(before) else text
+
+
+def _without_last_marks(written: str, *, is_in_prose: bool) -> str:
+    bare = written.rstrip(".:!?" if is_in_prose else ":").removesuffix("...")
+    has_a_path = bare.count("/") > 2 and "?" not in bare
+    return _AFTER_AN_ADDRESS.sub("", bare) if has_a_path else bare
 
 
 def _end_of_address(line: str, start: int, after_scheme: int) -> int:
@@ -146,6 +172,8 @@ def _without_a_scheme(written: str) -> ListedAddress | None:
     if re.match(r"/(?![/\s])", written):
         return ListedAddress(written, as_a_path, AddressForm.PATH)
     host = _HOST.fullmatch(written)
+    if host and host["host"].rpartition(".")[2].istitle() and not host["rest"]:
+        return None  # two sentences with no space between them
     if host and not _is_a_file_name(host["host"]):
         scheme = urls.usual_scheme(host["host"], host["port"])
         url = urls.normalise(f"{scheme}://{written.removeprefix('//')}")

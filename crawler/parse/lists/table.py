@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from crawler import urls
 from crawler.parse.document import Occurrence
 from crawler.parse.lists.addresses import (
     AddressForm,
@@ -22,7 +23,8 @@ _ONE_COLUMN = "\x1f"  # a delimiter that no line has, so only quotes are read
 _SAMPLED_LINES = 200
 _MOST_TITLES = 50
 _looks_like_a_cell = re.compile(r"(?:[A-Z][a-z]+|[1-5]\d\d)(?:$|[,;])").match  # a title or a status
-_names_targets = re.compile(r"destination|target|to$", re.IGNORECASE).match
+_names_targets = re.compile(r"destination|target|to$|broken|link.ur[il]", re.IGNORECASE).match
+_names_old_addresses = re.compile(r"old|from\b|original|source", re.IGNORECASE).match
 
 
 class ListError(Exception):
@@ -106,26 +108,29 @@ def _score(lines: list[str], delimiter: str) -> tuple[bool, float]:
 class Table:
     """The addresses in one column, or in a lone row. Raises `ListError` if rows are in doubt."""
 
-    def __init__(self, lines: list[str], delimiter: str) -> None:
+    def __init__(self, lines: list[str], delimiter: str, of_an_old_site: bool) -> None:
         self.entries: list[Occurrence] = []
         self.other_rows = 0  # that have text, and no address in the column
         self.remark = ""
         self._delimiter = delimiter
         rows = [row for row in _rows(lines, delimiter) if row.filled]
         self._header = header = _header_in(rows) or _Row(0, [], [])
-        self._column = self._choose_column(rows)
+        self._column = self._choose_column(rows, of_an_old_site)
         for row in rows:
             if row.line <= header.line:
                 self.other_rows += any(row.addresses)
                 continue
             self._check(row)
             addresses = row.addresses_in(self._column)
+            if not addresses and row.text_in(self._column):  # exports were joined
+                others = (each for cell in row.addresses for each in cell)
+                addresses = [each for each in others if each.form is AddressForm.FULL]
             if len(rows) == 1:
                 addresses, self.remark = [each for cell in row.addresses for each in cell], ""
             self.entries += (address.at(row.line) for address in addresses)
             self.other_rows += not addresses
 
-    def _choose_column(self, rows: list[_Row]) -> int:
+    def _choose_column(self, rows: list[_Row], of_an_old_site: bool) -> int:
         """An export has further columns of addresses, such as where each was linked from."""
         scores = Counter[int]()
         for row in rows:
@@ -134,11 +139,32 @@ class Table:
                     scores[column] += 1 if found[0].form is AddressForm.GUESSED else 10
         most = max(scores.values(), default=0)
         rivals = sorted(column for column in scores if 4 * scores[column] > most) or [0]
-        chosen = next((c for c in rivals if _names_targets(self._header.text_in(c))), rivals[0])
+        names = {column: self._header.text_in(column) for column in rivals}
+        preferred = [
+            *(c for c in rivals if of_an_old_site and self._has_old_addresses(c, rows)),
+            *(c for c in rivals if _names_targets(names[c])),
+            *(c for c in rivals if is_heading(names[c])),
+        ]
+        chosen = [*preferred, *rivals][0]
         if len(scores) > 1:
             name = self._header.text_in(chosen)[:40] or f"number {chosen + 1}"
             self.remark = f"of its columns of addresses, {name} was read"
         return chosen
+
+    def _has_old_addresses(self, column: int, rows: list[_Row]) -> bool:
+        """Whether it is the left side of a plan of redirects.
+
+        An export of links has a "Source" too, but with many hosts or beside a "Destination".
+        """
+        name = self._header.text_in(column).lower()
+        found = (each.url for row in rows for each in row.addresses_in(column) if each.url)
+        hosts = set(map(urls.origin_of, found))
+        if not name.startswith("source") or hosts == {urls.FOLDER_ORIGIN}:
+            return bool(_names_old_addresses(name))
+        has_destinations = any(
+            cell.lower().startswith("destination") for cell in self._header.cells
+        )
+        return len(hosts) == 1 and not has_destinations
 
     def _check(self, row: _Row) -> None:
         for cell in row.cells if len(row.cells) > 1 else ():
@@ -198,7 +224,8 @@ def _header_in(rows: list[_Row]) -> _Row | None:
     above = list(takewhile(lambda row: not any(row.addresses), top))
     for at, row in enumerate(top):
         if row.filled == widest > 1 and _has_a_heading(row) and not any(row.addresses):
-            if at > len(above) and all(title.filled < widest for title in top[:at]):
+            is_a_second = any(title.filled > 1 and _has_a_heading(title) for title in above)
+            if at > len(above) and not is_a_second and all(t.filled < widest for t in top[:at]):
                 return row
             break
     if not above or _has_a_heading(above[-1]) or len(above) == len(top):

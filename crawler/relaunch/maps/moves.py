@@ -10,7 +10,8 @@ from crawler.model import Report
 from crawler.report.wording import printable
 
 _LONGEST_LINE = 4000  # that nginx reads
-_IS_STRUCTURE = b"/?&=+;%"  # these mean something else when they are escaped
+# These mean something else when they are escaped.
+_STRUCTURE_OF_A_PATH, _STRUCTURE_OF_A_QUERY = b"/?%", b"/?&=+;%"
 _TRACKING = r"(?:&(?:utm_\w+|\w+clid)=[^&\s]*)*"  # which newsletters and networks append
 
 
@@ -56,25 +57,25 @@ def moves_in(report: Report) -> list[Move]:
 
 def request_pattern(move: Move) -> str:
     """A regex for the address as it is sent, however the browser escapes it."""
-    pattern = _pattern(move.path)
-    return (
-        rf"{pattern}\?{_pattern(move.query)}{_TRACKING}" if move.query else rf"{pattern}(?:\?\S*)?"
-    )
+    pattern = _pattern(move.path, _STRUCTURE_OF_A_PATH)
+    if not move.query:
+        return rf"{pattern}(?:\?\S*)?"
+    return rf"{pattern}\?{_pattern(move.query, _STRUCTURE_OF_A_QUERY)}{_TRACKING}"
 
 
-def _pattern(text: str) -> str:
+def _pattern(text: str, structure: bytes) -> str:
     def spellings(match: re.Match[str]) -> str:
         byte = unquote_to_bytes(match[0])[0]
         if byte > 127:  # which every browser escapes
             return f"(?i:{match[0]})"
         raw, escaped = rf"\x{byte:02x}", f"(?i:%{byte:02x})"
-        if byte in _IS_STRUCTURE:
+        if byte in structure:
             return raw if len(match[0]) == 1 else escaped
         return rf"\{match[0]}" if match[0] == "." else f"(?:{raw}|{escaped})"
 
     encoded = quote(text, safe="/%?&=+;")
     return re.sub(
-        r"(?:%[89A-Fa-f][0-9A-Fa-f])+|%[0-9A-Fa-f]{2}|[^A-Za-z0-9/_=&-]", spellings, encoded
+        r"(?:%[89A-Fa-f][0-9A-Fa-f])+|%[0-9A-Fa-f]{2}|[^A-Za-z0-9/_-]", spellings, encoded
     )
 
 
