@@ -1,4 +1,7 @@
-"""Auditing a site, and checking a list of URLs."""
+"""Auditing a site, and checking a list of URLs.
+
+What only some options need is imported where it is used, so that a plain audit starts sooner.
+"""
 
 import asyncio
 import time
@@ -12,8 +15,6 @@ from typing import TYPE_CHECKING, Self
 from crawler.api.extract import scan_markdown
 from crawler.api.phases import conclude, early_findings
 from crawler.api.targets import Targets, read_start
-from crawler.compare.baseline import Baseline
-from crawler.compare.comparison import Comparison, Earlier
 from crawler.config import Config
 from crawler.core.loop import crawl
 from crawler.core.site import Site
@@ -125,8 +126,11 @@ class _Run:
 
     async def run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
-        baseline = Baseline(Path(config.baseline), config) if config.baseline else None
-        since = None
+        baseline = since = None
+        if config.baseline:
+            from crawler.compare.baseline import Baseline
+
+            baseline = Baseline(Path(config.baseline), config)
         if config.since:
             from crawler.files.since import Since
 
@@ -145,11 +149,10 @@ class _Run:
             )
             if client.cache and is_over:
                 client.cache.finish()
-        known = since.entries_for(report) if since else set()
         if baseline:
-            report = baseline.apply(report, known)
+            report = baseline.apply(report, since.entries_for(report) if since else set())
         elif since:
-            report = Comparison(report, Earlier(dict.fromkeys(known), has_templates=False)).report()
+            report = since.compared(report)
         return replace(report, seconds=round(time.monotonic() - began, 2))
 
     async def _audit(self, client: Client, store: PageStore, since: "Since | None") -> Report:

@@ -16,7 +16,7 @@ from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.errors import UnreadableError
 from crawler.fetch import Client
-from crawler.fetch.login import SignInError
+from crawler.fetch.fetcher import SignInError
 from crawler.fetch.parse_options import parse_options_for
 from crawler.findings.inventory import pages_of
 from crawler.findings.occurrences import occurrences_on

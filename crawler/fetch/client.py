@@ -20,7 +20,6 @@ from crawler.fetch.other_sites.layers import LookingUp, OtherSites, Probing
 from crawler.fetch.parse_options import parse_options_for
 from crawler.fetch.parsing import ResponseParser
 from crawler.fetch.redirects import Chain, follow
-from crawler.fetch.session import Session
 from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.rules.credentials import Credentials
@@ -29,6 +28,7 @@ from crawler.rules.results import media_of
 if TYPE_CHECKING:
     from crawler.fetch.cache import Cache
     from crawler.fetch.http.fetcher import HttpFetcher
+    from crawler.fetch.session import Session
 
 
 class Client:

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from crawler import urls
 from crawler.core.jobs import Attempt, Job, Need, Purpose, Response
 from crawler.core.scope import Scope, Use
-from crawler.fetch.fetcher import Fetcher
+from crawler.fetch.fetcher import Fetcher, SignInError
 from crawler.fetch.redirects import Chain, follow_redirects
 from crawler.model import Reason
 from crawler.parse.document import Body
@@ -20,10 +20,6 @@ from crawler.verdict.responses import judge
 if TYPE_CHECKING:
     from crawler.fetch.http.cookies import Cookies
     from crawler.parse.html.forms import SignInForm
-
-
-class SignInError(Exception):
-    """The message says why."""
 
 
 class LoginRefusedError(SignInError):

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from crawler import urls
 from crawler.core.jobs import GET, Job, Need, Purpose, Response, Retry
 from crawler.core.scope import Use
-from crawler.fetch.fetcher import Fetcher
+from crawler.fetch.fetcher import Fetcher, SignInError
 from crawler.fetch.hosts import Host
-from crawler.fetch.login import FormLogin, LoginRefusedError, SignInError
+from crawler.fetch.login import FormLogin, LoginRefusedError
 from crawler.fetch.once import SharedCheck
 from crawler.fetch.redirects import follow_redirects
 from crawler.fetch.retry import may_pass

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawler import urls
+from crawler.compare.comparison import Comparison, Earlier
 from crawler.compare.entries import all_entries, relative
 from crawler.core.loop import crawl
 from crawler.core.site import Site
@@ -62,6 +63,11 @@ class Since:
             renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
             self._moved = {spelt(old): spelt(new) for old, new in self._as_urls(renames, site)}
         return replace(site, scope=replace(site.scope, unchanged=frozenset(elsewhere)))
+
+    def compared(self, report: Report) -> Report:
+        """The report with the faults that the revision had already marked as known."""
+        earlier = Earlier(dict.fromkeys(self.entries_for(report)), has_templates=False)
+        return Comparison(report, earlier).report()
 
     def entries_for(self, report: Report) -> set[Entry]:
         """A moved file's faults are spelt as they are found at its new place."""

@@ -7,7 +7,6 @@ from datetime import date
 from crawler.core.graph import Node
 from crawler.core.site import Site
 from crawler.fetch import Client
-from crawler.fetch.archive import closest_copy
 from crawler.model import Reason
 
 _GONE = {
@@ -38,6 +37,8 @@ class ArchivedCopies:
         scope = self._site.scope
         if not (scope.config.archive and reason in _GONE and node.is_web) or scope.owns(node.url):
             return None
+        from crawler.fetch.archive import closest_copy  # most audits do without it
+
         day = await asyncio.to_thread(first_written) if first_written else None
         copy = await closest_copy(node.url, day, self._client)
         if copy is None:

@@ -3,16 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Set
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Alias, Use
 from crawler.core.site import Seeds, Site
 from crawler.fetch import Client
-from crawler.fetch.login import FormLogin, SignInError
+from crawler.fetch.fetcher import SignInError
 from crawler.fetch.redirects import Chain, follow_redirects
-from crawler.fetch.session import Session
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Document, Links, Role
 from crawler.rules.chains import meets_login_wall
@@ -25,6 +24,9 @@ from crawler.start.not_found import find_not_found_page
 from crawler.start.robots import with_robots
 from crawler.start.sitemaps import read_sitemaps
 from crawler.verdict.responses import judge
+
+if TYPE_CHECKING:
+    from crawler.fetch.login import FormLogin
 
 _ADVICE: dict[Fault | None, str] = {
     Fault.UNKNOWN_ISSUER: "; if you trust it, pass --ca-file or --insecure",
@@ -107,6 +109,8 @@ class LiveStart(WebStart):
             site = await self.add_files(site, client)
         site = await _as_preview(site, first, client)
         if client.credentials.signed_in:
+            from crawler.fetch.session import Session  # most audits are not signed in
+
             session = client.session = Session(form)
             site = replace(site, session=session)
             await session.try_as_canary(first.home, client.within(site.scope))
@@ -118,10 +122,12 @@ class LiveStart(WebStart):
         return sitemaps.result().added_to(site)
 
 
-async def sign_in(home: str, client: Client) -> FormLogin | None:
+async def sign_in(home: str, client: Client) -> "FormLogin | None":
     login_page = client.config.login_page
     if login_page is None:
         return None
+    from crawler.fetch.login import FormLogin
+
     login_page = urls.normalise(login_page, home) or login_page
     if not client.scope.owns(login_page):
         raise SignInError(f"the login page {login_page} is on another site than {home}")

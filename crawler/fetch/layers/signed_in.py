@@ -1,11 +1,14 @@
 """The layer that keeps an audit signed in."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from crawler.core.jobs import Job, Response, Retry, Transport
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host
-from crawler.fetch.session import Session
+
+if TYPE_CHECKING:
+    from crawler.fetch.session import Session
 
 
 @dataclass
@@ -13,7 +16,7 @@ class SessionCheck:
     """Lets an answer stand only if it was not given because the session had ended."""
 
     inner: Transport
-    session: Session
+    session: "Session"
     host: Host
     client: Fetcher
 

@@ -9,7 +9,6 @@ from crawler.core.scope import Scope
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host
 from crawler.fetch.other_sites.lookups import Lookups
-from crawler.fetch.other_sites.lookups.github import GitHub
 from crawler.fetch.other_sites.lookups.sign_in import SignInPages
 from crawler.fetch.other_sites.lookups.table import TableLookups
 from crawler.fetch.other_sites.probes import SiteProbes
@@ -30,6 +29,8 @@ class OtherSites:
         self.lookups_by_line: dict[Host, Lookups] = {}
         self._lookups: list[Lookups] = [SignInPages(), TableLookups()]
         if github_token:
+            from crawler.fetch.other_sites.lookups.github import GitHub  # most audits have none
+
             self._lookups.append(GitHub(github_token, parser, notes))
 
     def line_for(self, job: Job, scope: Scope) -> Host | None:
