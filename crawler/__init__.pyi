@@ -1,10 +1,13 @@
 from .api.audit import Audit as Audit
 from .api.audit import audit as audit
-from .api.audit import check as check
+from .api.checker import Checker as Checker
+from .api.checker import check as check
+from .api.crawl import Crawl as Crawl
 from .api.extract import extract_links as extract_links
 from .api.links import page_links as page_links
 from .api.links import site_links as site_links
 from .api.links import site_pages as site_pages
+from .api.pages import CrawledPage as CrawledPage
 from .batch import audit_sites as audit_sites
 from .batch.site_list import ListedSite as ListedSite
 from .batch.site_list import read_site_list as read_site_list

@@ -21,3 +21,4 @@ RECORDED_PAGES = 200_000  # that a report lists, for later comparisons
 LINK_TEXT_LENGTH = 200
 COMMITS = 20_000  # the newest, which are searched for what a dead link meant
 HISTORY_BYTES = 8 * MB  # of one page's earlier versions
+GIVEN_UP_SECONDS = 30  # after which a long-lived checker asks a host again

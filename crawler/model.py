@@ -103,6 +103,7 @@ class Link:
     kind: Kind
     element: str
     line: int | None
+    page: str = ""  # the address of the page that holds it
 
 
 @dataclass(frozen=True, slots=True)

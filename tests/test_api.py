@@ -2,7 +2,6 @@ import asyncio
 import gc
 import random
 import signal
-from pathlib import Path
 
 import psutil
 import pytest
@@ -14,8 +13,6 @@ from crawler.fetch.http.connections import Connections
 from crawler.parse.pool import ParserPool
 from crawler.system.tasks import ungrouped
 from tests.sites import SILENCE, Reply, broken, links, status
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 def leftovers():
@@ -145,25 +142,6 @@ async def test_a_bug_fails_loudly_instead_of_hanging(serve, monkeypatch):
 
 def test_every_public_name_loads():
     assert all(getattr(crawler, name) for name in crawler.__all__)
-
-
-async def test_example_audit_site(serve, command):
-    site = await serve({"/": links("gone")})
-    outcome = await command(site.url, program=[EXAMPLES / "audit_site.py"])
-    assert outcome == (1, f"{site / 'gone'} not-found\n    {site.url}:1\n", "")
-
-
-async def test_example_stream_findings(serve, command):
-    site = await serve({"/": links("gone")})
-    outcome = await command(site.url, "r.json", program=[EXAMPLES / "stream_findings.py"])
-    assert site / "gone" in outcome.out and crawler.read_report("r.json").broken
-
-
-async def test_example_vet_comment(serve, command):
-    service = await serve()
-    outcome = await command(links(service.url, "http://["), program=[EXAMPLES / "vet_comment.py"])
-    assert [line.split(":")[0] for line in outcome.out.splitlines()] == ["warning", "broken"]
-    assert not service.visits
 
 
 def test_our_own_errors_leave_their_groups_and_a_bug_does_not():

@@ -45,5 +45,6 @@ def test_bad_settings_are_named(files, text, message):
 def test_the_manual_names_every_option():
     manual = (Path(__file__).parent.parent / "docs/usage.md").read_text()
     assert "`target`" in manual and '`[host."NAME"]`' in manual
-    for name in (options_of(Config) | options_of(Output)).keys() - {"target", "host"}:
+    without_a_flag = {"target", "host", "auth", "trace_configs"}
+    for name in (options_of(Config) | options_of(Output)).keys() - without_a_flag:
         assert re.search(rf"`(-\w, )?--(no-)?{dashed(name)}\b", manual), name

@@ -1,11 +1,11 @@
-"""Auditing a site, and checking a list of URLs.
+"""Auditing a site.
 
 What only some options need is imported where it is used, so that a plain audit starts sooner.
 """
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from crawler.api.extract import scan_markdown
+from crawler.api.pages import HandlerError, Handover, PageHandler
 from crawler.api.phases import conclude, early_findings
-from crawler.api.targets import Targets, read_start
+from crawler.api.targets import Targets, read_start, refuse_a_list
 from crawler.config import Config
 from crawler.core.loop import crawl
 from crawler.core.site import Site
@@ -24,13 +25,10 @@ from crawler.errors import UsageError
 from crawler.fetch import Client
 from crawler.model import Finding, Progress, Report
 from crawler.start.base import Start
-from crawler.start.listed import GivenStart, keys_of
 from crawler.start.resources import resources
 from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
 
 if TYPE_CHECKING:
-    from yarl import URL
-
     from crawler.files.since import Since
     from crawler.relaunch.old_site import OldSite
 
@@ -46,8 +44,19 @@ class Audit:
         report = await run.report()
     """
 
-    def __init__(self, targets: Targets = None, config: Config | None = None) -> None:
-        self._run = _Run(*read_start(targets, config or Config()))
+    def __init__(
+        self,
+        targets: Targets = None,
+        config: Config | None = None,
+        *,
+        on_page: PageHandler | None = None,
+    ) -> None:
+        start, config = read_start(targets, config or Config())
+        if on_page is not None:
+            refuse_a_list(start)
+            if not callable(on_page):
+                raise UsageError("bad on_page: expected a function that takes a page")
+        self._run = _Run(start, config, on_page=on_page)
         self._task: asyncio.Task[Report] | None = None
         self._streamed: set[str] = set()
 
@@ -111,7 +120,14 @@ class Audit:
 
 
 class _Run:
-    def __init__(self, start: Start, config: Config, parsers: int | None = None) -> None:
+    def __init__(
+        self,
+        start: Start,
+        config: Config,
+        parsers: int | None = None,
+        on_page: PageHandler | None = None,
+    ) -> None:
+        self._on_page = on_page
         self.opened, self.stop = asyncio.Event(), asyncio.Event()
         self.state: CrawlState | None = None
         self.notes: list[str] = []
@@ -125,6 +141,13 @@ class _Run:
             self.old = old_site.OldSite(config, partial(read_start, None, of_an_old_site=True))
 
     async def run(self) -> Report:
+        try:
+            return await self._run()
+        except HandlerError as failure:
+            error = failure.error
+        raise error  # outside the `except`, so that it gets no context of ours
+
+    async def _run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
         baseline = since = None
         if config.baseline:
@@ -135,7 +158,11 @@ class _Run:
             from crawler.files.since import Since
 
             since = Since(self._start, config.since)
-        async with resources(self._start, config, self._parsers, scan_markdown) as (client, store):
+        keeps_pages = self._on_page is not None
+        opening = resources(
+            self._start, config, self._parsers, scan_markdown, keeps_pages=keeps_pages
+        )
+        async with opening as (client, store):
             self.notes = client.notes
             self.opened.set()
             report = replace(
@@ -166,10 +193,11 @@ class _Run:
             site = await until(self.stop, since.added_to(site, client)) or site
         client = client.within(site.scope)
 
-        self.state = CrawlState(site, store)
+        self.state = CrawlState(site, store, keeps_pages=self._on_page is not None)
+        handover = Handover(self.state, site.scope, self._on_page)
         async with asyncio.TaskGroup() as group:
             streaming = group.create_task(self._stream(self.state, site, client))
-            await until(self.stop, crawl(self.state, client))
+            await until(self.stop, crawl(self.state, client, handover.take_pages))
             streaming.cancel()
         if self.stop.is_set():
             await client.parsers.restart()
@@ -196,26 +224,12 @@ async def run_audit(start: Start, config: Config, parsers: int | None = None) ->
     return await uninterrupted_cleanup(_Run(start, config, parsers).run())
 
 
-async def audit(targets: Targets = None, config: Config | None = None) -> Report:
-    """Audit a site, given its URL, its host name, or its folders and files."""
-    async with Audit(targets, config) as run:
-        return await run.report()
+async def audit(
+    targets: Targets = None, config: Config | None = None, *, on_page: PageHandler | None = None
+) -> Report:
+    """Audit a site, given its URL, its host name, or its folders and files.
 
-
-async def check(urls: "Iterable[str | URL] | str", config: Config | None = None) -> list[Finding]:
-    """Check just these URLs, and return one finding for each, in order.
-
-    They may come from strangers, so private addresses are refused without `allow_private`.
+    `on_page` is called with each content page, and awaited if it is a coroutine function.
     """
-    is_one = isinstance(urls, str) or not isinstance(urls, Iterable)
-    links = (str(urls),) if is_one else tuple(map(str, urls))
-    config = config or Config()
-    if config.header or config.cookie:
-        raise UsageError("headers and cookies go only to an audited site, and check() has none")
-    config = replace(config, all=True, max_depth=None, scope=(), ignore=(), url_logins=())
-    report = await run_audit(
-        GivenStart(links),
-        replace(config, baseline=None, update_baseline=False, was=None, since=None),
-    )
-    by_url = {finding.url: replace(finding, sources=()) for finding in report.findings}
-    return [by_url.get(anchor or page) or by_url[page] for page, anchor in map(keys_of, links)]
+    async with Audit(targets, config, on_page=on_page) as run:
+        return await run.report()

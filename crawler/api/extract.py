@@ -30,16 +30,20 @@ def links_in(html: str | bytes, base_url: "str | URL", media: Media) -> list[Lin
         body = Body(base, media, html.encode(errors="replace"), "text/html; charset=utf-8")
     else:
         body = Body(base, media, html)
-    locate = readers.locate
-    if media.is_source:
-        from crawler.files.sources import pages
-
-        locate = pages.locate
     try:
-        found = locate(body, ParseOptions(), None)
+        found = occurrences_in(body, ParseOptions())
     except OSError as error:
         raise UsageError(f"cannot list the links: {error.strerror}") from None
     return [as_link(occurrence, base) for occurrence in found]
+
+
+def occurrences_in(body: Body, options: ParseOptions) -> list[Occurrence]:
+    """Every link of a page or a source, read in this process."""
+    if not body.media.is_source:
+        return readers.locate(body, options, None)
+    from crawler.files.sources import pages
+
+    return pages.locate(body, options, None)
 
 
 def scan_markdown(body: Body, options: ParseOptions) -> Document:
@@ -49,8 +53,11 @@ def scan_markdown(body: Body, options: ParseOptions) -> Document:
     return pages.scan(body, options)
 
 
-def as_link(occurrence: Occurrence, page: str, redact: Callable[[str], str] = str) -> Link:
-    """`redact` hides secrets, so it comes before the text is cut."""
+def as_link(
+    occurrence: Occurrence, page: str, redact: Callable[[str], str] = str, site: str = ""
+) -> Link:
+    """A link is internal if it is on `site`, or else on the page's site."""
     url, href, element, line, text, *_ = occurrence
-    text = redact(text)[: limits.LINK_TEXT_LENGTH]
-    return Link(redact(url), redact(href), text, kind_of(url, href, page), element, line)
+    text = redact(text)[: limits.LINK_TEXT_LENGTH]  # a secret that was cut would not be found
+    kind = kind_of(url, href, site or page)
+    return Link(redact(url), redact(href), text, kind, element, line, redact(page))

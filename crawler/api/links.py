@@ -1,21 +1,14 @@
 """Listing the links of a page, and the links or pages of a site, without checking them."""
 
-import contextlib
-from collections.abc import AsyncIterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from crawler.api.crawl import crawl_without_checks, without_checks
 from crawler.api.extract import as_link
 from crawler.api.targets import Targets, read_start
 from crawler.config import Config
-from crawler.core.graph import LinkGraph
 from crawler.core.jobs import Job, Need, Purpose
-from crawler.core.loop import crawl
 from crawler.core.scope import Use
-from crawler.core.site import Site
-from crawler.core.state import CrawlState
 from crawler.errors import UnreadableError
-from crawler.fetch import Client
 from crawler.fetch.fetcher import SignInError
 from crawler.fetch.parse_options import parse_options_for
 from crawler.findings.inventory import pages_of
@@ -27,7 +20,6 @@ from crawler.start.base import Start
 from crawler.start.live import WebStart, sign_in, why_unreadable
 from crawler.start.resources import resources
 from crawler.system.tasks import uninterrupted_cleanup
-from crawler.verdict.tally import tally_links
 
 if TYPE_CHECKING:
     from yarl import URL
@@ -35,18 +27,18 @@ if TYPE_CHECKING:
 
 async def page_links(url: "str | URL", config: Config | None = None) -> list[Link]:
     """Fetch one page and return its links in document order, checking none."""
-    start, config = read_start([web_address(str(url))], _for_listing(config))
+    start, config = read_start([web_address(str(url))], without_checks(config))
     return await uninterrupted_cleanup(_page_links(start, config))
 
 
 async def site_links(target: Targets, config: Config | None = None) -> list[Link]:
     """Crawl a site and return each distinct link once, checking none."""
-    return await uninterrupted_cleanup(_site_links(*read_start(target, _for_listing(config))))
+    return await uninterrupted_cleanup(_site_links(*read_start(target, without_checks(config))))
 
 
 async def site_pages(target: Targets, config: Config | None = None) -> list[Page]:
     """Crawl a site and return its pages and redirects in the order of their URLs."""
-    return await uninterrupted_cleanup(_site_pages(*read_start(target, _for_listing(config))))
+    return await uninterrupted_cleanup(_site_pages(*read_start(target, without_checks(config))))
 
 
 async def _page_links(start: Start, config: Config) -> list[Link]:
@@ -74,13 +66,15 @@ async def _page_links(start: Start, config: Config) -> list[Link]:
 
 async def _site_links(start: Start, config: Config) -> list[Link]:
     links: dict[str, Link] = {}
-    async with _crawl_without_checks(start, config) as crawled:
+    async with crawl_without_checks(start, config) as crawled:
         graph, site, client = crawled
         pages = (node for node in graph.nodes if node.searched)
         for page in sorted(pages, key=lambda page: (page.depth > 0, page.url)):
             for occurrence in await occurrences_on(page, None, graph, client):
                 if occurrence.url not in links:
-                    links[occurrence.url] = as_link(occurrence, site.origin + "/", client.redact)
+                    links[occurrence.url] = as_link(
+                        occurrence, page.url, client.redact, site.origin + "/"
+                    )
         problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, list(links.values()))
@@ -88,34 +82,9 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
 
 
 async def _site_pages(start: Start, config: Config) -> list[Page]:
-    async with _crawl_without_checks(start, config) as crawled:
+    async with crawl_without_checks(start, config) as crawled:
         pages = pages_of(crawled.graph, crawled.site, crawled.client.redact)
         problems = crawled.problems()
     if problems:
         raise UnreadableError(problems, pages=pages)
     return pages
-
-
-def _for_listing(config: Config | None) -> Config:
-    plain = replace(config or Config(), baseline=None, update_baseline=False)
-    return replace(plain, all=False, cache=None, resume=False)
-
-
-class _Crawled(NamedTuple):
-    graph: LinkGraph
-    site: Site
-    client: Client
-
-    def problems(self) -> str:
-        tally = tally_links(self.graph, self.site, interrupted=False)
-        return self.client.redact("; ".join(tally.problems))
-
-
-@contextlib.asynccontextmanager
-async def _crawl_without_checks(start: Start, config: Config) -> AsyncIterator[_Crawled]:
-    """Read the site's pages, and request no link for its own sake."""
-    async with resources(start, config) as (client, store):
-        site = await start.open(client)
-        state, client = CrawlState(site, store, checks_links=False), client.within(site.scope)
-        await crawl(state, client)
-        yield _Crawled(state.graph, site, client)

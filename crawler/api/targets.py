@@ -70,6 +70,12 @@ def live_start(start_urls: tuple[str, ...], config: Config) -> LiveStart:
     return LiveStart(start_urls, with_folders)
 
 
+def refuse_a_list(start: Start) -> None:
+    """For those who want pages."""
+    if isinstance(start, ListStart | SitemapStart):
+        raise UsageError("a list of addresses is not crawled, so it has no pages; name its site")
+
+
 def _is_a_list(path: Path) -> bool:
     return bool(names_a_list(path.name)) and not path.is_dir()
 

@@ -32,6 +32,24 @@ class CommandWithHeadings(click.Command):
         write_options(self.get_params(ctx), ctx, formatter)
 
 
+def _print_the_log(_: click.Context, __: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted:
+        import logging
+
+        logging.basicConfig(format="%(relativeCreated)7.0f ms  %(message)s")
+        logging.getLogger("crawler").setLevel(logging.DEBUG)
+
+
+_DEBUG = Flag(
+    ["--debug"],
+    is_flag=True,
+    expose_value=False,
+    callback=_print_the_log,
+    help="Print each request and decision to stderr.",
+    heading="Output",
+)
+
+
 def write_options(
     params: Iterable[click.Parameter], ctx: click.Context, formatter: click.HelpFormatter
 ) -> None:
@@ -50,6 +68,8 @@ def config_flags(taken_by: options.Command) -> Callable[[Command], Command]:
         _add(command, Config, [name for name in declared if taken_by in declared[name].commands])
         help_text = "Read settings from here, not from crawler.toml or pyproject.toml."
         command.params.append(Flag(["--config"], metavar="FILE", help=help_text))
+        if taken_by is not options.Command.SITES:  # whose audits run in other processes
+            command.params.append(_DEBUG)
         return command
 
     return add

@@ -70,4 +70,7 @@ def _links_in_file(source: str, base: str | None) -> list[Link]:
     # With no address to go by, the page stands at the root of a site, and its own links are paths.
     name = "" if source == "-" else Path(source).absolute().as_uri().rpartition("/")[2]
     links = links_in(html, f"{urls.FOLDER_ORIGIN}/{name}", media)
-    return [replace(link, url=link.url.removeprefix(urls.FOLDER_ORIGIN)) for link in links]
+    return [
+        replace(link, url=link.url.removeprefix(urls.FOLDER_ORIGIN), page=f"/{name}")
+        for link in links
+    ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from crawler import urls
 from crawler.config import hosts, values
@@ -24,6 +24,9 @@ from crawler.config.output import EXTENSIONS, FORMATS, REDIRECT_FORMATS, Output
 from crawler.errors import UsageError
 from crawler.reasons import FINDING_REASONS
 from crawler.version import __version__
+
+if TYPE_CHECKING:
+    from aiohttp import ClientMiddlewareType, TraceConfig
 
 __all__ = ["EXTENSIONS", "FORMATS", "REDIRECT_FORMATS", "Config", "Output"]
 
@@ -51,11 +54,11 @@ class Config:
     scope: Sequence[str] = _crawling(
         (), "Also crawl the pages under this URL.", values.web_url, "URL", commands=_ONE_SITE
     )
-    exclude: Sequence[str] = _crawling(
-        (), "Skip URLs that match this regex.", values.regex, "RE", commands=_ALL
+    exclude: Sequence[values.UrlFilter] = _crawling(
+        (), "Skip URLs that match this regex.", values.url_filter, "RE", commands=_ALL
     )
-    include: Sequence[str] = _crawling(
-        (), "Request only URLs that match this regex.", values.regex, "RE"
+    include: Sequence[values.UrlFilter] = _crawling(
+        (), "Request only URLs that match this regex.", values.url_filter, "RE"
     )
     skip: Sequence[str] = _crawling(
         (), "Leave the links of these files unread.", values.glob, "GLOB", commands=_ONE_SITE
@@ -138,6 +141,13 @@ class Config:
     login_page: str | None = _signing_in(
         None, "Fill in the form on this page with --login.", values.url_or_path, "URL"
     )
+    auth: "ClientMiddlewareType | None" = option(
+        None,
+        "Signs the audited site's requests.",
+        values.middleware,
+        commands=Command(0),
+        secret=True,
+    )
     safe_param: Sequence[str] = _signing_in(
         (),
         "This query parameter (a glob) only reads, so follow links with it.",
@@ -196,6 +206,9 @@ class Config:
         switch,
         affects_crawl=True,
         commands=_ALL,
+    )
+    trace_configs: Sequence["TraceConfig"] = option(
+        (), "These see every request.", values.trace_config, commands=Command(0)
     )
     allow_private: bool = _requesting(
         False, "Let links lead to private addresses.", switch, affects_crawl=True

@@ -67,6 +67,8 @@ def convert(name: str, declared: Option, value: Any) -> Any:
     if not declared.many:
         return _convert_one(name, declared, value)
     if isinstance(value, Mapping) and name in ("header", "cookie", "remap"):
+        if not all(isinstance(item, str | int | os.PathLike) for item in value.values()):
+            raise UsageError(f"bad {name}: expected text; for a token that changes, use `auth`")
         joint = ": " if name == "header" else "="
         value = [f"{key}{joint}{item}" for key, item in value.items()]
     elif isinstance(value, Mapping) and name == "host":

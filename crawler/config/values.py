@@ -1,12 +1,15 @@
 """The checks on values that are particular to one or two options."""
 
+import inspect
 import os
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, cast
 
 from crawler import urls
 from crawler.config.options import text
+
+UrlFilter = str | re.Pattern[str] | Callable[[str], object]
 
 HEADER = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+:"
 
@@ -43,13 +46,53 @@ def proxy(value: Any) -> str:
     return web_url(value if "://" in text(value) else f"http://{value}")
 
 
-def regex(value: Any) -> str:
+def url_filter(value: Any) -> UrlFilter:
+    if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+        return value
+    if inspect.iscoroutinefunction(value):
+        raise ValueError("expected a plain function, which is not awaited")
+    if _takes(value, 1):
+        return cast(UrlFilter, value)
+    if not isinstance(value, str):
+        raise ValueError("expected a regular expression, or a function from a URL to a bool")
     try:
         return re.compile(text(value)).pattern
     except re.error as error:
         raise ValueError(f"not a regular expression ({error})") from None
     except RecursionError:
         raise ValueError("it is nested too deep") from None
+
+
+def describe(value: object) -> str:
+    """A setting as text that is the same in every run, which a function's `repr` is not."""
+    if isinstance(value, tuple):
+        return str(tuple(each if isinstance(each, str) else describe(each) for each in value))
+    return getattr(value, "__qualname__", type(value).__name__) if callable(value) else str(value)
+
+
+def middleware(value: Any) -> Any:
+    if isinstance(value, type) or not _takes(value, 2):
+        raise ValueError("expected an aiohttp client middleware: async def (request, handler)")
+    return value
+
+
+def trace_config(value: Any) -> Any:
+    from aiohttp import TraceConfig  # slow to import
+
+    if not isinstance(value, TraceConfig):
+        raise ValueError("expected an aiohttp.TraceConfig")
+    return value
+
+
+def _takes(value: Any, count: int) -> bool:
+    """Whether it can be called with that many arguments."""
+    try:
+        inspect.signature(value).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # some built-in functions have no signature
+        pass
+    return True
 
 
 def selector(value: Any) -> str:

@@ -6,7 +6,7 @@ pool. Adding a job never blocks, or the pool could deadlock on its own queue.
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
@@ -54,8 +54,11 @@ class _Queue(Generic[L]):
 class Frontier(Generic[L]):
     """Hands out the waiting jobs, each as soon as its lane has room."""
 
-    def __init__(self, lane_of: Callable[[Job], L]) -> None:
-        self._lane_of = lane_of
+    def __init__(
+        self, lane_of: Callable[[Job], L], is_wanted: Callable[[Job], bool] | None = None
+    ) -> None:
+        """A job for which `is_wanted` has become false is dropped without taking a turn."""
+        self._lane_of, self._is_wanted = lane_of, is_wanted
         self._queues: dict[L, _Queue[L]] = {}
         self._ready: asyncio.Queue[_Queue[L]] = asyncio.Queue()
         self._timers: set[asyncio.TimerHandle] = set()
@@ -63,6 +66,11 @@ class Frontier(Generic[L]):
         self._on_the_site = 0  # the queued and running jobs that may bring more links
         self._held: set[_Queue[L]] = set()  # until there are none
         self._empty = asyncio.Event()
+
+    @property
+    def busy_lanes(self) -> Set[L]:
+        """Those that have a job waiting or running."""
+        return self._queues.keys()
 
     def add(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
@@ -81,6 +89,7 @@ class Frontier(Generic[L]):
         while True:
             queue = await self._ready.get()
             queue.offered = False
+            self._drop_unwanted(queue)
             if (
                 queue.has_room() and queue.lane.wait() <= 0
             ):  # it may have slowed down since the offer
@@ -98,12 +107,7 @@ class Frontier(Generic[L]):
         queue.active -= 1
         queue.exclusive = False
         self._offer(queue)
-        self._on_the_site -= lane.own
-        while self._held and not self._on_the_site:
-            self._offer(self._held.pop())
-        self._unfinished -= 1
-        if not self._unfinished:
-            self._empty.set()
+        self._count_as_done(lane)
 
     async def join(self) -> None:
         """Wait until no job is left."""
@@ -114,6 +118,19 @@ class Frontier(Generic[L]):
     def close(self) -> None:
         for timer in self._timers:
             timer.cancel()
+
+    def _count_as_done(self, lane: L) -> None:
+        self._on_the_site -= lane.own
+        while self._held and not self._on_the_site:
+            self._offer(self._held.pop())
+        self._unfinished -= 1
+        if not self._unfinished:
+            self._empty.set()
+
+    def _drop_unwanted(self, queue: _Queue[L]) -> None:
+        while self._is_wanted and queue.jobs and not self._is_wanted(queue.jobs[0]):
+            queue.jobs.popleft()
+            self._count_as_done(queue.lane)
 
     def _enqueue(self, job: Job, first: bool) -> None:
         lane = self._lane_of(job)
@@ -126,7 +143,10 @@ class Frontier(Generic[L]):
         self._offer(queue)
 
     def _offer(self, queue: _Queue[L]) -> None:
-        if queue.lane.comes_last and self._on_the_site:
+        if not (queue.jobs or queue.active or queue.offered):
+            self._held.discard(queue)
+            del self._queues[queue.lane]  # or a million hosts would leave a million queues
+        elif queue.lane.comes_last and self._on_the_site:
             self._held.add(queue)
         elif not queue.offered and queue.has_room():
             queue.offered = True

@@ -80,6 +80,7 @@ class Job(NamedTuple):
     is_hop: bool = False  # only redirects lead to it
     was_looked_up: bool = False
     known: Result | None = None  # what a look-up said, or the redirect that needs a probe
+    ticket: int = 0  # of the crawl that it belongs to, where several share a frontier
 
     def for_the_page(self, otherwise: Result | None = None) -> "Retry":
         """Queue the job for its own URL, since a look-up could not settle it.

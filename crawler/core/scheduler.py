@@ -14,6 +14,7 @@ from crawler.rules.kinds import looks_like_download, looks_like_media_or_font
 from crawler.rules.media import ACCEPT_IMAGE, ACCEPT_SHEET
 from crawler.rules.results import Redirect, Skipped, shared
 from crawler.rules.traps import trap_pattern
+from crawler.system import log
 
 # The roles that pass from a redirect to where it leads.
 _INHERITED = Role.HYPERLINK | Role.IMAGE | Role.SHEET | Role.SCRIPT | Role.INTEGRITY
@@ -41,6 +42,8 @@ class Scheduler:
         if node.result is None or node.result == _HELD_AS_ACTION:  # another link may be plain
             known = plan.answer_without_request(node, self._scope)
             self.answered += (node.result is None) - (known is None)
+            if isinstance(known, Skipped) and node.result is None:
+                log.debug("skip %s: %s", self._scope.shown(node.url), known.reason)
             node.result = known and shared(known)
         if isinstance(node.result, Redirect):
             self._follow(node, self._graph.redirects[node])
@@ -51,6 +54,7 @@ class Scheduler:
         """Drop an answer that is in doubt, and queue a new request for its URL."""
         if spelling and self._scope.actions and self._scope.actions.may_act(spelling):
             spelling = ""
+        log.debug("retry %s, since its answer is in doubt", self._scope.shown(node.url))
         node.rechecks += 1
         doubted, node.result = node.result, None
         self.answered -= 1
@@ -92,6 +96,8 @@ class Scheduler:
             unsearched.pop(node, None)
             node.admitted = True
             self.pages_left -= 1
+        if not node.admitted:
+            log.debug("skip the links of %s: %s", node.url, unsearched[node].name.lower())
         return node.admitted
 
     def _follow(self, source: Node, node: Node) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from crawler import urls
 from crawler.config import Config
+from crawler.config.values import UrlFilter
 from crawler.core.mounts import Mount
 from crawler.model import Reason
 from crawler.rules.actions import ActionRule, url_acts
@@ -22,7 +23,7 @@ from crawler.system.patterns import LinearPattern
 if TYPE_CHECKING:
     from crawler.rules.robots import Robots
 
-Regex = re.Pattern[str] | LinearPattern
+UrlTest = Callable[[str], object]
 
 _PATHS_OF_HOSTS = ("/.netlify/", "/_vercel/", "/_next/image?", "/__/", "/.auth/")
 
@@ -204,30 +205,33 @@ class Scope:
             return url not in self.read_anonymously and rule.may_act(url)
         return not looks_like_static_file(url) and url_acts(url)
 
-    def matches(self, rules: list[Regex], url: str) -> bool:
+    def matches(self, tests: list[UrlTest], url: str) -> bool:
         spellings = [self.shown(url)]
         # A pattern for paths from the folder's root holds whether or not an address is inferred.
         spellings += [
             url[len(m.url) - 1 :] for m in self.mounts if m.inferred and url.startswith(m.url)
         ]
-        return any(rule.search(spelling) for rule in rules for spelling in spellings)
+        return any(test(spelling) for test in tests for spelling in spellings)
 
-    def compiled(self, pattern: str) -> Regex:
-        """Compile a pattern of `exclude` or `include`.
+    def compiled(self, given: UrlFilter) -> UrlTest:
+        """Make a function of one of `exclude` or `include`.
 
         RE2 runs those of a found settings file, so that a stranger's pattern cannot take for ever.
         """
-        if not self.config.found.names.isdisjoint(("exclude", "include")):
+        if callable(given):
+            return given
+        is_found = not self.config.found.names.isdisjoint(("exclude", "include"))
+        if is_found and isinstance(given, str):
             with contextlib.suppress(ValueError):
-                return LinearPattern(pattern)
-        return re.compile(pattern)
+                return LinearPattern(given).search
+        return re.compile(given).search
 
     @cached_property
-    def _exclude(self) -> list[Regex]:
+    def _exclude(self) -> list[UrlTest]:
         return list(map(self.compiled, self.config.exclude))
 
     @cached_property
-    def _include(self) -> list[Regex]:
+    def _include(self) -> list[UrlTest]:
         return list(map(self.compiled, self.config.include))
 
     @cached_property

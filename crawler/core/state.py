@@ -28,7 +28,7 @@ A redirect passes its `roles`, `needs_anchors` and `referrer` on. A start page b
 """
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from functools import partial
 
 from crawler import urls
@@ -59,8 +59,15 @@ _FAR = 1 << 29  # the depth of what no link leads to
 class CrawlState:
     """All that changes during a crawl. None of its methods awaits."""
 
-    def __init__(self, site: Site, store: PageStore, *, checks_links: bool = True) -> None:
-        """Without `checks_links`, only what has links of its own is requested."""
+    def __init__(
+        self, site: Site, store: PageStore, *, checks_links: bool = True, keeps_pages: bool = False
+    ) -> None:
+        """Without `checks_links`, only what has links of its own is requested.
+
+        With `keeps_pages`, each content page waits in `new_pages` until the caller takes it.
+        """
+        self.new_pages: deque[tuple[Node, Document]] = deque()
+        self._keeps_pages = keeps_pages
         self.graph = LinkGraph(store)
         self.may_have_settled = asyncio.Event()  # set while `newly_settled` is worth calling
         self._scope, self._config = site.scope, site.scope.config
@@ -183,6 +190,8 @@ class CrawlState:
 
     def _take_page(self, node: Node, document: Document) -> None:
         self.graph.page_count += 1
+        if self._keeps_pages:
+            self.new_pages.append((node, document))
         if document.kind is PageKind.EMPTY_SHELL:
             self.graph.empty_shells.add(node)
         self._take_links(node, document)

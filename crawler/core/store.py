@@ -5,6 +5,7 @@ temporary files.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
@@ -71,7 +72,10 @@ class PageStore:
         self._about: dict[int, About] | FileTable[About] = {}
         self._size = 0
         self._files: list[FileTable[Any]] = []
-        self._set_aside: FileTable[Document] = self._in_file({})
+
+    @cached_property
+    def _set_aside(self) -> FileTable[Document]:
+        return self._in_file({})
 
     def close(self) -> None:
         for table in self._files:

@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import copy
-from collections.abc import Callable, Set
+import sys
+from collections.abc import Callable, Container, Set
+from importlib import import_module
 from typing import TYPE_CHECKING, Self
 
 from crawler.core.jobs import Job, Need, Purpose, Response, Retry, Transport
@@ -78,6 +80,26 @@ class Client:
                 return outcome
             await asyncio.sleep(outcome.delay)
             job = outcome.job
+
+    async def load_http(self) -> None:
+        """Import aiohttp in a thread, so that the caller's other tasks go on meanwhile."""
+        if "crawler.fetch.http.fetcher" not in sys.modules:
+            await asyncio.to_thread(import_module, "crawler.fetch.http.fetcher")
+
+    def serve_many_calls(self) -> None:
+        """For a client that outlives any one audit. It must be told to `forget` now and then."""
+        self.hosts.forgives = True
+        if self.cache:
+            self.cache.trusts_this_audit = True
+
+    def forget(self, busy: Container[Host]) -> None:
+        """Drop what was learnt of hosts, which would otherwise pile up and go stale."""
+        self.hosts.forget_all_but(busy)
+        self._stacks.clear()
+        self._other_sites.forget()
+        self.http().forget()
+        if self.cache:
+            self.cache.finish()
 
     def _host_of(self, job: Job) -> Host:
         is_cached = self.cache and self.cache.answers_alone(job, self.scope)

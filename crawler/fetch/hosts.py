@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Container, Iterable
 from dataclasses import dataclass, field
 
 from crawler import limits, urls
@@ -31,6 +31,7 @@ class Host:
     wait_budget: WaitBudget | None = None  # the audited site is waited for without a bound
     home_check: SharedCheck[Response] = field(default_factory=SharedCheck)  # of its start page
     refusal: Result | None = None  # once we give up: the answer to all of its jobs
+    gave_up_at: float = 0
     answers_head: bool = True
     retries_help: bool = False
     parsing: int = 0  # jobs that it has answered, and that no longer count as its requests
@@ -41,6 +42,11 @@ class Host:
 
     def __post_init__(self) -> None:
         self._out_of_band = asyncio.Semaphore(min(self.throttle.limit_for(""), OTHER_HOST_MOST))
+
+    def give_up(self, refusal: Result | None) -> None:
+        """Answer all its further jobs so, unless we have given up already or `refusal` is None."""
+        if refusal and not self.refusal:
+            self.refusal, self.gave_up_at = refusal, time.monotonic()
 
     def has_room(self, job: Job, active: int, *, one_is_alone: bool) -> bool:
         if self.refusal:
@@ -105,7 +111,7 @@ class Host:
             budget.waive(now)
         budget.spend(now, now + self.throttle.imposed_wait())
         if not budget.covers(next_wait):
-            self.refusal = self.refusal or as_outage(self._last_trouble)
+            self.give_up(as_outage(self._last_trouble))
 
 
 def waiting_line(jobs_at_once: int, *, comes_last: bool = False) -> Host:
@@ -118,17 +124,34 @@ class Hosts:
 
     def __init__(self, config: Config) -> None:
         self.local = Host(Throttle.fixed(_LOCAL_JOBS), own=True)  # its jobs need no network
+        self.forgives = False  # whether a host that we gave up on gets another chance
         self._config = config
         self._hosts: dict[tuple[str, bool], Host] = {}
 
     def of(self, url: str, *, own: bool) -> Host:
         key = urls.site_of(url), own
-        if key not in self._hosts:
+        host = self._hosts.get(key)
+        if host is None or (self.forgives and host.refusal and _is_due_another_chance(host)):
             host = self._hosts[key] = Host(Throttle.for_host(url, self._config, own=own), own)
-            if not own:  # one slow link must not use up the budget
-                host.wait_budget = WaitBudget(max(limits.WAITING_SECONDS, 3 * self._config.timeout))
-        return self._hosts[key]
+            host.wait_budget = None if own else self._new_budget()
+        return host
+
+    def forget_all_but(self, busy: Container[Host]) -> None:
+        """A host that is busy or has asked for a pause is kept, and may be waited for afresh."""
+        self._hosts = {
+            key: host for key, host in self._hosts.items() if host in busy or host.wait() > 0
+        }
+        for host in self._hosts.values():
+            host.wait_budget = host.wait_budget and self._new_budget()
+
+    def _new_budget(self) -> WaitBudget:
+        """One slow link must not use it up."""
+        return WaitBudget(max(limits.WAITING_SECONDS, 3 * self._config.timeout))
 
     @property
     def lost_the_site(self) -> bool:
         return any(host.own and host.refusal for host in self._hosts.values())
+
+
+def _is_due_another_chance(host: Host) -> bool:
+    return time.monotonic() - host.gave_up_at >= limits.GIVEN_UP_SECONDS

@@ -13,6 +13,7 @@ from crawler.fetch.parsing import ResponseParser, Scan
 from crawler.parse.pool import ParserPool
 from crawler.rules.actions import ActionRule
 from crawler.rules.credentials import Credentials
+from crawler.system import log
 
 if TYPE_CHECKING:
     from crawler.fetch.http.fetcher import HttpFetcher
@@ -27,9 +28,11 @@ async def open_client(
     start_urls: Sequence[str],
     names: Sequence[str],
     scan_markdown: Scan | None = None,
+    keeps_pages: bool = False,
 ) -> AsyncIterator[Client]:
     """`start_urls` get the user's credentials, and `names` say to a cache what is audited."""
     credentials = Credentials(start_urls, config)
+    log.hide_with(credentials.redact)
     rule = ActionRule.for_start([*start_urls, *config.scope], config.safe_param)
     actions = rule if credentials.signed_in else None
     scope = Scope(config, actions, signed_in_elsewhere=credentials.signed_in_elsewhere)
@@ -52,11 +55,12 @@ async def open_client(
             from crawler.fetch.cache import open_cache
 
             answers = await stack.enter_async_context(open_cache(config, credentials, names))
+            answers.must_read_pages = keeps_pages
         if config.render:
             from crawler.fetch.browser.render import open_browser
 
             browser = await stack.enter_async_context(open_browser(config, http))
-        parser = ResponseParser(parsers, browser, answers is not None, scan_markdown)
+        parser = ResponseParser(parsers, browser, answers is not None, scan_markdown, keeps_pages)
         yield Client(scope, credentials, parser, http, answers, min(config.concurrency, sockets))
 
 

@@ -56,7 +56,9 @@ class ResponseParser:
         browser: "Browser | None",
         has_cache: bool,
         scan_markdown: Scan | None,
+        keeps_pages: bool,
     ) -> None:
+        self._keeps_pages = keeps_pages  # whole, for the user's program
         self.parsers, self.scan_markdown = parsers, scan_markdown
         self._browser = browser
         self._bytes_to_locate = _LOCATED_IN_FULL if has_cache else 0
@@ -98,6 +100,8 @@ class ResponseParser:
             document = document._replace(meta=document.meta._replace(noindex=True))
         if not client.scope.owns(job.url):
             document = _with_embedded_anchors(document, body)
+        elif self._keeps_pages:
+            document = document._replace(headers=tuple(headers.items()))
         return Response(result, document, headers=headers, start=start)
 
     async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
@@ -126,7 +130,7 @@ class ResponseParser:
 
     async def _parse(self, body: Body, options: ParseOptions, scope: Scope) -> Document:
         size = 0
-        if options.with_links and isinstance(body.content, bytes):
+        if self.parsers.spool and options.with_links and isinstance(body.content, bytes):
             size = len(body.content)
             body = body._replace(content=self.parsers.spool.append(body.content))
         mount = scope.mount_of(body.url)
@@ -135,7 +139,7 @@ class ResponseParser:
             document = await self.parsers.call(self.scan_markdown, body, options)
         else:
             document = await reader.scan(body, options)
-        if not document.links:
+        if not (document.links or (self._keeps_pages and options.with_links)):
             return document
         if 0 < size <= self._bytes_to_locate:
             self._bytes_to_locate -= size

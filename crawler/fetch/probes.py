@@ -9,7 +9,8 @@ from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.redirects import Chain, follow
 from crawler.fetch.retry import may_pass
 from crawler.model import Reason
-from crawler.rules.results import Skipped
+from crawler.rules.results import Skipped, in_words
+from crawler.system import log
 
 PROBE_NAME = "crawlerprobe"
 
@@ -20,7 +21,10 @@ async def probe(folder: str, client: Fetcher, need: Need, use: Use, extension: s
     reason = scope.refusal(url, Use.START) or (None if scope.robots_allow(url) else Reason.ROBOTS)
     if reason:
         return Chain([(url, Response(Skipped(reason)))])
-    return await follow(Job(url, need, Purpose.PROBE), client, use)
+    chain = await follow(Job(url, need, Purpose.PROBE), client, use)
+    end = f" at {chain.url}" if chain.url != url else ""
+    log.debug("probe of %s: a missing page gets %s%s", folder, in_words(chain.response.result), end)
+    return chain
 
 
 def was_refused(chain: Chain) -> bool:

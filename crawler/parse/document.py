@@ -220,3 +220,4 @@ class Document(NamedTuple):
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are known already
+    headers: tuple[tuple[str, str], ...] = ()  # of its response, if the user's program gets pages

@@ -1,22 +1,24 @@
 """Parsing in other processes: it is most of the CPU time, and only a process can be stopped.
 
 Calls travel in batches, since waking a process is costly. If a batch stalls or kills its process,
-its calls are sent again one by one, to find the one to blame.
+its calls are sent again one by one, to find the one to blame. Where no process can be started, a
+thread does the work, without those limits.
 """
 
 import asyncio
 import contextlib
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence, Set
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from crawler import limits
-from crawler.errors import CrawlerError, StorageError
+from crawler.errors import StorageError
 from crawler.parse import readers, worker
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
-from crawler.system.processes import Child, child, usable_cores
+from crawler.system.processes import Child, can_start_children, child, usable_cores
 from crawler.system.spool import Spool
 
 P = ParamSpec("P")
@@ -81,14 +83,16 @@ class _Parser:
 class ParserPool:
     """Starts processes as they are needed, and replaces one that dies or stalls."""
 
-    def __init__(self, size: int | None = None) -> None:
-        self.spool = Spool()
+    def __init__(self, size: int | None = None, *, has_spool: bool = True) -> None:
+        """Only pages whose links are read go through the spool, which is a temporary file."""
+        self.spool = Spool() if has_spool else None
         self._size = size or min(usable_cores(), MOST_PROCESSES)
         self._first_modules: Sequence[str] = [HTML_READER]
         self._parsers: list[_Parser] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._backlog: deque[_Call] = deque()
         self._failed_starts = 0
+        self._thread = None if can_start_children() else ThreadPoolExecutor(1)
 
     def scan(self, body: Body, options: ParseOptions) -> Awaitable[Document]:
         return self.call(readers.scan, body, options)
@@ -118,7 +122,7 @@ class ParserPool:
     async def warm_up(self, *modules: str, count: int) -> None:
         """Start the first processes now, so that they import `modules` while the caller loads."""
         self._first_modules = modules
-        for _ in range(min(count, self._size)):
+        for _ in range(0 if self._thread else min(count, self._size)):
             self._start_parser()
         await asyncio.sleep(0)
 
@@ -132,7 +136,10 @@ class ParserPool:
     def close(self) -> None:
         """Drop all calls, and let the processes end while the caller goes on."""
         self._backlog.clear()
-        self.spool.close()  # first, so that the slow work of freeing it falls to them
+        if self._thread:
+            self._thread.shutdown(wait=False, cancel_futures=True)
+        if self.spool:
+            self.spool.close()  # first, so that the slow work of freeing it falls to them
         self._kill_all()
 
     async def aclose(self) -> None:
@@ -154,6 +161,8 @@ class ParserPool:
 
     def _hand_out(self) -> None:
         parsers = self._parsers
+        if self._thread:
+            self._hand_to_thread(self._thread)
         while self._backlog:
             if len(parsers) < self._size and all(parser.batches for parser in parsers):
                 self._start_parser()
@@ -161,10 +170,7 @@ class ParserPool:
                 break
             least = min(len(parser.batches) for parser in ready)
             idlest = [parser for parser in ready if len(parser.batches) == least]
-            try:
-                self.spool.flush()
-            except StorageError as error:
-                self._fail_backlog(error)
+            self._flush_spool()
             calls = self._take(_BATCH_CALLS * len(idlest))
             for turn, parser in enumerate(idlest):
                 parser.send(calls[turn :: len(idlest)])
@@ -180,9 +186,29 @@ class ParserPool:
                 calls.append(call)
         return calls
 
-    def _fail_backlog(self, error: CrawlerError) -> None:
+    def _flush_spool(self) -> None:
+        try:
+            if self.spool:
+                self.spool.flush()
+        except StorageError as error:
+            while self._backlog:
+                self._backlog.pop().settle(error)
+
+    def _hand_to_thread(self, thread: ThreadPoolExecutor) -> None:
+        loop = asyncio.get_running_loop()
+
+        def work(call: _Call) -> None:
+            try:
+                answer = None if call.result.done() else worker.answer_to(call.request)
+            except MemoryError:
+                answer = TooComplexError()
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(call.settle, answer)
+
+        if self._backlog:
+            self._flush_spool()
         while self._backlog:
-            self._backlog.pop().settle(error)
+            thread.submit(work, self._backlog.popleft())
 
     def _start_parser(self) -> None:
         parser = _Parser()
@@ -194,11 +220,10 @@ class ParserPool:
     async def _run(self, parser: _Parser) -> None:
         """Run one process until it ends, then give its calls to the others."""
         self._failed_starts += 1
+        files = [self.spool.descriptor] if self.spool else []
         with contextlib.suppress(EOFError, OSError):
             # A message would name the modules too late, if the loop is blocked by imports.
-            async with child(
-                worker.__name__, *self._first_modules, shared_files=[self.spool.descriptor]
-            ) as process:
+            async with child(worker.__name__, *self._first_modules, shared_files=files) as process:
                 await process.receive()
                 self._failed_starts, parser.child = 0, process
                 try:
@@ -213,7 +238,7 @@ class ParserPool:
             call.lost_a_process = True
         self._backlog.extendleft(reversed(parser.unanswered()))
         if self._failed_starts >= _FAILED_STARTS + self._size:
-            self._fail_backlog(CrawlerError("no parser process could be started"))
+            self._thread = self._thread or ThreadPoolExecutor(1)
         self._hand_out()
 
     async def _collect(self, parser: _Parser, process: Child) -> None:

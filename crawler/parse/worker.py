@@ -25,13 +25,13 @@ def main() -> None:
     while True:
         batch, answers, began = parent.receive(), [], time.monotonic()
         for count, call in enumerate(batch, 1):
-            answers.append(_answer(call))
+            answers.append(answer_to(call))
             if count == len(batch) or time.monotonic() - began > _HELD_SECONDS:
                 parent.send(answers)
                 answers, began = [], time.monotonic()
 
 
-def _answer(call: Callable[[], object]) -> object:
+def answer_to(call: Callable[[], object]) -> object:
     """The result, or an exception for the caller. Exhaustion ends the process instead."""
     try:
         return call()

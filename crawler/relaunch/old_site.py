@@ -42,7 +42,7 @@ from crawler.verdict.tally import tally_links
 _KEPT = (
     "exclude include ignore_selector ignore_param all_variants robots sitemap max_depth max_pages"
     " render concurrency host_concurrency rate timeout retries user_agent proxy ca_file insecure"
-    " allow_private contact host"
+    " allow_private contact host trace_configs"
 )
 _AT_ONCE = 8
 _is_an_index = re.compile(r"[^?]*/index\.\w+").fullmatch

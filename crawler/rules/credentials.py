@@ -2,12 +2,13 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from crawler import urls
 from crawler.config import Config
 from crawler.config.hosts import read_host_header
+from crawler.config.values import describe
 from crawler.errors import UsageError
 from crawler.rules.redact import Redactor
 
@@ -35,7 +36,9 @@ def basic_authorization(login: str) -> str:
 def has_secret(config: Config) -> bool:
     """Whether the settings sign in to whatever site they are used for."""
     names = (line.partition(":")[0] for line in config.header)
-    return bool(config.login or config.cookie) or not all(map(_is_public_header, names))
+    return bool(config.login or config.cookie or config.auth) or not all(
+        map(_is_public_header, names)
+    )
 
 
 def is_setting(name: str, value: str) -> bool:
@@ -63,6 +66,8 @@ class Credentials:
         self.redact.add((config.github_token or "").removeprefix("github_pat_"))
         self.form_login = ""  # "user:password", if it goes into a form instead of a header
         self._headers: dict[str, dict[str, str]] = {}  # by site
+        self._auth = config.auth
+        self._with_auth = set(map(urls.site_of, start_urls if config.auth else ()))
         self._typed = "".join(typed)
         self._secure = {urls.site_of(url) for url in typed if urls.is_secure(url)}
 
@@ -79,7 +84,7 @@ class Credentials:
             self._hide_login(login)
             if site in map(urls.site_of, start_urls):
                 headers |= _given_headers(config)
-            if headers or self.form_login:
+            if headers or self.form_login or site in self._with_auth:
                 self._headers[site] = headers
                 self._hide_headers(headers)
         for url, name, value in host_headers:
@@ -93,6 +98,15 @@ class Credentials:
         site = urls.site_of(url)
         return None if site in self._secure and not urls.is_secure(url) else self._headers.get(site)
 
+    def has_auth_for(self, url: str) -> bool:
+        """Whether the `auth` middleware is for this site. `headers_for` must allow the URL too."""
+        return bool(self._with_auth) and urls.site_of(url) in self._with_auth
+
+    def hide_added(self, headers: dict[str, str]) -> None:
+        """Hide what the middleware has added. It may change often, so only a few are kept."""
+        for name, value in self._secrets_in(headers):
+            self.redact.add_from_site(name, value)
+
     def hide_login_in(self, address: str) -> None:
         """For a listed address, which keeps its login and may be malformed."""
         for login in _LOGIN.findall(address):
@@ -101,7 +115,7 @@ class Credentials:
     def identity(self) -> str:
         """Differs between logins. It holds the secrets, so it may be stored only as a slow hash."""
         headers = sorted(sorted(headers.items()) for headers in self._headers.values())
-        return repr(headers) + self.form_login
+        return repr(headers) + self.form_login + (describe(self._auth) if self._auth else "")
 
     def _refuse_steering(self, start_urls: Sequence[str], config: Config) -> None:
         """Refuse a found settings file that would crawl a host which gets a secret header."""
@@ -117,6 +131,10 @@ class Credentials:
             self.redact.add(password or user)
 
     def _hide_headers(self, headers: dict[str, str]) -> None:
+        for _, value in self._secrets_in(headers):
+            self.redact.add(value)
+
+    def _secrets_in(self, headers: dict[str, str]) -> Iterator[tuple[str, str]]:
         values: list[tuple[str, str]] = []
         for name, value in headers.items():
             if name == "Cookie":
@@ -125,7 +143,7 @@ class Credentials:
                 values.append((name, re.sub(r"^[A-Za-z]+ +(?=\S+$)", "", value)))  # "Bearer TOKEN"
         for name, value in values:
             if not is_setting(name, value.strip('"')) and value not in self._typed:
-                self.redact.add(value)
+                yield name, value
 
 
 def cookie_pairs(header: str) -> list[tuple[str, str]]:

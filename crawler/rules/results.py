@@ -163,3 +163,12 @@ def alias(location: str) -> Redirect:
 
 def too_large(limit: int, status: int = 0) -> Failure:
     return Failure(Fault.TOO_LARGE, status, f"over {limit >> 20} MB")
+
+
+def in_words(result: Result) -> str:
+    """For the log."""
+    if isinstance(result, Redirect):
+        return f"{result.status} to {result.location}"
+    if isinstance(result, Failure):
+        return f"{result.fault.name.lower().replace('_', ' ')} {result.detail}".strip()
+    return result.reason.value if isinstance(result, Skipped) else str(result.status)

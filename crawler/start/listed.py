@@ -31,18 +31,6 @@ def is_a_sitemap(url: str) -> bool:
     return bool(_names_a_sitemap(urls.name_of(url)))
 
 
-class GivenStart(NamedTuple):
-    """Addresses that a program gives."""
-
-    links: tuple[str, ...]
-    names: tuple[str, ...] = ()
-    urls: tuple[str, ...] = ()
-    identity: tuple[str, ...] = ()
-
-    async def open(self, client: Client) -> Site:
-        return Site(client.scope, seeds=[Seeds(None, _links_to(self.links))])
-
-
 class ListStart(NamedTuple):
     """Text files, spreadsheets and sitemaps. Anybody may have written what they list."""
 
@@ -72,7 +60,7 @@ class ListStart(NamedTuple):
             for entry in (*listed.entries, *listed.sitemaps):
                 client.credentials.hide_login_in(entry.url)
             malformed = {entry.url for entry in listed.entries if entry.role & Role.MALFORMED}
-            links = _links_to([entry.url for entry in listed.entries], malformed)
+            links = links_to([entry.url for entry in listed.entries], malformed)
             seeds.append(Seeds(url, links, listed.entries, _with_last_marks(listed.entries)))
             files[url] = str(path)
             await sitemaps.read_named(listed.sitemaps)
@@ -110,17 +98,17 @@ def keys_of(link: str) -> tuple[str, str | None]:
     """The URL under which a listed link is checked, and the one for its anchor if it needs one."""
     url = urls.normalise(link)
     if url is None:
-        return link, None
+        return _without_nul(link), None
     page, _, fragment = url.partition("#")
     name = anchor_named(fragment) if urls.is_web(url) else ""
     return page, f"{page}#{name}" if name else None
 
 
-def _links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links:
+def links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links:
     by_role, fragments = defaultdict(list), []
     for link in dict.fromkeys(addresses):
         if link in malformed or not urls.normalise(link):
-            by_role[Role.MALFORMED].append(link)
+            by_role[Role.MALFORMED].append(_without_nul(link))
             continue
         page, anchor = keys_of(link)
         by_role[Role.HYPERLINK].append(page)
@@ -128,6 +116,11 @@ def _links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links
             fragments.append((page, [anchor.removeprefix(f"{page}#")]))
     distinct = {role: list(dict.fromkeys(pages)) for role, pages in by_role.items()}
     return Links(distinct, {Role.FRAGMENT: fragments})
+
+
+def _without_nul(text: str) -> str:
+    """`Links` are packed with NUL between them."""
+    return text.replace("\0", "%00")
 
 
 def _with_last_marks(entries: Iterable[Occurrence]) -> dict[str, str]:

@@ -66,6 +66,7 @@ class WebStart:
         return self.urls
 
     async def typed_site(self, client: Client) -> Site:
+        await client.load_http()
         scope = client.scope
         for url in self.urls:
             scope = scope.with_site(url)

@@ -16,7 +16,12 @@ from crawler.system.tasks import ShieldedExitStack, ungrouped
 
 @contextlib.asynccontextmanager
 async def resources(
-    start: Start, config: Config, processes: int | None = None, scan_markdown: Scan | None = None
+    start: Start,
+    config: Config,
+    processes: int | None = None,
+    scan_markdown: Scan | None = None,
+    *,
+    keeps_pages: bool = False,
 ) -> AsyncIterator[tuple[Client, PageStore]]:
     if config.pdf and not find_spec("pypdf"):
         raise UsageError("--pdf needs pypdf: install link-crawler's `pdf` extra")
@@ -26,7 +31,7 @@ async def resources(
             if start.urls:
                 await parsers.warm_up(HTML_READER, count=2)
             client = await stack.enter_async_context(
-                open_client(config, parsers, start.urls, start.identity, scan_markdown)
+                open_client(config, parsers, start.urls, start.identity, scan_markdown, keeps_pages)
             )
             yield client, stack.enter_context(contextlib.closing(PageStore()))
     except ExceptionGroup as errors:

@@ -39,6 +39,11 @@ class Child(NamedTuple):
             raise EOFError from None
 
 
+def can_start_children() -> bool:
+    """Not if Python is embedded, nor in a frozen program, whose executable is that program."""
+    return bool(sys.executable) and not getattr(sys, "frozen", False)
+
+
 def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from crawler import limits, urls
+from crawler.config.values import describe
 from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
 from crawler.coverage import Address, Coverage
@@ -121,7 +122,7 @@ def _bounds(site: Site, tally: Tally) -> Iterator[str]:
     for count, names in _BOUNDS.items():
         for name in names if tally.not_checked[count] else ():
             if (value := getattr(config, name)) not in (None, ()):
-                yield f"{name}={value}"
+                yield f"{name}={describe(value)}"
     if not config.sitemap:
         yield "sitemap=False"
     if site.section:

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from crawler import CrawlerError, audit, limits
+from crawler import audit, limits
 from crawler.parse.document import Body, ParseOptions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.media import Media
@@ -90,10 +90,9 @@ async def test_a_closed_pool_ends_its_process_without_the_loop_and_starts_no_oth
             assert not psutil.Process().children()
 
 
-async def test_processes_that_cannot_start_are_one_error(scan, monkeypatch):
+async def test_a_thread_takes_over_if_every_process_ends_at_once(scan, monkeypatch):
     monkeypatch.setattr(sys, "executable", "/bin/false")
-    with pytest.raises(CrawlerError, match="could be started"):
-        await scan(b"")
+    assert (await scan(b"<a href=a>")).links
 
 
 def test_the_loop_needs_no_support_for_subprocesses(files):

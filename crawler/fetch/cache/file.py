@@ -51,6 +51,7 @@ class CacheFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._writes: list[tuple[str, tuple[Any, ...]]] = []
+        self._unsaved: dict[str, CacheRow] = {}  # by URL
         self._error: CrawlerError | None = None
         refuse_tracked_symlink(path, "write")
         try:
@@ -82,6 +83,8 @@ class CacheFile:
             self._db.execute("COMMIT")
 
     def get(self, url: str) -> CacheRow | None:
+        if url in self._unsaved:
+            return self._unsaved[url]
         with self._explained():
             row = self._db.execute(
                 f"SELECT * FROM answers {_OF_URL}", (self._viewer, url)
@@ -95,6 +98,7 @@ class CacheFile:
         return bytes(row[0]) if row else None
 
     def put(self, row: CacheRow) -> None:
+        self._unsaved[row.url] = row
         self._write("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", self._viewer, *row)
         self._write(f"DELETE FROM places {_OF_URL}", self._viewer, row.url)
 
@@ -106,7 +110,7 @@ class CacheFile:
         self._write(update, self.audit, time.time(), self._viewer, url)
 
     def flush(self) -> None:
-        writes, self._writes = self._writes, []
+        writes, self._writes, self._unsaved = self._writes, [], {}
         if writes and not self._error:
             with self._explained(), self._db:
                 self._db.execute("BEGIN")

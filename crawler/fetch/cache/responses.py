@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 from crawler import urls
 from crawler.config import Config
 from crawler.config.options import dashed, options_of
+from crawler.config.values import describe
 from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Scope, Use
 from crawler.fetch.cache import rows
@@ -32,6 +33,7 @@ from crawler.parse.version import scanner_version
 from crawler.rules.credentials import Credentials
 from crawler.rules.results import Redirect, Reply, Via, has_failed
 from crawler.rules.tokens import without_tokens
+from crawler.system import log
 from crawler.system.compression import pack
 from crawler.system.tasks import cancel_and_wait
 
@@ -56,12 +58,18 @@ class Cache:
 
     def __init__(self, file: CacheFile, config: Config, credentials: Credentials) -> None:
         self.uses: Counter[str] = Counter(resumed=0, trusted=0, unchanged=0)
+        self.must_read_pages = False  # it has no bodies, so it may not answer for pages
+        self.trusts_this_audit = False  # as one of a long-lived checker's calls trusts another's
         self._file = file
         self._config = config
         self._redact, self._is_signed_in = credentials.redact, credentials.has_session
 
     def recall(self, job: Job, scope: Scope) -> CachedAnswer | None:
-        if job.purpose not in (Purpose.LINK, Purpose.START) or self._file.began_empty:
+        if job.purpose not in (Purpose.LINK, Purpose.START):
+            return None
+        if self._file.began_empty and not self.trusts_this_audit:
+            return None
+        if self.must_read_pages and job.need >= Need.LINKS:
             return None
         row = self._file.get(job.url)
         if row is None or row.need < job.need or not _was_read_alike(row, scope):
@@ -69,8 +77,11 @@ class Cache:
         if job.purpose is Purpose.START and row.failed:
             return None
         is_fresh = time.time() - row.checked_at < float(self._config.cache_age)
-        if row.audit == self._file.audit and (is_fresh or not self._file.resuming):
-            return CachedAnswer("resumed", {}, row) if self._file.resuming else None
+        if row.audit == self._file.audit:
+            if self._file.resuming and is_fresh:
+                return CachedAnswer("resumed", {}, row)
+            if not (self._file.resuming or self.trusts_this_audit):
+                return None
         if row.failed:
             return None
         if not scope.owns(job.url):
@@ -88,6 +99,7 @@ class Cache:
         return cached is not None and not cached.validators
 
     def use(self, cached: CachedAnswer) -> Response:
+        log.debug("cache %s: %s", cached.row.url, cached.use)
         self.uses[cached.use] += 1
         row = cached.row
         if cached.validators:
@@ -153,7 +165,9 @@ async def open_cache(
     is_default = config.user_agent == Config.user_agent  # which must not change with our version
     user_agent = FIRST_USER_AGENT if is_default else config.user_agent
     viewer = [credentials.identity(), user_agent, *(getattr(config, n) for n in _VIEWER_OPTIONS)]
-    settings = json.loads(credentials.redact(json.dumps(_settings(config, start), default=str)))
+    settings = json.loads(
+        credentials.redact(json.dumps(_settings(config, start), default=describe))
+    )
     with contextlib.closing(CacheFile(Path(str(config.cache)))) as file:
         file.begin(settings, repr(viewer), config.resume)
         saving = asyncio.create_task(_save_regularly(file))

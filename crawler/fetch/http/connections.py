@@ -73,7 +73,7 @@ class Connections:
         self.tls = Tls(config.ca_file)
         self._config = config
         self._guard = Guard(config.allow_private)
-        self._resolver = NameResolver()
+        self.resolver = NameResolver()
         self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
         self._idle_sockets = idle_sockets
         self._open_sockets: set[int] = set()
@@ -103,7 +103,7 @@ class Connections:
                 connector=_Pool(
                     limit=0,  # the frontier does the queueing, where it costs no timeout
                     force_close=not keep_alive,
-                    resolver=self._resolver,
+                    resolver=self.resolver,
                     use_dns_cache=False,
                     socket_factory=self._socket if proxied else self._guarded_socket,
                 ),
@@ -115,6 +115,7 @@ class Connections:
                 max_line_size=_HEADER_BYTES,
                 max_field_size=_HEADER_BYTES,
                 max_headers=1000,
+                trace_configs=list(self._config.trace_configs),
             )
         return self._sessions[key]
 
@@ -132,7 +133,7 @@ class Connections:
             async with asyncio.timeout(
                 _PROXIED_LOOKUP_SECONDS if proxied else self._config.timeout
             ):
-                found = await self._resolver.look_up(urls.host_of(url))
+                found = await self.resolver.look_up(urls.host_of(url))
         except TimeoutError:
             return []
         return found if isinstance(found, list) else []

@@ -73,8 +73,11 @@ class NameResolver(AbstractResolver):
             threading.Thread(target=_look_up, args=(host, lookup), daemon=True).start()
         return await asyncio.shield(lookup)
 
-    async def close(self) -> None:
+    def forget(self) -> None:
         self._lookups.clear()
+
+    async def close(self) -> None:
+        self.forget()
 
     async def _is_offline(self) -> bool:
         return isinstance(await self.look_up(PROBE_NAME), Fault)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import cast
 from urllib.parse import unquote
 
+from aiohttp import ClientHandlerType, ClientMiddlewareType, ClientRequest, ClientResponse
 from yarl import URL
 
 from crawler import urls
@@ -55,6 +56,11 @@ class HttpFetcher:
         except REQUEST_ERRORS as error:
             return Response(result_of_error(error, proxy, self.connections.tls))
 
+    def forget(self) -> None:
+        """Drop the cookies that sites have set, and the names that were looked up."""
+        self.cookies = Cookies(self._credentials)
+        self.connections.resolver.forget()
+
     def given_headers(self, url: str, scope: Scope) -> Mapping[str, str] | None:
         given = self._credentials.headers_for(url)
         return (
@@ -87,6 +93,7 @@ class HttpFetcher:
         verify = not (self._config.insecure and own)
         tls = self.connections.tls.context(verify) if needs_tls else None
         session = self.connections.session(proxied=bool(proxy), keep_alive=keep_alive)
+        auth = self._config.auth if signed_in and self._credentials.has_auth_for(url) else None
         began = time.monotonic()
         async with (
             asyncio.timeout(self._config.timeout),
@@ -99,6 +106,7 @@ class HttpFetcher:
                 proxy=proxy,
                 ssl=tls or True,
                 server_hostname=certified_name,
+                middlewares=(self._hiding_what_it_adds(auth),) if auth else None,
             ) as response,
         ):
             flight.connecting = cast(TimedResponse, response).sent_at - began
@@ -108,6 +116,18 @@ class HttpFetcher:
             if "Set-Cookie" in response.headers:
                 self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
             return await self._responses.read(job, url, response, own=own)
+
+    def _hiding_what_it_adds(self, auth: ClientMiddlewareType) -> ClientMiddlewareType:
+        async def middleware(request: ClientRequest, handler: ClientHandlerType) -> ClientResponse:
+            before = set(request.headers.items())
+
+            async def send(signed: ClientRequest) -> ClientResponse:
+                self._credentials.hide_added(dict(set(signed.headers.items()) - before))
+                return await handler(signed)
+
+            return await auth(request, send)
+
+        return middleware
 
 
 def _verbatim(url: str) -> URL:

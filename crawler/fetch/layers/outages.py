@@ -27,7 +27,8 @@ class OutageCheck:
         host, result, client = self.host, outcome.result, self.client
         if is_accepted(job, result, client.scope.config) or not _home_of(job, client):
             return outcome
-        host.refusal = host.refusal or await _outage(job, host, client)
+        if not host.refusal:
+            host.give_up(await _outage(job, host, client))
         if host.refusal:
             return Response(host.refusal)
         if result.status == 403 and host.throttle.bans_us:
@@ -41,7 +42,7 @@ async def give_up_if_hopeless(job: Job, result: Result, host: Host, client: Fetc
     if outage is None:
         host.throttle.stop_slowing_down()
     elif host.throttle.health is Health.HOPELESS:
-        host.refusal = host.refusal or outage
+        host.give_up(outage)
 
 
 async def _outage(job: Job, host: Host, client: Fetcher) -> Result | None:

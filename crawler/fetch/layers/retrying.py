@@ -11,7 +11,8 @@ from crawler.fetch.redirects import follow
 from crawler.fetch.retry import is_accepted, next_try
 from crawler.fetch.throttle.backoff import Health
 from crawler.rules.parameters import without_noise
-from crawler.rules.results import Redirect, Result, has_failed
+from crawler.rules.results import Redirect, Result, has_failed, in_words
+from crawler.system import log
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Retrying:
             else:
                 await give_up_if_hopeless(job, result, host, self.client)
         retry = next_try(job, result, own=host.own, retries=retries, retries_help=host.retries_help)
+        if retry:
+            log.debug("retry %s in %.1f s, after %s", job.url, retry.delay, in_words(result))
         return retry or outcome
 
 

@@ -33,6 +33,11 @@ class OtherSites:
 
             self._lookups.append(GitHub(github_token, parser, notes))
 
+    def forget(self) -> None:
+        self.probes = SiteProbes()
+        for lookups in self._lookups:
+            lookups.forget()
+
     def line_for(self, job: Job, scope: Scope) -> Host | None:
         """Where a job waits if it is looked up, which spares it the throttle of its own host."""
         if job.was_looked_up or job.purpose not in (Purpose.LINK, Purpose.RECHECK):

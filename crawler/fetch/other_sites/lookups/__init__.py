@@ -16,3 +16,6 @@ class Lookups(Protocol):
 
     async def answer(self, job: Job, client: Fetcher) -> Response | Retry:
         """Or `job.for_the_page()`."""
+
+    def forget(self) -> None:
+        """Drop the answers so far, which may no longer hold."""

@@ -45,6 +45,9 @@ class GitHub:
         self._asking = asyncio.Lock()
         self._failures = 0
 
+    def forget(self) -> None:
+        self._waiting, self._results, self._owners, self._failures = {}, {}, set(), 0
+
     def take(self, job: Job, scope: Scope) -> Host | None:
         question = _question_in(job)
         if question is None or scope.refusal(facts_of(job.url).graphql, Use.SUPPORT):

@@ -22,6 +22,9 @@ class SignInPages:
         self._line = waiting_line(_AT_ONCE)
         self._walls: Once[Chain] = Once()
 
+    def forget(self) -> None:
+        self._walls = Once()
+
     def take(self, job: Job, scope: Scope) -> Host | None:
         is_wall = job.is_hop and "?" in job.url and is_sign_in(job.url)
         return self._line if is_wall and job.purpose is Purpose.LINK else None

@@ -25,6 +25,9 @@ class TableLookups:
         self._made_up: Once[bool | None] = Once()
         self._stale: set[Lookup] = set()
 
+    def forget(self) -> None:
+        self._made_up, self._stale = Once(), set()
+
     def take(self, job: Job, scope: Scope) -> Host | None:
         lookups = facts_of(job.url).lookups
         return self._lines[lookups[0]] if any(_id_in(job.url, each) for each in lookups) else None

@@ -1,0 +1,112 @@
+"""Reading the pages of a site, without checking its links."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from crawler.api.pages import CrawledPage, Handover, PageHandler
+from crawler.api.targets import Targets, read_start, refuse_a_list
+from crawler.config import Config
+from crawler.core.graph import LinkGraph
+from crawler.core.loop import crawl
+from crawler.core.site import Site
+from crawler.core.state import CrawlState
+from crawler.errors import UnreadableError
+from crawler.fetch import Client
+from crawler.start.base import Start
+from crawler.start.resources import resources
+from crawler.system.tasks import cancel_and_wait
+from crawler.verdict.tally import tally_links
+
+_PAGES_AHEAD = 8  # of the consumer
+
+
+class Crawl:
+    """The content pages of a site or a folder, each once, as they arrive.
+
+    async with Crawl("https://example.org") as pages:
+        async for page in pages:
+            print(page.url, page.tree.css_first("h1"))
+
+    If the site could not be read whole, the loop raises `UnreadableError` after the last page.
+    """
+
+    def __init__(self, targets: Targets = None, config: Config | None = None) -> None:
+        config = replace(without_checks(config), fragments=False, coverage=False)
+        self._start, self._config = read_start(targets, config)
+        refuse_a_list(self._start)
+        self._pages: asyncio.Queue[CrawledPage | None] = asyncio.Queue()  # None after the last
+        self._room = asyncio.Semaphore(_PAGES_AHEAD)
+        self._task: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        if self._task:
+            raise RuntimeError("a Crawl runs once")
+        # One task owns all that is opened, so its clean-up is safe from the caller's cancellations.
+        self._task = asyncio.create_task(self._run())
+        self._task.add_done_callback(lambda _: self._pages.put_nowait(None))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        assert self._task
+        await cancel_and_wait(self._task)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> CrawledPage:
+        if self._task is None:
+            raise RuntimeError("use `async with Crawl(...) as pages`")
+        page = await self._pages.get()
+        if page is not None:
+            self._room.release()
+            return page
+        self._pages.put_nowait(None)  # several tasks may share the pages, and each must end
+        if not self._task.cancelled():
+            self._task.result()
+        raise StopAsyncIteration
+
+    async def _run(self) -> None:
+        async with crawl_without_checks(self._start, self._config, self._put) as crawled:
+            problems = crawled.problems()
+        if problems:
+            raise UnreadableError(problems)
+
+    async def _put(self, page: CrawledPage) -> None:
+        await self._room.acquire()
+        self._pages.put_nowait(page)
+
+
+class Crawled(NamedTuple):
+    """A finished crawl, whose client is still open."""
+
+    graph: LinkGraph
+    site: Site
+    client: Client
+
+    def problems(self) -> str:
+        """Why the site was not read whole. It is empty if it was."""
+        tally = tally_links(self.graph, self.site, interrupted=False)
+        return self.client.redact("; ".join(tally.problems))
+
+
+@contextlib.asynccontextmanager
+async def crawl_without_checks(
+    start: Start, config: Config, on_page: PageHandler | None = None
+) -> AsyncIterator[Crawled]:
+    """Read the site's pages, and request no link for its own sake."""
+    keeps_pages = on_page is not None
+    async with resources(start, config, keeps_pages=keeps_pages) as (client, store):
+        site = await start.open(client)
+        client = client.within(site.scope)
+        state = CrawlState(site, store, checks_links=False, keeps_pages=keeps_pages)
+        await crawl(state, client, Handover(state, site.scope, on_page).take_pages)
+        yield Crawled(state.graph, site, client)
+
+
+def without_checks(config: Config | None) -> Config:
+    """The settings without those that only an audit has."""
+    plain = replace(config or Config(), baseline=None, update_baseline=False)
+    return replace(plain, all=False, cache=None, resume=False)
