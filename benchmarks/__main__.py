@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from urllib.parse import quote
 
 from benchmarks import files, servers
@@ -34,6 +35,8 @@ maxfilesizedownload=104857600
 maxfilesizeparse=104857600
 """
 BARE_LOOP = Path(__file__).with_name("bare_loop.py")
+HEADINGS, CHECKING = (Path(__file__).with_name(name) for name in ("headings.py", "checking.py"))
+CALLS = 2000
 HOSTS, CONCURRENCY = 40, 128
 
 
@@ -82,6 +85,29 @@ def over_http(name: str, rounds: int, rivals: bool, distance: int = 0) -> None:
         tools = [Tool(tool, command, shortfall, env=env) for tool, command in commands.items()]
         where = f"at {distance} ms" if distance else "over HTTP"
         compare(f"{package} {where}, {len(names):,} pages", tools, rounds)
+
+
+def first_headings(name: str, rounds: int, rivals: bool) -> None:
+    package, root = DOCS[name]
+    count = len(html_files(root))
+    with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
+        shortfall = reports(r"(\d+) pages", int(REACHABLE_SHARE * count))
+        tools = [
+            Tool(library, [sys.executable, str(HEADINGS), library, url], shortfall, time_limit=900)
+            for library in (["crawler", "scrapy", "crawlee"] if rivals else ["crawler"])
+        ]
+        compare(f"The first heading of each of {package}'s {count:,} pages", tools, rounds)
+
+
+def checker_calls(rounds: int) -> None:
+    print("\n### The CPU time of one call\n")
+    root = DOCS["postgresql"][1]
+    with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
+        for kind in ("aiohttp", "checker"):
+            command = [sys.executable, str(CHECKING), kind, url, str(CALLS)]
+            outputs = [subprocess.check_output(command, text=True) for _ in range(rounds)]
+            assert all(output.startswith(f"{CALLS} worked") for output in outputs)
+            print(f"{kind}: {median(float(output.split()[2]) for output in outputs):.2f} ms")
 
 
 def with_a_cache(rounds: int) -> None:
@@ -175,6 +201,9 @@ def main() -> None:
     suites: dict[str, Callable[[], object]] = {
         **{name: lambda name=name: over_http(name, given.rounds, given.rivals) for name in DOCS},
         "distance": lambda: [over_http(n, given.rounds, False, ms) for n, ms in DISTANCES.items()],
+        "headings-django": lambda: first_headings("django", given.rounds, given.rivals),
+        "headings-openjdk": lambda: first_headings("openjdk", given.rounds, given.rivals),
+        "checker": lambda: checker_calls(given.rounds),
         "workers": few_workers,
         "cache": lambda: with_a_cache(given.rounds),
         "rate-limit": lambda: rate_limited(given.rounds),
