@@ -70,7 +70,7 @@ class Crawl:
 
     async def _run(self) -> None:
         async with crawl_without_checks(self._start, self._config, self._put) as crawled:
-            problems = crawled.problems()
+            problems = await crawled.problems()
         if problems:
             raise UnreadableError(problems)
 
@@ -86,9 +86,9 @@ class Crawled(NamedTuple):
     site: Site
     client: Client
 
-    def problems(self) -> str:
+    async def problems(self) -> str:
         """Why the site was not read whole. It is empty if it was."""
-        tally = tally_links(self.graph, self.site, interrupted=False)
+        tally = await asyncio.to_thread(tally_links, self.graph, self.site, interrupted=False)
         return self.client.redact("; ".join(tally.problems))
 
 

@@ -75,7 +75,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
                     links[occurrence.url] = as_link(
                         occurrence, page.url, client.redact, site.origin + "/"
                     )
-        problems = crawled.problems()
+        problems = await crawled.problems()
     if problems:
         raise UnreadableError(problems, list(links.values()))
     return list(links.values())
@@ -84,7 +84,7 @@ async def _site_links(start: Start, config: Config) -> list[Link]:
 async def _site_pages(start: Start, config: Config) -> list[Page]:
     async with crawl_without_checks(start, config) as crawled:
         pages = pages_of(crawled.graph, crawled.site, crawled.client.redact)
-        problems = crawled.problems()
+        problems = await crawled.problems()
     if problems:
         raise UnreadableError(problems, pages=pages)
     return pages

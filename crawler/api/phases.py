@@ -25,7 +25,8 @@ _GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
 async def conclude(graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event) -> Report:
     """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
     interrupted = stop.is_set()
-    tally = tally_links(graph, site, interrupted=interrupted)
+    # On a large site the first and the last step take a while, so they leave the loop free.
+    tally = await asyncio.to_thread(tally_links, graph, site, interrupted=interrupted)
     diagnosis, repairs = _phases_for(graph, site, client, tally.reported)
 
     async def look_into_faults() -> None:
@@ -36,7 +37,7 @@ async def conclude(graph: LinkGraph, site: Site, client: Client, stop: asyncio.E
     await until(stop, look_into_faults(), grace=_GRACE_SECONDS)
     client.parsers.close()  # they end while the report is put together
     mends = repairs.mends() if repairs else Mends()
-    return report_of(tally, diagnosis, mends, interrupted=interrupted)
+    return await asyncio.to_thread(report_of, tally, diagnosis, mends, interrupted=interrupted)
 
 
 async def early_findings(
