@@ -8,7 +8,7 @@ import tempfile
 import psutil
 import pytest
 
-from crawler import Checker, Config, check, limits
+from crawler import Checker, Config, UsageError, check, limits
 from crawler.api import checker as checking
 from crawler.fetch.hosts import Host
 from tests.sites import SILENCE, Reply, after, first_then, redirect, status
@@ -148,7 +148,7 @@ async def test_a_call_cannot_outlive_its_checker(serve):
         call = asyncio.create_task(checker.check([site.url]))
         await asyncio.sleep(0)
     for unfinished in call, checker.check([site.url]):
-        with pytest.raises(RuntimeError, match="not open"):
+        with pytest.raises(RuntimeError, match=r"closed|not open"):
             await unfinished
 
 
@@ -164,3 +164,34 @@ async def test_an_error_in_one_call_leaves_the_checker_working(serve):
         with pytest.raises(ZeroDivisionError):
             await checker.check([site / "aa"])
         assert verdicts(await checker.check([site / "bb"])) == ["ok"]
+
+
+async def test_requests_that_nobody_waits_for_give_up_their_hosts_slots(serve):
+    site = await serve({"/fine": "Here"}, SILENCE)
+    async with Checker(OPEN) as checker:
+        await checker.check([site / str(n) for n in range(4)], deadline=0.3)
+        assert verdicts(await checker.check([site / "fine"], deadline=10)) == ["ok"]
+
+
+async def test_waiting_for_each_with_a_timeout_loses_nothing(serve):
+    released = asyncio.Event()
+    site = await serve({}, after(released, "Here"))
+    async with Checker(OPEN) as checker:
+        results = checker.each([site / "a", site / "b"])
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(results), 0.05)
+        released.set()
+        assert len([pair async for pair in results]) == 2
+
+
+@pytest.mark.parametrize("address", ["http://ann:lamp-oil-9@{}/old", "http://ann:lamp-oil-9@[{}"])
+async def test_a_password_is_not_in_the_finding(serve, address):
+    site = await serve({"/old": redirect("/gone", 301)})
+    findings = await check([address.format(site.origin.removeprefix("http://"))], OPEN)
+    assert findings[0].verdict == "broken" and "lamp-oil" not in repr(findings)
+
+
+async def test_a_deadline_must_be_a_number():
+    async with Checker() as checker:
+        with pytest.raises(UsageError, match="deadline"):
+            await checker.check([], deadline="5")

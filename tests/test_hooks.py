@@ -1,7 +1,10 @@
 """What a program can plug into an audit, and what it can see of one."""
 
+import asyncio
+import itertools
 import logging
 import re
+import secrets
 import sys
 
 import aiohttp
@@ -117,3 +120,82 @@ async def test_pages_are_parsed_where_no_process_can_be_started(serve, monkeypat
         monkeypatch.setattr("subprocess.Popen", None)  # it would run the program itself again
     report = await audit((await serve({"/": links("a"), "/a": "\n" + links("gone")})).url)
     assert [(f.reason, f.sources[0].line) for f in report.findings] == [("not-found", 2)]
+
+
+async def test_a_token_that_changes_with_every_request_stays_hidden(serve):
+    tokens = []
+
+    async def sign(request, handler):
+        tokens.append(secrets.token_hex(12))
+        request.headers["Authorization"] = f"Bearer {tokens[-1]}"
+        request.url = request.url.update_query(key=tokens[-1][::-1])
+        return await handler(request)
+
+    def echo(request):
+        said = f"{request.headers.get('Authorization')} {request.query.get('key')}"
+        is_known = request.path[1:].isdigit() or request.path == "/"
+        return f"<title>{said}</title>{links('gone', *range(60))}" if is_known else status(404)
+
+    report = await audit((await serve({}, echo)).url, Config(auth=sign))
+    text = format_report(report, "json")
+    assert report.summary.pages == 61
+    assert not [token for token in tokens if token in text or token[::-1] in text]
+
+
+async def test_the_addresses_in_a_digest_are_no_secret(serve):
+    def for_members(request):
+        if "Authorization" not in request.headers:
+            return status(401, WWW_Authenticate='Digest realm="lamps", nonce="7", qop="auth"')
+        return (
+            links("a-rather-long-name-of-a-page-that-is-gone")
+            if request.path == "/"
+            else status(404)
+        )
+
+    auth = aiohttp.DigestAuthMiddleware("ann", "brass-99")
+    report = await audit((await serve({}, for_members)).url, Config(auth=auth))
+    assert found(report) == {"/a-rather-long-name-of-a-page-that-is-gone": "broken not-found"}
+
+
+async def test_links_that_hold_the_current_token_do_not_look_like_a_lost_session(serve):
+    requests, tokens = itertools.count(), [secrets.token_hex(12) for _ in range(100)]
+
+    async def sign(request, handler):
+        request.headers["X-Token"] = tokens[next(requests) // 10]
+        return await handler(request)
+
+    def page(request):
+        return links(f"/files/{request.headers.get('X-Token', 'none')}", *range(12))
+
+    site = await serve({f"/{name}": page for name in ["", *range(12)]})
+    report = await audit(site.url, Config(auth=sign))
+    assert (report.summary.pages, report.problems) == (13, ())
+
+
+@pytest.mark.parametrize("error", [ValueError(), OSError(), KeyError(), asyncio.CancelledError()])
+@pytest.mark.parametrize("hook", ["auth", "trace", "filter", "on_page"])
+async def test_an_error_in_the_programs_own_code_is_raised_and_not_blamed_on_the_site(
+    serve, hook, error
+):
+    def fail_at(url):
+        if str(url).endswith("/b"):
+            raise error
+
+    async def sign(request, handler):
+        fail_at(request.url)
+        return await handler(request)
+
+    async def note(session, context, event):
+        fail_at(event.url)
+
+    (trace := aiohttp.TraceConfig()).on_request_start.append(note)
+    settings = {
+        "auth": {"auth": sign},
+        "trace": {"trace_configs": trace},
+        "filter": {"exclude": fail_at},
+    }
+    on_page = (lambda page: fail_at(page.url)) if hook == "on_page" else None
+    site = await serve({"/": links("a"), "/a": links("b"), "/b": "B"})
+    with pytest.raises(type(error) if isinstance(error, Exception) else RuntimeError):
+        async with asyncio.timeout(10):
+            await audit(site.url, Config(**settings.get(hook, {})), on_page=on_page)

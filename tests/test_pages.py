@@ -136,3 +136,19 @@ async def test_a_handlers_exception_ends_the_audit_and_is_raised_as_it_is(serve,
     with pytest.raises(type(error)) as raised:
         await audit(site.url, on_page=index)
     assert raised.value is error
+
+
+async def test_a_page_that_the_server_fails_on_is_named(serve):
+    site = await serve({"/": article("Home", "sick", "closed"), "/sick": status(502)})
+    site.pages["/closed"] = status(403)
+    with pytest.raises(UnreadableError, match=f"^could not read {site / 'sick'}$"):
+        await pages_of(site.url, retries=0)
+
+
+async def test_a_crawl_counts_the_pages_that_it_left_out(serve):
+    home = article("Home", "a", "b", *(f"?sort={name}" for name in ("name", "price", "age")))
+    site = await serve({"/a": article("A"), "/b": article("B"), "/": home}, home)
+    site.pages["/robots.txt"] = Reply("User-agent: *\nDisallow: /b", type="text/plain")
+    async with Crawl(site.url) as pages:
+        assert len([page async for page in pages]) == 2
+    assert pages.left_out == {"robots": 1, "variants": 3}

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from crawler.api.extract import scan_markdown
-from crawler.api.pages import HandlerError, Handover, PageHandler
+from crawler.api.pages import Handover, PageHandler
 from crawler.api.phases import conclude, early_findings
 from crawler.api.targets import Targets, read_start, refuse_a_list
 from crawler.config import Config
@@ -141,13 +141,6 @@ class _Run:
             self.old = old_site.OldSite(config, partial(read_start, None, of_an_old_site=True))
 
     async def run(self) -> Report:
-        try:
-            return await self._run()
-        except HandlerError as failure:
-            error = failure.error
-        raise error  # outside the `except`, so that it gets no context of ours
-
-    async def _run(self) -> Report:
         config, started_at, began = self._config, datetime.now().astimezone(), time.monotonic()
         baseline = since = None
         if config.baseline:

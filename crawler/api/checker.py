@@ -9,7 +9,6 @@ import contextlib
 import time
 from collections import defaultdict
 from collections.abc import (
-    AsyncGenerator,
     AsyncIterable,
     AsyncIterator,
     Awaitable,
@@ -35,8 +34,10 @@ from crawler.findings.pages import Pages
 from crawler.findings.report import findings_of
 from crawler.model import Finding, Reason, Verdict
 from crawler.parse.pool import ParserPool
+from crawler.rules.credentials import Credentials
 from crawler.rules.results import Failure
 from crawler.start.listed import keys_of, links_to
+from crawler.system.callbacks import raising_users_errors
 from crawler.system.streams import Unordered
 from crawler.system.tasks import ShieldedExitStack, cancel_and_wait, until
 from crawler.verdict.certificates import RootEvidence
@@ -106,6 +107,8 @@ class Checker:
 
         What is not settled after `deadline` seconds is unverified, with the reason `timeout`.
         """
+        if not isinstance(deadline, int | float | None):
+            raise UsageError(f"bad deadline {deadline!r}: expected a number of seconds")
         ends_at = None if deadline is None else asyncio.get_running_loop().time() + deadline
         keys, by_page = list[tuple[str, str | None]](), defaultdict[str, list[str]](list)
         async for link in _yielding(map(str, _several(urls))):
@@ -122,18 +125,20 @@ class Checker:
                 raise
         return [self._finding(checked.get(key[0]), *key) async for key in _yielding(keys)]
 
-    async def each(
+    def each(
         self, urls: Iterable[Given] | AsyncIterable[Given]
     ) -> AsyncIterator[tuple[Given, Finding]]:
         """Each address as it was given, with its finding, as soon as that is settled.
 
         The input is read only a little ahead of the results that have been taken.
         """
-        given = urls if isinstance(urls, AsyncIterable) else _several(urls)
-        results = self._unordered(given, lambda url: self._check([str(url)]))
-        async with contextlib.aclosing(results):
-            async for url, checked in results:
-                yield url, self._finding(checked, *keys_of(str(url)))
+
+        async def finding_for(url: Given) -> Finding:
+            return self._finding(await self._check([str(url)]), *keys_of(str(url)))
+
+        return self._unordered(
+            urls if isinstance(urls, AsyncIterable) else _several(urls), finding_for
+        )
 
     async def _run(self, opened: asyncio.Event) -> None:
         async with ShieldedExitStack() as stack:
@@ -155,24 +160,15 @@ class Checker:
         for call in list(self._calls):
             await cancel_and_wait(call)
 
-    async def _unordered(
+    def _unordered(
         self, items: Iterable[T] | AsyncIterable[T], work: Callable[[T], Awaitable[R]]
-    ) -> AsyncGenerator[tuple[T, R]]:
-        """The task is the checker's, since a consumer may drop a generator without closing it."""
+    ) -> Unordered[T, R]:
         if self._open is None:
             raise RuntimeError(_NOT_OPEN)
         results = Unordered(items, work, _AHEAD * self._config.concurrency)
-        call = asyncio.create_task(results.run())
-        self._calls.add(call)
-        call.add_done_callback(self._calls.discard)
-        call.add_done_callback(
-            lambda _: results.end(RuntimeError(_NOT_OPEN) if call.cancelled() else None)
-        )
-        try:
-            async for pair in results:
-                yield pair
-        finally:
-            await cancel_and_wait(call)
+        self._calls.add(results.task)
+        results.task.add_done_callback(self._calls.discard)
+        return results
 
     async def _check(self, links: Sequence[str]) -> _Checked:
         """For addresses that differ only in their fragments."""
@@ -181,7 +177,7 @@ class Checker:
         client, pool = self._open
         self._forget_if_due(client, pool)
         site = Site(client.scope, seeds=[Seeds(None, links_to(links))])
-        with contextlib.closing(PageStore()) as store:
+        with raising_users_errors(), contextlib.closing(PageStore()) as store:
             state = CrawlState(site, store)
             await pool.crawl(state)
             graph = state.graph
@@ -197,6 +193,10 @@ class Checker:
         return _Checked(by_url, next(filter(None, roots), ""))
 
     def _finding(self, checked: _Checked | None, page: str, anchor: str | None) -> Finding:
+        finding = self._judged(checked, page, anchor)
+        return _without_password(finding, page) if "@" in page else finding
+
+    def _judged(self, checked: _Checked | None, page: str, anchor: str | None) -> Finding:
         if checked is None:
             message = "not settled by the deadline"
             return Finding(
@@ -236,6 +236,19 @@ def _for_addresses(config: Config) -> Config:
         raise UsageError("headers, cookies and auth go only to an audited site, and here is none")
     config = replace(config, baseline=None, update_baseline=False, was=None, since=None)
     return replace(config, all=True, max_depth=None, scope=(), ignore=(), url_logins=())
+
+
+def _without_password(finding: Finding, address: str) -> Finding:
+    """The client's own list of secrets would grow for ever, so each address has one of its own."""
+    credentials = Credentials((), Config())
+    credentials.hide_login_in(address)
+    redact = credentials.redact
+    return replace(
+        finding,
+        url=redact(finding.url),
+        redirects=tuple(map(redact, finding.redirects)),
+        suggestion=finding.suggestion and redact(finding.suggestion),
+    )
 
 
 def _several(given: Any) -> Iterable[Any]:

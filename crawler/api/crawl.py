@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -9,18 +10,30 @@ from typing import NamedTuple, Self
 from crawler.api.pages import CrawledPage, Handover, PageHandler
 from crawler.api.targets import Targets, read_start, refuse_a_list
 from crawler.config import Config
-from crawler.core.graph import LinkGraph
+from crawler.core.graph import LinkGraph, Unsearched
 from crawler.core.loop import crawl
 from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.errors import UnreadableError
 from crawler.fetch import Client
+from crawler.fetch.retry import may_pass
+from crawler.model import Reason
+from crawler.parse.document import Role
+from crawler.rules.kinds import looks_like_download
+from crawler.rules.results import Skipped
 from crawler.start.base import Start
 from crawler.start.resources import resources
 from crawler.system.tasks import cancel_and_wait
 from crawler.verdict.tally import tally_links
 
 _PAGES_AHEAD = 8  # of the consumer
+_NAMED = 3  # of the pages that could not be read
+_REASONS = {
+    Unsearched.BOUND: Reason.LIMIT.value,
+    Unsearched.TRAP: Reason.TRAP.value,
+    Unsearched.FACETED: Reason.VARIANTS.value,
+    Unsearched.MARKED_FACETED: Reason.VARIANTS.value,
+}
 
 
 class Crawl:
@@ -39,6 +52,7 @@ class Crawl:
         refuse_a_list(self._start)
         self._pages: asyncio.Queue[CrawledPage | None] = asyncio.Queue()  # None after the last
         self._room = asyncio.Semaphore(_PAGES_AHEAD)
+        self.left_out: dict[str, int] = {}  # once it has ended: how many pages, by the reason
         self._task: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -71,12 +85,35 @@ class Crawl:
     async def _run(self) -> None:
         async with crawl_without_checks(self._start, self._config, self._put) as crawled:
             problems = await crawled.problems()
+            self.left_out, failed = await asyncio.to_thread(_not_given, crawled.graph, crawled.site)
+            if failed:
+                names = ", ".join(map(crawled.client.redact, failed[:_NAMED]))
+                more = f" and {len(failed) - _NAMED:,} more" if len(failed) > _NAMED else ""
+                problems = "; ".join(filter(None, [f"could not read {names}{more}", problems]))
         if problems:
             raise UnreadableError(problems)
 
     async def _put(self, page: CrawledPage) -> None:
         await self._room.acquire()
         self._pages.put_nowait(page)
+
+
+def _not_given(graph: LinkGraph, site: Site) -> tuple[dict[str, int], list[str]]:
+    """The counts of the pages that were left out on purpose, and the pages whose server failed."""
+    counts, failed = Counter[str](), list[str]()
+    for node in graph.nodes:
+        is_page = node.roles & (Role.PAGE | Role.LISTED) and not looks_like_download(node.url)
+        if node.searched or not (node.is_web and site.scope.contains(node.url)):
+            continue
+        if node in graph.unsearched:
+            counts[_REASONS[graph.unsearched[node]]] += 1
+        elif node.held_back and not node.linked:
+            counts[Reason.VARIANTS.value] += 1
+        elif is_page and isinstance(node.result, Skipped):
+            counts[node.result.reason.value] += 1
+        elif node.admitted and node.result and may_pass(node.result):
+            failed.append(node.url)
+    return dict(counts), sorted(failed)
 
 
 class Crawled(NamedTuple):

@@ -12,10 +12,10 @@ from crawler.api.extract import as_link, occurrences_in
 from crawler.core.graph import Node
 from crawler.core.scope import Scope
 from crawler.core.state import CrawlState
-from crawler.errors import CrawlerError
 from crawler.fetch.parse_options import parse_options_for
 from crawler.model import Link
 from crawler.parse.document import Document
+from crawler.system.callbacks import users_code
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
@@ -64,13 +64,6 @@ class CrawledPage:
 PageHandler = Callable[[CrawledPage], Awaitable[object] | object]
 
 
-class HandlerError(CrawlerError):
-    """Carries a handler's exception out of our task groups, which would wrap it in a group."""
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error
-
-
 class Handover:
     """Gives the new pages of a crawl to a handler, which never runs twice at once."""
 
@@ -82,9 +75,7 @@ class Handover:
         async with self._lock:
             while self._handler and self._pages:
                 page = CrawledPage(*self._pages.popleft(), self._scope)
-                try:
+                with users_code():
                     if inspect.isawaitable(outcome := self._handler(page)):
                         await outcome
-                except Exception as error:
-                    raise HandlerError(error) from None
                 await asyncio.sleep(0)  # many pages may wait, and other tasks need their turn

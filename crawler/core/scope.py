@@ -18,6 +18,7 @@ from crawler.rules.forges import OwnFiles, Remote
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.known_hosts import facts_of, is_this_machine
 from crawler.rules.soft404 import NotFoundPage
+from crawler.system.callbacks import users_code
 from crawler.system.patterns import LinearPattern
 
 if TYPE_CHECKING:
@@ -219,7 +220,7 @@ class Scope:
         RE2 runs those of a found settings file, so that a stranger's pattern cannot take for ever.
         """
         if callable(given):
-            return given
+            return users_code()(given)
         is_found = not self.config.found.names.isdisjoint(("exclude", "include"))
         if is_found and isinstance(given, str):
             with contextlib.suppress(ValueError):

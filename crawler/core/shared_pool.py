@@ -1,7 +1,7 @@
 """The loop of `loop.py` for many small crawls at once, which come and go.
 
 They share one frontier and one pool of workers, and so each host's limits. A worker belongs to no
-crawl, so a caller who is cancelled leaves only jobs that nobody wants, and those are dropped.
+crawl, so cancelling a caller ends none. Its waiting jobs are dropped, and its requests cut short.
 """
 
 import asyncio
@@ -23,6 +23,7 @@ class _Crawl:
     unanswered: int = 0
     round_is_over: asyncio.Event = field(default_factory=asyncio.Event)
     error: Exception | None = None
+    under_way: set[asyncio.Timeout] = field(default_factory=set)  # one around each attempt
 
 
 class SharedPool(Generic[L]):
@@ -58,6 +59,8 @@ class SharedPool(Generic[L]):
                     raise crawl.error
         finally:
             del self._crawls[ticket]
+            for attempt in crawl.under_way:
+                attempt.reschedule(0)
 
     def _add(self, crawl: _Crawl, ticket: int, jobs: list[Job]) -> None:
         crawl.unanswered += len(jobs)
@@ -68,9 +71,13 @@ class SharedPool(Generic[L]):
             job, lane = await self._frontier.take()
             crawl = self._crawls[job.ticket]
             try:
-                await self._do(job, lane, crawl)
+                async with asyncio.timeout(None) as attempt:
+                    crawl.under_way.add(attempt)
+                    await self._do(job, lane, crawl)
             except Exception as error:  # it is raised to that crawl's caller, and to no other
                 crawl.error = error
+            finally:
+                crawl.under_way.discard(attempt)
             if crawl.error or not crawl.unanswered:
                 crawl.round_is_over.set()
             self._frontier.finish(lane)

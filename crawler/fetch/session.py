@@ -19,6 +19,7 @@ from crawler.fetch.retry import may_pass
 from crawler.model import Reason
 from crawler.rules.actions import is_sign_out
 from crawler.rules.results import Failure, Fault
+from crawler.rules.tokens import is_random
 
 _SIGN_INS_WITHOUT_PROGRESS = 2
 _SIGN_OUT = "a link to sign out"
@@ -146,8 +147,9 @@ async def _look(url: str, client: Fetcher, anonymous: bool = False) -> set[str]:
     if may_pass(result):
         return set()
     words, links = (page.words, [url for url, _ in page.links]) if page else ((), [])
-    # A query's tokens change from one session to the next.
+    # Tokens change from one session to the next, so queries and random paths are left out.
     paths = (_SIGN_OUT if is_sign_out(url) else url.partition("?")[0] for url in links)
+    paths = (path for path in paths if not is_random(path))
     landing = f"at {chain.url.partition('?')[0]}"
     return {f"status {result.status}", landing, *filter(str.isalpha, words), *paths}
 

@@ -11,6 +11,7 @@ from crawler.config.hosts import read_host_header
 from crawler.config.values import describe
 from crawler.errors import UsageError
 from crawler.rules.redact import Redactor
+from crawler.rules.tokens import is_random
 
 _SHORTEST_SECRET = 6  # hiding every "1" or "en" would wreck a report and protect nothing
 _is_public_header = re.compile(
@@ -102,10 +103,15 @@ class Credentials:
         """Whether the `auth` middleware is for this site. `headers_for` must allow the URL too."""
         return bool(self._with_auth) and urls.site_of(url) in self._with_auth
 
-    def hide_added(self, headers: dict[str, str]) -> None:
-        """Hide what the middleware has added. It may change often, so only a few are kept."""
-        for name, value in self._secrets_in(headers):
-            self.redact.add_from_site(name, value)
+    def hide_added(self, fields: dict[str, str], address: str) -> None:
+        """Hide the headers and parameters that the `auth` middleware gave to one request."""
+        for _, value in self._secrets_in(fields):
+            # A Digest or a signature has several parts, of which some only repeat the address.
+            is_composed = " " in value or "," in value
+            parts = filter(is_random, re.findall(r"[\w.~+-]+", value)) if is_composed else [value]
+            for part in parts:
+                if part not in address:
+                    self.redact.add(part)
 
     def hide_login_in(self, address: str) -> None:
         """For a listed address, which keeps its login and may be malformed."""

@@ -15,6 +15,7 @@ _MASK = "***"
 _PIECE = 10  # this much of a secret gives it away; a shorter secret must match whole
 _WHOLE_WORD_BELOW = 6  # a password this short is hidden only where it is not part of a word
 _COOKIES, _VALUES_OF_A_COOKIE = 50, 8
+_SEARCHED_ONE_BY_ONE = 50  # secrets
 _PASSED_OVER = "\\/\"'"
 _FOLDING = str.maketrans("+", " ", _PASSED_OVER)
 _HEX = "%(?:25)*"
@@ -33,10 +34,16 @@ class Redactor:
         self._hides_tokens = hides_tokens
         self._origins = tuple(public_origins)  # typed by the user, so they give nothing away
         self._secrets: set[str] = set()
+        # A middleware may make a token for each request. Such a crowd is looked up by its pieces.
+        self._by_piece: dict[str, tuple[str, int]] = {}  # the secret, and the piece's offset
         self._from_site: dict[str, list[str]] = {}
 
     def add(self, secret: str) -> None:
-        if folded := _folded(secret).strip():
+        folded = _folded(secret).strip()
+        if len(self._secrets) >= _SEARCHED_ONE_BY_ONE and len(folded) >= _PIECE:
+            for offset in _offsets_of_pieces(folded):
+                self._by_piece[folded[offset : offset + _PIECE]] = folded, offset
+        elif folded:
             self._secrets.add(folded)
 
     def add_from_site(self, name: str, value: str) -> None:
@@ -74,10 +81,17 @@ class Redactor:
 
     def _matches(self, text: str) -> Iterator[tuple[int, int]]:
         for secret in self._secrets:
-            for offset in range(0, max(1, len(secret) - _PIECE + 1), _PIECE):
+            for offset in _offsets_of_pieces(secret):
                 piece, start = secret[offset : offset + _PIECE], -1
                 while (start := text.find(piece, start + 1)) >= 0:
                     yield _widened(text, start, secret, offset)
+        for start in range(len(text)) if self._by_piece else ():
+            if found := self._by_piece.get(text[start : start + _PIECE]):
+                yield _widened(text, start, *found)
+
+
+def _offsets_of_pieces(secret: str) -> range:
+    return range(0, max(1, len(secret) - _PIECE + 1), _PIECE)
 
 
 def _widened(text: str, start: int, secret: str, offset: int) -> tuple[int, int]:

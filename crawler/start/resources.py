@@ -11,6 +11,7 @@ from crawler.fetch import Client, open_client
 from crawler.fetch.parsing import Scan
 from crawler.parse.pool import HTML_READER, ParserPool
 from crawler.start.base import Start
+from crawler.system.callbacks import raising_users_errors
 from crawler.system.tasks import ShieldedExitStack, ungrouped
 
 
@@ -25,14 +26,19 @@ async def resources(
 ) -> AsyncIterator[tuple[Client, PageStore]]:
     if config.pdf and not find_spec("pypdf"):
         raise UsageError("--pdf needs pypdf: install link-crawler's `pdf` extra")
-    try:
-        async with ShieldedExitStack() as stack:
-            parsers = await stack.enter_async_context(contextlib.aclosing(ParserPool(processes)))
-            if start.urls:
-                await parsers.warm_up(HTML_READER, count=2)
-            client = await stack.enter_async_context(
-                open_client(config, parsers, start.urls, start.identity, scan_markdown, keeps_pages)
-            )
-            yield client, stack.enter_context(contextlib.closing(PageStore()))
-    except ExceptionGroup as errors:
-        raise ungrouped(errors, CrawlerError) from None
+    with raising_users_errors():
+        try:
+            async with ShieldedExitStack() as stack:
+                parsers = await stack.enter_async_context(
+                    contextlib.aclosing(ParserPool(processes))
+                )
+                if start.urls:
+                    await parsers.warm_up(HTML_READER, count=2)
+                client = await stack.enter_async_context(
+                    open_client(
+                        config, parsers, start.urls, start.identity, scan_markdown, keeps_pages
+                    )
+                )
+                yield client, stack.enter_context(contextlib.closing(PageStore()))
+        except ExceptionGroup as errors:
+            raise ungrouped(errors, CrawlerError) from None

@@ -15,6 +15,7 @@ from crawler.config import Config
 from crawler.fetch.http.dns import NameResolver
 from crawler.fetch.http.faults import GUARD_ERRNO
 from crawler.fetch.http.guard import Guard, Privacy, privacy_of
+from crawler.fetch.http.hooks import watched_trace
 from crawler.fetch.http.proxies import Proxies
 from crawler.fetch.http.tls import Tls
 from crawler.rules.media import ACCEPT_PAGE
@@ -115,7 +116,7 @@ class Connections:
                 max_line_size=_HEADER_BYTES,
                 max_field_size=_HEADER_BYTES,
                 max_headers=1000,
-                trace_configs=list(self._config.trace_configs),
+                trace_configs=list(map(watched_trace, self._config.trace_configs)),
             )
         return self._sessions[key]
 

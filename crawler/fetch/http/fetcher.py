@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import cast
 from urllib.parse import unquote
 
-from aiohttp import ClientHandlerType, ClientMiddlewareType, ClientRequest, ClientResponse
 from yarl import URL
 
 from crawler import urls
@@ -16,6 +15,7 @@ from crawler.core.scope import Scope
 from crawler.fetch.http.connections import Connections, TimedResponse
 from crawler.fetch.http.cookies import Cookies
 from crawler.fetch.http.faults import REQUEST_ERRORS, is_wrong_host, result_of_error
+from crawler.fetch.http.hooks import watched_auth
 from crawler.fetch.http.responses import ResponseReader
 from crawler.fetch.throttle.flight import Flight
 from crawler.model import Reason
@@ -31,6 +31,7 @@ class HttpFetcher:
         self.cookies = Cookies(credentials)
         self._config = config
         self._credentials = credentials
+        self._auth = config.auth and watched_auth(config.auth, credentials)
         self._responses = ResponseReader(pdf=config.pdf)
 
     async def fetch(self, job: Job, scope: Scope, flight: Flight) -> Response:
@@ -93,7 +94,7 @@ class HttpFetcher:
         verify = not (self._config.insecure and own)
         tls = self.connections.tls.context(verify) if needs_tls else None
         session = self.connections.session(proxied=bool(proxy), keep_alive=keep_alive)
-        auth = self._config.auth if signed_in and self._credentials.has_auth_for(url) else None
+        auth = self._auth if signed_in and self._credentials.has_auth_for(url) else None
         began = time.monotonic()
         async with (
             asyncio.timeout(self._config.timeout),
@@ -106,7 +107,7 @@ class HttpFetcher:
                 proxy=proxy,
                 ssl=tls or True,
                 server_hostname=certified_name,
-                middlewares=(self._hiding_what_it_adds(auth),) if auth else None,
+                middlewares=(auth,) if auth else None,
             ) as response,
         ):
             flight.connecting = cast(TimedResponse, response).sent_at - began
@@ -116,18 +117,6 @@ class HttpFetcher:
             if "Set-Cookie" in response.headers:
                 self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
             return await self._responses.read(job, url, response, own=own)
-
-    def _hiding_what_it_adds(self, auth: ClientMiddlewareType) -> ClientMiddlewareType:
-        async def middleware(request: ClientRequest, handler: ClientHandlerType) -> ClientResponse:
-            before = set(request.headers.items())
-
-            async def send(signed: ClientRequest) -> ClientResponse:
-                self._credentials.hide_added(dict(set(signed.headers.items()) - before))
-                return await handler(signed)
-
-            return await auth(request, send)
-
-        return middleware
 
 
 def _verbatim(url: str) -> URL:
