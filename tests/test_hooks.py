@@ -6,11 +6,12 @@ import logging
 import re
 import secrets
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import aiohttp
 import pytest
 
-from crawler import Config, UsageError, audit, check, format_report
+from crawler import Config, UsageError, audit, audit_sites, check, format_report
 from tests.sites import first_then, found, links, status
 
 TOKEN = "lamp-oil-7731-wick"
@@ -199,3 +200,12 @@ async def test_an_error_in_the_programs_own_code_is_raised_and_not_blamed_on_the
     with pytest.raises(type(error) if isinstance(error, Exception) else RuntimeError):
         async with asyncio.timeout(10):
             await audit(site.url, Config(**settings.get(hook, {})), on_page=on_page)
+
+
+async def test_many_sites_take_a_function_only_with_an_executor(serve):
+    site, config = await serve({"/": links("gone")}), Config(exclude=lambda url: "gone" in url)
+    with pytest.raises(UsageError, match="ThreadPoolExecutor"):
+        await audit_sites([site.url], config)
+    with ThreadPoolExecutor() as threads:
+        (report,) = await audit_sites([site.url], config, executor=threads)
+    assert (report.exit_status, report.not_checked) == (0, {"excluded": 1})

@@ -26,7 +26,7 @@ from crawler.fetch import Client
 from crawler.model import Finding, Progress, Report
 from crawler.start.base import Start
 from crawler.start.resources import resources
-from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until
+from crawler.system.tasks import cancel_and_wait, uninterrupted_cleanup, until, wait_until_opened
 
 if TYPE_CHECKING:
     from crawler.files.since import Since
@@ -65,13 +65,7 @@ class Audit:
             raise RuntimeError("an Audit runs once")
         # One task owns all that is opened, so its clean-up is safe from the caller's cancellations.
         self._task = asyncio.create_task(self._run.run())
-        try:
-            await until(self._run.opened, asyncio.wait([self._task]))
-            if self._task.done():
-                self._task.result()
-        except BaseException:
-            await cancel_and_wait(self._task)
-            raise
+        await wait_until_opened(self._task, self._run.opened)
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -39,7 +39,7 @@ from crawler.rules.results import Failure
 from crawler.start.listed import keys_of, links_to
 from crawler.system.callbacks import raising_users_errors
 from crawler.system.streams import Unordered
-from crawler.system.tasks import ShieldedExitStack, cancel_and_wait, until
+from crawler.system.tasks import ShieldedExitStack, cancel_and_wait, wait_until_opened
 from crawler.verdict.certificates import RootEvidence
 from crawler.verdict.responses import INTERCEPTED
 from crawler.verdict.tally import tally_links
@@ -87,13 +87,7 @@ class Checker:
         # One task owns all that is opened, so its clean-up is safe from the caller's cancellations.
         opened = asyncio.Event()
         self._task = asyncio.create_task(self._run(opened))
-        try:
-            await until(opened, asyncio.wait([self._task]))
-            if self._task.done():
-                self._task.result()
-        except BaseException:
-            await cancel_and_wait(self._task)
-            raise
+        await wait_until_opened(self._task, opened)
         return self
 
     async def __aexit__(self, *_: object) -> None:

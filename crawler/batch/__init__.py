@@ -14,7 +14,7 @@ from crawler.batch.site_list import ListedSite
 from crawler.batch.tasks import tasks_for
 from crawler.compare.baseline import compare_reports
 from crawler.config import Config
-from crawler.errors import CrawlerError
+from crawler.errors import CrawlerError, UsageError
 from crawler.model import Report
 from crawler.parse.pool import MOST_PROCESSES
 from crawler.system.processes import child, usable_cores
@@ -37,6 +37,11 @@ async def audit_sites(
     one after another. `config.cache` and `config.baseline` name folders with a file for each site.
     """
     tasks = tasks_for(sites, config or Config())
+    if executor is None and any(_has_functions(task.config) for task in tasks):
+        raise UsageError(
+            "a function in the settings cannot go to a site's own process;"
+            " pass an executor, such as a ThreadPoolExecutor"
+        )
     by_host = defaultdict(list)
     for task in tasks:
         by_host[urls.host_of(task.url).removeprefix("www.")].append(task)
@@ -80,6 +85,11 @@ async def audit_sites(
 def gravest_status(reports: Iterable[Report]) -> int:
     statuses = {report.exit_status for report in reports}
     return next((status for status in (1, 3) if status in statuses), 0)
+
+
+def _has_functions(config: Config) -> bool:
+    has_filters = any(map(callable, (*config.exclude, *config.include)))
+    return bool(has_filters or config.auth or config.trace_configs)
 
 
 async def _on_an_executor(task: SiteTask, executor: Executor) -> Report:

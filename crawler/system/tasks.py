@@ -88,3 +88,14 @@ async def uninterrupted_cleanup(work: Coroutine[Any, Any, T]) -> T:
         return await asyncio.shield(task)
     finally:
         await cancel_and_wait(task)
+
+
+async def wait_until_opened(task: asyncio.Task[Any], opened: asyncio.Event) -> None:
+    """Wait for the task to set `opened`. If it fails or the caller is cancelled, the task ends."""
+    try:
+        await until(opened, asyncio.wait([task]))
+        if task.done():
+            task.result()
+    except BaseException:
+        await cancel_and_wait(task)
+        raise
