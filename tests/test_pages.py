@@ -152,3 +152,36 @@ async def test_a_crawl_counts_the_pages_that_it_left_out(serve):
     async with Crawl(site.url) as pages:
         assert len([page async for page in pages]) == 2
     assert pages.left_out == {"robots": 1, "variants": 3}
+
+
+async def test_links_that_are_no_web_address_do_not_trouble_a_crawl(serve):
+    odd = ["mailto:a@lamps.test", "tel:x", "javascript:void(0)", "htp://x", "http://[", "{{x}}"]
+    site = await serve({"/": article("Home", *odd)})
+    assert len((await pages_of(site.url))[site.url].links) == len(odd)
+
+
+async def test_a_sources_links_lead_where_its_generator_sends_them(files):
+    project = {"mkdocs.yml": "site_name: A", "docs/a.md": "[B](../b/#x)", "docs/b.md": "# X"}
+    pages = await pages_of(files(project))
+    assert [link.url for link in pages["/site/docs/a.md"].links] == ["/site/docs/b.md#x"]
+
+
+async def test_a_script_shell_beside_a_repositorys_sources_is_no_problem(repository):
+    shell = "<div id=app></div><script src=app.js></script>"
+    repository({"index.html": shell, "app.js": "", "README.md": "[A](a.md)", "a.md": "# A"})
+    assert set(await pages_of(".")) == {"/", "/README.md", "/a.md"}
+
+
+@pytest.mark.usefixtures("chromium")
+async def test_a_crawl_that_is_cancelled_while_its_browser_starts_leaves_no_process(serve):
+    site = await serve({"/": "Home"})
+
+    def drivers():
+        return [child for child in psutil.Process().children() if "run-driver" in child.cmdline()]
+
+    async with Crawl(site.url, Config(render=True)):
+        sightings = 0
+        while sightings < 3:  # it runs, and has had no time to answer
+            sightings += len(drivers())
+            await asyncio.sleep(0.005)
+    assert not drivers()

@@ -102,9 +102,9 @@ def _not_given(graph: LinkGraph, site: Site) -> tuple[dict[str, int], list[str]]
     """The counts of the pages that were left out on purpose, and the pages whose server failed."""
     counts, failed = Counter[str](), list[str]()
     for node in graph.nodes:
-        is_page = node.roles & (Role.PAGE | Role.LISTED) and not looks_like_download(node.url)
         if node.searched or not (node.is_web and site.scope.contains(node.url)):
             continue
+        is_page = node.roles & (Role.PAGE | Role.LISTED) and not looks_like_download(node.url)
         if node in graph.unsearched:
             counts[_REASONS[graph.unsearched[node]]] += 1
         elif node.held_back and not node.linked:

@@ -57,7 +57,9 @@ class CrawledPage:
     def links(self) -> list[Link]:
         """Every link and asset of the page, in document order."""
         url, scope = self._body.url, self._scope
-        found = occurrences_in(self._body, parse_options_for(url, self._body.media, scope))
+        mount = scope.mount_of(url)
+        read = mount.backend.links_in if mount else occurrences_in
+        found = read(self._body, parse_options_for(url, self._body.media, scope))
         return [as_link(occurrence, url, scope.shown) for occurrence in found]
 
 

@@ -25,6 +25,9 @@ class Backend(Protocol):
         self, body: Body, options: ParseOptions, wanted: Set[str] | None
     ) -> Awaitable[list[Occurrence]]: ...
 
+    def links_in(self, body: Body, options: ParseOptions) -> list[Occurrence]:
+        """What `locate` gives for every link, but read in this process."""
+
 
 class Mount(NamedTuple):
     """A backend, and the URL under which it answers."""

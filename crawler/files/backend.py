@@ -7,6 +7,7 @@ from crawler.core.jobs import Job, Response
 from crawler.files.folder import Folder
 from crawler.files.sources import pages
 from crawler.files.sources.dialects import BuiltPage
+from crawler.parse import readers
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
 from crawler.parse.pool import ParserPool
 from crawler.rules.media import Media
@@ -51,6 +52,13 @@ class FolderBackend:
         if body.media.is_source:
             return await self.parsers.call(pages.locate, body, options, wanted)
         return await self.parsers.locate(body, options, wanted)
+
+    def links_in(self, body: Body, options: ParseOptions) -> list[Occurrence]:
+        if page := self._built_page(body):
+            found = pages.locate_unresolved(body, options, page.dialect)
+            return pages.built_occurrences(found, body.url, options, None, page)
+        locate = pages.locate if body.media.is_source else readers.locate
+        return locate(body, options, None)
 
     def _built_page(self, body: Body) -> BuiltPage | None:
         return self.built.get(body.url) if body.media.is_page else None

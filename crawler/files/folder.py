@@ -66,7 +66,8 @@ class Folder:
                 return Response(too_large(limits.PAGE_BYTES))
         except OSError:
             return Response(Failure(Fault.UNREADABLE_FILE))
-        return Response(result, None, body.content, {"Content-Type": body.content_type})
+        headers = {"Content-Type": body.content_type} if body.content_type else {}
+        return Response(result, content=body.content, headers=headers)
 
     def find(self, url: str) -> TreeEntry | None:
         """The file or folder that answers a URL."""

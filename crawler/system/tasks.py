@@ -13,17 +13,17 @@ class ShieldedExitStack(AsyncExitStack):
 
     async def __aexit__(self, *error: Any) -> bool | None:
         closing = asyncio.create_task(super().__aexit__(*error))
-        await _wait_uninterrupted(closing)
+        await wait_uninterrupted(closing)
         return closing.result()
 
 
 async def cancel_and_wait(task: asyncio.Task[Any]) -> None:
     """Let `task` clean up in full, however often the caller is cancelled meanwhile."""
     task.cancel()
-    await _wait_uninterrupted(task)
+    await wait_uninterrupted(task)
 
 
-async def _wait_uninterrupted(task: asyncio.Task[Any]) -> None:
+async def wait_uninterrupted(task: asyncio.Task[Any]) -> None:
     """If the caller is cancelled, that is raised only once `task` has ended."""
     cancelled = None
     while not task.done():

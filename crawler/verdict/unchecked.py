@@ -25,7 +25,10 @@ _TRAPS = 3
 def problems(graph: LinkGraph, site: Site, verdicts: Mapping[Node, LinkVerdict]) -> Iterator[str]:
     """Why links may have been missed."""
     for start in graph.starts:
-        if start in graph.empty_shells:
+        mount = site.scope.mount_of(start.url)
+        # A shell such as docsify's only shows the sources beside it, which have been read.
+        has_sources = mount and len(mount.searched or ()) > 1
+        if start in graph.empty_shells and not has_sources:
             cure = "even after its scripts ran" if site.scope.config.render else "try --render"
             shown = site.scope.shown(start.url)
             yield f"no links were found: {shown} is an empty script shell; {cure}"

@@ -15,6 +15,7 @@ from crawler.errors import UsageError
 from crawler.fetch.fetcher import Fetcher
 from crawler.parse.document import Body
 from crawler.rules.results import Failure, Fault, too_large
+from crawler.system.tasks import wait_uninterrupted
 
 try:
     from playwright import async_api as playwright
@@ -145,13 +146,16 @@ class Browser:
 
 @contextlib.asynccontextmanager
 async def open_browser(config: Config, http: Callable[[], "HttpFetcher"]) -> AsyncIterator[Browser]:
-    async with playwright.async_playwright() as driver:
-        browser = Browser(driver.chromium, config, http)
-        try:
-            await browser.running()
-            yield browser
-        finally:
-            await browser.close()
+    manager = playwright.async_playwright()
+    # If its start were cancelled, nothing could stop the driver's process.
+    starting = asyncio.create_task(manager.start())
+    async with contextlib.AsyncExitStack() as stack:
+        stack.push_async_exit(manager)
+        await wait_uninterrupted(starting)
+        browser = Browser(starting.result().chromium, config, http)
+        stack.push_async_callback(browser.close)
+        await browser.running()
+        yield browser
 
 
 async def _settled(page: playwright.Page, is_busy: Callable[[], bool]) -> None:
