@@ -106,7 +106,7 @@ async def test_no_string_makes_it_raise(text):
     async with Checker() as checker:
         (finding,) = await checker.check([text])
         assert [pair async for pair in checker.each([text])] == [(text, finding)]
-    assert finding.verdict != "ok"
+    assert finding.verdict != "ok" and b"\0" not in finding.url.encode()
 
 
 async def test_a_host_that_was_given_up_on_gets_another_chance(serve, monkeypatch):

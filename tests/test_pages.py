@@ -63,6 +63,7 @@ async def test_of_the_pages_with_a_query_only_those_with_content_come(serve):
 async def test_a_folder_gives_its_pages_and_its_sources(files):
     site = files({"index.html": article("Home", "a.html"), "a.html": article("A")})
     pages = await pages_of(site)
+    assert pages["/"].file == "site/index.html"
     assert pages["/a.html"].tree.css_first("h1").text() == "A"
     assert [(link.url, link.page) for link in pages["/"].links] == [("/a.html", "/")]
     pages = await pages_of(files({"a.md": "[B](b.md)", "b.md": "# B"}, "docs"))
@@ -185,3 +186,9 @@ async def test_a_crawl_that_is_cancelled_while_its_browser_starts_leaves_no_proc
             sightings += len(drivers())
             await asyncio.sleep(0.005)
     assert not drivers()
+
+
+async def test_a_start_that_is_dead_is_an_error_though_another_works(serve):
+    site = await serve({"/faq/": article("Questions")})
+    with pytest.raises(UnreadableError, match="/tutorail/"):
+        await pages_of([site / "faq/", site / "tutorail/"])

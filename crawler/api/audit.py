@@ -181,7 +181,7 @@ class _Run:
         client = client.within(site.scope)
 
         self.state = CrawlState(site, store, keeps_pages=self._on_page is not None)
-        handover = Handover(self.state, site.scope, self._on_page)
+        handover = Handover(self.state, site, self._on_page)
         async with asyncio.TaskGroup() as group:
             streaming = group.create_task(self._stream(self.state, site, client))
             await until(self.stop, crawl(self.state, client, handover.take_pages))

@@ -86,6 +86,8 @@ class Crawl:
         async with crawl_without_checks(self._start, self._config, self._put) as crawled:
             problems = await crawled.problems()
             self.left_out, failed = await asyncio.to_thread(_not_given, crawled.graph, crawled.site)
+            if starts := crawled.site.start_pages:  # to an audit, a further start is only a link
+                failed = [url for url in self._start.urls if url not in starts] + failed
             if failed:
                 names = ", ".join(map(crawled.client.redact, failed[:_NAMED]))
                 more = f" and {len(failed) - _NAMED:,} more" if len(failed) > _NAMED else ""
@@ -139,7 +141,7 @@ async def crawl_without_checks(
         site = await start.open(client)
         client = client.within(site.scope)
         state = CrawlState(site, store, checks_links=False, keeps_pages=keeps_pages)
-        await crawl(state, client, Handover(state, site.scope, on_page).take_pages)
+        await crawl(state, client, Handover(state, site, on_page).take_pages)
         yield Crawled(state.graph, site, client)
 
 

@@ -10,7 +10,7 @@ from multidict import CIMultiDict, CIMultiDictProxy
 
 from crawler.api.extract import as_link, occurrences_in
 from crawler.core.graph import Node
-from crawler.core.scope import Scope
+from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.fetch.parse_options import parse_options_for
 from crawler.model import Link
@@ -27,8 +27,10 @@ class CrawledPage:
     `html`, `tree` and `links` are made when they are first used.
     """
 
-    def __init__(self, node: Node, document: Document, scope: Scope) -> None:
+    def __init__(self, node: Node, document: Document, site: Site) -> None:
         assert node.result and document.body
+        scope = site.scope
+        self.file: str | None = site.file_of(node.url)
         self.url: str = scope.shown(node.url)
         self.status: int = node.result.status
         self.depth: int = node.depth
@@ -69,14 +71,14 @@ PageHandler = Callable[[CrawledPage], Awaitable[object] | object]
 class Handover:
     """Gives the new pages of a crawl to a handler, which never runs twice at once."""
 
-    def __init__(self, state: CrawlState, scope: Scope, handler: PageHandler | None) -> None:
-        self._pages, self._scope, self._handler = state.new_pages, scope, handler
+    def __init__(self, state: CrawlState, site: Site, handler: PageHandler | None) -> None:
+        self._pages, self._site, self._handler = state.new_pages, site, handler
         self._lock = asyncio.Lock()
 
     async def take_pages(self) -> None:
         async with self._lock:
             while self._handler and self._pages:
-                page = CrawledPage(*self._pages.popleft(), self._scope)
+                page = CrawledPage(*self._pages.popleft(), self._site)
                 with users_code():
                     if inspect.isawaitable(outcome := self._handler(page)):
                         await outcome

@@ -98,7 +98,7 @@ def keys_of(link: str) -> tuple[str, str | None]:
     """The URL under which a listed link is checked, and the one for its anchor if it needs one."""
     url = urls.normalise(link)
     if url is None:
-        return _without_nul(link), None
+        return _as_a_key(link), None
     page, _, fragment = url.partition("#")
     name = anchor_named(fragment) if urls.is_web(url) else ""
     return page, f"{page}#{name}" if name else None
@@ -108,7 +108,7 @@ def links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links:
     by_role, fragments = defaultdict(list), []
     for link in dict.fromkeys(addresses):
         if link in malformed or not urls.normalise(link):
-            by_role[Role.MALFORMED].append(_without_nul(link))
+            by_role[Role.MALFORMED].append(_as_a_key(link))
             continue
         page, anchor = keys_of(link)
         by_role[Role.HYPERLINK].append(page)
@@ -118,9 +118,9 @@ def links_to(addresses: Sequence[str], malformed: Container[str] = ()) -> Links:
     return Links(distinct, {Role.FRAGMENT: fragments})
 
 
-def _without_nul(text: str) -> str:
-    """`Links` are packed with NUL between them."""
-    return text.replace("\0", "%00")
+def _as_a_key(text: str) -> str:
+    """What is no URL, without NUL, which packs `Links`, and without what UTF-8 cannot hold."""
+    return text.replace("\0", "%00").encode(errors="backslashreplace").decode()
 
 
 def _with_last_marks(entries: Iterable[Occurrence]) -> dict[str, str]:
