@@ -9,7 +9,7 @@ from crawler import audit, format_report
 from tests.forge import TOKEN, Api, project
 from tests.sites import MISSING, found, redirect, status
 
-SCHEMA = Path(__file__).parents[2] / "build/schema/node_modules/@octokit/graphql-schema/schema.json"
+SCHEMA = Path(__file__).parents[3] / "build/schema/node_modules/@octokit/graphql-schema/schema.json"
 HUB = "https://github.com/"
 LIMITED = status(429, Retry_After="600")
 FILES = {"main:a b.md": "# Setup", "v1/x:b.py": "", "HEAD:README.md": "# Use", "0a1b2c3": None}
