@@ -27,14 +27,14 @@ def words_of(text: str) -> list[str]:
     return [word for word in _WORD.findall(text.lower()) if word.isalpha()]
 
 
-def echoes_of(*texts: PageText) -> set[str]:
+def echoes_of(*addresses: str) -> set[str]:
     """The words of the addresses, which a "not found" page may repeat."""
-    return set(words_of(" ".join(f"{each.url} {unquote(each.url)}" for each in texts)))
+    return set(words_of(" ".join(f"{each} {unquote(each)}" for each in addresses)))
 
 
 def says_the_same(page: PageText, probes: Sequence[PageText]) -> bool:
     """If words differ between two probes, they change by themselves, and as many may here."""
-    echoes = echoes_of(page, *probes)
+    echoes = echoes_of(page.url, *(probe.url for probe in probes))
     if any(page.headline - echoes != probe.headline - echoes for probe in probes):
         return False
     texts = [probe.words - echoes for probe in probes]

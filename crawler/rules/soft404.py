@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crawler.rules.same_text import PageText, echoes_of, says_the_same
+from crawler.rules.same_text import echoes_of
 
 
 class NotFoundPage(NamedTuple):
@@ -13,6 +13,14 @@ class NotFoundPage(NamedTuple):
     redirects_to: str = ""  # without its query, which may repeat what was asked for
 
     def matches(self, url: str, words: tuple[str, ...]) -> bool:
-        """Whether a page says just the same. One with no words of its own matches nothing."""
-        page, probe = PageText.of(url, words), PageText.of(self.url, self.words)
-        return bool(probe.words - echoes_of(page, probe)) and says_the_same(page, [probe])
+        """Whether a page has just the same words in the same order, but for the addresses' own.
+
+        Every page of the site is asked this, so the same words in another order are not enough.
+        """
+        echoes = echoes_of(url, self.url)
+
+        def essence(text: tuple[str, ...]) -> list[str]:
+            return [word for word in text if word.isalpha() and word not in echoes]
+
+        expected = essence(self.words)
+        return bool(expected) and essence(words) == expected

@@ -329,3 +329,9 @@ async def test_a_page_that_overwhelms_its_parser_costs_only_itself(serve, monkey
 async def test_an_article_about_404_is_not_taken_for_the_not_found_page(serve):
     site = await serve({"/": links("status/404"), "/status/404": links("/errors/404")})
     assert found(await audit(site.url)) == {"/errors/404": "broken not-found"}
+
+
+async def test_a_page_with_the_words_of_the_not_found_page_in_another_order_works(serve):
+    pages = {"/": "<h1>Lamps</h1>" + links("story"), "/story": "<p>Dog bites man</p>"}
+    site = await serve(pages, otherwise="<p>Man bites dog</p>")
+    assert found(await audit(site.url)) == {}
