@@ -103,7 +103,7 @@ def checker_calls(rounds: int) -> None:
     print("\n### The CPU time of one call\n")
     root = DOCS["postgresql"][1]
     with tempfile.TemporaryDirectory() as folder, servers.nginx(root, Path(folder)) as url:
-        for kind in ("aiohttp", "checker"):
+        for kind in ("aiohttp", "session", "checker"):
             command = [sys.executable, str(CHECKING), kind, url, str(CALLS)]
             outputs = [subprocess.check_output(command, text=True) for _ in range(rounds)]
             assert all(output.startswith(f"{CALLS} worked") for output in outputs)

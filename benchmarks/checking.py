@@ -1,6 +1,6 @@
 """Ask for many addresses one call at a time, with a `Checker` or with plain aiohttp.
 
-python benchmarks/checking.py checker|aiohttp URL COUNT
+python benchmarks/checking.py checker|aiohttp|session URL COUNT
 
 It prints the CPU time of one call, without that of starting up.
 """
@@ -35,7 +35,12 @@ async def main(kind: str, url: str, count: int) -> None:
                 await response.read()
                 return response.ok
 
-        await timed(check if kind == "checker" else get, url, count)
+        async def get_alone(address: str) -> bool:
+            async with aiohttp.request("GET", address) as response:
+                await response.read()
+                return response.ok
+
+        await timed({"checker": check, "session": get, "aiohttp": get_alone}[kind], url, count)
 
 
 asyncio.run(main(sys.argv[1], sys.argv[2], int(sys.argv[3])))

@@ -12,6 +12,7 @@ from crawler.findings.hints import Hints
 from crawler.findings.occurrences import Located, locating, places_of
 from crawler.findings.pages import Pages
 from crawler.model import Reason, Verdict
+from crawler.system.tasks import in_thread
 from crawler.verdict.judge import LinkJudge
 
 
@@ -47,7 +48,8 @@ class Diagnosis:
     async def locate(self, faults: Mapping[Node, LinkVerdict]) -> None:
         """Find each link's line. While the parsers do that, look for names like the `faults`."""
         async with locating(self.judged, self.graph, self.client, self._located):
-            self.hints.compare_names({node: verdict.reason for node, verdict in faults.items()})
+            reasons = {node: verdict.reason for node, verdict in faults.items()}
+            await in_thread(self.hints.compare_names, reasons)
 
     async def suggest(self, faults: Mapping[Node, LinkVerdict]) -> None:
         """Finish the hints from the crawl alone. Where there are files, the repair does this."""

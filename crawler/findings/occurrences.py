@@ -12,7 +12,7 @@ from crawler.fetch import Client
 from crawler.parse.document import Occurrence, Role
 from crawler.rules.anchors import link_keys
 
-_AT_ONCE = 256  # enough to keep the parsers busy while the caller blocks the loop
+_AT_ONCE = 256  # enough to keep the parsers busy
 _KIND_OF_LINK = Role.EMBEDDED | Role.NO_PAGE | Role.OPTIONAL | Role.MARKED | Role.UNFOLLOWED
 
 Located = dict[Node, dict[str, list[Occurrence]]]  # by page, and then by the finding's URL
@@ -49,7 +49,6 @@ async def locating(
     async with asyncio.TaskGroup() as group:
         for _ in range(min(_AT_ONCE, len(lacking))):
             group.create_task(work(pages_left))
-        await client.parsers.send_calls()
         yield
 
 

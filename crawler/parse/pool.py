@@ -114,11 +114,6 @@ class ParserPool:
         self._backlog.append(call)
         return call.result
 
-    async def send_calls(self) -> None:
-        """Let new tasks make their calls, and send those, before the caller blocks the loop."""
-        await asyncio.sleep(0)
-        self._hand_out()
-
     async def warm_up(self, *modules: str, count: int) -> None:
         """Start the first processes now, so that they import `modules` while the caller loads."""
         self._first_modules = modules

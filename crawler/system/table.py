@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import threading
 from array import array
 from collections.abc import Iterator
 from typing import Generic, TypeVar
@@ -23,6 +24,7 @@ class FileTable(Generic[T]):
         self._starts = array("q")  # by number
         self._end = 0
         self._is_at_end = True  # asking the file would cost a system call
+        self._reading = threading.Lock()  # once the crawl is over, several threads may read
 
     def __setitem__(self, number: int, value: T) -> None:
         if (more := number + 1 - len(self._starts)) > 0:
@@ -39,12 +41,14 @@ class FileTable(Generic[T]):
     def get(self, number: int) -> T | None:
         if not 0 <= number < len(self._starts) or self._starts[number] == _ABSENT:
             return None
-        self._is_at_end = False
-        try:
-            self._file.seek(self._starts[number])  # which writes what is buffered
-        except OSError as error:
-            raise unwritable(error) from None
-        value: T = pickle.loads(self._file.read(int.from_bytes(self._file.read(4))))
+        with self._reading:
+            self._is_at_end = False
+            try:
+                self._file.seek(self._starts[number])  # which writes what is buffered
+            except OSError as error:
+                raise unwritable(error) from None
+            pickled = self._file.read(int.from_bytes(self._file.read(4)))
+        value: T = pickle.loads(pickled)
         return value
 
     def items(self) -> Iterator[tuple[int, T]]:

@@ -37,6 +37,13 @@ async def wait_uninterrupted(task: asyncio.Task[Any]) -> None:
         raise cancelled
 
 
+async def in_thread(function: Callable[..., T], *arguments: object) -> T:
+    """A thread cannot be stopped, so a cancellation waits for it and nothing outlives the call."""
+    task = asyncio.create_task(asyncio.to_thread(function, *arguments))
+    await wait_uninterrupted(task)
+    return task.result()
+
+
 def ungrouped(errors: ExceptionGroup[Exception], expected: type[Exception]) -> Exception:
     """The first error of nested groups if all are expected, or else the group.
 

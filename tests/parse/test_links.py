@@ -232,3 +232,11 @@ def test_links_in_menus_are_told_from_those_in_the_body(html):
 def test_links_make_a_page_with_scripts_ordinary_only_if_a_visitor_sees_their_text(body, kind):
     page = Body(BASE, Media.HTML, f"<script></script><body>{body}".encode())
     assert scan(page, ParseOptions()).kind is kind
+
+
+@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<svg><g></x>", "<b><p></i>"])
+def test_links_are_listed_however_deep_their_page_is_nested(opening):
+    """Without its stops, the parser would take minutes over this."""
+    page = f'<a href="first">One</a>{opening * 100_000}\n<a href="last">Two</a>'
+    listed = [(link.href, link.text, link.line) for link in extract_links(page, BASE)]
+    assert listed == [("first", "One", 1), ("last", "Two", 2)]

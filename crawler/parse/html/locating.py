@@ -10,6 +10,7 @@ from crawler.parse.decode import Lines
 from crawler.parse.document import Body, InFile, Occurrence, ParseOptions, Role, Span
 from crawler.parse.html import marks
 from crawler.parse.html.elements import Attributes, href_of
+from crawler.parse.html.nesting import with_stops
 from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
     LINKING,
@@ -71,7 +72,7 @@ class Locator:
             marked = marks.mark(html, set(marks.tags_around(html, offsets)))
             if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
                 return found
-        return self._in_tree(marks.mark_all(self._html), LINKING)
+        return self._in_tree(with_stops(marks.mark_all(self._html)), LINKING)
 
     def _telling_words(self) -> list[str]:
         """For each wanted link, a word to search the markup for, however the link is escaped.
