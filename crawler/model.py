@@ -67,6 +67,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = "private-address"
     TRAP = "trap"
     UNDEFINED_REFERENCE = "undefined-reference"
+    EMPTY_LINK = "empty-link"
 
     EXCLUDED = "excluded"
     EXTERNAL = "external"

@@ -50,6 +50,10 @@ EXPLANATIONS = {
         "The label has no definition, so the brackets are shown as text.",
         "Define the label, or correct it.",
     ),
+    Reason.EMPTY_LINK: (
+        "The link or image has no target, as when that was deleted in a content system.",
+        "Give it a new target, or remove it.",
+    ),
     Reason.MOVED: ("The target has moved for good.", "Link to the new address."),
     Reason.REDIRECTS_TO_HOME: ("The link ends on a home page.", "Find where the content went."),
     Reason.WEAK_REDIRECT: (

@@ -102,6 +102,12 @@ def site_of(url: str) -> str:
     return _site(url[: url.index("/", 8)])
 
 
+def is_under_wildcard(url: str, wildcard: str) -> bool:
+    """Whether a URL is on the domain or a subdomain of one such as `https://*.example.org/`."""
+    domain = site_of(wildcard)
+    return domain.startswith("*.") and f".{site_of(url)}".endswith(domain[1:])
+
+
 def split_login(url: str) -> tuple[str, str]:
     """The URL without its `user:password@`, and that part, still percent-encoded."""
     origin = origin_of(url)

@@ -23,6 +23,7 @@ from crawler.core.state import CrawlState
 from crawler.core.store import PageStore
 from crawler.errors import UsageError
 from crawler.fetch import Client
+from crawler.findings.soft_errors import SoftErrors
 from crawler.model import Finding, Progress, Report
 from crawler.start.base import Start
 from crawler.start.resources import resources
@@ -181,11 +182,14 @@ class _Run:
         client = client.within(site.scope)
 
         self.state = CrawlState(site, store, keeps_pages=self._on_page is not None)
-        handover = Handover(self.state, site, self._on_page)
+        soft_errors = SoftErrors(self.state.graph, site, client)
+        handover = Handover(self.state, site, soft_errors, self._on_page)
         async with asyncio.TaskGroup() as group:
             streaming = group.create_task(self._stream(self.state, site, client))
             await until(self.stop, crawl(self.state, client, handover.take_pages))
             streaming.cancel()
+        if not self.stop.is_set():
+            await until(self.stop, soft_errors.withdraw_all())
         if self.stop.is_set():
             await client.parsers.restart()
         elif self.old and self.old.former:

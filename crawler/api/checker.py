@@ -19,6 +19,7 @@ from collections.abc import (
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
+from crawler import urls
 from crawler.api.extract import scan_markdown
 from crawler.config import Config
 from crawler.core.shared_pool import SharedPool
@@ -35,6 +36,7 @@ from crawler.findings.report import findings_of
 from crawler.model import Finding, Reason, Verdict
 from crawler.parse.pool import ParserPool
 from crawler.rules.credentials import Credentials
+from crawler.rules.placeholders import has_host_of_one_word
 from crawler.rules.results import Failure
 from crawler.start.listed import keys_of, links_to
 from crawler.system.callbacks import raising_users_errors
@@ -170,6 +172,8 @@ class Checker:
             raise RuntimeError(_NOT_OPEN)
         client, pool = self._open
         self._forget_if_due(client, pool)
+        if has_host_of_one_word(links[0]):  # its front page shows whether it is a placeholder
+            links = [*links, urls.normalise("/", keys_of(links[0])[0]) or links[0]]
         site = Site(client.scope, seeds=[Seeds(None, links_to(links))])
         with raising_users_errors(), contextlib.closing(PageStore()) as store:
             state = CrawlState(site, store)

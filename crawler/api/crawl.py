@@ -17,11 +17,13 @@ from crawler.core.state import CrawlState
 from crawler.errors import UnreadableError
 from crawler.fetch import Client
 from crawler.fetch.retry import may_pass
+from crawler.findings.soft_errors import SoftErrors
 from crawler.model import Reason
 from crawler.parse.document import Role
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.results import Skipped
 from crawler.start.base import Start
+from crawler.start.listed import is_a_sitemap
 from crawler.start.resources import resources
 from crawler.system.tasks import cancel_and_wait
 from crawler.verdict.tally import tally_links
@@ -87,7 +89,8 @@ class Crawl:
             problems = await crawled.problems()
             self.left_out, failed = await asyncio.to_thread(_not_given, crawled.graph, crawled.site)
             if starts := crawled.site.start_pages:  # to an audit, a further start is only a link
-                failed = [url for url in self._start.urls if url not in starts] + failed
+                typed = (url for url in self._start.urls if not is_a_sitemap(url))
+                failed = [url for url in typed if url not in starts] + failed
             if failed:
                 names = ", ".join(map(crawled.client.redact, failed[:_NAMED]))
                 more = f" and {len(failed) - _NAMED:,} more" if len(failed) > _NAMED else ""
@@ -141,7 +144,9 @@ async def crawl_without_checks(
         site = await start.open(client)
         client = client.within(site.scope)
         state = CrawlState(site, store, checks_links=False, keeps_pages=keeps_pages)
-        await crawl(state, client, Handover(state, site, on_page).take_pages)
+        soft_errors = SoftErrors(state.graph, site, client)
+        await crawl(state, client, Handover(state, site, soft_errors, on_page).take_pages)
+        await soft_errors.withdraw_all()
         yield Crawled(state.graph, site, client)
 
 

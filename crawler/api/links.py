@@ -17,7 +17,8 @@ from crawler.model import Link, Page
 from crawler.parse.pool import TooComplexError
 from crawler.rules.addresses import web_address
 from crawler.start.base import Start
-from crawler.start.live import WebStart, sign_in, why_unreadable
+from crawler.start.live import WebStart, sign_in
+from crawler.start.pages import why_unreadable
 from crawler.start.resources import resources
 from crawler.system.tasks import uninterrupted_cleanup
 

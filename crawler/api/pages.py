@@ -13,6 +13,7 @@ from crawler.core.graph import Node
 from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.fetch.parse_options import parse_options_for
+from crawler.findings.soft_errors import SoftErrors
 from crawler.model import Link
 from crawler.parse.document import Document
 from crawler.system.callbacks import users_code
@@ -71,14 +72,20 @@ PageHandler = Callable[[CrawledPage], Awaitable[object] | object]
 class Handover:
     """Gives the new pages of a crawl to a handler, which never runs twice at once."""
 
-    def __init__(self, state: CrawlState, site: Site, handler: PageHandler | None) -> None:
+    def __init__(
+        self, state: CrawlState, site: Site, soft_errors: SoftErrors, handler: PageHandler | None
+    ) -> None:
+        self._soft_errors = soft_errors
         self._pages, self._site, self._handler = state.new_pages, site, handler
         self._lock = asyncio.Lock()
 
     async def take_pages(self) -> None:
         async with self._lock:
             while self._handler and self._pages:
-                page = CrawledPage(*self._pages.popleft(), self._site)
+                node, document = self._pages.popleft()
+                if await self._soft_errors.is_plainly_one(node, document):
+                    continue
+                page = CrawledPage(node, document, self._site)
                 with users_code():
                     if inspect.isawaitable(outcome := self._handler(page)):
                         await outcome

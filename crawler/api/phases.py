@@ -13,6 +13,7 @@ from crawler.findings.mends import Mends
 from crawler.findings.pages import Pages
 from crawler.findings.report import early_verdicts, findings_of, report_of
 from crawler.model import Finding, Report
+from crawler.rules.results import Failure, Fault, Reply
 from crawler.system.tasks import until
 from crawler.verdict.tally import tally_links
 
@@ -25,6 +26,7 @@ _GRACE_SECONDS = 0.8  # for finding lines and origins, once we are told to stop
 async def conclude(graph: LinkGraph, site: Site, client: Client, stop: asyncio.Event) -> Report:
     """If `stop` is set, what is slow to find is soon given up, and the findings lack it."""
     interrupted = stop.is_set()
+    _excuse_bans(graph, client)
     # On a large site the first and the last step take a while, so they leave the loop free.
     tally = await asyncio.to_thread(tally_links, graph, site, interrupted=interrupted)
     diagnosis, repairs = _phases_for(graph, site, client, tally.reported)
@@ -38,6 +40,14 @@ async def conclude(graph: LinkGraph, site: Site, client: Client, stop: asyncio.E
     client.parsers.close()  # they end while the report is put together
     mends = repairs.mends() if repairs else Mends()
     return await asyncio.to_thread(report_of, tally, diagnosis, mends, interrupted=interrupted)
+
+
+def _excuse_bans(graph: LinkGraph, client: Client) -> None:
+    """A site may have given its first 403s before it was known to give them for our pace."""
+    for node in graph.nodes if client.hosts.has_a_ban else ():
+        is_refused = isinstance(node.result, Reply) and node.result.status == 403
+        if is_refused and node.is_web and client.hosts.of(node.url, own=True).throttle.bans_us:
+            node.result = Failure(Fault.BANNED, 403)
 
 
 async def early_findings(

@@ -12,6 +12,7 @@ from crawler.errors import UsageError
 from crawler.rules.addresses import web_address
 from crawler.rules.credentials import has_secret
 from crawler.start.base import Start
+from crawler.start.from_a_sitemap import SitemapCrawl
 from crawler.start.listed import STDIN, ListStart, SitemapStart, is_a_sitemap, names_a_list
 from crawler.start.live import LiveStart
 from crawler.system import git
@@ -55,24 +56,25 @@ def read_start(
     config = replace(config, url_logins=config.url_logins + urls.logins_in(typed))
     if not is_from_settings:
         config = replace(config, found=config.found.without("target"))
-    if all(map(is_a_sitemap, public)):
+    if of_an_old_site and all(map(is_a_sitemap, public)):
         return SitemapStart(public), config
     return live_start(public, config), config
 
 
 def live_start(start_urls: tuple[str, ...], config: Config) -> LiveStart:
     """The code for files is loaded only if the settings name a folder."""
+    kind = SitemapCrawl if all(map(is_a_sitemap, start_urls)) else LiveStart
     remapped = (remap.partition("=")[2] for remap in config.remap)
     if not config.source and all(map(urls.is_web, remapped)):
-        return LiveStart(start_urls)
+        return kind(start_urls)
     from crawler.files.additions import with_folders
 
-    return LiveStart(start_urls, with_folders)
+    return kind(start_urls, with_folders)
 
 
 def refuse_a_list(start: Start) -> None:
     """For those who want pages."""
-    if isinstance(start, ListStart | SitemapStart):
+    if isinstance(start, ListStart):
         raise UsageError("a list of addresses is not crawled, so it has no pages; name its site")
 
 

@@ -52,7 +52,11 @@ class Config:
         (), "What to audit if nothing else is named.", str, "TARGET", commands=Command(0)
     )
     scope: Sequence[str] = _crawling(
-        (), "Also crawl the pages under this URL.", values.web_url, "URL", commands=_ONE_SITE
+        (),
+        "Also crawl under this URL, or on *.example.org.",
+        values.url_or_wildcard,
+        "URL",
+        commands=_ONE_SITE,
     )
     exclude: Sequence[values.UrlFilter] = _crawling(
         (), "Skip URLs that match this regex.", values.url_filter, "RE", commands=_ALL

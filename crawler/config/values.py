@@ -21,6 +21,14 @@ def web_url(value: Any) -> str:
     return urls.without_fragment(url)
 
 
+def url_or_wildcard(value: Any) -> str:
+    typed = str(value).strip()
+    url = web_url(f"https://{typed}" if typed.startswith("*.") else typed)
+    if "*" in urls.host_of(url).removeprefix("*."):
+        raise ValueError("a * stands only for the subdomains of a name, as in *.example.org")
+    return url
+
+
 def url_or_path(value: Any) -> str:
     """A URL, or a path from the root of the audited site."""
     typed = str(value).strip()

@@ -30,6 +30,8 @@ def answer_without_request(node: Node, scope: Scope) -> Result | None:
         return Skipped(reason) if reason else None
     if scope.is_filtered(url):
         return Skipped(Reason.EXCLUDED)
+    if node.roles & Role.EMPTY:
+        return Failure(Fault.EMPTY_LINK)
     if node.roles & Role.TEMPLATE:
         return Skipped(Reason.TEMPLATE)
     if node.roles & Role.MALFORMED or has_bad_scheme(url):

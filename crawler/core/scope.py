@@ -52,6 +52,7 @@ class Scope:
     config: Config
     actions: ActionRule | None = None  # None unless signed in
     folders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # crawled paths, by site
+    wildcards: tuple[str, ...] = ()  # URLs such as `https://*.example.org/`, which are crawled too
     homes: Mapping[str, str] = field(default_factory=dict)  # a start page that answered, by site
     robots: Mapping[str, "Robots | None"] = field(default_factory=dict)  # by site
     mounts: tuple[Mount, ...] = ()
@@ -81,13 +82,17 @@ class Scope:
 
     def owns(self, url: str) -> bool:
         """Whether a web URL is on the audited site."""
-        return urls.site_of(url) in self.folders or self.is_local(url)
+        return urls.site_of(url) in self.folders or self.is_local(url) or self.is_by_wildcard(url)
+
+    def is_by_wildcard(self, url: str) -> bool:
+        """Whether it is on a subdomain that belongs to the site only by `--scope '*.NAME'`."""
+        return bool(self.wildcards and self._wildcard_folders(url))
 
     def contains(self, url: str) -> bool:
         """Whether a page at this web URL is searched for links."""
         if self.mounts and (mount := self.mount_of(url)):
             return url not in mount.skipped if mount.searched is None else url in mount.searched
-        folders = self.folders.get(urls.site_of(url), ())
+        folders = self.folders.get(urls.site_of(url)) or self._wildcard_folders(url)
         return "/" in folders or (urls.path_of(url) + "/").startswith(folders)
 
     def is_local(self, url: str) -> bool:
@@ -172,6 +177,12 @@ class Scope:
         if (self.actions or self.signed_in_elsewhere) and self._may_act(url, use, own):
             return Reason.ACTION
         return Reason.ROBOTS if is_link and not self.robots_allow(url) else None
+
+    def _wildcard_folders(self, url: str) -> tuple[str, ...]:
+        if urls.site_of(url) in self.folders:
+            return ()
+        covering = (each for each in self.wildcards if urls.is_under_wildcard(url, each))
+        return tuple(urls.path_of(each).rstrip("/") + "/" for each in covering)
 
     def _refusal_elsewhere(self, url: str) -> Reason | None:
         host = urls.host_of(url)

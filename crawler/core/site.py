@@ -9,7 +9,8 @@ from crawler.core.graph import LinkGraph
 from crawler.core.jobs import Response
 from crawler.core.scope import Scope
 from crawler.core.verdicts import Rules
-from crawler.parse.document import Links, Occurrence
+from crawler.parse.document import Links, Occurrence, Role
+from crawler.rules.probe_paths import ProbePlace
 from crawler.rules.results import Result
 
 
@@ -20,6 +21,10 @@ class Seeds(NamedTuple):
     links: Links
     occurrences: Sequence[Occurrence] = ()
     as_written: Mapping[str, str] = {}  # by URL, a spelling to try if the URL fails
+
+    def listed(self) -> list[str]:
+        """The pages, if these are a sitemap's."""
+        return self.links.by_role().get(Role.LISTED, [])
 
 
 class SessionState(Protocol):
@@ -39,6 +44,8 @@ class Site:
     origin: str = ""  # where the first start landed
     section: str | None = None  # the path that is crawled, if it is not the whole site
     start_pages: Mapping[str, Response] = field(default_factory=dict)  # with the redirects to them
+    # The answers to the probe of each top folder, with the redirects on the way.
+    probes: Mapping[ProbePlace, list[tuple[str, Response]]] = field(default_factory=dict)
     seeds: Sequence[Seeds] = ()
     # These are asked for once the crawl is over, and the links on their pages are not followed.
     last_seeds: Links | None = None

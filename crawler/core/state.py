@@ -171,6 +171,10 @@ class CrawlState:
             graph.store.put_anchors(node.number, document.anchors)
             if document.kind is not PageKind.ORDINARY:
                 graph.scripted.add(node)
+            if document.meta.lock:
+                graph.locks[node] = document.meta.lock
+            if document.meta.has_crashed:
+                graph.crashed.add(node)
             if node.asked >= Need.LINKS and not (node.searched or graph.is_faceted(node)):
                 self._search(node, document, media_of(result) or Media.OTHER)
         self._scheduler.advance(node)

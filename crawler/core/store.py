@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from crawler import limits
-from crawler.parse.document import Body, Document, Occurrence, Role
+from crawler.parse.document import Body, Document, Gist, Occurrence, Role
 from crawler.rules.anchors import Anchors
 from crawler.system.table import FileTable
 
@@ -61,6 +61,7 @@ class About(NamedTuple):
     body: Body | None = None
     occurrences: Sequence[Occurrence] = ()  # those that are located already
     as_written: Mapping[str, str] = {}
+    gist: Gist = Gist()
 
 
 class PageStore:
@@ -95,7 +96,14 @@ class PageStore:
     def put_about(self, page: int, document: Document) -> None:
         meta, found, written = document.meta, document.occurrences, document.as_written
         self._about[page] = About(
-            meta.title, meta.canonical, meta.noindex, meta.minhash, document.body, found, written
+            meta.title,
+            meta.canonical,
+            meta.noindex,
+            meta.minhash,
+            document.body,
+            found,
+            written,
+            meta.gist,
         )
         self._grow(len(meta.title) + len(meta.minhash) + _ROW_BYTES * (len(found) + len(written)))
 

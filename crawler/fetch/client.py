@@ -18,10 +18,13 @@ from crawler.fetch.layers.outages import OutageCheck
 from crawler.fetch.layers.parsing import Parsing
 from crawler.fetch.layers.retrying import FollowingBack, Retrying
 from crawler.fetch.layers.signed_in import SessionCheck
+from crawler.fetch.layers.subdomains import ObeyingRobots
+from crawler.fetch.once import Once
 from crawler.fetch.other_sites.layers import LookingUp, OtherSites, Probing
 from crawler.fetch.parse_options import parse_options_for
 from crawler.fetch.parsing import ResponseParser
 from crawler.fetch.redirects import Chain, follow
+from crawler.fetch.robots import RobotsFile
 from crawler.parse.document import Body, Occurrence
 from crawler.parse.pool import TooComplexError
 from crawler.rules.credentials import Credentials
@@ -53,6 +56,7 @@ class Client:
         self.session: Session | None = None  # set before the crawl, if it is signed in
         self._parser = parser
         self._other_sites = OtherSites(self.config.github_token, parser, self.notes)
+        self._robots: Once[RobotsFile] = Once()
         self._stacks: dict[Host, Transport] = {}
 
     def within(self, scope: Scope) -> Self:
@@ -112,6 +116,8 @@ class Client:
             return Local(self, self._parser, self.cache)
         lookups = self._other_sites.lookups_by_line.get(host)
         stack = LookingUp(lookups, self) if lookups else self._layers_for(host, out_of_band)
+        if host.own and self.scope.wildcards and self.config.robots:
+            stack = ObeyingRobots(stack, host, self, self._robots)
         return Storing(stack, self.cache, self.scope) if self.cache else stack
 
     def _layers_for(self, host: Host, out_of_band: bool) -> Transport:

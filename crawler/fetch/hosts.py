@@ -30,6 +30,7 @@ class Host:
     comes_last: bool = False
     wait_budget: WaitBudget | None = None  # the audited site is waited for without a bound
     home_check: SharedCheck[Response] = field(default_factory=SharedCheck)  # of its start page
+    ban_check: SharedCheck[Response] = field(default_factory=SharedCheck)
     refusal: Result | None = None  # once we give up: the answer to all of its jobs
     gave_up_at: float = 0
     answers_head: bool = True
@@ -147,6 +148,10 @@ class Hosts:
     def _new_budget(self) -> WaitBudget:
         """One slow link must not use it up."""
         return WaitBudget(max(limits.WAITING_SECONDS, 3 * self._config.timeout))
+
+    @property
+    def has_a_ban(self) -> bool:
+        return any(host.throttle.bans_us for host in self._hosts.values())
 
     @property
     def lost_the_site(self) -> bool:

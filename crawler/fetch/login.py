@@ -132,4 +132,5 @@ def _filled_in(form: "SignInForm", page: str, scope: Scope, credentials: Credent
 
 
 def _words(chain: Chain) -> object:
-    return chain.url, chain.response.document and chain.response.document.words
+    page = chain.response.document
+    return chain.url, page and page.look and page.look.words

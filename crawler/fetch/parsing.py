@@ -14,11 +14,11 @@ from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Scope
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.parse_options import parse_options_for
-from crawler.fetch.probes import PROBE_NAME
 from crawler.parse.document import Body, Document, Links, PageKind, ParseOptions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.known_hosts import ANY_HOST, facts_of
 from crawler.rules.media import Media
+from crawler.rules.probe_paths import PROBE_NAME
 from crawler.rules.results import (
     Failure,
     Fault,
@@ -33,7 +33,6 @@ from crawler.rules.soft404 import NotFoundPage
 if TYPE_CHECKING:
     from crawler.fetch.browser.render import Browser
 
-_FAULTS = {PageKind.NOT_FOUND: Fault.SOFT_404, PageKind.CHALLENGE: Fault.CHALLENGE}
 # A cache keeps no pages, so it must fetch one again if it lacks a finding's place. Locating every
 # link spares it that, but is so slow that only this much of a site gets it.
 _LOCATED_IN_FULL = 2 * limits.MB
@@ -90,8 +89,11 @@ class ResponseParser:
             return Response(Failure(Fault.UNREADABLE_FILE, result.status, error.strerror or ""))
         if isinstance(document, Failure):
             return Response(replace(document, status=result.status))
-        if document.kind in _FAULTS:
-            return Response(Failure(_FAULTS[document.kind], result.status))
+        if document.kind is PageKind.CHALLENGE:
+            return Response(Failure(Fault.CHALLENGE, result.status))
+        if document.kind in (PageKind.NOT_FOUND, PageKind.FALLBACK):
+            is_sure = document.kind is PageKind.NOT_FOUND
+            return Response(Failure(Fault.SOFT_404 if is_sure else Fault.FALLBACK, result.status))
         if document.meta.forwards_to:
             return Response(
                 Redirect(result.status, document.meta.forwards_to, RedirectKind.REFRESH)
@@ -108,19 +110,23 @@ class ResponseParser:
         scope = client.scope
         is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
         is_own_html = body.media is Media.HTML and scope.owns(job.url)
+        is_compared = is_own_html and job.purpose is not Purpose.PROBE
         options = _options_with(
             parse_options_for(job.url, body.media, scope),
             with_links=job.need >= Need.LINKS,
-            with_words=not is_link,
+            with_look=not is_link,
+            with_gist=is_own_html and not scope.is_local(job.url),
             with_minhash=job.need >= Need.LINKS and scope.config.records_coverage,
             with_fingerprint=job.with_fingerprint,
             failing=self._failing,
-            not_found=scope.not_found.get(urls.site_of(job.url)) if is_own_html else None,
+            not_found=scope.not_found.get(urls.site_of(job.url)) if is_compared else None,
         )
         if self._browser is None or not is_own_html:
             return await self._parse(body, options, scope)
         if "#" in job.url:
-            options = options._replace(not_found=await self._not_found_view(body, client))
+            options = options._replace(
+                not_found=await self._not_found_view(body, client), with_gist=True
+            )
         rendered = await self._browser.render(body, client)
         if isinstance(rendered, Failure):
             return rendered
@@ -153,19 +159,22 @@ class ResponseParser:
         app = urls.without_fragment(body.url)
         if app not in self._not_found_views:
             bang = "!" if body.url.startswith(f"{app}#!") else ""
-            made_up = f"{app}#{bang}/{PROBE_NAME}"
-            view = NotFoundPage(made_up, await self._words(body._replace(url=made_up), client))
-            is_first_view = view.matches(app, await self._words(body._replace(url=app), client))
-            self._not_found_views[app] = None if is_first_view else view
+            view, first = [
+                await self._view(body._replace(url=url), client)
+                for url in (f"{app}#{bang}/{PROBE_NAME}", app)
+            ]
+            self._not_found_views[app] = None
+            if view.look and first.look and not view.look.is_just(first.look):
+                self._not_found_views[app] = NotFoundPage(app, view.look, view.meta.gist.length)
         return self._not_found_views[app]
 
-    async def _words(self, body: Body, client: Fetcher) -> tuple[str, ...]:
+    async def _view(self, body: Body, client: Fetcher) -> Document:
         assert self._browser
         rendered = await self._browser.render(body, client)
         if isinstance(rendered, Failure):
             raise OSError(0, 'the app\'s "not found" view could not be learnt')
-        options = ParseOptions(with_links=False, with_words=True)
-        return (await self.parsers.scan(rendered.body, options)).words
+        options = ParseOptions(with_links=False, with_look=True, with_gist=True)
+        return await self.parsers.scan(rendered.body, options)
 
 
 def _will_be_reported(job: Job, result: Result) -> bool:

@@ -1,7 +1,5 @@
 """Probes: requests for paths that cannot exist, which show what a site does with a dead link."""
 
-import os
-
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Use
@@ -9,21 +7,26 @@ from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.redirects import Chain, follow
 from crawler.fetch.retry import may_pass
 from crawler.model import Reason
+from crawler.parse.document import PageKind
+from crawler.rules.probe_paths import ProbePlace
 from crawler.rules.results import Skipped, in_words
+from crawler.rules.soft404 import NotFoundPage
 from crawler.system import log
 
-PROBE_NAME = "crawlerprobe"
 
-
-async def probe(folder: str, client: Fetcher, need: Need, use: Use, extension: str = "") -> Chain:
-    """Ask for a random name in a folder. Its result is `Skipped` if we may not."""
-    url, scope = f"{folder}{PROBE_NAME}{os.urandom(6).hex()}{extension}", client.scope
+async def probe(
+    place: ProbePlace, client: Fetcher, need: Need, use: Use, ending: str = ""
+) -> Chain:
+    """Ask for a made-up address. Its result is `Skipped` if we may not."""
+    url, scope = place.made_up(ending), client.scope
     reason = scope.refusal(url, Use.START) or (None if scope.robots_allow(url) else Reason.ROBOTS)
     if reason:
         return Chain([(url, Response(Skipped(reason)))])
     chain = await follow(Job(url, need, Purpose.PROBE), client, use)
     end = f" at {chain.url}" if chain.url != url else ""
-    log.debug("probe of %s: a missing page gets %s%s", folder, in_words(chain.response.result), end)
+    log.debug(
+        "probe of %s: a missing page gets %s%s", place.folder, in_words(chain.response.result), end
+    )
     return chain
 
 
@@ -40,10 +43,15 @@ def went_unanswered(chain: Chain) -> bool:
 
 def was_sent_elsewhere(chain: Chain) -> bool:
     """Whether the probe's redirects end at a path that no longer has its name."""
-    return PROBE_NAME not in urls.path_of(chain.url)
+    name = urls.path_of(chain.steps[0][0]).rstrip("/").rpartition("/")[2].partition(".")[0]
+    return not urls.is_web(chain.url) or name not in urls.path_of(chain.url)
 
 
-def folder_beside(url: str) -> str:
-    """The folder in which a probe is a sibling of this URL."""
-    folder = urls.folder_of(urls.path_of(url).rstrip("/")) or "/"
-    return urls.origin_of(urls.split_login(url)[0]) + folder
+def not_found_page_of(chain: Chain, place: ProbePlace) -> NotFoundPage | None:
+    """The page that a probe was shown. An empty shell is none, since only its scripts can tell."""
+    page = chain.response.document
+    if page is None or page.look is None or page.kind is not PageKind.ORDINARY:
+        return None
+    if was_sent_elsewhere(chain):
+        return None
+    return NotFoundPage(place.folder, page.look, page.meta.gist.length, page.meta.canonical)

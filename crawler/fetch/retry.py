@@ -35,6 +35,7 @@ _OF_THE_MOMENT = {
     *_PASSING,
     *(Fault.OFFLINE, Fault.CHALLENGE, Fault.THROTTLED, Fault.DATA_FAILURE),
     *(Fault.SHUT_OUT, Fault.BANNED, Fault.SITE_DOWN, Fault.SIGNED_OUT, Fault.PROBE_FAILED),
+    *(Fault.NO_ROBOTS, Fault.BAD_HEADER),
 }
 _UNREACHABLE = {Fault.REFUSED, Fault.NO_ROUTE, Fault.NO_SUCH_HOST, Fault.DNS_FAILURE, Fault.OFFLINE}
 _NAMED_IN_AN_OUTAGE = {Fault.TIMEOUT, Fault.CHALLENGE, Fault.THROTTLED, Fault.SHUT_PORT}
@@ -89,7 +90,7 @@ def is_cacheable(result: Result) -> bool:
 
 def is_no_answer_to_head(result: Result) -> bool:
     """Whether the host's other links had better go straight to GET."""
-    dropped = fault_of(result) in (Fault.TIMEOUT, Fault.DROPPED, Fault.GARBLED)
+    dropped = fault_of(result) in (Fault.TIMEOUT, Fault.DROPPED, Fault.GARBLED, Fault.BAD_HEADER)
     return dropped or result.status in (405, 501)
 
 

@@ -76,6 +76,8 @@ def early_verdicts(nodes: Iterable[Node], graph: LinkGraph, site: Site) -> dict[
             continue
         if isinstance(result := graph.end_of(node).result, Failure) and result.root:
             continue  # other hosts may yet show that the certificate is not this one's own
+        if result and result.status == 403:
+            continue  # the site may yet show that it was a ban
         if node.referrer and is_source(node.referrer.result) and site.scope.is_local(node.url):
             continue  # a page that is not yet read may include that source
         edges = [Edge(node.referrer, node.roles)] if node.referrer else []

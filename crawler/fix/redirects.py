@@ -8,10 +8,11 @@ from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Use
 from crawler.fetch import Client
-from crawler.fetch.probes import folder_beside, probe
+from crawler.fetch.probes import probe
 from crawler.findings.similar import stem_of
 from crawler.rules.landings import is_home_path, is_sign_in
 from crawler.rules.page_names import without_index
+from crawler.rules.probe_paths import ProbePlace, place_in_folder_of
 
 # Words prove nothing, but they are reason enough to leave a link to a person.
 _speaks_of_a_fault = re.compile(
@@ -25,7 +26,7 @@ class Redirects:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._catch_alls: dict[str, str | None] = {}
+        self._catch_alls: dict[ProbePlace, str | None] = {}
         self._asking = asyncio.Lock()
 
     async def ends_on_the_page(self, linked: str, landed: str) -> bool:
@@ -49,10 +50,10 @@ class Redirects:
 
     async def _catch_all_beside(self, linked: str) -> str | None:
         """Where a probe beside the link ends. None if it got no answer."""
-        folder = folder_beside(linked)
+        place = place_in_folder_of(linked)
         async with self._asking:
-            if folder not in self._catch_alls:
-                chain = await probe(folder, self._client, Need.STATUS, Use.CLICK)
+            if place not in self._catch_alls:
+                chain = await probe(place, self._client, Need.STATUS, Use.CLICK)
                 has_answered = chain.response.result.status
-                self._catch_alls[folder] = chain.url.partition("?")[0] if has_answered else None
-        return self._catch_alls[folder]
+                self._catch_alls[place] = chain.url.partition("?")[0] if has_answered else None
+        return self._catch_alls[place]

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
-from crawler.rules.soft404 import NotFoundPage
+from crawler.rules.soft404 import Look, NotFoundPage
 from crawler.system.spool import InSpool
 
 Anchored = tuple[str, list[str]]  # a page's URL, and the anchors of it that links name
@@ -41,6 +41,7 @@ class Role:
     IGNORED = 1 << 18  # in place of all others: it is under `--ignore-selector`
     SUPPRESSED = 1 << 20  # with IGNORED: a comment says so, and no selector
     LISTED = 1 << 19  # a sitemap names it, or it is a file of the audited folder
+    EMPTY = 1 << 21  # with MALFORMED: not an href but the markup of an element that has none
     EXPECTED = 1 << 24  # it must work even if nothing links to it, as an old site's address must
     # The bits from 30 up are for a mount's backend to use. With one of these two, it says that a
     # link may be at fault though its URL works, so that its verdict rules are asked.
@@ -58,6 +59,7 @@ class PageKind(StrEnum):
     SCRIPTED = "scripted"  # it has no text or soon forwards, so a missing anchor proves nothing
     EMPTY_SHELL = "empty_shell"  # it has only scripts, and not even a link
     NOT_FOUND = "not_found"  # the site's "not found" page
+    FALLBACK = "fallback"  # what any unknown path shows, unless its scripts then show another page
     CHALLENGE = "challenge"
 
 
@@ -128,7 +130,8 @@ class ParseOptions(NamedTuple):
     not_found: NotFoundPage | None = None
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them
     with_links: bool = True
-    with_words: bool = False
+    with_look: bool = False
+    with_gist: bool = False
     with_minhash: bool = False
     with_fingerprint: bool = False  # even if no query suggests that it is faceted
     signed_in_elsewhere: frozenset[str] = frozenset()  # other sites, on which a link may act too
@@ -182,6 +185,26 @@ class Links:
         return {role: group.split("\0") for role, group in self._packed.items()}
 
 
+class Lock(StrEnum):
+    """The form that a page shows in place of any content. Cache files hold these values."""
+
+    NONE = ""
+    PASSWORD = "password"
+    SIGN_IN = "sign_in"  # a name and a password
+
+
+class Gist(NamedTuple):
+    """Enough of a page's text to tell whether any of it is its own, and not its template's."""
+
+    length: int = 0  # in characters
+    packed: bytes = b""
+
+    def passages(self) -> Iterator[tuple[int, int]]:
+        """The hash and the length of each of its longest runs of text."""
+        numbers = array("I", self.packed)
+        return zip(numbers[::2], numbers[1::2], strict=True)
+
+
 class Metadata(NamedTuple):
     """What a page says of itself."""
 
@@ -192,6 +215,9 @@ class Metadata(NamedTuple):
     asks_password: bool = False
     is_blank: bool = False  # it has no text, image or link
     minhash: str = ""  # of its text
+    gist: Gist = Gist()
+    lock: Lock = Lock.NONE
+    has_crashed: bool = False  # it was streamed, and says that its server failed meanwhile
     forwards_to: str = ""  # where a meta refresh sends visitors at once
 
 
@@ -215,7 +241,7 @@ class Document(NamedTuple):
     meta: Metadata = Metadata()
     integrity: Mapping[str, list[str]] = {}  # the attributes' values, by URL
     as_written: Mapping[str, str] = {}  # the URLs that lost parameters, by their spellings
-    words: tuple[str, ...] = ()  # its content, to compare with a "not found" page
+    look: Look | None = None  # to compare it with a "not found" page
     fingerprint: Fingerprint | None = None  # if it may be faceted, or have faceted variants
     # Few pages hold a finding, so most are kept as they are, and located only if they do.
     body: Body | None = None

@@ -20,8 +20,10 @@ from crawler.core.verdicts import LinkVerdict, Rules
 from crawler.coverage import Address, Coverage
 from crawler.errors import UsageError
 from crawler.fetch import Client
+from crawler.fetch.robots import fetch_file
 from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
+from crawler.findings.soft_errors import SoftErrors
 from crawler.model import Finding, Reason, Report, Verdict
 from crawler.parse.document import Role
 from crawler.relaunch.addresses import with_former
@@ -32,7 +34,6 @@ from crawler.report.json import read_report
 from crawler.start.base import Start
 from crawler.start.listed import ListStart, SitemapStart
 from crawler.start.resources import resources
-from crawler.start.robots import fetch_file
 from crawler.system.tasks import for_each
 from crawler.verdict.coverage import coverage_of
 from crawler.verdict.judge import LinkJudge
@@ -152,6 +153,7 @@ class OldSite:
                 return _from_list(site, client)
             self.state = CrawlState(site, store)
             await crawl(self.state, client)
+            await SoftErrors(self.state.graph, site, client).withdraw_all()
             old = self._from_crawl(self.state.graph, site, client, new)
             folders = await _folders_of_indexes(old.addresses, self.state.graph, client)
             return old._replace(addresses=[*old.addresses, *folders])
@@ -226,7 +228,8 @@ class OldSite:
         config = replace(self._config, external=self._may_ask_others)
         async with resources(start, config) as (client, _):
             if isinstance(start, SitemapStart):
-                client = client.within((await start.open_site(client)).scope)
+                old_site = await start.with_robots(await start.typed_site(client), client)
+                client = client.within(old_site.scope)
             await for_each(addresses, partial(ask, client), _AT_ONCE)
         return pages, dead
 

@@ -5,10 +5,9 @@ give that away: a made-up path gets the same answer, or the old page's own text 
 address shows the same page.
 """
 
-import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -33,6 +32,7 @@ from crawler.rules.landings import is_front_page
 from crawler.rules.media import Media
 from crawler.rules.minhash import has_most_of
 from crawler.rules.page_names import without_index
+from crawler.rules.probe_paths import ProbePlace, ending_of, place_beside, place_in_folder_of
 from crawler.rules.results import Skipped, is_real_redirect, media_of
 from crawler.rules.same_text import PageText, says_the_same, words_of
 from crawler.system.tasks import for_each
@@ -57,10 +57,7 @@ _NOT_PROBED = unverified(
     Reason.UNAVAILABLE, "it shows another address's page, and a made-up path got no answer"
 )
 
-
-class _ProbePlace(NamedTuple):
-    folder: str
-    extension: str
+_ProbePlace = tuple[ProbePlace, str]  # with the extension of the made-up name
 
 
 class _Suspect(NamedTuple):
@@ -172,9 +169,7 @@ class _StandIns:
         """If there is a page, a second probe shows which of its words change by themselves."""
         chains = self._probes[place] = []
         while len(chains) < 2 and all(chain.response.document for chain in chains):
-            chain = await probe(
-                place.folder, self._client, Need.ANCHORS, Use.CLICK, place.extension
-            )
+            chain = await probe(place[0], self._client, Need.ANCHORS, Use.CLICK, place[1])
             if was_refused(chain):
                 return
             chains.append(chain)
@@ -246,17 +241,11 @@ class _StandIns:
 
 
 def _probe_place(url: str, landing: str) -> _ProbePlace:
-    """Where to ask for a sibling of an address, whose redirects end at `landing`.
-
-    Software finds a page by the number in its path and ignores the rest, so the sibling lies above
-    any folder with a number, unless the address is only sent up to a folder. An index is its
-    folder's page, so its sibling is the folder's.
-    """
-    folder = urls.folder_of(re.sub(r"/(?:index\.\w+)?$", "", urls.path_of(url))) or "/"
-    if not folder.startswith(without_index(urls.path_of(landing)) + "/"):
-        folder = re.sub(r"[^/]*\d.*", "", folder, flags=re.DOTALL)
-    extension = posixpath.splitext(urls.path_of(url))[1]
-    return _ProbePlace(urls.origin_of(url) + folder, extension if extension[1:].isalpha() else "")
+    """Where to ask for a sibling of an address, whose redirects end at `landing`."""
+    place = place_in_folder_of(url)
+    if not urls.path_of(place.folder).startswith(without_index(urls.path_of(landing)) + "/"):
+        place = place_beside(url)
+    return place, ending_of(url).removesuffix("/")
 
 
 def _page_name(url: str) -> tuple[str, ...]:
@@ -265,6 +254,4 @@ def _page_name(url: str) -> tuple[str, ...]:
 
 def _text_of(chain: Chain) -> PageText | None:
     page = chain.response.document
-    if page is None:
-        return None
-    return PageText.of(chain.steps[0][0], page.words, page.meta.title)
+    return page and page.look and replace(page.look, url=chain.steps[0][0])

@@ -27,6 +27,7 @@ _NOT_CHECKED = {
     "interrupted": "left waiting",
     "large-sources": "of the source files, being too large",
     "limit": "beyond --max-depth or --max-pages",
+    "listed": "listed pages not searched for links (audit their site for that)",
     "old-elsewhere": "old addresses outside the audited site",
     "old-robots": "old addresses that the old site's robots.txt disallows (--no-robots)",
     "old-unverified": "old addresses that were not seen to work on the old site",

@@ -92,6 +92,12 @@ class Credentials:
             self._headers.setdefault(urls.site_of(url), {})[name] = value
             self._hide_headers({name: value})
 
+    def sign_in_at(self, url: str, config: Config) -> None:
+        """From now on, the cookies that this site sets are a session's, and so are secrets."""
+        config.found.check_for_a_secret()
+        self.signed_in = True
+        self._headers.setdefault(urls.site_of(url), {})
+
     def headers_for(self, url: str) -> dict[str, str] | None:
         """None if the URL gets nothing of the user's, not even the cookies of a session."""
         if not self._headers:
@@ -128,7 +134,8 @@ class Credentials:
         if self.signed_in_elsewhere:
             config.found.check_for_a_secret(["safe_param", "login_page"])
         for name, chosen in ("target", start_urls), ("scope", config.scope):
-            if not self.signed_in_elsewhere.isdisjoint(map(urls.site_of, chosen)):
+            has_a_wildcard = self.signed_in_elsewhere and any("//*." in url for url in chosen)
+            if has_a_wildcard or not self.signed_in_elsewhere.isdisjoint(map(urls.site_of, chosen)):
                 config.found.check_for_a_secret([name])
 
     def _hide_login(self, login: str) -> None:

@@ -16,7 +16,7 @@ _is_media_or_font = re.compile(
     r"\.(?:mp[34]|m4[av]|mov|webm|og[gv]|wav|flac|vtt|pdf|json|woff2?|[ot]tf|eot)$", re.IGNORECASE
 ).search
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
-_is_mailbox = re.compile(r"[^<>]*<[^@]+@[^@\s<>]+>|[^@]+@[^@\s<>/]+").fullmatch
+_is_mailbox = re.compile(r"[^<>]*<[^@:]+@[^@\s<>]+>|[^@:]+@[^@\s<>/]+").fullmatch
 # One typo away from http, https or mailto; a file or drive of the author's; a host and its port.
 _has_bad_scheme = re.compile(
     r"(?:(?:.ttp|h.tp|ht.p|htt.|.http|h.ttp|ht.tp|htt.p|ttp|htp|hpp|htt|thtp|htpt)s?|https.?|httsp"
@@ -49,7 +49,8 @@ def has_bad_scheme(url: str) -> bool:
 def contact_is_well_formed(url: str) -> bool:
     scheme, _, rest = url.partition(":")
     if scheme == "tel":
-        return any(character.isdigit() for character in unquote(rest))
+        number = unquote(rest).partition(";")[0]
+        return ":" not in number and any(character.isdigit() for character in number)
     recipients, _, fields = rest.partition("?")
     parts = re.split("[,;]", _QUOTED.sub("quoted", unquote(recipients)))
     mailboxes = [box for part in parts if (box := part.strip())]

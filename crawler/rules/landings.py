@@ -49,11 +49,19 @@ def is_sent_home(linked: str, landed: str) -> bool:
 
 def goes_up(linked: str, location: str) -> bool:
     """Whether a redirect leads to a shorter path, and leaves behind the name of the page."""
-    old, new = _names_in(urls.path_of(linked)), _names_in(urls.path_of(location))
-    if len(new) >= len(old) or is_front_page(urls.path_of(linked)):
+    is_shorter = len(_names_in(urls.path_of(location))) < len(_names_in(urls.path_of(linked)))
+    if not (is_shorter and loses_its_name(linked, location)):
         return False
-    kept = [*new, *re.split(r"[=&/]", unquote(urls.query_of(location)).lower())]
-    return _stem(old[-1]) not in map(_stem, kept)
+    kept = re.split(r"[=&/]", unquote(urls.query_of(location)).lower())
+    return _stem(_names_in(urls.path_of(linked))[-1]) not in map(_stem, kept)
+
+
+def loses_its_name(linked: str, location: str) -> bool:
+    """Whether a redirect's path has nothing of the page that was asked for."""
+    old, new = _names_in(urls.path_of(linked)), _names_in(urls.path_of(location))
+    if not old or is_front_page(urls.path_of(linked)):
+        return False
+    return _stem(old[-1]) not in map(_stem, new)
 
 
 def is_sent_up_by_a_forge(linked: str, location: str) -> bool:

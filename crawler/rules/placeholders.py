@@ -10,13 +10,15 @@ _THING = (
     "(?:user|username|name|org|organi[sz]ation|company|team|repo|repository|project|app|site"
     "|domain|subdomain|host|server|account|bucket|token|key|id)"
 )
+_SHORTHAND = rf"(?:user(?:-?name)?|org|repo|id|{_THING}-(?:name|id))"
 _YOUR_THING = rf"(?i:your[_-]?(?:[a-z]+[_-])?{_THING}(?:[_-]?{_THING})?)"
+# In a path, `your-account` may be a page's real name. These are not how anybody names a page.
+_NO_PHRASE = rf"(?i:your_?(?:[a-z]+_)?{_THING}(?:_?{_THING})?|your-(?:[a-z]+-)?{_SHORTHAND})"
 _has_blank = re.compile(
     r"\{+ ?[A-Za-z_][\w .-]{0,30}\}|<[A-Za-z_][\w .-]{0,30}>|\$[A-Z][A-Z0-9_]+\b"
     r"|/(?::[a-z_]{2,20}|\[[a-z_-]{2,20}\]|%s|OWNER|REPO|USER(?:_?NAME)?|ORG)(?![^/?#.])"
     r"|(?<![A-Za-z])YOUR[_-]?[A-Z]{2}"
-    # In small letters it may be a page's real name, if it ends a longer path.
-    rf"|(?:[=.]|//(?:[^/]*/)?){_YOUR_THING}(?![\w-])|/{_YOUR_THING}(?:/.|\.git\b)"
+    rf"|(?:[=.]|//){_YOUR_THING}(?![\w-])|/(?:{_NO_PHRASE})(?![^/?#.])"
 ).search
 # What follows a bare URL in Markdown, which takes a blank such as `<id>` for a tag.
 BLANK_AND_REST = re.compile(
@@ -28,13 +30,11 @@ _TYPOS = ("http", "https", "www")  # as in `http://https//example.org`
 
 def has_blank(address: str) -> bool:
     """Whether an address has a part for the reader to fill in, as `localhost:<port>` has."""
-    if not urls.is_web(address):
-        return False
-    url = urls.normalise(address)
-    return bool(_has_blank(unquote(address))) or (url is not None and _is_one_label(url))
+    return urls.is_web(address) and bool(_has_blank(unquote(address)))
 
 
-def _is_one_label(url: str) -> bool:
+def has_host_of_one_word(address: str) -> bool:
     """Such a name, as in `http://myserver/`, means something only on its reader's network."""
-    host = urls.host_of(url)
+    url = urls.normalise(address) if urls.is_web(address) else None
+    host = urls.host_of(url) if url else "."
     return not re.search(r"[.:]", host) and host not in _TYPOS and not is_this_machine(host)

@@ -63,6 +63,13 @@ class Fault(StrEnum):
     PRIVATE = "private"
     PROBE_FAILED = "no_control"
     NEEDS_A_BROWSER = "needs_a_browser"
+    FALLBACK = "fallback"
+    NO_ROBOTS = "no_robots"
+    BAD_HEADER = "bad_header"
+    ALL_ALIKE = "all_alike"
+    LOCKED = "locked"
+    CRASHED = "crashed"
+    EMPTY_LINK = "empty_link"
 
 
 @dataclass(frozen=True)

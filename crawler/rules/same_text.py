@@ -1,7 +1,7 @@
 """Whether a page says just what a probe was answered, so that sharing a template is not enough."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -15,11 +15,6 @@ class PageText:
     url: str
     words: frozenset[str]
     headline: frozenset[str]  # the words of its title and main headings
-
-    @staticmethod
-    def of(url: str, words: Iterable[str], title: str = "") -> "PageText":
-        """From the `words` of a `Document`."""
-        return PageText(url, frozenset(filter(str.isalpha, words)), frozenset(words_of(title)))
 
 
 def words_of(text: str) -> list[str]:

@@ -1,26 +1,88 @@
-"""Recognising the "not found" page of a site that does not answer 404."""
+"""Recognising what the audited site shows for a missing page, where it does not answer 404."""
 
+import re
+from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from crawler.rules.same_text import echoes_of
+from crawler import urls
+from crawler.rules.landings import is_front_page
+from crawler.rules.same_text import PageText
+
+TOKEN = re.compile(r"[^\W_]+")
+_FEW_WORDS_OF_DATA = 5  # an error has a message of its own, but no more than this
+_ECHO_LENGTH = 300  # characters, by which two error pages may differ for their addresses
+
+
+@dataclass(frozen=True)
+class Look(PageText):
+    """What a page shows, for comparing it with what a probe was answered."""
+
+    sequence: tuple[str, ...]  # its words and those of its links, in order
+    data: frozenset[str]  # the words in its own scripts, from which they may make more text
+    may_change: bool  # it has scripts, and they have not been run
+    sounds_missing: bool
+    has_a_sentence: bool  # outside its menus and links, unlike a page that says only "Loading"
+    leads_to_sign_in: bool  # its short text has a password field, or a link to a sign-in page
+
+    def is_just(self, other: "Look") -> bool:
+        """Whether both have the same words in the same order, but for those of their addresses."""
+        echoes = self._echoes(other)
+        mine, theirs = ([w for w in look.sequence if w not in echoes] for look in (self, other))
+        return mine == theirs
+
+    def is_much_like(self, other: "Look") -> bool:
+        """Whether both have one headline, and most of their words in common."""
+        echoes = self._echoes(other)
+        shared, either = (self.words & other.words) - echoes, (self.words | other.words) - echoes
+        return self.headline - echoes == other.headline - echoes and 2 * len(shared) > len(either)
+
+    def has_data_beyond(self, probe: "Look") -> bool:
+        """Whether its scripts hold content, as those of a page that is streamed may."""
+        return len(self.data - probe.data - self._echoes(probe)) > _FEW_WORDS_OF_DATA
+
+    def _echoes(self, other: "Look") -> set[str]:
+        """A "not found" page may repeat the address that was asked for."""
+        addresses = f"{urls.rest_of(self.url)} {urls.rest_of(other.url)}"
+        return set(TOKEN.findall(f"{addresses} {unquote(addresses)}".lower()))
 
 
 class NotFoundPage(NamedTuple):
-    """What a site shows for a made-up URL."""
+    """What a made-up address in a folder shows."""
 
-    url: str
-    words: tuple[str, ...]
-    redirects_to: str = ""  # without its query, which may repeat what was asked for
+    folder: str
+    look: Look
+    text_length: int
+    canonical: str = ""
+    is_the_index: bool = False  # it is the folder's own page, such as the home page
 
-    def matches(self, url: str, words: tuple[str, ...]) -> bool:
-        """Whether a page has just the same words in the same order, but for the addresses' own.
+    def may_be(self, text_length: int) -> bool:
+        """A quick test, which spares most pages the comparison."""
+        return abs(text_length - self.text_length) <= _ECHO_LENGTH + self.text_length // 10
 
-        Every page of the site is asked this, so the same words in another order are not enough.
-        """
-        echoes = echoes_of(url, self.url)
+    def is_shown_by(self, page: Look) -> bool:
+        if self.belongs_at(page.url) or not page.is_just(self.look):
+            return False
+        return self.look.sounds_missing or not (page.may_change and page.has_data_beyond(self.look))
 
-        def essence(text: tuple[str, ...]) -> list[str]:
-            return [word for word in text if word.isalpha() and word not in echoes]
+    def belongs_at(self, url: str) -> bool:
+        """Whether it is a real page, and this is one of its own addresses."""
+        if url.partition("?")[0] == self.canonical:
+            return True
+        path = urls.path_of(url).removeprefix(urls.path_of(self.folder).removesuffix("/"))
+        return self.is_the_index and is_front_page(path) is not None
 
-        expected = essence(self.words)
-        return bool(expected) and essence(words) == expected
+    @property
+    def is_final(self) -> bool:
+        """Whether a visitor sees just this, since no script could show a page in its place."""
+        return not self.look.may_change or (self.look.sounds_missing and not self.is_the_index)
+
+    @property
+    def is_sure(self) -> bool:
+        """For the site's top folder, whose start page shows that the server makes the pages."""
+        return self.is_final or (self.look.has_a_sentence and not self.is_the_index)
+
+    @property
+    def is_a_wall(self) -> bool:
+        """Whether it asks visitors to sign in, so that real pages may lie behind it."""
+        return self.look.leads_to_sign_in and not (self.look.sounds_missing or self.is_the_index)

@@ -36,6 +36,8 @@ def remaps_of(site: Site) -> list[tuple[str, str]]:
 
 
 async def _with_scope(site: Site, url: str, client: Client) -> Site:
+    if urls.host_of(url).startswith("*."):
+        return replace(site, scope=replace(site.scope, wildcards=(*site.scope.wildcards, url)))
     if "scope" not in client.config.found.names:
         await client.http().connections.allow(url)
     scope = site.scope.with_site(url)

@@ -71,11 +71,12 @@ class ListStart(NamedTuple):
 
 
 class SitemapStart(WebStart):
-    """The URL of a sitemap."""
+    """The URL of a sitemap as a mere list, which is all that it is of an old site."""
 
-    async def open_site(self, client: Client) -> Site:
-        """Open the site and read its robots.txt, but not yet the sitemaps."""
-        site = await self.typed_site(client)
+    async def open(self, client: Client) -> Site:
+        return await self.read_into(await self.typed_site(client), client)
+
+    async def with_robots(self, site: Site, client: Client) -> Site:
         try:
             for url in self.urls:
                 site = replace(site, scope=await with_robots(client.within(site.scope), url))
@@ -83,8 +84,8 @@ class SitemapStart(WebStart):
             return replace(site, problems=[str(error)])
         return site
 
-    async def open(self, client: Client) -> Site:
-        site = await self.open_site(client)
+    async def read_into(self, site: Site, client: Client) -> Site:
+        site = await self.with_robots(site, client)
         if site.problems:
             return site
         sitemaps = Sitemaps(client.within(site.scope), keeps_all=True)

@@ -1,27 +1,17 @@
-"""Fetching robots.txt, and the other files that say what a site holds."""
+"""Adding a site's robots.txt to the scope, and telling the user what its delay will cost."""
 
 from dataclasses import replace
+from itertools import chain
 
 from crawler import urls
-from crawler.core.jobs import Job, Need, Purpose
-from crawler.core.scope import Scope, Use
+from crawler.core.scope import Scope
+from crawler.core.site import Site
 from crawler.fetch import Client
-from crawler.fetch.redirects import Chain, follow_redirects
-from crawler.fetch.retry import cannot_connect, may_pass
-from crawler.model import Reason
+from crawler.fetch.robots import fetch_robots
+from crawler.parse.document import Role
 from crawler.rules.results import Fault, fault_of
 from crawler.start.base import StartError
 from crawler.verdict.responses import judge
-
-
-async def fetch_file(client: Client, url: str) -> Chain:
-    """The site may keep the file on another host, so `--no-external` does not stop a redirect."""
-
-    def refusal(hop: str) -> Reason | None:
-        reason = client.scope.refusal(hop, Use.SUPPORT)
-        return None if reason is Reason.EXTERNAL else reason
-
-    return await follow_redirects(Job(url, Need.BODY, Purpose.SUPPORT), client.fetch, refusal)
 
 
 async def with_robots(client: Client, url: str) -> Scope:
@@ -29,23 +19,41 @@ async def with_robots(client: Client, url: str) -> Scope:
     scope, site = client.scope, urls.site_of(url)
     if not scope.config.robots or site in scope.robots:
         return scope
-    address = urls.origin_of(url) + "/robots.txt"
-    chain = await fetch_file(client, address)
-    result = chain.response.result
-    if cannot_connect(result):
-        return scope  # the page will fail in the same way, and say so
-    if not result.works and may_pass(result) and fault_of(result) is not Fault.CHALLENGE:
-        cause = judge(chain.hops()).message
-        advice = "unless the whole site is down, --no-robots goes on without it"
-        raise StartError(f"could not read {address}: {cause}; {advice}")
-    robots = None
-    if result.works:
-        from crawler.rules.robots import Robots  # slow to import
+    file = await fetch_robots(client, url, client.hosts.of(url, own=True))
+    if file.is_unreachable:
+        return scope
+    if file.has_failed:
+        problem = f"could not read {file.chain.steps[0][0]}: {judge(file.chain.hops()).message}"
+        if fault_of(file.chain.response.result) is not Fault.BAD_HEADER:  # pages would have it too
+            problem += "; unless the whole site is down, --no-robots goes on without it"
+        raise StartError(problem)
+    if file.rules and file.rules.delay:
+        client.notes.append(_note_on(file.rules.delay))
+    return replace(scope, robots={**scope.robots, site: file.rules})
 
-        robots = Robots(chain.response.body, scope.config.user_agent)
-        if robots.delay:
-            client.hosts.of(url, own=True).throttle.keep_interval(robots.delay)
-            client.notes.append(
-                f"robots.txt asks for a delay: one request every {robots.delay:g} s"
-            )
-    return replace(scope, robots={**scope.robots, site: robots})
+
+def note_the_duration(site: Site, notes: list[str]) -> None:
+    """Once the start pages and the sitemaps are read, say more in each note on a delay."""
+    pages = (answer.document for answer in site.start_pages.values())
+    lists = [*(page.links for page in pages if page), *(seeds.links for seeds in site.seeds)]
+    for name, rules in site.scope.robots.items():
+        if rules is None or _note_on(rules.delay) not in notes:
+            continue
+        links = {url for url, role in chain(*lists) if role & (Role.PAGE | Role.LISTED)}
+        count = sum(urls.is_web(url) and urls.site_of(url) == name for url in links)
+        known = f"the {count:,} pages that are known so far" if count != 1 else "the one known page"
+        duration = f", so {known} will take {_in_words(count * rules.delay)}"
+        notes[notes.index(_note_on(rules.delay))] = _note_on(rules.delay, duration)
+
+
+def _note_on(delay: float, duration: str = "") -> str:
+    return (
+        f"robots.txt asks for a delay: one request every {delay:g} s{duration};"
+        " if the site is yours, --rate N sets another pace"
+    )
+
+
+def _in_words(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"

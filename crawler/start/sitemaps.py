@@ -9,6 +9,7 @@ from crawler.core.scope import Use
 from crawler.core.site import Seeds, Site
 from crawler.fetch import Client
 from crawler.fetch.retry import may_pass
+from crawler.fetch.robots import fetch_file
 from crawler.model import Verdict
 from crawler.parse.document import Links, Occurrence, Role
 from crawler.parse.pool import TooComplexError
@@ -23,7 +24,6 @@ from crawler.rules.results import (
     has_failed,
     too_large,
 )
-from crawler.start.robots import fetch_file
 from crawler.verdict.responses import judge
 
 _AT_ONCE = 4  # each may be 50 MB
@@ -75,29 +75,33 @@ class Sitemaps:
         ]
         if named:
             await self._read_all(f"{origin}/robots.txt", named, [], nesting=0)
-        elif self._scope.robots_allow(usual := f"{origin}/sitemap.xml"):
-            await self._read_usual(usual)
+        elif not await self._read_usual(f"{origin}/sitemap.xml"):
+            await self._read_usual(f"{origin}/sitemap_index.xml")
 
     async def read_named(self, sitemaps: Sequence[Occurrence]) -> None:
         """Read the sitemaps that the user has named, directly or in a list."""
         await asyncio.gather(*(self._read_named(entry.url, nesting=0) for entry in sitemaps))
 
-    async def _read_usual(self, url: str) -> None:
-        """Nothing says that this one exists, so it is no fault if it does not."""
-        if self._scope.refusal(url, Use.SUPPORT):
-            return
+    async def _read_usual(self, url: str) -> bool:
+        """Returns False if it is not there, which is no fault, since nothing says that it is."""
+        if self._scope.refusal(url, Use.SUPPORT) or not self._scope.robots_allow(url):
+            return False
         self._met.add(url)
         read = await self._fetch(url)
         if isinstance(read, Sitemap):
             if read.is_sitemap:
                 await self._take_in(url, read, nesting=0)
-        elif fault_of(read) in (Fault.TOO_LARGE, Fault.TOO_COMPLEX):
+            return read.is_sitemap
+        if fault_of(read) in (Fault.TOO_LARGE, Fault.TOO_COMPLEX):
             self._fail(url, read)
             self._seeds.append(Seeds(None, Links({Role.ASSET: [url]})))
         elif read.status == 500:  # as some software answers to any unknown path
             self._leave(url, self._cause(url, read))
         elif may_pass(read):
             self._problems.append(f"could not read the sitemap {url}: {self._cause(url, read)}")
+        else:
+            return False
+        return True
 
     async def _read_named(self, url: str, nesting: int) -> None:
         if url in self._met:

@@ -25,7 +25,8 @@ from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors
 from crawler.rules.chains import Hop
 from crawler.rules.media import Media
-from crawler.rules.results import Failure, Fault, Reply, is_real_redirect
+from crawler.rules.placeholders import has_host_of_one_word
+from crawler.rules.results import Failure, Fault, Reply
 from crawler.verdict.certificates import intercepting_roots
 from crawler.verdict.responses import judge
 from crawler.verdict.rules import UsualRules
@@ -55,9 +56,8 @@ class LinkJudge:
         hops = self.hops(node)
         if not hops:
             return None
-        if self._lands_on_the_error_page(hops):
-            hops[-1] = hops[-1]._replace(result=Failure(Fault.SOFT_404, hops[-1].result.status))
-        verdict = judge(hops, self._scope.config.accepted_at(hops[-1].url))
+        is_real = not has_host_of_one_word(node.url) or self._has_a_page_that_works(node)
+        verdict = judge(hops, self._scope.config.accepted_at(hops[-1].url), host_is_real=is_real)
         return _apply(self._rules.on_url, Case(node, (), verdict))
 
     def on_missing_anchor(self, fragment: Node, link: Node, page: Node) -> LinkVerdict:
@@ -117,14 +117,13 @@ class LinkJudge:
             hops.append(Hop(hop.url, result, hop.is_web and self._scope.owns(hop.url)))
         return hops
 
-    def _lands_on_the_error_page(self, hops: list[Hop]) -> bool:
-        last = hops[-1]
-        page = self._scope.not_found.get(urls.site_of(last.url)) if last.own else None
-        if not (page and last.result.works and last.url.partition("?")[0] == page.redirects_to):
-            return False
-        if not any(is_real_redirect(hop.result) for hop in hops):
-            return False
-        return urls.path_of(hops[0].url).rstrip("/") != urls.path_of(last.url).rstrip("/")
+    def _has_a_page_that_works(self, link: Node) -> bool:
+        return link.is_web and urls.host_of(link.url) in self._working_hosts
+
+    @cached_property
+    def _working_hosts(self) -> set[str]:
+        ends = ((node, self._graph.end_of(node).result) for node in self._graph.nodes)
+        return {urls.host_of(node.url) for node, end in ends if node.is_web and end and end.works}
 
     def _is_without_a_script(self, page: Node) -> bool:
         """Whether one of the site's own could not be read, which may name the anchor."""

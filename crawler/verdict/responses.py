@@ -16,7 +16,6 @@ from crawler.rules.chains import (
     meets_login_wall,
     new_address,
     passes_a_forges_fallback,
-    suspect_redirects,
 )
 from crawler.rules.known_hosts import facts_of
 from crawler.rules.landings import is_sent_home
@@ -47,10 +46,12 @@ _FAULTS = {
     Fault.REFUSED: broken(Reason.CONNECTION_REFUSED, "the connection was refused"),
     Fault.BAD_CERTIFICATE: broken(Reason.BAD_CERTIFICATE, "browsers reject the certificate"),
     Fault.BAD_LOCATION: broken(Reason.BAD_REDIRECT, "redirects without a usable address"),
-    Fault.SOFT_404: broken(Reason.SOFT_404, 'answers with the site\'s "not found" page'),
+    Fault.SOFT_404: broken(Reason.SOFT_404, "shows what its site shows for a missing page"),
+    Fault.CRASHED: broken(Reason.HTTP_ERROR, "the server failed after it had sent status 200"),
     Fault.NOT_IN_GIT: broken(Reason.NOT_FOUND, "it is here, but git ignores it or it is not added"),
     Fault.INVALID_URL: broken(Reason.INVALID_URL, "not a valid URL"),
     Fault.INVALID_CONTACT: broken(Reason.INVALID_URL, "not an email address or phone number"),
+    Fault.EMPTY_LINK: warning(Reason.EMPTY_LINK, "it has no target, which may have been deleted"),
     Fault.DNS_FAILURE: unverified(Reason.NETWORK, "the DNS lookup failed"),
     Fault.OFFLINE: OFFLINE,
     Fault.NO_ROUTE: unverified(Reason.NETWORK, "could not connect"),
@@ -61,6 +62,10 @@ _FAULTS = {
     Fault.PROXY_FAILURE: unverified(Reason.NETWORK, "the proxy did not connect us"),
     Fault.DROPPED: unverified(Reason.NETWORK, "the connection was dropped"),
     Fault.GARBLED: unverified(Reason.NETWORK, "the response was cut off or malformed"),
+    Fault.BAD_HEADER: unverified(
+        Reason.NETWORK, "the response has a header that is not valid HTTP"
+    ),
+    Fault.NO_ROBOTS: unverified(Reason.UNAVAILABLE, "its host's robots.txt could not be read"),
     Fault.TIMEOUT: unverified(Reason.TIMEOUT, "timed out"),
     Fault.CHALLENGE: unverified(Reason.BLOCKED, "answers robots with a challenge"),
     Fault.SHUT_OUT: unverified(
@@ -80,6 +85,14 @@ _FAULTS = {
     Fault.PROBE_FAILED: unverified(
         Reason.UNAVAILABLE, "it may be gone, but that could not be tested"
     ),
+    Fault.FALLBACK: unverified(
+        Reason.UNAVAILABLE,
+        "a made-up path shows the same, unless scripts differ (--render)",
+    ),
+    Fault.ALL_ALIKE: unverified(
+        Reason.UNAVAILABLE, "every page of its folder shows what a made-up path does"
+    ),
+    Fault.LOCKED: unverified(Reason.LOGIN_REQUIRED, "it only asks visitors to sign in"),
     Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it works"),
 }
 _SKIPS = {
@@ -100,12 +113,15 @@ _SKIPS = {
 _STATUS_NAMES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 
-def judge(hops: Sequence[Hop], accepted: Set[int] = frozenset()) -> LinkVerdict:
+def judge(
+    hops: Sequence[Hop], accepted: Set[int] = frozenset(), *, host_is_real: bool = True
+) -> LinkVerdict:
     """The verdict on a link, given each hop from it to where its redirects end."""
     verdict = _judge_chain(hops, accepted)
     if hops[0].own or verdict.level in (Verdict.OK, Verdict.SKIPPED):
         return verdict
-    if verdict.reason not in (Reason.MOVED, Reason.PRIVATE_ADDRESS) and has_blank(hops[0].url):
+    is_a_placeholder = has_blank(hops[0].url) or not host_is_real
+    if is_a_placeholder and verdict.reason not in (Reason.MOVED, Reason.PRIVATE_ADDRESS):
         return _TO_FILL_IN
     return _VOUCHED_FOR if _is_vouched_for(hops, verdict) else verdict
 
@@ -127,10 +143,11 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
         return LOGIN_WALL
     if verdict is not WORKS or kinds_of(hops) == {RedirectKind.ALIAS}:
         return verdict
-    if gone := _judge_catch_all(hops):
-        return gone
-    if is_sent_home(hops[0].url, hops[-1].url):
+    gone = _judge_catch_all(hops)
+    if gone in (None, _SENT_UP) and is_sent_home(hops[0].url, hops[-1].url):
         return _SENT_HOME
+    if gone:
+        return gone
     if passes_a_forges_fallback(hops):
         return _SENT_UP
     has_moved = new_address(hop.result for hop in hops)
@@ -140,7 +157,7 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
 def _judge_catch_all(hops: Sequence[Hop]) -> LinkVerdict | None:
     """The verdict on a link that ends where a probe beside it does."""
     last = hops[-1]
-    redirects = (hop.result for hop in suspect_redirects(hops) if isinstance(hop.result, Redirect))
+    redirects = (hop.result for hop in hops if isinstance(hop.result, Redirect))
     ends = [result.probe_end for result in redirects if result.probe_end]
     if isinstance(last.result, Reply) and last.result.sounds_missing:
         # The page of a parked domain has a new query for each visit.

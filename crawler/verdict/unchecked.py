@@ -71,6 +71,7 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
     scope, refused, is_offline = site.scope, Counter[str](), False
     has_unknown_root = False
     counts["scripts"] = len(graph.empty_shells)
+    counts["listed"] = _listed_and_unsearched(graph, site)
     for node in graph.nodes:
         result, roles = node.result, node.roles
         if roles & Role.SUPPRESSED:
@@ -104,6 +105,14 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
         )
     if is_offline:
         notes.append("this machine has no network, so other sites could not be checked")
+
+
+def _listed_and_unsearched(graph: LinkGraph, site: Site) -> int:
+    """The pages of a list or a sitemap that work, and that lie outside any crawl."""
+    listed = (graph.targets_of(each, Role.PAGE | Role.LISTED) for each in graph.seed_lists)
+    pages = {graph.end_of(node) for nodes in listed for node in nodes if not node.admitted}
+    html = (page for page in pages if media_of(page.result) is Media.HTML)
+    return sum(not site.scope.contains(page.url) for page in html)
 
 
 def facets_left_out(graph: LinkGraph) -> list[Finding]:

@@ -358,8 +358,8 @@ async def test_a_home_page_that_answers_every_path_does_not_multiply_its_links(s
     pages[where] += links("dead/")
     site = await serve(pages, otherwise=Reply(pages["/"]))
     report = await audit(site.url, Config(max_pages=200))
-    assert list(found(report).values()) == ["warning trap"]
-    assert report.summary.pages <= 10
+    assert found(report) == {f"{where}dead/": "broken soft-404"}
+    assert report.summary.pages == 9
 
 
 async def test_a_copy_of_the_home_page_in_a_folder_of_its_own_is_searched(serve):

@@ -5,7 +5,18 @@ import asyncio
 import pytest
 
 from crawler import Config, audit
-from tests.sites import Reply, broken, first_then, found, links, redirect, script, status
+from tests.sites import (
+    SILENCE,
+    Reply,
+    broken,
+    first_then,
+    found,
+    links,
+    plain,
+    redirect,
+    script,
+    status,
+)
 
 RENDER = Config(render=True)
 ROUTER = """<main></main><script>
@@ -86,3 +97,35 @@ async def test_the_browsers_requests_count_towards_a_typed_limit(serve):
     site = await serve({"/": links("/app", *files), "/app": app}, otherwise=slow)
     await audit(site.url, Config(render=True, host_concurrency=2))
     assert site.busiest == 2
+
+
+async def test_prefetches_are_not_sent(serve):
+    app = """<a href=/next>Next</a><script>
+      fetch("/next?ahead", {headers: {"Next-Router-Prefetch": "1"}}).catch(() => {});
+      new IntersectionObserver(() => fetch("/next.json")).observe(document.querySelector("a"));
+    </script>"""
+    site = await serve({"/": app, "/next": "Next"}, status(404))
+    assert (await audit(site.url, RENDER)).exit_status == 0
+    assert not site.asked("/next?ahead") and not site.asked("/next.json")
+
+
+async def test_a_request_that_the_page_gives_up_is_not_missed(serve):
+    app = """Lamps<script>
+      fetch("/suggestions", {signal: AbortSignal.timeout(200)}).catch(() => {});
+    </script>"""
+    site = await serve({"/": app, "/suggestions": SILENCE})
+    assert (await audit(site.url, Config(render=True, timeout=8))).exit_status == 0
+
+
+async def test_rendering_settles_what_a_host_shows_for_every_path(serve):
+    app = """<h1>Lamps</h1><a href=/cart>Cart</a> <a href=/gone>Gone</a><script>
+      if (location.pathname === "/cart") document.body.append("Your cart is empty");
+    </script>"""
+    site = await serve({}, app)
+    assert found(await audit(site.url, RENDER)) == {"/gone": "broken soft-404"}
+
+
+async def test_data_that_is_preloaded_reaches_the_script(serve):
+    page = "<link rel=preload as=fetch crossorigin href=/data>" + FROM_DATA
+    site = await serve({"/": page, "/data": plain(links("gone"))})
+    assert broken(await audit(site.url, RENDER)) == {"/gone"}

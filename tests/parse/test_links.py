@@ -78,7 +78,7 @@ def test_is_a_link(html):
         "<link rel=dns-prefetch href=x>",
         "<link rel=pingback href=x>",
         "<meta http-equiv=refresh content=30>",
-        "<img alt='<img src=x>'>",
+        "<img id=a alt='<img src=x>'>",
         "<link rel=shortlink href=x>",
         "<iframe src=''></iframe>",
         "<img src='data:image/gif;base64,AAAA'>",

@@ -82,7 +82,7 @@ async def test_a_closed_pool_ends_its_process_without_the_loop_and_starts_no_oth
         (parser,) = psutil.Process().children()
         parser.send_signal(signal.SIGSTOP)
         pool.scan(page, ParseOptions())
-        await pool.send_calls()
+        await asyncio.sleep(0)  # it sends the call
         pool.close()
         assert parser.wait(timeout=5) == -signal.SIGKILL
         for _ in range(50):  # enough turns of the loop for it to replace a lost process

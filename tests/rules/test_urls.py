@@ -9,7 +9,7 @@ from crawler.rules.chains import Hop
 from crawler.rules.kinds import contact_is_well_formed
 from crawler.rules.results import Reply
 from crawler.rules.traps import trap_pattern
-from crawler.start.live import start_folder
+from crawler.start.pages import start_folder
 from crawler.urls import site_of
 from crawler.verdict.responses import judge
 

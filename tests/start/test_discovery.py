@@ -5,7 +5,19 @@ import gzip
 import pytest
 
 from crawler import Config, audit, limits
-from tests.sites import MISSING, Reply, broken, css, found, links, plain, redirect, status, urlset
+from tests.sites import (
+    MISSING,
+    Reply,
+    broken,
+    css,
+    found,
+    links,
+    plain,
+    prose,
+    redirect,
+    status,
+    urlset,
+)
 
 
 async def test_robots_governs_the_audited_site_only(serve):
@@ -133,6 +145,6 @@ async def test_suggestions_come_from_what_was_seen_to_work(serve):
 
 
 async def test_a_trap_is_found_though_a_folder_answers_for_some_other_address(serve, files):
-    site = await serve({}, lambda request: f"<title>{request.path}</title>{links('x/')}")
+    site = await serve({}, lambda request: prose(request.path) + links("x/"))
     config = Config(remap=[f"https://lamps.test/={files({'index.html': 'Lamps'})}"], max_pages=50)
     assert found(await audit(site.url, config)) == {"/x/x/x/x/": "warning trap"}

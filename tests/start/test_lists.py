@@ -69,7 +69,7 @@ async def test_a_sitemap_is_read_at_its_address_or_through_an_index(serve):
     site.pages["/pages.xml"] = urlset(site / "a", site / "gone")
     index = f"<sitemapindex><sitemap><loc>{site / 'pages.xml'}</loc></sitemap></sitemapindex>"
     Path("index.xml.gz").write_bytes(gzip.compress(index.encode()))
-    assert broken(await audit(site / "pages.xml")) == {"/gone"}
+    assert broken(await audit(site / "pages.xml")) == {"/gone", "/unlisted"}
     assert broken(await audit("index.xml.gz", OPEN)) == {site / "gone"}
     assert (await audit(site / "missing.xml")).exit_status == 3
 
@@ -115,7 +115,7 @@ async def test_a_mistyped_address_is_broken(serve, name, typed):
 async def test_other_rows_with_text_are_counted(serve, name, text):
     Path(name).write_text(text.format((await serve({"/": "Fine"})).url))
     report = await audit(name, OPEN)
-    assert (report.exit_status, report.not_checked) == (0, {"rows": 2})
+    assert (report.exit_status, report.not_checked) == (0, {"listed": 1, "rows": 2})
 
 
 async def test_addresses_that_all_have_commas_keep_them(serve):

@@ -296,7 +296,7 @@ async def test_soft_404(serve):
     assert found(await audit(site.url)) == {"/gone": "broken soft-404"}
 
 
-@pytest.mark.parametrize("anything", [links("a"), "<script></script>", redirect("/")])
+@pytest.mark.parametrize("anything", ["<script></script>", redirect("/")])
 async def test_a_catch_all_that_is_no_not_found_page(serve, anything):
     assert not (await audit((await serve({"/": links("a")}, anything)).url)).broken
 

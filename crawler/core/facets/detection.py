@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from crawler import urls
+from crawler.core.facets.calendars import Calendars
 from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.novelty import KnownContent
 from crawler.core.probes import PageProbes
@@ -30,9 +31,9 @@ class FacetDetector:
     """Decides which pages are faceted, and so have their links only sampled."""
 
     def __init__(self, graph: LinkGraph, site: Site, probes: PageProbes) -> None:
-        self.balance: Counter[str] = (
-            Counter()
-        )  # by URL pattern: its content pages, less the faceted
+        # By URL pattern: its content pages, less the faceted.
+        self.balance: Counter[str] = Counter()
+        self._calendars = Calendars()
         self._graph, self._scope, self._probes = graph, site.scope, probes
         self._starts = [page.meta for each in site.start_pages.values() if (page := each.document)]
         self._known = KnownContent(graph, site.scope)
@@ -43,10 +44,15 @@ class FacetDetector:
 
     def may_be_faceted(self, node: Node) -> bool:
         """Whether its URL looks like a filter's, so that its text must be compared with others."""
-        is_suspect = node.held_back or url_patterns.may_vary(node.url, self._graph.by_url)
+        is_suspect = (
+            node.held_back
+            or url_patterns.may_vary(node.url, self._graph.by_url)
+            or self._calendars.has(node.url)
+        )
         return is_suspect and not self._is_exempt(node)
 
     def sets_aside(self, node: Node, page: Document) -> bool:
+        self._calendars.learn(node, page.meta.gist)
         is_marked = self._is_marked(node, page) and not self._is_exempt(node)
         self._marked[url_pattern_of(node.url)] += 1 if is_marked else -1
         if not (is_marked or (page.fingerprint and self.may_be_faceted(node))):

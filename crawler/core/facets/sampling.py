@@ -26,9 +26,8 @@ class Sampling:
         self._held: defaultdict[str, set[Node]] = defaultdict(set)  # by section
         self._tried: Counter[tuple[str, str]] = Counter()  # the words of the samples' addresses
         self._spent: Counter[str] = Counter()  # by section
-        self._introduced: dict[
-            Node, Node
-        ] = {}  # for a page that only faceted ones link to, the first
+        # For a page that only faceted ones link to, the first of those.
+        self._introduced: dict[Node, Node] = {}
 
     def holds_back(self, facet: Node, link: Node, role: int) -> bool:
         url = link.url

@@ -48,6 +48,13 @@ _WATCH_TIMERS = """{
     return original(action, delay, ...rest);
   };
 }"""
+# Frameworks prefetch the page behind each link that comes into view, so they are never told of one.
+_NO_LINK_IN_VIEW = """{
+  const observe = IntersectionObserver.prototype.observe;
+  IntersectionObserver.prototype.observe = function (element) {
+    if (!element?.matches?.("a[href]")) observe.call(this, element);
+  };
+}"""
 _STATE = """() => document.readyState === "complete" && performance.now() > globalThis.crawlerDue
   && document.querySelectorAll("a, img, [id]").length + 1"""
 _SERIALISE = """() => {
@@ -106,8 +113,9 @@ class Browser:
         tab = Tab(body, context, client, self._static)
         try:
             await self._give_cookies(context, body.url, client.scope)
-            await context.add_init_script(_WATCH_TIMERS)
+            await context.add_init_script(_WATCH_TIMERS + _NO_LINK_IN_VIEW)
             await context.route("**/*", tab.handle)
+            context.on("requestfailed", tab.abandon)
             page = await context.new_page()
             async with asyncio.timeout(self._config.timeout):
                 await page.goto(body.url, wait_until="commit", timeout=0)

@@ -53,7 +53,7 @@ class Tab:
     ) -> None:
         self._page: Body | None = page  # fetched already, and served once
         self._context, self._client, self._static = context, client, static
-        self._tasks: dict[asyncio.Task[Fulfilment | None], str] = {}
+        self._tasks: dict[asyncio.Task[Fulfilment | None], Request] = {}
         self._answered: set[str] = set()  # without their queries
         self._failed: list[str] = []
         self._forwards: list[str] = []
@@ -66,7 +66,8 @@ class Tab:
     def missed(self) -> list[str]:
         """The requests that the page may have needed, and that might work another time."""
         # One that was answered before and is still open is only polling for news.
-        waiting = (url for url in self._tasks.values() if self._client.scope.owns(url))
+        needed = (request.url for request in self._tasks.values() if _is_needed(request))
+        waiting = filter(self._client.scope.owns, needed)
         return self._failed + [u for u in waiting if u.partition("?")[0] not in self._answered]
 
     def forwarding_markup(self) -> str:
@@ -86,6 +87,12 @@ class Tab:
         with contextlib.suppress(Error):  # the tab has closed
             fulfilment = await self._answer(route.request)
             await (route.fulfill(**fulfilment) if fulfilment else route.abort())
+
+    def abandon(self, request: Request) -> None:
+        """The page itself has cancelled a request, so it did not need the answer."""
+        for task, waiting in self._tasks.items():
+            if waiting is request:
+                task.cancel()
 
     async def close(self) -> None:
         self._closed = True
@@ -107,12 +114,12 @@ class Tab:
             if request.method == "GET" and request.frame.parent_frame is None:
                 self._forwards.append(request.url)
             return {"status": 204}  # which leaves a frame as it is
-        if self._closed or request.resource_type not in _LOADED or not urls.is_web(request.url):
+        if self._closed or not _is_sent(request):
             return None
         if request.url in self._static.by_url:
             return self._static.by_url[request.url]
         task = asyncio.create_task(self._fetch(request))
-        self._tasks[task] = request.url
+        self._tasks[task] = request
         task.add_done_callback(self._tasks.pop)
         await asyncio.wait([task])
         return None if task.cancelled() else task.result()
@@ -151,10 +158,31 @@ class Tab:
             self._answered.add(url.partition("?")[0])
         elif isinstance(result, Skipped) or request.resource_type == "stylesheet":
             return
-        elif may_pass(result) and (own or request.method == "GET"):  # or it is a tracker's beacon
+        elif may_pass(result) and _is_needed(request) and (own or request.method == "GET"):
             self._failed.append(url)
         elif result.status in (404, 410) and is_data and own and request.method == "GET":
             self._unanswered[Role.ASSET | Role.EMBEDDED | Role.OPTIONAL].append(url)
+
+
+def _is_sent(request: Request) -> bool:
+    """Scripts, sheets and data are. If data that is preloaded fails, so does the script's fetch."""
+    is_preloaded = request.resource_type == "other" and request.headers.get("accept") == "*/*"
+    is_loaded = is_preloaded or request.resource_type in _LOADED
+    return is_loaded and urls.is_web(request.url) and not _is_a_prefetch(request)
+
+
+def _is_a_prefetch(request: Request) -> bool:
+    """Browsers say so in `Sec-Purpose`, and frameworks in a header of their own."""
+    headers = request.headers
+    purposes = (headers.get(name, "") for name in ("purpose", "sec-purpose", "x-sec-purpose"))
+    return any("prefetch" in text for text in (*headers, *purposes))
+
+
+def _is_needed(request: Request) -> bool:
+    """Whether the page may show less without it. An event stream or a beacon is only news."""
+    accepted, sent = (request.headers.get(name, "") for name in ("accept", "content-type"))
+    is_a_beacon = request.method == "POST" and sent.startswith("text/plain") and accepted == "*/*"
+    return not is_a_beacon and "text/event-stream" not in accepted
 
 
 def _may_write(request: Request) -> bool:

@@ -9,7 +9,9 @@ from crawler.model import Reason
 from crawler.parse.document import (
     Document,
     Fingerprint,
+    Gist,
     Links,
+    Lock,
     Metadata,
     Occurrence,
     PageKind,
@@ -29,7 +31,7 @@ from crawler.rules.results import (
 )
 from crawler.system.compression import unpack
 
-_FLAGS = ("noindex", "nofollow", "asks_password", "is_blank")
+_FLAGS = ("noindex", "nofollow", "asks_password", "is_blank", "has_crashed")
 # The fields of `Metadata`, by their keys in the file.
 _META = {key: key for key in ("title", "canonical", *_FLAGS)} | {"sketch": "minhash"}
 
@@ -86,6 +88,8 @@ def _document_row(page: Document) -> dict[str, Any]:
         "anchors": page.anchors.pack(),
         "kind": page.kind,
         **{key: getattr(page.meta, field) for key, field in _META.items()},
+        "gist": [page.meta.gist.length, page.meta.gist.packed.hex()],
+        "lock": page.meta.lock,
         "integrity": page.integrity,
         "as_written": page.as_written,
         "phrases": page.fingerprint.phrases.tobytes().hex() if page.fingerprint else "",
@@ -98,10 +102,19 @@ def _document(row: dict[str, Any]) -> Document:
         Links({int(role): urls for role, urls in row["links"].items()}),
         Anchors.unpack(row["anchors"]),
         PageKind(row["kind"]),
-        Metadata(**{field: row[key] for key, field in _META.items() if key in row}),
+        _metadata(row),
         row["integrity"],
         row["as_written"],
         fingerprint=None if row.get("words") is None else _fingerprint(row),
+    )
+
+
+def _metadata(row: dict[str, Any]) -> Metadata:
+    length, passages = row.get("gist", (0, ""))
+    return Metadata(
+        **{field: row[key] for key, field in _META.items() if key in row},
+        gist=Gist(length, bytes.fromhex(passages)),
+        lock=Lock(row.get("lock", "")),
     )
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import ssl
 from http.cookies import CookieError
 
@@ -32,6 +33,11 @@ _REJECTED_BY_BROWSERS = {
 }
 _ISSUER_MISSING = (2, 20, 21, -25318, 0x800B010A)
 
+# Its parser quotes the line that it refuses. We take only the name, as the value may be a secret.
+_bad_header = re.compile(
+    r"(?i)(?:header|content-length|transfer-encoding)[^\n]*\n\n *b['\"]([^:\n]{1,80}):"
+).search
+
 # aiohttp raises the last two for a URL or a cookie that it cannot put into a request.
 REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError, CookieError)
 
@@ -54,6 +60,8 @@ def result_of_error(error: BaseException, proxy: str | None, tls: Tls) -> Failur
         return Failure(Fault.INVALID_URL)
     if isinstance(error, aiohttp.ClientConnectionError | OSError):
         return Failure(Fault.DROPPED)
+    if isinstance(error, aiohttp.ClientResponseError) and (header := _bad_header(error.message)):
+        return Failure(Fault.BAD_HEADER, detail=header[1])
     return Failure(Fault.GARBLED)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from crawler import urls
-from crawler.core.jobs import Job, Need, Purpose, Response, Retry, Transport
+from crawler.core.jobs import Attempt, Job, Need, Purpose, Response, Retry, Transport
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host
 from crawler.fetch.retry import as_outage, is_accepted, may_be_site_wide
@@ -31,9 +31,30 @@ class OutageCheck:
             host.give_up(await _outage(job, host, client))
         if host.refusal:
             return Response(host.refusal)
-        if result.status == 403 and host.throttle.bans_us:
-            return Response(Failure(Fault.BANNED, result.status))
-        return outcome
+        if result.status != 403:
+            return outcome
+        if not host.throttle.bans_us and await self._is_allowed_now(job):
+            return Retry(job)
+        if not host.throttle.bans_us and await self._refuses_what_it_allowed():
+            host.throttle.note_a_ban()
+        return Response(Failure(Fault.BANNED, result.status)) if host.throttle.bans_us else outcome
+
+    async def _is_allowed_now(self, job: Job) -> bool:
+        """A ban may have ended just before the start page was asked for."""
+        last_try = Attempt("GET", number=self.client.scope.config.retries + 1)
+        again = Job(job.url, Need.STATUS, Purpose.SUPPORT, last_try, job.headers)
+        if has_failed((await self.client.fetch(again)).result):
+            return False
+        self.host.throttle.note_a_ban()
+        return True
+
+    async def _refuses_what_it_allowed(self) -> bool:
+        """A cache in front of the firewall may go on answering for the start page."""
+        url = self.host.throttle.last_allowed
+        if not url:
+            return False
+        ask = partial(self.client.fetch, Job(url, Need.STATUS, Purpose.SUPPORT))
+        return (await self.host.ban_check.run(ask)).result.status == 403
 
 
 async def give_up_if_hopeless(job: Job, result: Result, host: Host, client: Fetcher) -> None:

@@ -10,7 +10,7 @@ from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Use
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.once import Once
-from crawler.fetch.probes import folder_beside, probe, was_sent_elsewhere, went_unanswered
+from crawler.fetch.probes import probe, was_sent_elsewhere, went_unanswered
 from crawler.fetch.redirects import Chain, follow
 from crawler.rules.chains import meets_login_wall
 from crawler.rules.error_pages import (
@@ -21,6 +21,7 @@ from crawler.rules.error_pages import (
     is_about,
 )
 from crawler.rules.known_hosts import facts_of
+from crawler.rules.probe_paths import ProbePlace, place_beside, place_in_folder_of
 from crawler.rules.results import Failure, Fault, Redirect, Reply, Result, Skipped
 from crawler.rules.same_text import says_the_same
 
@@ -39,11 +40,12 @@ class SiteProbes:
         if page is None or (_is_the_error_page(urls.path_of(job.url)) and not job.is_hop):
             return result
         # A section may be another program, with a "not found" page of its own.
-        for folder in dict.fromkeys([urls.origin_of(job.url) + "/", _section_of(job.url)]):
-            chain = await self._probe(folder, client)
+        root = ProbePlace(urls.origin_of(job.url) + "/")
+        for place in dict.fromkeys([root, place_beside(job.url)]):
+            chain = await self._probe(place, client)
             if _cannot_tell(chain):
                 return Failure(Fault.PROBE_FAILED, result.status, "it sounds like an error page")
-            if await self._agrees(page, chain, folder, client):
+            if await self._agrees(page, chain, place, client):
                 if page.may_be_an_app and await self._is_also_home(page, client):
                     return Failure(
                         Fault.NEEDS_A_BROWSER, result.status, "every path gives this page"
@@ -55,7 +57,7 @@ class SiteProbes:
     async def on_redirect(self, job: Job, client: Fetcher) -> Result:
         """The redirect that the job is about, with where a made-up sibling ends."""
         assert isinstance(job.known, Redirect)
-        chain = await self._probe(folder_beside(job.url), client)
+        chain = await self._probe(place_in_folder_of(job.url), client)
         if _cannot_tell(chain):
             return Failure(Fault.PROBE_FAILED, job.known.status, "its redirect may be a catch-all")
         is_caught = chain.response.result.works and was_sent_elsewhere(chain)
@@ -80,15 +82,15 @@ class SiteProbes:
         return result if is_public else Failure(Fault.PRIVATE, result.status)
 
     async def _agrees(
-        self, page: ErrorPageSignature, chain: Chain, folder: str, client: Fetcher
+        self, page: ErrorPageSignature, chain: Chain, place: ProbePlace, client: Fetcher
     ) -> bool:
         first = _signature_of(chain)
-        if first is None or (urls.path_of(folder) != "/" and is_about(first, page.url)):
+        if first is None or (urls.path_of(place.folder) != "/" and is_about(first, page.url)):
             return False
         if says_the_same(page, [first]):
             return True
         # Adverts and lists of popular pages change with each request, as a second one shows.
-        second = _signature_of(await self._probe(folder, client, again=True))
+        second = _signature_of(await self._probe(place, client, again=True))
         return second is not None and says_the_same(page, [first, second])
 
     async def _is_also_home(self, page: ErrorPageSignature, client: Fetcher) -> bool:
@@ -99,21 +101,15 @@ class SiteProbes:
     async def _page(self, url: str, client: Fetcher) -> Chain:
         return await self._chains.get(url, partial(_follow, url, client))
 
-    async def _probe(self, folder: str, client: Fetcher, *, again: bool = False) -> Chain:
-        ask = partial(probe, folder, client, Need.STATUS, Use.START)
-        return await self._chains.get((folder, again), ask)
+    async def _probe(self, place: ProbePlace, client: Fetcher, *, again: bool = False) -> Chain:
+        ask = partial(probe, place, client, Need.STATUS, Use.START)
+        return await self._chains.get((place, again), ask)
 
 
 async def _follow(url: str, client: Fetcher) -> Chain:
     if reason := client.scope.refusal(url, Use.START):
         return Chain([(url, Response(Skipped(reason)))])
     return await follow(Job(url, Need.STATUS, Purpose.SUPPORT), client, Use.START)
-
-
-def _section_of(url: str) -> str:
-    """The folder above any id, since what follows an id is often only for show."""
-    folder = folder_beside(url)
-    return urls.origin_of(folder) + re.sub(r"(?:[^/]*\d[^/]*/)+$", "", urls.path_of(folder))
 
 
 def _cannot_tell(chain: Chain) -> bool:

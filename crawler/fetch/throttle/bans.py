@@ -2,10 +2,11 @@
 
 from collections import deque
 
-from crawler.core.jobs import Job
+from crawler.core.jobs import Job, Purpose
 from crawler.rules.results import Result
 
 _RECENT, _MANY = 12, 5  # answers to first tries
+_ORDINARY = (Purpose.LINK, Purpose.PROBE)
 
 
 class Bans:
@@ -13,6 +14,7 @@ class Bans:
 
     def __init__(self) -> None:
         self.are_proved = False  # a URL that the site refused has worked when tried again
+        self.last_allowed = ""  # a URL that was not refused, and is not the start page
         self._refused: set[str] = set()
         self._recent: deque[bool] = deque(maxlen=_RECENT)
 
@@ -24,6 +26,8 @@ class Bans:
         is_refused = result.status == 403 and job.attempt.method == "GET"  # some refuse every HEAD
         if is_refused:
             self._refused.add(job.url)
+        elif job.attempt.method == "GET" and job.purpose in _ORDINARY and 0 < result.status < 500:
+            self.last_allowed = job.url
         if job.attempt.number:
             self.are_proved |= result.works and job.url in self._refused
         else:

@@ -65,6 +65,15 @@ class Throttle:
         """Whether the host has been seen to answer 403 only because of our speed."""
         return self._bans is not None and self._bans.are_proved
 
+    @property
+    def last_allowed(self) -> str:
+        """A URL that the host did not refuse a moment ago. If it does now, we are banned."""
+        return self._bans.last_allowed if self._bans else ""
+
+    def note_a_ban(self) -> None:
+        if self._bans:
+            self._bans.are_proved = True
+
     def limit_for(self, url: str) -> int:
         """How many requests may be in flight, with one for this URL."""
         if self.boost and self.boost.is_open_to(url):

@@ -46,11 +46,8 @@ def leads_anywhere(tree: LexborHTMLParser) -> bool:
     return tree.css_first("a[href],area[href],frame[src]") is not None
 
 
-def words_of(tree: LexborHTMLParser) -> tuple[str, ...]:
-    """The words of the title, the text and the images' addresses."""
-    titles = (title.text() for title in tree.tags("title")[:1])
-    images = (image.attributes.get("src") or "" for image in tree.tags("img"))
-    return tuple(re.findall(r"[^\W_]+", " ".join([*titles, *_texts(tree), *images]).lower()))
+def has_text(tree: LexborHTMLParser) -> bool:
+    return any(_texts(tree))
 
 
 def prose_of(tree: LexborHTMLParser) -> str:

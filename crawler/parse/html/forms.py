@@ -2,12 +2,18 @@
 
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.parse.document import Body, ParseOptions
-from crawler.parse.html.tree import decode_html, parse_tree, resolver_for
+from crawler import urls
+from crawler.parse.document import Body, Lock, ParseOptions
+from crawler.parse.html.tree import MENUS, decode_html, parse_tree, resolver_for
 
 _NAME_TYPES = ("text", "email", "tel")
+_FIELDS = (
+    "textarea,input:not([type=hidden i],[type=submit i],[type=button i],[type=image i]"
+    ",[type=checkbox i],[type=search i])"
+)
+_LENGTH_OF_A_PROMPT = 600  # characters, with whatever of the site's template is in no menu
 
 
 class SignInForm(NamedTuple):
@@ -65,3 +71,23 @@ def _value(control: LexborNode) -> str:
         option = control.css_first("option[selected]") or control.css_first("option")
         return "" if option is None else option.attributes.get("value", option.text()) or ""
     return control.attributes.get("value", "on" if "checked" in control.attributes else "") or ""
+
+
+def lock_of(tree: LexborHTMLParser, url: str) -> Lock:
+    """Whether a page that has a password field is nothing but its form. It takes the tree apart."""
+    tree.strip_tags([*MENUS, "script", "style", "template", "dialog"])
+    fields = tree.css(_FIELDS)
+    passwords = [field for field in fields if _type(field) == "password"]
+    # More fields than a name and a password make an account, or change one.
+    if len(passwords) != 1 or len(fields) > 2 or tree.body is None:
+        return Lock.NONE
+    if passwords[0].attributes.get("autocomplete") == "new-password":
+        return Lock.NONE
+    if len(" ".join(tree.body.text(separator=" ").split())) > _LENGTH_OF_A_PROMPT:
+        return Lock.NONE
+    if len(fields) == 1:
+        return Lock.PASSWORD
+    actions = (form.attributes.get("action") for form in tree.tags("form"))
+    posts_to = (urls.normalise(action, url) or "" for action in actions if action)
+    is_its_own_page = any(to.partition("?")[0] == url.partition("?")[0] for to in posts_to)
+    return Lock.NONE if is_its_own_page else Lock.SIGN_IN

@@ -10,6 +10,7 @@ from crawler.parse.decode import Lines
 from crawler.parse.document import Body, InFile, Occurrence, ParseOptions, Role, Span
 from crawler.parse.html import marks
 from crawler.parse.html.elements import Attributes, href_of
+from crawler.parse.html.empty import name_if_empty
 from crawler.parse.html.nesting import with_stops
 from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
@@ -134,7 +135,7 @@ class Locator:
             for marked_href, role, lines_below in _references(tag, attributes, node):
                 href = marks.unmarked(marked_href)
                 is_local = role & Role.FRAGMENT and href[:1] == "#"
-                if is_local and self._wanted is None:
+                if (is_local or role & Role.EMPTY) and self._wanted is None:
                     continue  # it is no link to list
                 if (url := url_of(page + href if is_local else href, role)) is None:
                     continue
@@ -169,6 +170,8 @@ def _telling_word(link: str) -> str:
 def _references(
     tag: str, attributes: Attributes, node: LexborNode
 ) -> Sequence[tuple[str, int, int]]:
+    if tag in ("a", "img") and (name := name_if_empty(node)):
+        return ((name, Role.MALFORMED | Role.EMPTY, 0),)
     if tag == "a" and "style" not in attributes:
         href = href_of(attributes)
         return () if href is None else ((href, Role.HYPERLINK, 0),)

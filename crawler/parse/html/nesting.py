@@ -12,34 +12,10 @@ _BETWEEN_STOPS = 100
 _STOP = "<span><marquee>"  # the first ends an `<svg>`, inside which the second would mean nothing
 _TAG = re.compile(r"<(/?)([A-Za-z][^\s/<>]*+)")
 # These have no end tag, or end where the next of their kind begins.
-_NEVER_NESTED = frozenset(
-    [
-        "a",
-        "area",
-        "base",
-        "br",
-        "col",
-        "dd",
-        "dt",
-        "embed",
-        "hr",
-        "img",
-        "input",
-        "li",
-        "link",
-        "meta",
-        "option",
-        "p",
-        "path",
-        "source",
-        "td",
-        "th",
-        "tr",
-        "track",
-        "use",
-        "wbr",
-    ]
-)
+_NEVER_NESTED = {
+    *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"),
+    *("track", "wbr", "path", "use", "a", "dd", "dt", "li", "option", "p", "td", "th", "tr"),
+}
 
 
 def with_stops(html: str) -> str:

@@ -6,10 +6,22 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
 from crawler.parse.code import fragments_named
-from crawler.parse.document import Body, Document, Metadata, PageKind, ParseOptions, Role
+from crawler.parse.document import (
+    Body,
+    Document,
+    Gist,
+    Lock,
+    Metadata,
+    PageKind,
+    ParseOptions,
+    Role,
+)
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
+from crawler.parse.html.empty import name_if_empty
+from crawler.parse.html.forms import lock_of
 from crawler.parse.html.locating import Locator
+from crawler.parse.html.look import gist_of, read_look
 from crawler.parse.html.summary import Elements, ElementSummary
 from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
@@ -27,11 +39,13 @@ from crawler.rules.media import Media
 from crawler.rules.minhash import minhash_of
 from crawler.rules.parameters import is_variant
 from crawler.rules.refresh import AT_ONCE_SECONDS
+from crawler.rules.streams import streamed_status
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
 _FOR_A_SCRIPT = frozenset(("data-remote", "hx-get", "data-hx-get", "data-turbo-stream"))
 _TELLING = _FOR_A_SCRIPT | {"rel"}  # attributes that may change a link's role
+_EMPTY = Role.MALFORMED | Role.EMPTY
 _IN_MENU = Role.HYPERLINK ^ Role.IN_BODY
 
 _Hrefs = defaultdict[int, dict[str, None]]  # the distinct ones of each role, in order
@@ -53,26 +67,27 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         text[:SEARCHED_BYTES].encode()
     ):
         return Document(kind=PageKind.CHALLENGE)
-    words = content.words_of(tree) if options.with_words or options.not_found else ()
-    if options.not_found and options.not_found.matches(body.url, words):
-        return Document(kind=PageKind.NOT_FOUND)
 
     elements = Elements(tree)
     resolver = resolver_for(body.url, encoding, options, elements.of_kind("base"))
     refreshes = _refreshes(elements)
-    is_blank = options.has_templates and any(has_template(href) for _, href in refreshes)
-    if refreshes and not is_blank and (target := _forwarded_to(body.url, refreshes, resolver)):
+    is_open = options.has_templates and any(has_template(href) for _, href in refreshes)
+    if refreshes and not is_open and (target := _forwarded_to(body.url, refreshes, resolver)):
         return Document(meta=Metadata(forwards_to=target))
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, options)
     anchors.update([node.id or "" for node in tree.css("[id]")])
-    scripts = elements.of_kind("inline script")
-    handled_by_script = {name for node in scripts for name in fragments_named(node.text())}
+    scripts = [node.text() for node in elements.of_kind("inline script")]
+    status = streamed_status("\n".join(scripts)) if scripts else 0
+    if status == 404:
+        return Document(kind=PageKind.NOT_FOUND)
+    handled_by_script = {name for script in scripts for name in fragments_named(script)}
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
     links = LinkCollector(body.url, resolver, options)
+    is_pruned = options.with_links and (options.ignored_selectors or marked is not text)
     if options.with_links:
-        if options.ignored_selectors or marked is not text:
+        if is_pruned:
             links.add(hrefs_dropped(tree, (f"[{SUPPRESSED}]",)), Role.IGNORED | Role.SUPPRESSED)
             links.add(hrefs_dropped(tree, options.ignored_selectors), Role.IGNORED)
             elements = Elements(tree)
@@ -84,22 +99,34 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     )
     failing = links.among(options.failing)
     located = Locator(text, body, encoding, options, failing, resolver).locate() if failing else ()
+    fingerprint = content.fingerprint_of(tree, body.url) if has_facets else None
+    is_blank = not (hyperlinks or summary.references or title.strip() or content.has_text(tree))
+    minhash = minhash_of(content.prose_of(tree)) if options.with_minhash else ""
+
+    # This comes last, since it takes the tree apart.
+    gist = gist_of(parse_tree(text) if is_pruned else tree) if options.with_gist else Gist()
+    missing = options.not_found
+    if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
+        return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
     meta = Metadata(
         title=" ".join(title.split())[:_TITLE_LENGTH],
         canonical=summary.canonical and (links.url_of(summary.canonical) or ""),
         noindex="noindex" in summary.robots or "none" in summary.robots,
         nofollow="nofollow" in summary.robots or "none" in summary.robots,
         asks_password=summary.asks_password,
-        is_blank=not (hyperlinks or summary.references or content.words_of(tree)),
-        minhash=minhash_of(content.prose_of(tree)) if options.with_minhash else "",
+        is_blank=is_blank,
+        minhash=minhash,
+        gist=gist,
+        lock=lock_of(parse_tree(text), body.url) if summary.asks_password else Lock.NONE,
+        has_crashed=status == 500,
     )
     document = Document(
         anchors=Anchors(anchors, handled_by_script),
         kind=kind,
         meta=meta,
         integrity=_integrity(summary, links) if summary.integrity else {},
-        words=words if options.with_words else (),
-        fingerprint=content.fingerprint_of(tree, body.url) if has_facets else None,
+        look=read_look(body) if options.with_look else None,
+        fingerprint=fingerprint,
         occurrences=located,
     )
     return links.added_to(document)
@@ -146,6 +173,8 @@ def _read_hyperlinks(
                 plain[attributes["href"] or ""] = None
             elif (href := href_of(attributes)) is not None:
                 hrefs[_role_of(node, href, usual, options)][href] = None
+            elif not attributes and (name := name_if_empty(node)):
+                hrefs[_EMPTY][name] = None
     return hrefs, names
 
 
@@ -185,7 +214,8 @@ def _add_other_links(
     local: list[tuple[str, int]] = []
     for href, role, _ in elements.references():
         (local if role & Role.FRAGMENT and href[:1] == "#" else others).append((href, role))
-    links.add_all(others)
+    images = map(name_if_empty, elements.of_kind("image without a file"))
+    links.add_all([*others, *((name, _EMPTY) for name in images if name)])
     if local:  # `<use>` and `usemap` name a part of this page, whatever its `<base>` says
         defined = anchors | {node.attributes.get("name") for node in tree.tags("map")}
         # Sheets of icons are often put into the page by a script.

@@ -1,0 +1,100 @@
+"""Comparing the pages under a folder with what a made-up address there was shown."""
+
+from crawler.core.graph import LinkGraph, Node
+from crawler.fetch.probes import not_found_page_of
+from crawler.findings.soft_errors.doubts import Pages
+from crawler.findings.soft_errors.prober import Prober
+from crawler.rules.page_names import without_index
+from crawler.rules.probe_paths import ProbePlace, place_beside
+from crawler.rules.results import Fault
+from crawler.rules.same_text import says_the_same
+from crawler.rules.soft404 import Look, NotFoundPage
+from crawler.system.tasks import for_each
+
+_AT_ONCE = 8
+_WHOLESALE = 5  # pages of a place that look dead, where none looks alive
+
+
+class Comparison:
+    """For one place, whose probe was answered with a page."""
+
+    def __init__(
+        self, place: ProbePlace, missing: NotFoundPage, graph: LinkGraph, prober: Prober
+    ) -> None:
+        self._place, self._missing, self._graph, self._prober = place, missing, graph, prober
+        self._looks: dict[Node, Look] = {}
+
+    async def faults_among(self, pages: Pages, *, is_the_top: bool) -> dict[Node, Fault]:
+        """`is_the_top` says that the place is the folder in which the crawl began."""
+        index, inside = self._pages_here(pages)
+        alike = (p for p in (*index, *inside) if self._missing.may_be(pages.gists[p].length))
+        await for_each(alike, self._read, _AT_ONCE)
+        shown = (self._looks.pop(page) for page in index if page in self._looks)
+        is_the_index = any(map(self._missing.look.is_just, list(shown)))
+        self._missing = self._missing._replace(is_the_index=is_the_index)
+
+        dead = {page for page in self._looks if await self._is_missing(page, pages)}
+        for page in self._looks.keys() - dead:
+            if self._missing.look.may_change and self._looks[page].is_just(self._missing.look):
+                self._graph.empty_shells.add(page)  # its scripts hold all of its content
+                self._graph.scripted.add(page)
+        has_real_siblings = any(place_beside(p.url) == self._place for p in inside - dead)
+        fault = self._fault(len(dead), has_real_siblings, is_the_top)
+        return dict.fromkeys(dead, fault) if fault else {}
+
+    def _fault(self, count: int, has_real_siblings: bool, is_the_top: bool) -> Fault | None:
+        """What it means that `count` pages show what the probe was shown."""
+        missing = self._missing
+        if missing.is_a_wall:
+            return Fault.LOCKED
+        if is_the_top:
+            return Fault.SOFT_404 if missing.is_sure else Fault.FALLBACK
+        if missing.look.sounds_missing and not missing.is_the_index:
+            return Fault.SOFT_404
+        if has_real_siblings:
+            # Since the server writes the other pages here, it would have written these too.
+            is_routed_by_scripts = missing.is_the_index and missing.look.may_change
+            return Fault.FALLBACK if is_routed_by_scripts else Fault.SOFT_404
+        # No page here is known to be real, so this may be how real pages look.
+        if missing.look.may_change:
+            return Fault.FALLBACK
+        if self._is_numbered:  # a calendar or a counter has a page for every number
+            is_a_message = count < _WHOLESALE and missing.look.has_a_sentence
+            return Fault.ALL_ALIKE if is_a_message else None
+        return Fault.SOFT_404 if count < _WHOLESALE else Fault.ALL_ALIKE
+
+    @property
+    def _is_numbered(self) -> bool:
+        return any(self._place.numbers)
+
+    def _pages_here(self, pages: Pages) -> tuple[set[Node], set[Node]]:
+        """The spellings of the folder's own page, and the pages that the probe speaks for."""
+        folder = self._place.folder
+        under = {page for page in pages.gists if page.url.startswith(folder.removesuffix("/"))}
+        index = {
+            page for page in under if without_index(page.url.partition("?")[0]) + "/" == folder
+        }
+        inside = {page for page in under - index if page.url.startswith(folder)}
+        if self._is_numbered:
+            inside = {page for page in inside if place_beside(page.url) == self._place}
+        return index, inside
+
+    async def _read(self, page: Node) -> None:
+        if look := await self._prober.look_of(page.url, self._graph.store.about(page.number).body):
+            self._looks[page] = look
+
+    async def _is_missing(self, node: Node, pages: Pages) -> bool:
+        page, missing = self._looks[node], self._missing
+        if page.is_just(missing.look) or missing.belongs_at(page.url):
+            return missing.is_shown_by(page)
+        is_in_doubt = page.sounds_missing or pages.has_little_text(node)
+        if not (is_in_doubt and page.is_much_like(missing.look)):
+            return False
+        # Adverts and lists of popular pages change with each request, as a second probe shows.
+        again = not_found_page_of(await self._prober.second(self._place, page.url), self._place)
+        if again is None:
+            return False
+        changes_by_itself = not says_the_same(again.look, [missing.look])
+        if not (changes_by_itself or page.sounds_missing):
+            return False
+        return says_the_same(page, [missing.look, again.look])

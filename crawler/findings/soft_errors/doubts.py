@@ -1,0 +1,108 @@
+"""Which pages may be "not found" pages, and where to probe for that. A doubt settles nothing."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.site import Site
+from crawler.core.store import About
+from crawler.parse.document import Gist
+from crawler.rules.error_pages import sounds_missing
+from crawler.rules.media import Media
+from crawler.rules.page_names import without_index
+from crawler.rules.probe_paths import ProbePlace, place_beside
+from crawler.rules.results import media_of
+
+LITTLE_TEXT = 250  # characters
+_SLOTS_PER_PAGE = 256  # so few passages share a slot by chance
+# The probes that a site gets: at least so many, or one for so many pages. A name that ends in
+# `.html` is nearly always a file, whose server answers 404.
+_FOR_FILES, _FOR_PROGRAMS = (6, 100), (40, 50)
+
+
+class Doubt(NamedTuple):
+    """A reason to probe. They sort with the gravest first."""
+
+    is_weak: bool  # the page says nothing of being an error page, and is only short
+    own_length: int
+    url: str
+    place: ProbePlace
+
+
+class Pages:
+    """The pages of a live site that were read, and how much text each has of its own."""
+
+    def __init__(self, graph: LinkGraph, site: Site) -> None:
+        self.gists: dict[Node, Gist] = {}
+        self._marked: set[Node] = set()
+        self._is_indexed = not any(graph.store.about(n.number).noindex for n in graph.starts)
+        # For each passage's hash: on how many pages it stands, up to two.
+        self._counts = bytearray(_SLOTS_PER_PAGE * (graph.page_count + len(graph.unsearched) + 1))
+        names: set[str] = set()
+        for node in _read_pages(graph, site):
+            about = graph.store.about(node.number)
+            self.gists[node] = about.gist
+            if self._is_marked(about):
+                self._marked.add(node)
+            # Another spelling or view of a page has a right to the same text.
+            if (name := without_index(node.url.partition("?")[0])) not in names:
+                names.add(name)
+                self._count(about.gist)
+
+    def _is_marked(self, page: About) -> bool:
+        """Whether its title or a `noindex` among indexed pages suggests an error page."""
+        return (page.noindex and self._is_indexed) or sounds_missing(page.title)
+
+    def own_length(self, gist: Gist) -> int:
+        """Its template counts for nothing, and nor does a text that another address shows too."""
+        counts = self._counts
+        return sum(length for value, length in gist.passages() if counts[value % len(counts)] < 2)
+
+    def has_little_text(self, page: Node) -> bool:
+        return page in self.gists and self.own_length(self.gists[page]) < LITTLE_TEXT
+
+    def doubt_about(self, page: Node, url: str) -> Doubt | None:
+        """`url` is the page's own address, or one that redirects to it."""
+        own, is_marked = self.own_length(self.gists[page]), page in self._marked
+        if own >= LITTLE_TEXT and not is_marked:
+            return None
+        return Doubt(not is_marked, own, url, place_beside(url))
+
+    def _count(self, gist: Gist) -> None:
+        for slot in {value % len(self._counts) for value, _ in gist.passages()}:
+            self._counts[slot] = min(2, self._counts[slot] + 1)
+
+
+def worth_a_probe(doubts: Iterable[Doubt], page_count: int) -> Iterator[Doubt]:
+    """The gravest doubt of each place, for as many places as a sound site may be asked."""
+    gravest: dict[ProbePlace, Doubt] = {}
+    for doubt in sorted(doubts):
+        gravest.setdefault(doubt.place, doubt)
+    # The top folders take turns, so that one with many folders of short pages starves no other.
+    in_folder, turns = Counter[str](), {}
+    for doubt in gravest.values():
+        top = "/".join(doubt.place.folder.split("/")[:5])
+        in_folder[top] += 1
+        turns[doubt] = in_folder[top]
+    spent = Counter[tuple[int, int]]()
+    for doubt in sorted(turns, key=lambda doubt: (turns[doubt], doubt)):
+        is_a_file = doubt.is_weak and urls.path_of(doubt.url).endswith((".html", ".htm"))
+        least, pages_for_one = budget = _FOR_FILES if is_a_file else _FOR_PROGRAMS
+        spent[budget] += 1
+        if spent[budget] <= max(least, page_count // pages_for_one):
+            yield doubt
+
+
+def _read_pages(graph: LinkGraph, site: Site) -> Iterator[Node]:
+    for node in graph.nodes:
+        is_read = node.admitted and media_of(node.result) is Media.HTML
+        if is_read and not ("#" in node.url or site.scope.is_local(node.url) or _grows(node.url)):
+            yield node
+
+
+def _grows(url: str) -> bool:
+    """A path whose last name repeats comes from a relative link, and is reported as a trap."""
+    *folders, name = urls.path_of(url).strip("/").split("/")
+    return url.endswith("/") and name in folders

@@ -1,0 +1,71 @@
+"""The audited site's redirects that end where a made-up address does."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from crawler import urls
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.scope import Scope
+from crawler.fetch.probes import was_sent_elsewhere
+from crawler.fetch.redirects import Chain
+from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages
+from crawler.parse.document import Document
+from crawler.rules.landings import goes_up, is_home_path, is_sign_in, loses_its_name
+from crawler.rules.page_names import without_index
+from crawler.rules.probe_paths import place_beside
+from crawler.rules.results import Redirect, Reply, is_real_redirect, media_of
+
+
+class Landings:
+    """The site's links that are redirected to one of its pages, whose name is another."""
+
+    def __init__(self, graph: LinkGraph, scope: Scope, pages: Pages) -> None:
+        self._pages = pages
+        self._homes = {graph.end_of(start) for start in graph.starts}
+        links = (link for link in graph.redirects if link.linked and link not in graph.starts)
+        ends = ((link, graph.end_of(link)) for link in links if is_real_redirect(link.result))
+        self._by_link = {link: end for link, end in ends if _may_be_caught(link, end, scope)}
+
+    def doubts(self) -> Iterator[Doubt]:
+        for link, end in self._by_link.items():
+            if end in self._pages.gists and (doubt := self._pages.doubt_about(end, link.url)):
+                yield doubt
+            elif goes_up(link.url, end.url):
+                yield Doubt(True, LITTLE_TEXT, link.url, place_beside(link.url))
+
+    def mark(self, probes: Iterable[Chain]) -> None:
+        """Note on each result what the probes have shown. The judge goes by that."""
+        caught = {_bare(c.url): c.response.document for c in probes if was_sent_elsewhere(c)}
+        for link, end in self._by_link.items():
+            page = caught.get(_bare(end.url))
+            if page is None or page.meta.lock or is_sign_in(end.url):
+                continue
+            assert isinstance(link.result, Redirect) and isinstance(end.result, Reply)
+            link.result = replace(link.result, probe_end=end.url)
+            is_home = end in self._homes or is_home_path(urls.path_of(end.url))
+            if not (is_home or link.url.startswith(_as_a_folder(end))) and self._is_an_error(page):
+                end.result = replace(end.result, sounds_missing=True)
+
+    def _is_an_error(self, page: Document) -> bool:
+        sounds_missing = page.look is not None and page.look.sounds_missing
+        return sounds_missing or self._pages.own_length(page.meta.gist) < LITTLE_TEXT
+
+
+def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
+    media = media_of(end.result)
+    if not (
+        media and media.is_page and end.is_web and scope.owns(link.url) and scope.owns(end.url)
+    ):
+        return False
+    # A link to a folder may well lead to that folder's first page.
+    leads_inside = _as_a_folder(end).startswith(_as_a_folder(link))
+    return not leads_inside and loses_its_name(link.url, end.url)
+
+
+def _bare(url: str) -> str:
+    """Without its query, which may repeat what was asked for."""
+    return url.partition("?")[0]
+
+
+def _as_a_folder(page: Node) -> str:
+    return without_index(_bare(page.url)) + "/"

@@ -1,0 +1,77 @@
+"""The search for a live site's soft errors: a quick one during the crawl, and a full one after."""
+
+from crawler.core.graph import LinkGraph, Node
+from crawler.core.site import Site
+from crawler.core.withdrawal import withdraw
+from crawler.fetch import Client
+from crawler.fetch.probes import not_found_page_of
+from crawler.findings.soft_errors.comparison import Comparison
+from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages, worth_a_probe
+from crawler.findings.soft_errors.landings import Landings
+from crawler.findings.soft_errors.locks import is_locked
+from crawler.findings.soft_errors.prober import Prober
+from crawler.parse.document import Document
+from crawler.rules.probe_paths import place_beside
+from crawler.rules.results import Fault
+from crawler.system.tasks import for_each, in_thread
+
+_AT_ONCE = 8
+_EARLY_PROBES = 16
+_SHORT_PAGE = 4 * LITTLE_TEXT  # with its template, which is not known until the crawl is over
+
+
+class SoftErrors:
+    """Finds the pages of one crawl that only pretend to work."""
+
+    def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
+        self._graph, self._site = graph, site
+        self._prober = Prober(site, client)
+
+    async def is_plainly_one(self, node: Node, page: Document) -> bool:
+        """For a page that is about to be handed to the user's program, and so cannot wait."""
+        gist = page.meta.gist
+        if not self._site.probes or node in self._graph.starts or "#" in node.url:
+            return False
+        if is_locked(node, self._graph, self._site):
+            return True
+        if not gist.packed or gist.length >= _SHORT_PAGE:
+            return False
+        if page.meta.has_crashed:
+            return gist.length < LITTLE_TEXT
+        place, answers = place_beside(node.url), self._prober.answers
+        if place not in answers and len(answers) > _EARLY_PROBES:
+            return False
+        missing = not_found_page_of(await self._prober.first(place, node.url), place)
+        if not (missing and missing.look.sounds_missing and missing.may_be(gist.length)):
+            return False
+        look = await self._prober.look_of(node.url, page.body)
+        return look is not None and missing.is_shown_by(look)
+
+    async def withdraw_all(self) -> None:
+        """Once the crawl is over, and so the site's templates are known."""
+        graph, site, answers = self._graph, self._site, self._prober.answers
+        if not site.probes:  # it is a folder or a list
+            return
+        pages = await in_thread(Pages, graph, site)
+        landings = Landings(graph, site.scope, pages)
+        await for_each(await in_thread(self._doubts, pages, landings), self._probe, _AT_ONCE)
+
+        landings.mark(answers.values())
+        faults = dict.fromkeys(filter(pages.has_little_text, graph.crashed), Fault.CRASHED)
+        # A probe speaks for the folders below its own too, and the nearest has the last word.
+        for place in sorted(answers):
+            if missing := not_found_page_of(answers[place], place):
+                comparison = Comparison(place, missing, graph, self._prober)
+                faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)
+        faults |= {page: Fault.LOCKED for page in graph.locks if is_locked(page, graph, site)}
+        if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
+            await in_thread(withdraw, graph, faults)
+
+    def _doubts(self, pages: Pages, landings: Landings) -> list[Doubt]:
+        others = (page for page in pages.gists if page not in self._graph.starts)
+        doubts = [*(pages.doubt_about(page, page.url) for page in others), *landings.doubts()]
+        unsettled = (doubt for doubt in doubts if doubt and doubt.place not in self._site.probes)
+        return list(worth_a_probe(unsettled, self._graph.page_count))
+
+    async def _probe(self, doubt: Doubt) -> None:
+        await self._prober.first(doubt.place, doubt.url)

@@ -1,0 +1,45 @@
+"""Links and images without a target, which content systems leave when that has been deleted."""
+
+import textwrap
+
+from selectolax.lexbor import LexborNode
+
+from crawler.parse.html.marks import MARK, unmarked
+from crawler.parse.html.tree import MENUS
+
+_NAME_LENGTH = 80
+_INLINE = {"b", "i", "u", "em", "strong", "span", "small", "sub", "sup", "mark"}
+# Any other attribute may name a file, or be how a script finds the element.
+ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
+
+
+def name_if_empty(node: LexborNode) -> str | None:
+    """For an `<a>` or an `<img>`. It has no URL, so its markup stands in for one in reports."""
+    attributes = node.attributes
+    if node.tag == "img":
+        has_sources = node.parent is not None and node.parent.tag == "picture"
+        if has_sources or not ONLY_FOR_SHOW.issuperset(attributes):
+            return None
+        return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
+    if attributes.keys() - {MARK} or not _is_in_running_text(node):
+        return None
+    text = _shortened(node.text())
+    return f"<a>{text}</a>" if text else None
+
+
+def _is_in_running_text(link: LexborNode) -> bool:
+    """Menus use such a link for the current page, and then it stands alone in its item."""
+    block = link.parent
+    while block is not None and block.tag in _INLINE:
+        block = block.parent
+    if block is None or not (block.tag == "p" or block.text(deep=False).strip()):
+        return False
+    while block is not None and block.tag not in (*MENUS, "pre", "code"):
+        block = block.parent
+    return block is None
+
+
+def _shortened(text: str) -> str:
+    """At the end of a word, since a secret that was cut in two could not be hidden."""
+    plain = unmarked(text).replace("#", " ")
+    return textwrap.shorten(plain, _NAME_LENGTH, break_on_hyphens=False, placeholder="…")

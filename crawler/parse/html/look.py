@@ -1,0 +1,100 @@
+"""What a page shows, for telling a real page from one that only stands in for it."""
+
+import re
+from array import array
+from urllib.parse import unquote
+from zlib import crc32
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawler import urls
+from crawler.parse.document import Body, Gist
+from crawler.parse.html.tree import MENUS, decode_html, parse_tree
+from crawler.rules.same_text import words_of
+from crawler.rules.soft404 import TOKEN, Look
+
+_UNSEEN = ["script", "style", "noscript", "template", "textarea"]
+_PASSAGES = 6
+_DIGITS = b"0123456789"  # a passage that differs only in these is no new text
+_SENTENCE = 4  # words
+_FEW_WORDS = 60
+_SHOWN = "a[href],img,iframe,embed,video,audio,source"
+_NOT_RUN = ("json", "template", "importmap", "speculationrules")  # in a script's type
+# What changes with each request: a time, a date, a duration, or a long id.
+_PASSING = re.compile(r"\b\d[\d:.,/tz+-]{4,}\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b")
+
+
+def gist_of(tree: LexborHTMLParser) -> Gist:
+    """Every page gets this, so nearly all of it is done in C. It takes the tree apart."""
+    texts = _texts_left(tree, _UNSEEN)
+    longest = sorted(texts, key=len)[-_PASSAGES:]
+    passages = array("I")
+    for text in longest:
+        passages.extend((crc32(text.encode().translate(None, _DIGITS)), len(text)))
+    return Gist(sum(map(len, texts)), passages.tobytes())
+
+
+def read_look(body: Body) -> Look:
+    from crawler.rules.error_pages import sounds_missing  # slow to import, and seldom needed
+    from crawler.rules.landings import is_sign_in
+
+    tree = parse_tree(decode_html(body)[1])
+    scripts = tree.tags("script")
+    may_change = not body.rendered and any(map(_is_run, scripts))
+    data = {word for script in scripts for word in TOKEN.findall(script.text()) if _is_word(word)}
+    title = " ".join(node.text() for node in tree.tags("title")[:1])
+    text = " ".join([title, *_texts_left(tree, _UNSEEN)])
+    headline = "\n".join([title, *(node.text().strip() for node in tree.css("h1,h2"))])
+    images = " ".join(image.attributes.get("src") or "" for image in tree.tags("img"))
+    addresses = " ".join(map(_lasting_address, tree.css(_SHOWN)))
+
+    tree.strip_tags(list(MENUS))
+    hrefs = (node.attributes.get("href") or "" for node in tree.css("a[href]"))
+    leads_to_sign_in = any(is_sign_in(urls.normalise(href, body.url) or "") for href in hrefs)
+    leads_to_sign_in |= tree.css_first("input[type=password i]") is not None
+    message = "\n".join(_texts_left(tree, ["a"]))
+    length = len(words_of(message))
+    return Look(
+        url=body.url,
+        words=frozenset(words_of(f"{text} {images}")),
+        headline=frozenset(words_of(headline)),
+        sequence=tuple(TOKEN.findall(f"{_lasting(text, body.url)} {addresses.lower()}")),
+        data=frozenset(map(str.lower, data)),
+        may_change=may_change,
+        sounds_missing=sounds_missing(
+            f"{headline}\n{message}" if length < _FEW_WORDS else headline
+        ),
+        has_a_sentence=length >= _SENTENCE,
+        leads_to_sign_in=leads_to_sign_in and length < _FEW_WORDS,
+    )
+
+
+def _texts_left(tree: LexborHTMLParser, without: list[str]) -> list[str]:
+    tree.strip_tags(without)
+    return tree.body.text(separator="\0", strip=True).split("\0") if tree.body else []
+
+
+def _lasting(text: str, url: str) -> str:
+    """In small letters, with a sign in place of whatever may change with each request."""
+    echoes = set(TOKEN.findall(unquote(urls.rest_of(url)).lower()))
+
+    def masked(passing: re.Match[str]) -> str:
+        return passing[0] if echoes.issuperset(TOKEN.findall(passing[0])) else " passing0 "
+
+    return _PASSING.sub(masked, text.lower())
+
+
+def _lasting_address(node: LexborNode) -> str:
+    """A query may hold a token, but the numbers in a path tell one page's links from another's."""
+    address = node.attributes.get("href" if node.tag == "a" else "src") or ""
+    path, _, query = address.partition("?")
+    return f"{unquote(path)} {' '.join(filter(_is_word, TOKEN.findall(unquote(query))))}"
+
+
+def _is_run(script: LexborNode) -> bool:
+    return not any(kind in (script.attributes.get("type") or "") for kind in _NOT_RUN)
+
+
+def _is_word(token: str) -> bool:
+    """A random id has digits, or capitals in its middle."""
+    return token.isalpha() and token[1:] == token[1:].lower()

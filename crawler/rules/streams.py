@@ -1,0 +1,25 @@
+"""The status of a page that is streamed.
+
+A framework that streams has sent status 200 before it knows whether the page exists. If it then
+fails, it can only say so in a script. These are the forms that Next.js and SvelteKit use.
+"""
+
+import re
+
+# React calls `$RX` for a part that the server could not make, with the error's digest.
+_failed_parts = re.compile(r'\$RX\("B:\w+","([^"]+)"').findall
+_NOT_FOUND = {"NEXT_HTTP_ERROR_FALLBACK;404", "NEXT_NOT_FOUND"}
+# SvelteKit settles each promise of a page with a pair: its value, and its error.
+_first_values = re.compile(r"^__sveltekit_\w+\.resolve\(\d+, \(\w*\) => \[(.)", re.M).findall
+
+
+def streamed_status(scripts: str) -> int:
+    """404 or 500 if a page's inline scripts say so, and otherwise 0."""
+    digests = _failed_parts(scripts) if "$RX(" in scripts else []
+    if _NOT_FOUND.intersection(digests):
+        return 404
+    # A browser tries a part again, and may succeed, unless the error is in the page's data too.
+    if any(digest.isdigit() and f'E{{\\"digest\\":\\"{digest}' in scripts for digest in digests):
+        return 500
+    values = _first_values(scripts) if "__sveltekit_" in scripts else []
+    return 500 if set(values) == {","} else 0

@@ -1,0 +1,172 @@
+"""What real applications and their hosts do, which a site of plain files does not."""
+
+import asyncio
+import re
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, Crawl, audit, check
+from crawler.config.found import FoundSettings
+from tests.sites import MISSING, Raw, Reply, broken, found, links, plain, redirect, status, urlset
+
+
+async def test_a_link_whose_target_was_deleted(serve):
+    body = """<p>See <a>our prices</a>.</p>
+        <p><img alt="A kiln"></p>
+        <nav><p><a>Here</a></p></nav> <ul><li><a>Current page</a></li></ul> <p><a></a>
+        <a name=end>End</a> <a onclick=go()>Go</a> <img id=zoom> <img :src=picture>
+        <picture><source srcset=/><img alt=""></picture>"""
+    report = await audit((await serve({"/": body})).url)
+    empty = [f for f in report.findings if f.reason == "empty-link"]
+    assert [(f.verdict, f.sources[0].line, f.sources[0].text) for f in empty] == [
+        ("warning", 1, "our prices"),
+        ("warning", 2, "A kiln"),
+    ]
+
+
+async def test_an_address_with_its_scheme_twice(serve):
+    site = await serve({"/": links("mailto:mailto:a@b.org", "tel:tel:123", "mailto:a@[IPv6:::1]")})
+    assert broken(await audit(site.url)) == {"mailto:mailto:a@b.org", "tel:tel:123"}
+
+
+async def test_ordinary_words_and_working_hosts_are_no_placeholders(serve, dns):
+    other = await serve({"/": "Fine"})
+    dns["wiki"] = "127.0.0.1"
+    wiki = f"http://wiki:{other.port}/"
+    dead = {other / "your-account/settings", other / "your-team/news", wiki + "gone"}
+    site = await serve({"/": links(*dead, wiki, other / "your-username/a", "http://myserver/a")})
+    assert broken(await audit(site.url)) == dead
+    (finding,) = await check([wiki + "gone"], Config(allow_private=True))
+    assert finding.verdict == "broken"
+
+
+async def test_a_calendar_with_steps_of_several_sizes_ends(serve):
+    def agenda(request):
+        day = re.fullmatch(r"/agenda/\w+/(\d+)/", request.path)
+        steps = ("day", 1), ("week", 7), ("year", 365)
+        near = (f"/agenda/{u}/{int(day[1]) + n * s}/" for u, n in steps for s in (1, -1))
+        return f"<title>{day[1]}</title>Nothing planned. {links(*near)}" if day else MISSING
+
+    site = await serve({"/": links("/agenda/day/90000/", "/gone")}, agenda)
+    report = await asyncio.wait_for(audit(site.url), 30)
+    assert found(report) == {"/gone": "broken not-found", "/agenda/": "warning trap"}
+    assert len(site.visits) < 2500
+
+
+SLOW = {"/robots.txt": plain("User-agent: *\nCrawl-delay: 20\nDisallow: /drop"), "/a": "A"}
+
+
+async def test_a_typed_rate_outranks_crawl_delay(serve):
+    site = await serve(SLOW | {"/": links("a", "drop")})
+    report = await asyncio.wait_for(audit(site.url, Config(rate=100)), 8)
+    assert report.exit_status == 0 and not site.asked("/drop") and not report.notes
+
+
+@pytest.mark.parametrize(
+    "config", [{}, {"rate": 99, "found": FoundSettings("a", frozenset({"rate"}))}]
+)
+async def test_the_note_on_crawl_delay_says_how_long_it_will_take(serve, monkeypatch, config):
+    monkeypatch.setattr("crawler.limits.CRAWL_DELAY_SECONDS", 0.05)
+    site = await serve(SLOW | {"/": links(*range(20))})
+    (note,) = (await audit(site.url, Config(**config))).notes
+    assert "--rate" in note and "20 pages" in note and "1 s" in note
+
+
+async def test_a_sitemap_index_that_robots_does_not_name(serve):
+    site = await serve({"/": "Home", "/item": links("gone")})
+    index = f"<sitemapindex><sitemap><loc>{site / 'posts.xml'}</loc></sitemap></sitemapindex>"
+    site.pages |= {"/sitemap_index.xml": plain(index), "/posts.xml": urlset(site / "item")}
+    assert broken(await audit(site.url)) == {"/gone"}
+
+
+@pytest.mark.parametrize("home", ["Home", MISSING])
+async def test_a_sitemap_as_the_target_seeds_a_crawl(serve, home):
+    other = await serve({"/": links("never")})
+    site = await serve({"/": home, "/a/item": links("/unlisted"), "/unlisted": links("gone")})
+    site.pages["/maps/shop.xml"] = urlset(site / "stale", site / "a/item", other.url)
+    report = await audit(site / "maps/shop.xml")
+    assert broken(report) == {"/gone", "/stale"} and report.complete
+    assert report.not_checked == {"listed": 1}
+    async with Crawl(site / "maps/shop.xml") as pages:
+        assert site / "unlisted" in [page.url async for page in pages]
+
+
+async def test_a_sitemap_in_a_folder_keeps_the_crawl_there(serve):
+    site = await serve({"/": links("gone"), "/docs/": links("/"), "/docs/a": links("lost")})
+    site.pages["/docs/sitemap.xml"] = urlset(site / "docs/a")
+    assert broken(await audit(site / "docs/sitemap.xml")) == {"/docs/lost"}
+
+
+async def test_a_sitemap_on_disk_says_that_its_pages_were_not_searched(serve):
+    site = await serve({"/a": links("gone")})
+    Path("sitemap.xml").write_text(urlset(site / "a").body)
+    report = await audit("sitemap.xml", Config(allow_private=True))
+    assert not report.findings and report.not_checked == {"listed": 1}
+
+
+@pytest.mark.parametrize("scheme", ["", "http://"])
+async def test_subdomains_in_scope(serve, dns, scheme):
+    dns.update(dict.fromkeys(["kiln.org", "shop.kiln.org", "notkiln.org"], "127.0.0.1"))
+    robots = plain("User-agent: *\nDisallow: /cart")
+
+    def by_host(request):
+        host, port = request.host.split(":")
+        home = links(f"http://shop.kiln.org:{port}/", f"http://notkiln.org:{port}/")
+        pages = {"/": links("gone", "cart"), "/robots.txt": robots}
+        return ({"/": home} if host == "kiln.org" else pages).get(request.path, MISSING)
+
+    server = await serve({}, by_host)
+    config = Config(scope=[f"{scheme}*.kiln.org:{server.port}"], header=["X-Key: 8f3a9b2c71"])
+    report = await audit(f"http://kiln.org:{server.port}/", config)
+    assert broken(report) == {f"http://shop.kiln.org:{server.port}/gone"}
+    assert not server.asked("/cart")
+    with_the_key = {v.headers["Host"] for v in server.visits if "X-Key" in v.headers}
+    assert with_the_key == {f"kiln.org:{server.port}"}
+
+
+@pytest.mark.parametrize("length", [3, 1000])
+async def test_a_ban_that_spares_the_start_page_breaks_no_link(serve, length):
+    answered = []
+
+    def firewall(request):
+        answered.append(request.path)
+        return status(403) if 2 < len(answered) <= 2 + length else "A page"
+
+    site = await serve({"/": links(*(f"p{n}" for n in range(4)))})
+    site.pages |= {f"/p{n}": firewall for n in range(4)}
+    assert not (await audit(site.url, Config(concurrency=1))).broken
+
+
+async def test_a_page_that_is_forbidden_among_others_that_work_is_broken(serve):
+    site = await serve({"/": links("a", "b"), "/a": "A", "/b": status(403)})
+    assert found(await audit(site.url)) == {"/b": "broken http-error"}
+
+
+async def test_a_header_that_is_not_valid_is_named(serve):
+    site = await serve({}, Raw(b"HTTP/1.1 200 OK\r\nX Frame Options: s3cret\r\n\r\nHello"))
+    (problem,) = (await audit(site.url)).problems
+    assert "X Frame Options" in problem and "--no-robots" not in problem and "s3cret" not in problem
+
+
+async def test_single_sign_on_with_the_cookie_of_the_sign_in_host(serve):
+    def for_members(page):
+        to_sso = redirect(sso / "authorize?client_id=wiki", headers={"Set-Cookie": "state=s1"})
+        return lambda request: page if request.cookies.get("wiki") == "w7Kq92xPz4" else to_sso
+
+    def authorize(request):
+        is_known = request.cookies.get("sso") == "Zx81kQ0pLm42"
+        return redirect(site / "callback?code=c0de9917") if is_known else "<input type=password>"
+
+    def callback(request):
+        cookie = {"Set-Cookie": "wiki=w7Kq92xPz4; HttpOnly"}
+        return redirect("/", headers=cookie) if "state" in request.cookies else Reply(status=400)
+
+    sso, site = await serve({}, authorize), await serve({"/callback?code=c0de9917": callback})
+    site.pages |= {"/": for_members(links("a", "delete/7")), "/a": for_members(links("gone"))}
+    report = await audit(site.url, Config(host_header=[f"{sso.url} Cookie: sso=Zx81kQ0pLm42"]))
+    assert broken(report) == {"/gone"} and report.complete
+    assert not site.asked("/delete/7") and "c0de9917" not in repr(report)
+
+    (problem,) = (await audit(site.url)).problems
+    assert "--host-header" in problem

@@ -1,0 +1,221 @@
+"""Pages of the audited site that answer with status 200, and are no pages all the same."""
+
+import itertools
+import random
+
+import pytest
+
+from crawler import Config, Crawl, audit
+from tests.sites import MISSING, Reply, found, links, redirect
+
+SCRIPT = "<script>start()</script>"
+GONE = "<h1>Valitettavasti</h1><p>Tätä tuotetta ei ole enää saatavilla.</p>"
+PASSWORD = "<form method=post action=/auth><input type=password name=word></form>"
+SIGN_IN = "<form method=post><input name=name><input type=password name=word></form>"
+TEMPLATE = (
+    "<div>" + "Our lamps are made by hand, in the old mill beside the river. " * 20 + "</div>"
+)
+
+
+def text(seed, count=60):
+    rng = random.Random(str(seed))
+    return " ".join("".join(rng.choices("bdklmnstaeio", k=6)) for _ in range(count))
+
+
+def page(body, *hrefs):
+    return f"<title>Lamps</title><nav><a href=/>Home</a></nav>{body}{links(*hrefs)}{TEMPLATE}"
+
+
+def article(name, *hrefs):
+    return page(f"<h1>{name}</h1><p>{text(name)}</p>", *hrefs)
+
+
+def under(folder, answer):
+    """Only this folder answers for what it lacks. The rest of the site says 404."""
+    return lambda request: answer if request.path.startswith(folder) else MISSING
+
+
+def probes(site):
+    known = {"/robots.txt", "/sitemap.xml", "/sitemap_index.xml", *site.pages}
+    return [visit.path for visit in site.visits if visit.path not in known]
+
+
+def changing():
+    numbers = itertools.count()
+    return lambda _: page(f"{GONE}<p>Suosittu: {text(next(numbers), 3)}</p>")
+
+
+@pytest.mark.parametrize(
+    "gone",
+    [
+        page(GONE),
+        page(GONE + SCRIPT),
+        page("<p>Loading</p>" + SCRIPT),
+        page(GONE + "<p>12:30:05, 0.0312 s</p>", "elsewhere/"),
+        page(f"<meta name=robots content=noindex>{text('a long apology')}"),
+        lambda request: page(f"{GONE}<p>{request.path}</p>", f"/fi{request.path}"),
+        changing(),
+    ],
+    ids=["message", "script", "stream", "own links", "noindex", "echo", "adverts"],
+)
+async def test_a_section_with_a_not_found_page_of_its_own(serve, gone):
+    pages = {
+        "/": article("Home", "/en/shop/lamp", "/en/shop/old"),
+        "/en/shop/lamp": article("Lamp"),
+    }
+    site = await serve(pages, under("/en/shop/", gone))
+    report = await audit(site.url)
+    assert found(report) == {"/en/shop/old": "broken soft-404"}
+    assert report.summary.pages == 2
+
+
+async def test_a_route_that_takes_only_numbers_is_probed_with_one(serve):
+    def shop(request):
+        return page(GONE) if request.path.removeprefix("/item/").isdigit() else MISSING
+
+    site = await serve({"/": article("Home", "/item/1", "/item/2"), "/item/1": article("A")}, shop)
+    assert found(await audit(site.url)) == {"/item/2": "broken soft-404"}
+
+
+async def test_a_name_that_follows_an_id_only_for_show_is_no_catch_all(serve):
+    short = page("<h1>A question</h1>")
+    site = await serve({"/": article("Home", "/q/7/a-question")}, under("/q/7/", short))
+    assert not (await audit(site.url)).findings
+
+
+async def test_a_program_with_a_page_for_every_number_has_no_missing_ones(serve):
+    days = [f"/day/{number}" for number in range(9)]
+    site = await serve({"/": article("Home", *days)}, under("/day/", page("Nothing is planned.")))
+    assert not (await audit(site.url)).findings
+
+
+async def test_one_long_text_at_two_addresses_is_a_doubt(serve):
+    pages = {"/": article("Home", "/shop/", "/shop/old"), "/shop/": article("Shop")}
+    site = await serve(pages, under("/shop/", article("Shop")))
+    assert found(await audit(site.url)) == {"/shop/old": "broken soft-404"}
+
+
+@pytest.mark.parametrize(
+    "own", ["<h1>Contact</h1>", "<img src=/a.gif>", "<pre>3f2a9c1d 77b0e412</pre>", links("/")]
+)
+async def test_a_short_page_that_has_anything_of_its_own_works(serve, own):
+    pages = {"/": article("Home", "/s/a"), "/s/a": page(own), "/a.gif": MISSING}
+    site = await serve(pages, under("/s/", page("")))
+    assert "/s/a" not in found(await audit(site.url))
+
+
+async def test_content_that_is_streamed_as_data_is_content(serve):
+    def streamed(data):
+        return page(f"<p>Loading</p><script>settle({data!r})</script>")
+
+    pages = {"/": article("Home", "/log/a", "/log/old"), "/log/a": streamed(text("a"))}
+    site = await serve(pages, under("/log/", streamed("No such post")))
+    report = await audit(site.url)
+    assert found(report) == {"/log/old": "broken soft-404"}
+    assert report.not_checked == {"scripts": 1}
+
+
+async def test_a_section_that_only_scripts_fill_is_not_called_broken(serve):
+    shell = page("<h1>Your orders</h1><p>Loading</p>" + SCRIPT)
+    site = await serve({"/": article("Home", "/orders/last")}, under("/orders/", shell))
+    assert found(await audit(site.url)) == {"/orders/last": "unverified unavailable"}
+
+
+async def test_a_section_whose_pages_all_look_dead_is_not_called_broken(serve):
+    paths = [f"/club/{name}" for name in "abcdef"]
+    site = await serve({"/": article("Home", *paths)}, under("/club/", page("Vain jäsenille.")))
+    assert set(found(await audit(site.url)).values()) == {"unverified unavailable"}
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ('$RX("B:0","NEXT_HTTP_ERROR_FALLBACK;404")', "broken soft-404"),
+        (r'push([1,"d:E{\"digest\":\"19265\"}"]);$RX("B:1","19265")', "broken http-error"),
+        ('__sveltekit_4j.resolve(1, () => [,{message:"Internal Error"}])', "broken http-error"),
+        ('$RX("B:1","19265")', None),
+        ('$RX("B:1","BAILOUT_TO_CLIENT_SIDE_RENDERING")', None),
+        ('__sveltekit_4j.resolve(1, () => [{title:"A post"}])', None),
+    ],
+)
+async def test_a_streamed_page_gives_its_status_in_a_script(serve, script, verdict):
+    post = page(f"<p>Loading</p><script>{script}</script>")
+    site = await serve({"/": article("Home", "/blog/a"), "/blog/a": post})
+    assert found(await audit(site.url)).get("/blog/a") == verdict
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"), [("", "broken soft-404"), (SCRIPT, "unverified unavailable")]
+)
+async def test_a_host_that_shows_its_home_page_for_every_unknown_path(serve, script, verdict):
+    home = article("Home", "/about", "/old", "/index.html", "/en/", "/?from=menu") + script
+    site = await serve({"/about": article("About")}, home)
+    assert found(await audit(site.url)) == {"/old": verdict}
+
+
+@pytest.mark.parametrize(
+    ("landing", "verdict"),
+    [("/shop/virhe", "broken soft-404"), ("/shop/", "warning redirects-to-home")],
+)
+async def test_a_section_that_redirects_what_it_lacks(serve, landing, verdict):
+    pages = {
+        "/": article("Home", "/shop/old"),
+        "/shop/": article("Shop"),
+        "/shop/virhe": page(GONE),
+    }
+    site = await serve(pages, under("/shop/", redirect(landing)))
+    assert found(await audit(site.url)) == {"/shop/old": verdict}
+
+
+async def test_a_sound_site_pays_one_probe_for_each_doubtful_section(serve):
+    short = {f"/photos/{name}": page(f"<h1>{text(name, 2)}</h1>") for name in "abcdefgh"}
+    long = {f"/{folder}/page": article(folder) for folder in ("news", "help")}
+    site = await serve({"/": article("Home", *short, *long)} | short | long)
+    assert not (await audit(site.url)).findings
+    assert [path.rpartition("/")[0] for path in probes(site)] == ["", "/photos"]
+
+
+async def test_many_folders_of_short_files_get_only_a_few_probes(serve):
+    short = {f"/{text(n, 1)}/a.html": page(f"<h1>{text(n, 2)}</h1>") for n in range(50)}
+    site = await serve({"/": article("Home", *short)} | short)
+    await audit(site.url)
+    assert len(probes(site)) <= 8
+
+
+async def test_a_cached_page_is_compared_too(serve):
+    pages = {"/": article("Home", "/shop/lamp", "/shop/old"), "/shop/lamp": article("Lamp")}
+
+    def unchanged(request):
+        is_known = "If-None-Match" in request.headers
+        return Reply(page(GONE), 304 if is_known else 200, headers={"ETag": '"1"'})
+
+    site = await serve(pages, under("/shop/", unchanged))
+    for _ in range(2):
+        report = await audit(site.url, Config(cache="c.db"))
+        assert found(report) == {"/shop/old": "broken soft-404"}
+    assert report.cache["unchanged"]
+
+
+async def test_a_program_is_not_given_a_page_that_says_it_is_missing(serve):
+    site = await serve({"/": links("/shop/old")}, under("/shop/", "<h1>Not found</h1>"))
+    async with Crawl(site.url) as pages:
+        assert [each.url async for each in pages] == [site.url]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "is_locked"),
+    [
+        ("/press/", PASSWORD, True),
+        ("/press/", SIGN_IN, True),
+        ("/login", SIGN_IN, False),
+        ("/kirjaudu", SIGN_IN.replace("<form", "<form action=/kirjaudu"), False),
+        ("/press/", f"<p>{text('news', 120)}</p>{SIGN_IN}", False),
+        ("/press/", f"<aside>{SIGN_IN}</aside><h1>Press</h1>", False),
+        ("/join", SIGN_IN.replace("</form", "<input type=password name=again></form"), False),
+    ],
+)
+async def test_a_password_form_in_place_of_a_page(serve, path, body, is_locked):
+    site = await serve({"/": links(path), path: body})
+    report = await audit(site.url)
+    assert found(report) == ({path: "unverified login-required"} if is_locked else {})
+    assert report.exit_status == 0
