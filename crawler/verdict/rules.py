@@ -25,9 +25,10 @@ from crawler.core.verdicts import (
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.page_names import without_index
-from crawler.rules.results import Reply
+from crawler.rules.results import Fault, Reply, fault_of
 from crawler.rules.url_patterns import section_of, url_pattern_of
 
+_STAND_INS = (Fault.SOFT_404, Fault.FALLBACK)
 _MIXED = warning(Reason.MIXED_CONTENT, "loaded over http by an https page")
 _IS_A_PAGE = broken(Reason.WRONG_CONTENT, "a script, sheet or image is answered with an HTML page")
 _WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integrity hash")
@@ -65,8 +66,11 @@ class UsualRules:
         return WORKS if is_only_listed and verdict.reason in ARRIVES else None
 
     def page_in_place_of_an_asset(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        reply = self._reply_to(case, verdict) if case.role & Role.NO_PAGE else None
-        return _IS_A_PAGE if reply and reply.is_markup else None
+        if not case.role & Role.NO_PAGE:
+            return None
+        reply = self._reply_to(case, verdict)
+        is_a_stand_in = fault_of(self._graph.end_of(case.node).result) in _STAND_INS
+        return _IS_A_PAGE if is_a_stand_in or (reply and reply.is_markup) else None
 
     def wrong_hash(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         reply = self._reply_to(case, verdict) if case.role & Role.INTEGRITY else None

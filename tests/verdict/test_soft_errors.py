@@ -219,3 +219,22 @@ async def test_a_password_form_in_place_of_a_page(serve, path, body, is_locked):
     report = await audit(site.url)
     assert found(report) == ({path: "unverified login-required"} if is_locked else {})
     assert report.exit_status == 0
+
+
+async def test_a_view_that_is_empty_for_any_name_is_no_missing_page(serve):
+    def log(entries):
+        return page(f"<meta name=robots content=noindex><h1>Log</h1><p>{entries}</p>{SCRIPT}")
+
+    pages = {"/": article("Home", "/log/ann", "/log/bo"), "/log/ann": log(text("ann"))}
+    site = await serve(pages, under("/log/", log("There are no entries.")))
+    assert not (await audit(site.url)).findings
+
+
+async def test_a_redirect_to_a_search_for_its_name_is_no_catch_all(serve):
+    def search(request):
+        if request.path.startswith("/find/"):
+            return redirect(f"/search?q={request.path.removeprefix('/find/')}")
+        return page("<h1>Search</h1>") if request.path == "/search" else MISSING
+
+    site = await serve({"/": article("Home", "/find/wicks")}, search)
+    assert not (await audit(site.url)).findings

@@ -38,8 +38,12 @@ class Comparison:
             if self._missing.look.may_change and self._looks[page].is_just(self._missing.look):
                 self._graph.empty_shells.add(page)  # its scripts hold all of its content
                 self._graph.scripted.add(page)
-        has_real_siblings = any(place_beside(p.url) == self._place for p in inside - dead)
-        fault = self._fault(len(dead), has_real_siblings, is_the_top)
+        siblings = {page for page in inside - dead if place_beside(page.url) == self._place}
+        if not (is_the_top or self._missing.look.sounds_missing or siblings - pages.unindexed):
+            # Where no page is indexed, they are views such as a log, which may well be empty.
+            is_a_program = siblings or self._missing.look.may_change
+            dead -= pages.unindexed if is_a_program else set()
+        fault = self._fault(len(dead), bool(siblings), is_the_top)
         return dict.fromkeys(dead, fault) if fault else {}
 
     def _fault(self, count: int, has_real_siblings: bool, is_the_top: bool) -> Fault | None:

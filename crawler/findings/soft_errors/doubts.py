@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.core.graph import LinkGraph, Node
+from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
-from crawler.core.store import About
 from crawler.parse.document import Gist
 from crawler.rules.error_pages import sounds_missing
 from crawler.rules.media import Media
@@ -36,24 +35,23 @@ class Pages:
 
     def __init__(self, graph: LinkGraph, site: Site) -> None:
         self.gists: dict[Node, Gist] = {}
-        self._marked: set[Node] = set()
-        self._is_indexed = not any(graph.store.about(n.number).noindex for n in graph.starts)
+        self.unindexed: set[Node] = set()  # only on a site whose start page is indexed
+        self._titled_as_missing: set[Node] = set()
+        is_indexed = not any(graph.store.about(n.number).noindex for n in graph.starts)
         # For each passage's hash: on how many pages it stands, up to two.
         self._counts = bytearray(_SLOTS_PER_PAGE * (graph.page_count + len(graph.unsearched) + 1))
         names: set[str] = set()
         for node in _read_pages(graph, site):
             about = graph.store.about(node.number)
             self.gists[node] = about.gist
-            if self._is_marked(about):
-                self._marked.add(node)
+            if about.noindex and is_indexed:
+                self.unindexed.add(node)
+            if sounds_missing(about.title):
+                self._titled_as_missing.add(node)
             # Another spelling or view of a page has a right to the same text.
             if (name := without_index(node.url.partition("?")[0])) not in names:
                 names.add(name)
                 self._count(about.gist)
-
-    def _is_marked(self, page: About) -> bool:
-        """Whether its title or a `noindex` among indexed pages suggests an error page."""
-        return (page.noindex and self._is_indexed) or sounds_missing(page.title)
 
     def own_length(self, gist: Gist) -> int:
         """Its template counts for nothing, and nor does a text that another address shows too."""
@@ -65,7 +63,8 @@ class Pages:
 
     def doubt_about(self, page: Node, url: str) -> Doubt | None:
         """`url` is the page's own address, or one that redirects to it."""
-        own, is_marked = self.own_length(self.gists[page]), page in self._marked
+        own = self.own_length(self.gists[page])
+        is_marked = page in self.unindexed or page in self._titled_as_missing
         if own >= LITTLE_TEXT and not is_marked:
             return None
         return Doubt(not is_marked, own, url, place_beside(url))
@@ -98,7 +97,8 @@ def worth_a_probe(doubts: Iterable[Doubt], page_count: int) -> Iterator[Doubt]:
 def _read_pages(graph: LinkGraph, site: Site) -> Iterator[Node]:
     for node in graph.nodes:
         is_read = node.admitted and media_of(node.result) is Media.HTML
-        if is_read and not ("#" in node.url or site.scope.is_local(node.url) or _grows(node.url)):
+        is_in_a_trap = graph.unsearched.get(node) is Unsearched.TRAP or _grows(node.url)
+        if is_read and not (is_in_a_trap or "#" in node.url or site.scope.is_local(node.url)):
             yield node
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from urllib.parse import unquote
 
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node
@@ -12,6 +13,7 @@ from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages
 from crawler.parse.document import Document
 from crawler.rules.landings import goes_up, is_home_path, is_sign_in, loses_its_name
 from crawler.rules.page_names import without_index
+from crawler.rules.parameters import parameters_of
 from crawler.rules.probe_paths import place_beside
 from crawler.rules.results import Redirect, Reply, is_real_redirect, media_of
 
@@ -59,7 +61,10 @@ def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
         return False
     # A link to a folder may well lead to that folder's first page.
     leads_inside = _as_a_folder(end).startswith(_as_a_folder(link))
-    return not leads_inside and loses_its_name(link.url, end.url)
+    # A search for the page's name is no error page, though one that is told the whole path is.
+    name = urls.path_of(link.url).rstrip("/").rpartition("/")[2]
+    is_a_search = any(value == unquote(name) for _, value in parameters_of(end.url))
+    return not (leads_inside or is_a_search) and loses_its_name(link.url, end.url)
 
 
 def _bare(url: str) -> str:
