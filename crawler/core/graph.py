@@ -82,7 +82,7 @@ class LinkGraph:
     scripted: set[Node] = field(default_factory=set)  # a missing anchor there proves nothing
     stale_pages: set[Node] = field(default_factory=set)  # their pages no longer link to them
     empty_shells: set[Node] = field(default_factory=set)
-    locks: dict[Node, Lock] = field(default_factory=dict)  # pages that are only a password form
+    locks: dict[Node, Lock] = field(default_factory=dict)  # pages with a password form
     crashed: set[Node] = field(default_factory=set)  # a part failed while they were streamed
     integrity: dict[tuple[Node, str], list[str]] = field(default_factory=dict)  # by page and URL
     page_count: int = 0

@@ -83,6 +83,9 @@ class Scheduler:
         elif not (node.admitted or node.roles & Role.PAGE) and node in self._graph.unsearched:
             return  # it is only listed: a bound spares a large sitemap its checks too
         need = plan.need_of(node, self._scope)
+        is_beyond = self._scope.config.render and node in self._graph.unsearched
+        if is_beyond and need is Need.ANCHORS and not node.needs_anchors:
+            need = Need.STATUS  # it is not worth a browser to learn whether it is a soft 404
         if need > node.asked and need >= self._least_need:
             self._ask(node, need, Purpose.RECHECK if node.rechecks else Purpose.LINK)
 

@@ -9,23 +9,38 @@ from crawler.rules.results import Failure, Fault
 
 
 def withdraw(graph: LinkGraph, faults: Mapping[Node, Fault]) -> None:
-    """Give each page its fault. A link that stood only on such pages no longer gets a verdict."""
-    targets, anchored = set[Node](), set[Node]()
-    for page, fault in faults.items():
-        assert page.result
+    """Give each page its fault. What only such pages lead to no longer gets a verdict."""
+    before, anchored = _reachable(graph), set[Node]()
+
+    def drop(page: Node) -> None:
         graph.page_count -= page.searched
-        page.result, page.searched = Failure(fault, page.result.status), False
+        page.searched = False
         graph.unsearched.pop(page, None)
         graph.empty_shells.discard(page)
-        targets.update(graph.targets_of(page, ~Role.FRAGMENT))
         anchored.update(graph.targets_of(page, Role.FRAGMENT))
         graph.store.put_links(page.number, PageLinks({}, {}), len(graph.nodes))
+
+    for page, fault in faults.items():
+        assert page.result
+        page.result = Failure(fault, page.result.status)
+        drop(page)
+    for node in before - _reachable(graph):
+        node.linked = node.held_back = False
+        drop(node)
     anchors = [page.fragment(name) for page in anchored for name in graph.fragments[page]]
-    for node, edges in graph.edges_to([*targets, *anchors]).items():
-        if edges:
-            continue
-        if node not in targets:
-            graph.fragments[graph.page_of(node)].discard(node.url.partition("#")[2])
-        elif node.referrer in faults and not node.roles & (Role.LISTED | Role.EXPECTED):
-            node.linked = False
-            graph.unsearched.pop(node, None)
+    for anchor, edges in graph.edges_to(anchors).items():
+        if not edges:
+            graph.fragments[graph.page_of(anchor)].discard(anchor.url.partition("#")[2])
+
+
+def _reachable(graph: LinkGraph) -> set[Node]:
+    """From the start pages and from the seeds, which stand on no page."""
+    seeds = (n for n in graph.nodes if n.roles & (Role.LISTED | Role.EXPECTED) or not n.referrer)
+    waiting = [*graph.starts, *seeds]
+    reached = set(waiting)
+    while waiting:
+        node = waiting.pop()
+        following = {*graph.targets_of(node, ~0), graph.redirects.get(node, node)} - reached
+        reached |= following
+        waiting += following
+    return reached

@@ -146,12 +146,14 @@ async def _look(url: str, client: Fetcher, anonymous: bool = False) -> set[str]:
     result, page = chain.response.result, chain.response.document
     if may_pass(result):
         return set()
-    words = page.look.words if page and page.look else ()
+    words = set(page.look.words if page and page.look else ())
     links = [url for url, _ in page.links] if page else []
     # Tokens change from one session to the next, so queries and random paths are left out.
     paths = (_SIGN_OUT if is_sign_out(url) else url.partition("?")[0] for url in links)
     paths = (path for path in paths if not is_random(path))
     landing = f"at {chain.url.partition('?')[0]}"
+    if page and not page.meta.lock:
+        words.add("no password form")
     return {f"status {result.status}", landing, *words, *paths}
 
 

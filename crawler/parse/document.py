@@ -186,11 +186,12 @@ class Links:
 
 
 class Lock(StrEnum):
-    """The form that a page shows in place of any content. Cache files hold these values."""
+    """The form that a page may show in place of any content. Cache files hold these values."""
 
     NONE = ""
     PASSWORD = "password"
     SIGN_IN = "sign_in"  # a name and a password
+    TO_ITSELF = "to_itself"  # the same, posted to its own address, as a sign-in page's may be
 
 
 class Gist(NamedTuple):

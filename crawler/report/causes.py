@@ -1,7 +1,7 @@
 """Grouping findings by cause, so that one thing to mend is one entry."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -12,6 +12,7 @@ from crawler.report.wording import count, short
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
 _ID = re.compile(r"(?<![%\w])[0-9a-f-]*\d[0-9a-f-]*\b|(?<=[a-z])\d+")
+_MESSAGES = 3
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
 
@@ -93,7 +94,13 @@ def _with_any_id(finding: Finding) -> str | None:
 
 
 def _links(group: list[Finding]) -> str:
-    return f"{count(len(group), 'link')}: {min((f.message for f in group), key=len)}"
+    """What is true of them all. Details in brackets or after a semicolon are left for `-v`."""
+    messages = Counter(re.split(r" \(|; ", finding.message)[0] for finding in group)
+    if len(messages) == 1:
+        return f"{count(len(group), 'link')}: {min((f.message for f in group), key=len)}"
+    commonest = [f"{message} ({number:,})" for message, number in messages.most_common(_MESSAGES)]
+    others = ", and others" if len(messages) > _MESSAGES else ""
+    return f"{count(len(group), 'link')}: {', '.join(commonest)}{others}"
 
 
 _RULES = (

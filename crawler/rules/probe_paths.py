@@ -16,12 +16,17 @@ _ends_in_a_date = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){1,2}/$").search
 class ProbePlace(NamedTuple):
     """Where a probe is made."""
 
-    folder: str  # a URL
+    folder: str  # a URL, which for a page that its query names ends as `?id=` does
     numbers: tuple[bool, ...] = (False,)  # for each segment that is made up, whether it is a number
+
+    @property
+    def is_a_query(self) -> bool:
+        return self.folder.endswith("=")
 
     def made_up(self, ending: str = "") -> str:
         """A new address each time, since a cache must not answer it."""
-        return self.folder + "/".join(map(_made_up_name, self.numbers)) + ending
+        address = self.folder + "/".join(map(_made_up_name, self.numbers))
+        return address if self.is_a_query else address + ending
 
 
 def place_beside(url: str) -> ProbePlace:
@@ -38,6 +43,14 @@ def place_beside(url: str) -> ProbePlace:
             break
         folder, names = above, [name, *names]
     return ProbePlace(folder, tuple(name.isdigit() for name in names))
+
+
+def place_of_query(url: str) -> ProbePlace | None:
+    """Where another value would be, if the URL has just one parameter, which may name its page."""
+    name, is_a_pair, value = urls.query_of(url).partition("=")
+    if not (is_a_pair and name and value) or "&" in name + value:
+        return None
+    return ProbePlace(url.removesuffix(value), (value.isdigit(),))
 
 
 def place_in_folder_of(url: str) -> ProbePlace:

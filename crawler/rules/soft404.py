@@ -22,6 +22,7 @@ class Look(PageText):
     data: frozenset[str]  # the words in its own scripts, from which they may make more text
     may_change: bool  # it has scripts, and they have not been run
     sounds_missing: bool
+    is_headed_so: bool  # its headline says that, and not just its short text
     has_a_sentence: bool  # outside its menus and links, unlike a page that says only "Loading"
     leads_to_sign_in: bool  # its short text has a password field, or a link to a sign-in page
 
@@ -67,6 +68,8 @@ class NotFoundPage(NamedTuple):
 
     def belongs_at(self, url: str) -> bool:
         """Whether it is a real page, and this is one of its own addresses."""
+        if self.folder.endswith("="):  # there a query is what names a page
+            return url == self.canonical
         if url.partition("?")[0] == self.canonical:
             return True
         path = urls.path_of(url).removeprefix(urls.path_of(self.folder).removesuffix("/"))

@@ -29,6 +29,7 @@ _REFUSALS = {
     Reason.ACTION: "which may act on the signed-in account; if it only reads, start there",
     Reason.PRIVATE_ADDRESS: "which is a private address; --allow-private permits that",
 }
+_PROMPT_LENGTH = 600  # characters, with the site's menus
 _SIGN_IN = "sign in with --login-page, --login, --header or --cookie"
 
 
@@ -116,8 +117,9 @@ def why_unreadable(typed: str, chain: Chain) -> str | None:
         advice = f"; {_SIGN_IN}" if result.status == 401 else _ADVICE.get(fault_of(result), "")
         return f"could not read {typed}: {judge(chain.hops()).message}{advice}"
     page = chain.response.document
-    if page and page.meta.lock is Lock.PASSWORD and not is_sign_in(typed):
-        return f"{typed} only asks for a password; sign in with --cookie"
+    is_locked = page and page.meta.lock is Lock.PASSWORD and page.meta.gist.length < _PROMPT_LENGTH
+    if is_locked and not is_sign_in(typed):
+        return f"{typed} only asks for a password; {_SIGN_IN}"
     return None if media_of(result) is Media.HTML else f"{typed} is not an HTML page"
 
 

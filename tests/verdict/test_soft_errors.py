@@ -238,3 +238,37 @@ async def test_a_redirect_to_a_search_for_its_name_is_no_catch_all(serve):
 
     site = await serve({"/": article("Home", "/find/wicks")}, search)
     assert not (await audit(site.url)).findings
+
+
+async def test_a_page_that_only_its_query_names(serve):
+    def wiki(request):
+        if request.path != "/wiki.php":
+            return MISSING
+        name = request.query["id"]
+        return article(name) if name == "rye" else page("<meta name=robots content=noindex>" + GONE)
+
+    site = await serve({"/": article("Home", "/wiki.php?id=rye", "/wiki.php?id=spelt")}, wiki)
+    assert found(await audit(site.url)) == {"/wiki.php?id=spelt": "broken soft-404"}
+
+
+async def test_a_query_that_changes_nothing_names_no_missing_page(serve):
+    orders = [f"/list?sort={name}" for name in ("name", "price", "age")]
+    pages = {"/": article("Home", *orders), orders[0]: article("By name")}
+    site = await serve(pages, under("/list", page("<h1>Lamps</h1>")))
+    assert not (await audit(site.url)).broken
+
+
+async def test_what_only_a_missing_page_leads_to_is_not_reported(serve):
+    pages = {"/": article("Home", "/w/rye", "/w/old"), "/w/rye": article("Rye")}
+    pages |= {"/edit": article("Edit", "/history", "/gone"), "/history": article("Log", "/edit")}
+    site = await serve(pages, under("/w/", page(GONE, "/edit")))
+    assert found(await audit(site.url)) == {"/w/old": "broken soft-404"}
+
+
+async def test_a_form_that_posts_to_its_own_page_where_the_sign_in_page_is_another(serve):
+    def form(request):
+        search = "<form><input name=q></form>"
+        return page(search + SIGN_IN.replace("<form", f"<form action={request.path_qs}"))
+
+    site = await serve({"/": article("Home", "/w?do=login", "/w?id=rota")}, under("/w", form))
+    assert found(await audit(site.url)) == {"/w?id=rota": "unverified login-required"}

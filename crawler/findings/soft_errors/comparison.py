@@ -5,7 +5,7 @@ from crawler.fetch.probes import not_found_page_of
 from crawler.findings.soft_errors.doubts import Pages
 from crawler.findings.soft_errors.prober import Prober
 from crawler.rules.page_names import without_index
-from crawler.rules.probe_paths import ProbePlace, place_beside
+from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
 from crawler.rules.results import Fault
 from crawler.rules.same_text import says_the_same
 from crawler.rules.soft404 import Look, NotFoundPage
@@ -38,6 +38,8 @@ class Comparison:
             if self._missing.look.may_change and self._looks[page].is_just(self._missing.look):
                 self._graph.empty_shells.add(page)  # its scripts hold all of its content
                 self._graph.scripted.add(page)
+        if self._place.is_a_query:
+            return dict.fromkeys(self._named_by_queries(dead, inside - dead, pages), Fault.SOFT_404)
         siblings = {page for page in inside - dead if place_beside(page.url) == self._place}
         if not (is_the_top or self._missing.look.sounds_missing or siblings - pages.unindexed):
             # Where no page is indexed, they are views such as a log, which may well be empty.
@@ -45,6 +47,14 @@ class Comparison:
             dead -= pages.unindexed if is_a_program else set()
         fault = self._fault(len(dead), bool(siblings), is_the_top)
         return dict.fromkeys(dead, fault) if fault else {}
+
+    def _named_by_queries(self, dead: set[Node], others: set[Node], pages: Pages) -> set[Node]:
+        """Most parameters only sort or filter, so a page must itself show that it is missing."""
+        if self._missing.is_the_index or self._missing.is_a_wall or not others:
+            return set()
+        if self._missing.look.sounds_missing:
+            return dead
+        return dead & pages.unindexed if others - pages.unindexed else set()
 
     def _fault(self, count: int, has_real_siblings: bool, is_the_top: bool) -> Fault | None:
         """What it means that `count` pages show what the probe was shown."""
@@ -74,6 +84,9 @@ class Comparison:
     def _pages_here(self, pages: Pages) -> tuple[set[Node], set[Node]]:
         """The spellings of the folder's own page, and the pages that the probe speaks for."""
         folder = self._place.folder
+        if self._place.is_a_query:
+            bare = {page for page in pages.gists if page.url == folder.partition("?")[0]}
+            return bare, {page for page in pages.gists if place_of_query(page.url) == self._place}
         under = {page for page in pages.gists if page.url.startswith(folder.removesuffix("/"))}
         index = {
             page for page in under if without_index(page.url.partition("?")[0]) + "/" == folder
@@ -94,6 +107,8 @@ class Comparison:
         is_in_doubt = page.sounds_missing or pages.has_little_text(node)
         if not (is_in_doubt and page.is_much_like(missing.look)):
             return False
+        if page.is_headed_so:
+            return True
         # Adverts and lists of popular pages change with each request, as a second probe shows.
         again = not_found_page_of(await self._prober.second(self._place, page.url), self._place)
         if again is None:

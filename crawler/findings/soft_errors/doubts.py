@@ -11,7 +11,7 @@ from crawler.parse.document import Gist
 from crawler.rules.error_pages import sounds_missing
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
-from crawler.rules.probe_paths import ProbePlace, place_beside
+from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
 from crawler.rules.results import media_of
 
 LITTLE_TEXT = 250  # characters
@@ -40,7 +40,7 @@ class Pages:
         is_indexed = not any(graph.store.about(n.number).noindex for n in graph.starts)
         # For each passage's hash: on how many pages it stands, up to two.
         self._counts = bytearray(_SLOTS_PER_PAGE * (graph.page_count + len(graph.unsearched) + 1))
-        names: set[str] = set()
+        counted: set[int] = set()
         for node in _read_pages(graph, site):
             about = graph.store.about(node.number)
             self.gists[node] = about.gist
@@ -49,8 +49,9 @@ class Pages:
             if sounds_missing(about.title):
                 self._titled_as_missing.add(node)
             # Another spelling or view of a page has a right to the same text.
-            if (name := without_index(node.url.partition("?")[0])) not in names:
-                names.add(name)
+            page = hash((without_index(node.url.partition("?")[0]), about.gist.packed))
+            if page not in counted:
+                counted.add(page)
                 self._count(about.gist)
 
     def own_length(self, gist: Gist) -> int:
@@ -68,6 +69,14 @@ class Pages:
         if own >= LITTLE_TEXT and not is_marked:
             return None
         return Doubt(not is_marked, own, url, place_beside(url))
+
+    def doubts_about_queries(self) -> Iterator[Doubt]:
+        """Only where other values of the parameter show that it names pages."""
+        places = {page: place for page in self.gists if (place := place_of_query(page.url))}
+        values = Counter(places.values())
+        for page, place in places.items():
+            if values[place] > 1 and (doubt := self.doubt_about(page, page.url)):
+                yield doubt._replace(place=place)
 
     def _count(self, gist: Gist) -> None:
         for slot in {value % len(self._counts) for value, _ in gist.passages()}:
@@ -96,9 +105,10 @@ def worth_a_probe(doubts: Iterable[Doubt], page_count: int) -> Iterator[Doubt]:
 
 def _read_pages(graph: LinkGraph, site: Site) -> Iterator[Node]:
     for node in graph.nodes:
-        is_read = node.admitted and media_of(node.result) is Media.HTML
+        if not node.admitted or media_of(node.result) is not Media.HTML:
+            continue
         is_in_a_trap = graph.unsearched.get(node) is Unsearched.TRAP or _grows(node.url)
-        if is_read and not (is_in_a_trap or "#" in node.url or site.scope.is_local(node.url)):
+        if not (is_in_a_trap or "#" in node.url or site.scope.is_local(node.url)):
             yield node
 
 

@@ -5,12 +5,13 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.site import Site
 from crawler.parse.document import Lock, Role
 from crawler.rules.landings import is_sign_in
+from crawler.rules.parameters import parameters_of
 
 
 def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
     """A site's sign-in page is what its links promise, in whatever language it is named."""
     lock, scope = graph.locks.get(page), site.scope
-    if not lock or not scope.owns(page.url) or scope.is_local(page.url) or is_sign_in(page.url):
+    if not lock or not scope.owns(page.url) or scope.is_local(page.url) or _is_sign_in(page.url):
         return False
     login_page = scope.config.login_page
     if login_page and urls.normalise(login_page, page.url) == page.url.partition("?")[0]:
@@ -18,5 +19,18 @@ def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
     starts = (answer.document for answer in site.start_pages.values())
     if any(start and start.meta.asks_password for start in starts):
         return False  # the form may be part of every page
+    if lock is Lock.PASSWORD:
+        return True
     is_only_in_menus = not page.hops and not page.roles & (Role.IN_BODY | Role.LISTED)
-    return not (lock is Lock.SIGN_IN and is_only_in_menus)
+    if is_only_in_menus:
+        return False
+    path = page.url.partition("?")[0]
+    others = (other.url for other in graph.locks)
+    is_the_only_one = not any(_is_sign_in(url) or url.partition("?")[0] != path for url in others)
+    return not (lock is Lock.TO_ITSELF and is_the_only_one)
+
+
+def _is_sign_in(url: str) -> bool:
+    """A wiki names that page in its query, as in `?do=login`."""
+    commands = (value for _, value in parameters_of(url) if value.isalpha())
+    return is_sign_in(url) or any(is_sign_in(f"{urls.origin_of(url)}/{each}") for each in commands)

@@ -32,11 +32,9 @@ class SoftErrors:
         gist = page.meta.gist
         if not self._site.probes or node in self._graph.starts or "#" in node.url:
             return False
-        if is_locked(node, self._graph, self._site):
-            return True
         if not gist.packed or gist.length >= _SHORT_PAGE:
             return False
-        if page.meta.has_crashed:
+        if page.meta.has_crashed or is_locked(node, self._graph, self._site):
             return gist.length < LITTLE_TEXT
         place, answers = place_beside(node.url), self._prober.answers
         if place not in answers and len(answers) > _EARLY_PROBES:
@@ -63,13 +61,15 @@ class SoftErrors:
             if missing := not_found_page_of(answers[place], place):
                 comparison = Comparison(place, missing, graph, self._prober)
                 faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)
-        faults |= {page: Fault.LOCKED for page in graph.locks if is_locked(page, graph, site)}
+        forms = filter(pages.has_little_text, graph.locks)
+        faults |= {page: Fault.LOCKED for page in forms if is_locked(page, graph, site)}
         if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
             await in_thread(withdraw, graph, faults)
 
     def _doubts(self, pages: Pages, landings: Landings) -> list[Doubt]:
         others = (page for page in pages.gists if page not in self._graph.starts)
-        doubts = [*(pages.doubt_about(page, page.url) for page in others), *landings.doubts()]
+        doubts = [pages.doubt_about(page, page.url) for page in others]
+        doubts += (*pages.doubts_about_queries(), *landings.doubts())
         unsettled = (doubt for doubt in doubts if doubt and doubt.place not in self._site.probes)
         return list(worth_a_probe(unsettled, self._graph.page_count))
 

@@ -13,7 +13,6 @@ _FIELDS = (
     "textarea,input:not([type=hidden i],[type=submit i],[type=button i],[type=image i]"
     ",[type=checkbox i],[type=search i])"
 )
-_LENGTH_OF_A_PROMPT = 600  # characters, with whatever of the site's template is in no menu
 
 
 class SignInForm(NamedTuple):
@@ -74,20 +73,18 @@ def _value(control: LexborNode) -> str:
 
 
 def lock_of(tree: LexborHTMLParser, url: str) -> Lock:
-    """Whether a page that has a password field is nothing but its form. It takes the tree apart."""
+    """The form that a page has outside its menus. It takes the tree apart."""
     tree.strip_tags([*MENUS, "script", "style", "template", "dialog"])
-    fields = tree.css(_FIELDS)
+    forms = [form for form in tree.tags("form") if form.css_first("input[type=password i]")]
+    fields = (forms[0] if forms else tree).css(_FIELDS)
     passwords = [field for field in fields if _type(field) == "password"]
     # More fields than a name and a password make an account, or change one.
-    if len(passwords) != 1 or len(fields) > 2 or tree.body is None:
+    if len(passwords) != 1 or len(fields) > 2:
         return Lock.NONE
     if passwords[0].attributes.get("autocomplete") == "new-password":
         return Lock.NONE
-    if len(" ".join(tree.body.text(separator=" ").split())) > _LENGTH_OF_A_PROMPT:
-        return Lock.NONE
     if len(fields) == 1:
         return Lock.PASSWORD
-    actions = (form.attributes.get("action") for form in tree.tags("form"))
-    posts_to = (urls.normalise(action, url) or "" for action in actions if action)
-    is_its_own_page = any(to.partition("?")[0] == url.partition("?")[0] for to in posts_to)
-    return Lock.NONE if is_its_own_page else Lock.SIGN_IN
+    action = forms[0].attributes.get("action") if forms else None
+    posts_to = urls.normalise(action, url) or "" if action else ""
+    return Lock.TO_ITSELF if posts_to.partition("?")[0] == url.partition("?")[0] else Lock.SIGN_IN

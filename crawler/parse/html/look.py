@@ -64,6 +64,7 @@ def read_look(body: Body) -> Look:
         sounds_missing=sounds_missing(
             f"{headline}\n{message}" if length < _FEW_WORDS else headline
         ),
+        is_headed_so=sounds_missing(headline),
         has_a_sentence=length >= _SENTENCE,
         leads_to_sign_in=leads_to_sign_in and length < _FEW_WORDS,
     )
