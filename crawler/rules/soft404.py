@@ -24,7 +24,8 @@ class Look(PageText):
     sounds_missing: bool
     is_headed_so: bool  # its headline says that, and not just its short text
     has_a_sentence: bool  # outside its menus and links, unlike a page that says only "Loading"
-    leads_to_sign_in: bool  # its short text has a password field, or a link to a sign-in page
+    asks_password: bool  # with little else
+    leads_to_sign_in: bool  # by a link in its short text, which may only be the template's
 
     def is_just(self, other: "Look") -> bool:
         """Whether both have the same words in the same order, but for those of their addresses."""
@@ -88,4 +89,4 @@ class NotFoundPage(NamedTuple):
     @property
     def is_a_wall(self) -> bool:
         """Whether it asks visitors to sign in, so that real pages may lie behind it."""
-        return self.look.leads_to_sign_in and not (self.look.sounds_missing or self.is_the_index)
+        return self.look.asks_password and not (self.look.sounds_missing or self.is_the_index)

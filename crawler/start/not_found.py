@@ -9,6 +9,7 @@ from crawler.core.site import Site
 from crawler.fetch import Client
 from crawler.fetch.probes import not_found_page_of, probe, went_unanswered
 from crawler.parse.document import Document
+from crawler.rules.landings import is_sign_in
 from crawler.rules.probe_paths import ProbePlace
 from crawler.rules.results import Fault, fault_of
 from crawler.rules.soft404 import Look
@@ -34,10 +35,16 @@ async def with_not_found_page(site: Site, home: str, folder: str, client: Client
         page = page._replace(is_the_index=True, canonical=home.partition("?")[0])
     elif home != folder and await _shows(page.look, folder, None, client):
         page = page._replace(is_the_index=True)
-    elif page.is_a_wall:
+    elif page.is_a_wall or _only_it_leads_to_sign_in(page.look, site.start_pages[home].document):
         return site
     not_found = {**site.scope.not_found, urls.site_of(home): page}
     return replace(site, scope=replace(site.scope, not_found=not_found))
+
+
+def _only_it_leads_to_sign_in(look: Look, start_page: Document | None) -> bool:
+    """Then it may be a wall, which real pages show too."""
+    is_in_the_template = start_page and any(is_sign_in(url) for url, _ in start_page.links)
+    return look.leads_to_sign_in and not (look.sounds_missing or is_in_the_template)
 
 
 async def _shows(look: Look, url: str, page: Document | None, client: Client) -> bool:

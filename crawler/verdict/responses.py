@@ -90,7 +90,7 @@ _FAULTS = {
         "a made-up path shows the same, unless scripts differ (--render)",
     ),
     Fault.ALL_ALIKE: unverified(
-        Reason.UNAVAILABLE, "every page of its folder shows what a made-up path does"
+        Reason.UNAVAILABLE, "it shows what a made-up path does, but real pages here may too"
     ),
     Fault.LOCKED: unverified(Reason.LOGIN_REQUIRED, "it only asks visitors to sign in"),
     Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it works"),

@@ -55,8 +55,9 @@ def changing():
         page(f"<meta name=robots content=noindex>{text('a long apology')}"),
         lambda request: page(f"{GONE}<p>{request.path}</p>", f"/fi{request.path}"),
         changing(),
+        lambda _: page(f"{GONE}<p>Made in about 0.00{random.randrange(10)}s</p>", "/login"),
     ],
-    ids=["message", "script", "stream", "own links", "noindex", "echo", "adverts"],
+    ids=["message", "script", "stream", "own links", "noindex", "echo", "adverts", "timer"],
 )
 async def test_a_section_with_a_not_found_page_of_its_own(serve, gone):
     pages = {

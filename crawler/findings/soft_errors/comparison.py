@@ -62,6 +62,8 @@ class Comparison:
         if missing.is_a_wall:
             return Fault.LOCKED
         if is_the_top:
+            if missing.look.leads_to_sign_in and not missing.look.sounds_missing:
+                return Fault.ALL_ALIKE
             return Fault.SOFT_404 if missing.is_sure else Fault.FALLBACK
         if missing.look.sounds_missing and not missing.is_the_index:
             return Fault.SOFT_404
@@ -75,7 +77,8 @@ class Comparison:
         if self._is_numbered:  # a calendar or a counter has a page for every number
             is_a_message = count < _WHOLESALE and missing.look.has_a_sentence
             return Fault.ALL_ALIKE if is_a_message else None
-        return Fault.SOFT_404 if count < _WHOLESALE else Fault.ALL_ALIKE
+        may_be_a_wall = count >= _WHOLESALE or missing.look.leads_to_sign_in
+        return Fault.ALL_ALIKE if may_be_a_wall else Fault.SOFT_404
 
     @property
     def _is_numbered(self) -> bool:

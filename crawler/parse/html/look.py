@@ -21,7 +21,7 @@ _FEW_WORDS = 60
 _SHOWN = "a[href],img,iframe,embed,video,audio,source"
 _NOT_RUN = ("json", "template", "importmap", "speculationrules")  # in a script's type
 # What changes with each request: a time, a date, a duration, or a long id.
-_PASSING = re.compile(r"\b\d[\d:.,/tz+-]{4,}\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b")
+_PASSING = re.compile(r"\b\d[\d.,]* ?m?s\b|\b\d[\d:.,/tz+-]{4,}\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b")
 
 
 def gist_of(tree: LexborHTMLParser) -> Gist:
@@ -51,7 +51,7 @@ def read_look(body: Body) -> Look:
     tree.strip_tags(list(MENUS))
     hrefs = (node.attributes.get("href") or "" for node in tree.css("a[href]"))
     leads_to_sign_in = any(is_sign_in(urls.normalise(href, body.url) or "") for href in hrefs)
-    leads_to_sign_in |= tree.css_first("input[type=password i]") is not None
+    asks_password = tree.css_first("input[type=password i]") is not None
     message = "\n".join(_texts_left(tree, ["a"]))
     length = len(words_of(message))
     return Look(
@@ -66,6 +66,7 @@ def read_look(body: Body) -> Look:
         ),
         is_headed_so=sounds_missing(headline),
         has_a_sentence=length >= _SENTENCE,
+        asks_password=asks_password and length < _FEW_WORDS,
         leads_to_sign_in=leads_to_sign_in and length < _FEW_WORDS,
     )
 
