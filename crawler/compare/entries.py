@@ -6,6 +6,7 @@ from functools import lru_cache
 from crawler import urls
 from crawler.model import Entry, Finding, Report
 from crawler.rules.parameters import without_noise
+from crawler.rules.tokens import without_tokens
 
 
 def entries_of(finding: Finding, site: str) -> dict[str, Entry]:
@@ -33,6 +34,8 @@ class Respelling:
         self._site, self._current = report.site, current
         self._path = report.coverage.inferred_path if report.coverage else ""
         self._clean = lru_cache(maxsize=1024)(lambda url: _without_noise(url, ignored))
+        # A page's address may hold a key that is new at each visit.
+        self._keyed = {_without_keys(entry): entry for entry in current if "?" in entry.page}
         # A link that stands on a redirect stub is reported at the links to the stub.
         self._behind_stubs = {
             entry._replace(page=entry.target, target=relative(f.redirects[0], report.site)): f
@@ -44,6 +47,8 @@ class Respelling:
     def of(self, entry: Entry) -> list[Entry]:
         if entry in self._current:
             return [entry]
+        if same := self._keyed.get(_without_keys(entry)):
+            return [same]
         options = list(self._spellings(entry))
         if stub := next(filter(None, map(self._behind_stubs.get, options)), None):
             return list(entries_of(stub, self._site).values())
@@ -61,6 +66,10 @@ class Respelling:
                 yield moved._replace(target=path + entry.target)
             yield moved
         yield entry
+
+
+def _without_keys(entry: Entry) -> Entry:
+    return entry._replace(page=without_tokens(entry.page))
 
 
 def _without_noise(url: str, ignored: tuple[str, ...]) -> str:

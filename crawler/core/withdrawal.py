@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.store import PageLinks
 from crawler.parse.document import Role
-from crawler.rules.results import Failure, Fault
+from crawler.rules.results import MAY_BE_REAL, Failure, Fault
 
 
 def withdraw(graph: LinkGraph, faults: Mapping[Node, Fault]) -> None:
@@ -23,7 +23,8 @@ def withdraw(graph: LinkGraph, faults: Mapping[Node, Fault]) -> None:
     for page, fault in faults.items():
         assert page.result
         page.result = Failure(fault, page.result.status)
-        drop(page)
+        if fault not in MAY_BE_REAL:
+            drop(page)
     for node in before - _reachable(graph):
         node.linked = node.held_back = False
         drop(node)

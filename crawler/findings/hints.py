@@ -15,6 +15,7 @@ from crawler.findings.locales import are_counterparts, locale_and_version_of
 from crawler.findings.pages import Pages, fragment_of, with_fragment
 from crawler.findings.similar import Likeness, Match
 from crawler.model import Reason
+from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors, anchor_named
 from crawler.rules.chains import new_address
 from crawler.rules.results import has_failed, media_of
@@ -125,7 +126,9 @@ class Hints:
         owners: defaultdict[str, list[str]] = defaultdict(list)
         for number, held in graph.store.all_anchors() if elsewhere else ():
             for name in elsewhere.keys() & held.ids:
-                if self._is_own_content(page := graph.nodes[number]):
+                page = graph.nodes[number]
+                is_a_part = page.roles & Role.ASSET and not page.roles & Role.PAGE
+                if self._is_own_content(page) and not is_a_part:
                     owners[name].append(page.url)
         for name, (owner, *others) in owners.items():
             for node in elsewhere[name] if not others and "#" not in owner else ():

@@ -146,6 +146,10 @@ def is_real_redirect(result: Result | None) -> TypeGuard[Redirect]:
     return isinstance(result, Redirect) and result.kind is not RedirectKind.ALIAS
 
 
+# A page with one of these looks like a missing one, but it was read, and its links count.
+MAY_BE_REAL = frozenset({Fault.FALLBACK, Fault.ALL_ALIKE})
+
+
 def fault_of(result: Result | None) -> Fault | None:
     return result.fault if isinstance(result, Failure) else None
 

@@ -23,6 +23,7 @@ class Look(PageText):
     may_change: bool  # it has scripts, and they have not been run
     sounds_missing: bool
     is_headed_so: bool  # its headline says that, and not just its short text
+    is_headed_by_its_name: bool  # for a probe's page, as in "Posts tagged NAME"
     has_a_sentence: bool  # outside its menus and links, unlike a page that says only "Loading"
     asks_password: bool  # with little else
     leads_to_sign_in: bool  # by a link in its short text, which may only be the template's

@@ -66,10 +66,16 @@ class LinkJudge:
             return skipped(Reason.EXCLUDED, "excluded")
         if page in graph.scripted or not (scope.owns(page.url) or scope.alias_of(link.url)):
             return _NO_ANCHOR_SEEN
-        if self._lacks_a_script(page):
+        name = unquote(fragment.url.partition("#")[2])
+        if self._lacks_a_script(page) or self._is_in_a_part(name, page):
             return _NO_ANCHOR_SEEN
-        is_named = unquote(fragment.url.partition("#")[2]) in self._named_by_scripts(page)
-        return _NAMED_BY_SCRIPT if is_named else NO_ANCHOR
+        return _NAMED_BY_SCRIPT if name in self._named_by_scripts(page) else NO_ANCHOR
+
+    def _is_in_a_part(self, name: str, page: Node) -> bool:
+        """A page may preload a piece of HTML, which a script then puts into it."""
+        parts = (part for part in self._graph.targets_of(page, Role.ASSET) if part.searched)
+        found = (self._graph.store.anchors(part.number) for part in parts)
+        return any(anchors and name in anchors.ids for anchors in found)
 
     def depends_on_the_link(self, node: Node, verdict: LinkVerdict) -> bool:
         """Whether the links to a URL must be looked at. For most that work, they need not be."""

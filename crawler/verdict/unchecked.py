@@ -13,7 +13,7 @@ from crawler.rules.actions import is_sign_out
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import Media
 from crawler.rules.parameters import is_variant, without_parameters
-from crawler.rules.results import Failure, Fault, Skipped, fault_of, media_of
+from crawler.rules.results import MAY_BE_REAL, Failure, Fault, Skipped, fault_of, media_of
 from crawler.rules.tokens import is_random, is_token
 from crawler.rules.url_patterns import names_of, section_of
 from crawler.verdict import certificates
@@ -167,7 +167,7 @@ def _is_unread(node: Node, verdict: LinkVerdict, graph: LinkGraph, site: Site) -
     scope, end = site.scope, graph.end_of(node)
     if verdict.level is not Verdict.UNVERIFIED or not node.roles & (Role.PAGE | Role.LISTED):
         return False
-    if looks_like_download(node.url):
+    if looks_like_download(node.url) or fault_of(end.result) in MAY_BE_REAL:
         return False
     if verdict.reason is Reason.LOGIN_REQUIRED:
         is_for_us = not (node.held_back or node.url in scope.read_anonymously)

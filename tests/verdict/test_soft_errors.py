@@ -273,3 +273,31 @@ async def test_a_form_that_posts_to_its_own_page_where_the_sign_in_page_is_anoth
 
     site = await serve({"/": article("Home", "/w?do=login", "/w?id=rota")}, under("/w", form))
     assert found(await audit(site.url)) == {"/w?id=rota": "unverified login-required"}
+
+
+@pytest.mark.parametrize(
+    ("view", "others"),
+    [("<h1>Posts tagged {}</h1>", ["/tag/rye"]), ("<h1>Hello {}</h1>", []), ("<h1>Book</h1>", [])],
+)
+async def test_a_route_that_takes_any_name_is_not_called_broken(serve, view, others):
+    def tag(request):
+        folder, _, name = request.path.rpartition("/")
+        return view.format(name) + "<a href=/gone></a>" if folder == "/tag" else MISSING
+
+    pages = {"/": article("Home", "/tag/ann", *others), "/tag/rye": article("Rye")}
+    report = await audit((await serve(pages, tag)).url)
+    assert found(report) == {"/tag/ann": "unverified unavailable", "/gone": "broken not-found"}
+    assert report.complete
+
+
+async def test_a_part_that_a_script_inserts_has_a_new_address_each_time(serve, tmp_path):
+    def home(_):
+        part = f"<link rel=preload as=fetch href=/part?e={random.randbytes(24).hex()}>"
+        return part + article("Home", "/#hours")
+
+    site = await serve({"/": home}, under("/part", "<p id=hours>" + links("/gone")))
+    options = {"baseline": tmp_path / "known.json", "max_depth": 3}
+    await audit(site.url, Config(update_baseline=True, **options))
+    report = await audit(site.url, Config(**options))
+    assert found(report) == {"/#hours": "warning missing-anchor", "/gone": "broken not-found"}
+    assert all(finding.known and not finding.suggestion for finding in report.findings)

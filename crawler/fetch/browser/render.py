@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from crawler.fetch.http.fetcher import HttpFetcher
 
 _TABS = 4
-_QUIET_SECONDS = 0.5
 _LOOK_SECONDS = 0.1
+_QUIET_LOOKS = 5  # counted, not timed, since on a busy machine the page is as slow as a look is
 _CLOSE_SECONDS = 3
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # The browser has no network of its own: we make each of its requests, or it is not made.
@@ -55,8 +55,12 @@ _NO_LINK_IN_VIEW = """{
     if (!element?.matches?.("a[href]")) observe.call(this, element);
   };
 }"""
-_STATE = """() => document.readyState === "complete" && performance.now() > globalThis.crawlerDue
-  && document.querySelectorAll("a, img, [id]").length + 1"""
+# It is read when the page's scripts have nothing left to do, or have had a second to do it.
+_STATE = """async () => {
+  await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 1000 }));
+  return document.readyState === "complete" && performance.now() > globalThis.crawlerDue
+    && document.querySelectorAll("a, img, [id]").length + 1;
+}"""
 _SERIALISE = """() => {
   const shadowRoots = [];
   const collect = (root) => root.querySelectorAll("*").forEach(({ shadowRoot }) => {
@@ -122,7 +126,7 @@ class Browser:
                 # A page that never comes to rest is taken as it stands. One that hangs is not.
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(self._config.timeout * 0.75):
-                        await _settled(page, tab.is_busy)
+                        await _settled(page, tab)
                 if await page.evaluate("document.readyState") == "loading":
                     raise TimeoutError  # a script never came, and the rest of the page waits for it
                 html = str(await page.evaluate(_SERIALISE)) + tab.forwarding_markup()
@@ -166,14 +170,15 @@ async def open_browser(config: Config, http: Callable[[], "HttpFetcher"]) -> Asy
         yield browser
 
 
-async def _settled(page: playwright.Page, is_busy: Callable[[], bool]) -> None:
-    loop = asyncio.get_running_loop()
-    state, changed_at, idle_looks = None, loop.time(), 0
-    while not state or idle_looks < 2 or loop.time() - changed_at < _QUIET_SECONDS:
+async def _settled(page: playwright.Page, tab: Tab) -> None:
+    """Return when neither the page nor what it has loaded has changed for some looks."""
+    state, quiet_looks, idle_looks = None, 0, 0
+    while quiet_looks < _QUIET_LOOKS or idle_looks < 2:
         await asyncio.sleep(_LOOK_SECONDS)
-        idle_looks = 0 if is_busy() else idle_looks + 1
-        if (now := await page.evaluate(_STATE)) != state:
-            state, changed_at = now, loop.time()
+        shown = await page.evaluate(_STATE)
+        previous, state = state, (shown, tab.loaded_count)
+        quiet_looks = quiet_looks + 1 if shown and state == previous else 0
+        idle_looks = 0 if tab.is_busy() else idle_looks + 1
 
 
 async def _launch(chromium: playwright.BrowserType) -> playwright.Browser:

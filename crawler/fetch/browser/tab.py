@@ -56,9 +56,14 @@ class Tab:
         self._tasks: dict[asyncio.Task[Fulfilment | None], Request] = {}
         self._answered: set[str] = set()  # without their queries
         self._failed: list[str] = []
+        self._loaded: set[str] = set()  # without their queries, so that polling adds nothing
         self._forwards: list[str] = []
         self._unanswered: defaultdict[int, list[str]] = defaultdict(list)
         self._closed = False
+
+    @property
+    def loaded_count(self) -> int:
+        return len(self._loaded)
 
     def is_busy(self) -> bool:
         return bool(self._tasks)
@@ -87,6 +92,8 @@ class Tab:
         with contextlib.suppress(Error):  # the tab has closed
             fulfilment = await self._answer(route.request)
             await (route.fulfill(**fulfilment) if fulfilment else route.abort())
+            if fulfilment and _is_needed(route.request):
+                self._loaded.add(route.request.url.partition("?")[0])
 
     def abandon(self, request: Request) -> None:
         """The page itself has cancelled a request, so it did not need the answer."""

@@ -70,7 +70,9 @@ class Comparison:
         if has_real_siblings:
             # Since the server writes the other pages here, it would have written these too.
             is_routed_by_scripts = missing.is_the_index and missing.look.may_change
-            return Fault.FALLBACK if is_routed_by_scripts else Fault.SOFT_404
+            if is_routed_by_scripts:
+                return Fault.FALLBACK
+            return Fault.ALL_ALIKE if missing.look.is_headed_by_its_name else Fault.SOFT_404
         # No page here is known to be real, so this may be how real pages look.
         if missing.look.may_change:
             return Fault.FALLBACK
@@ -78,7 +80,8 @@ class Comparison:
             is_a_message = count < _WHOLESALE and missing.look.has_a_sentence
             return Fault.ALL_ALIKE if is_a_message else None
         may_be_a_wall = count >= _WHOLESALE or missing.look.leads_to_sign_in
-        return Fault.ALL_ALIKE if may_be_a_wall else Fault.SOFT_404
+        is_a_message = missing.look.has_a_sentence and not missing.look.is_headed_by_its_name
+        return Fault.SOFT_404 if is_a_message and not may_be_a_wall else Fault.ALL_ALIKE
 
     @property
     def _is_numbered(self) -> bool:

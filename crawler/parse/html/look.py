@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawler import urls
 from crawler.parse.document import Body, Gist
 from crawler.parse.html.tree import MENUS, decode_html, parse_tree
+from crawler.rules.probe_paths import PROBE_NAME
 from crawler.rules.same_text import words_of
 from crawler.rules.soft404 import TOKEN, Look
 
@@ -44,7 +45,8 @@ def read_look(body: Body) -> Look:
     data = {word for script in scripts for word in TOKEN.findall(script.text()) if _is_word(word)}
     title = " ".join(node.text() for node in tree.tags("title")[:1])
     text = " ".join([title, *_texts_left(tree, _UNSEEN)])
-    headline = "\n".join([title, *(node.text().strip() for node in tree.css("h1,h2"))])
+    headings = [node.text().strip() for node in tree.css("h1,h2")]
+    headline = "\n".join([title, *headings])
     images = " ".join(image.attributes.get("src") or "" for image in tree.tags("img"))
     addresses = " ".join(map(_lasting_address, tree.css(_SHOWN)))
 
@@ -65,6 +67,7 @@ def read_look(body: Body) -> Look:
             f"{headline}\n{message}" if length < _FEW_WORDS else headline
         ),
         is_headed_so=sounds_missing(headline),
+        is_headed_by_its_name=any(PROBE_NAME in heading.lower() for heading in headings),
         has_a_sentence=length >= _SENTENCE,
         asks_password=asks_password and length < _FEW_WORDS,
         leads_to_sign_in=leads_to_sign_in and length < _FEW_WORDS,
