@@ -33,6 +33,7 @@ _NEEDS_BUILD = unverified(Reason.NEEDS_BUILD, "not in the sources, but the build
 _UNPUBLISHED = broken(Reason.NOT_FOUND, "the file exists, but this does not lead to it once built")
 _NO_INDEX = broken(Reason.NOT_FOUND, "404 Not Found")
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
+_DEAD = broken(Reason.UNDEFINED_REFERENCE, "nothing defines this name")
 _UNRESOLVED = skipped(Reason.UNRESOLVED, "a cross-reference that only the generator resolves")
 
 
@@ -57,6 +58,8 @@ class SourceRules:
         """For a label with no definition, or a cross-reference. Neither is meant to be a URL."""
         if case.node.roles & SourceRole.UNDEFINED:
             return _UNDEFINED
+        if case.node.roles & SourceRole.DEAD:
+            return _DEAD
         return _UNRESOLVED if case.node.roles & SourceRole.UNRESOLVED else None
 
     def folder_without_an_index(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:

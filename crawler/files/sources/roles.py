@@ -17,3 +17,4 @@ class SourceRole:
     # What it is, if it has `Role.MALFORMED` and so is no URL.
     UNDEFINED = 1 << 38  # a label that has no definition
     UNRESOLVED = 1 << 39  # a cross-reference that is only counted
+    DEAD = 1 << 40  # a cross-reference to a name that nothing defines

@@ -18,6 +18,7 @@ DOCUMENT = Role.HYPERLINK | SourceRole.BY_NAME
 ATTACHMENT = Role.ASSET | SourceRole.BY_NAME  # a file to download, or to show as code
 INCLUSION = ATTACHMENT | SourceRole.INCLUDED
 UNRESOLVED = Role.MALFORMED | SourceRole.UNRESOLVED
+DEAD_REFERENCE = Role.MALFORMED | SourceRole.DEAD
 UNDEFINED = Role.MALFORMED | SourceRole.UNDEFINED
 
 _SHOWN = re.compile(r"[^\r\n]")
