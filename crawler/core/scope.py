@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 from crawler import urls
 from crawler.config import Config
@@ -14,7 +14,7 @@ from crawler.config.values import UrlFilter
 from crawler.core.mounts import Mount
 from crawler.model import Reason
 from crawler.rules.actions import ActionRule, url_acts
-from crawler.rules.forges import OwnFiles, Remote
+from crawler.rules.forges import Remote
 from crawler.rules.kinds import looks_like_static_file
 from crawler.rules.known_hosts import facts_of, is_this_machine
 from crawler.rules.soft404 import NotFoundPage
@@ -45,6 +45,13 @@ class Alias(NamedTuple):
     target: str
 
 
+class Respelling(Protocol):
+    """An alias that takes more than a change of prefix."""
+
+    def respelt(self, url: str) -> str | None:
+        """The URL that answers for this one, if it is one of those that it knows."""
+
+
 @dataclass(frozen=True)
 class Scope:
     """The bounds of one audit. It is a value, and each step of the start makes a new one."""
@@ -64,7 +71,7 @@ class Scope:
     read_anonymously: frozenset[str] = frozenset()
     signed_in_elsewhere: frozenset[str] = frozenset()  # the sites with a secret `--host-header`
     remotes: tuple[Remote, ...] = ()  # where the audited repositories are published
-    own_files: tuple[OwnFiles, ...] = ()  # their addresses there
+    respellings: tuple[Respelling, ...] = ()  # of their files' addresses, there or on their sites
     unchanged: frozenset[str] = frozenset()  # links to other sites that `--since` spares
 
     def with_site(self, url: str, *folders: str) -> Self:
@@ -112,7 +119,7 @@ class Scope:
             is_answer = path_under(source, target) is not None and url.startswith(target)
             if rest is not None and not is_answer:
                 return target + rest
-        for own in self.own_files:
+        for own in self.respellings:
             if respelt := own.respelt(url):
                 return respelt
         return None

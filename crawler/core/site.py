@@ -55,6 +55,7 @@ class Site:
     lists: Mapping[str, str] = field(default_factory=dict)  # their files, by their seeds' URLs
     # Each makes verdict rules that follow the usual ones.
     more_rules: Sequence[Callable[[LinkGraph], Rules]] = ()
+    excused: frozenset[str] = frozenset()  # pages that may be unreadable, as they were before
     session: SessionState | None = None
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()
@@ -63,6 +64,14 @@ class Site:
     def rules_for(self, graph: LinkGraph) -> list[Rules]:
         """The verdict rules that this site adds to the usual ones."""
         return [make(graph) for make in self.more_rules]
+
+    def notes_on(self, graph: LinkGraph) -> list[str]:
+        """What those rules have to say of the crawl as a whole."""
+        return []
+
+    def has_a_server(self, url: str) -> bool:
+        """Whether the status of an answer means anything, as it does not for a repository."""
+        return True
 
     def file_of(self, url: str) -> str | None:
         """The path of the file that a person would open for a page."""

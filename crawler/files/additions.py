@@ -53,7 +53,7 @@ def _with_own_files(site: FileSite, repository: Repository, client: Client) -> F
     scope = replace(scope, remotes=scope.remotes + remotes)
     if repository.refusal or scope.is_local(own.base):  # `--remap` has the last word
         return replace(site, scope=scope)
-    site = replace(site, scope=replace(scope, own_files=(*scope.own_files, own)))
+    site = replace(site, scope=replace(scope, respellings=(*scope.respellings, own)))
     return _with_mounted(site, _as_on_a_forge(site, repository.root, own.base), client)
 
 

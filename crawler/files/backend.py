@@ -4,7 +4,10 @@ from collections.abc import Awaitable, Mapping, Set
 from dataclasses import dataclass, field
 
 from crawler.core.jobs import Job, Response
+from crawler.files.apps import Apps
+from crawler.files.evidence import Evidence
 from crawler.files.folder import Folder
+from crawler.files.generators.pages import GeneratedPage
 from crawler.files.sources import pages
 from crawler.files.sources.dialects import BuiltPage
 from crawler.parse import readers
@@ -23,7 +26,11 @@ class FolderBackend:
     has_templates: bool = False  # its hrefs may be filled in later
     is_repository: bool = False  # it is the whole of one
     site_roots: tuple[str, ...] = ()  # of sites kept inside it, for whose pages "/" means their own
-    built: Mapping[str, BuiltPage] = field(default_factory=dict)  # a generator's pages, by URL
+    built: Mapping[str, GeneratedPage] = field(default_factory=dict)  # by URL
+    evidence: Evidence | None = None  # for a folder of sources
+    apps: Apps | None = None
+    # By their folders, the READMEs that GitHub shows where a web host would show an index.html.
+    readmes: tuple[tuple[str, str], ...] = ()
 
     async def send(self, job: Job) -> Response:
         return self.folder.fetch(job, pdf=self.reads_pdf)
@@ -33,7 +40,9 @@ class FolderBackend:
         if media.is_page and url in self.built:
             return options._replace(root=base)
         if media.is_source:
-            return options._replace(root=base, above_root_is_unknown=not self.is_repository)
+            return options._replace(
+                root=base, above_root_is_unknown=not self.is_repository, readmes=self.readmes
+            )
         return options._replace(root=next(filter(url.startswith, self.site_roots), ""))
 
     def scan(self, body: Body, options: ParseOptions) -> Awaitable[Document]:

@@ -116,6 +116,10 @@ class Folder:
         path = urls.path_of(url)[len(urls.path_of(self.base)) :]
         return tuple(unquote(part, errors="surrogateescape") for part in path.split("/"))
 
+    def path_in(self, url: str) -> str:
+        """The path in the tree that a URL names, whether or not there is such a file."""
+        return "/".join(filter(None, self._parts_in(url)))
+
     def readme_of(self, folder: Parts) -> str | None:
         """GitHub shows this file under a folder's listing, so it has the folder's anchors."""
         found = (self._file((*folder, name)) for name in _READMES)

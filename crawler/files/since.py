@@ -19,7 +19,7 @@ from crawler.files.git.repository import Repositories, Repository
 from crawler.files.git.revisions import Revision
 from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
-from crawler.model import Entry, Report
+from crawler.model import Entry, Reason, Report
 from crawler.rules.media import media_of_name
 from crawler.start.base import Start
 from crawler.system import git
@@ -27,6 +27,7 @@ from crawler.verdict.tally import tally_links
 
 # Beside the pages, these are read as files. Any other is read from git, if at all.
 _SETTINGS = (".gitignore", "_redirects", "CNAME", ".toml", "vercel.json", ".css", ".xml")
+_UNREADABLE = (Reason.UNAVAILABLE, Reason.TOO_LARGE, Reason.TOO_COMPLEX)
 
 
 class Since:
@@ -62,7 +63,15 @@ class Since:
         if faults:
             renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
             self._moved = {spelt(old): spelt(new) for old, new in self._as_urls(renames, site)}
-        return replace(site, scope=replace(site.scope, unchanged=frozenset(elsewhere)))
+        scope = replace(site.scope, unchanged=frozenset(elsewhere))
+        unreadable = {url for _, url, reason in faults if reason in _UNREADABLE}
+        excused = frozenset(url for url in unreadable if self._is_untouched(url, site))
+        return replace(site, scope=scope, excused=excused)
+
+    def _is_untouched(self, url: str, site: FileSite) -> bool:
+        folder = site.folder_of(url)
+        parts = folder.file_of(url) if folder else None
+        return bool(folder and parts and self._revision.has_as_it_is(folder.tree.path_of(parts)))
 
     def compared(self, report: Report) -> Report:
         """The report with the faults that the revision had already marked as known."""

@@ -13,6 +13,7 @@ from crawler.core.mounts import Mount
 from crawler.core.site import Site
 from crawler.core.verdicts import Rules
 from crawler.files.backend import FolderBackend
+from crawler.files.calibration import Calibration
 from crawler.files.folder import Folder
 from crawler.files.git.published import PublishedTree
 from crawler.files.git.repository import Repositories
@@ -75,6 +76,14 @@ class FileSite(Site):
     def rules_for(self, graph: LinkGraph) -> list[Rules]:
         own = [SourceRules(graph, self.scope, self.backend_of).rules()] if self.backends else []
         return own + super().rules_for(graph)
+
+    def notes_on(self, graph: LinkGraph) -> list[str]:
+        sources = (backend for backend in self.backends.values() if backend.evidence)
+        return [note for backend in sources for note in Calibration(graph, backend).notes()]
+
+    def has_a_server(self, url: str) -> bool:
+        folder = self.folder_of(url)
+        return not (folder and folder.has_sources)
 
     def file_of(self, url: str) -> str | None:
         folder = self.folder_of(url)

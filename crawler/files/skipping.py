@@ -1,14 +1,21 @@
-"""The files whose links `--skip` leaves unread. They are still targets."""
+"""The files whose links are left unread, by `--skip` or as test data. They are still targets."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from urllib.parse import unquote
 
+from crawler.files.folder import Folder
+from crawler.files.generators.discovery import Discovery
+from crawler.files.generators.project import Project, folder_of, join
 from crawler.files.site import FileSite
+from crawler.files.test_data import is_test_data
 from crawler.files.tree import FileTree, Parts
 from crawler.system.patterns import glob_matcher
 
+_LINKED = re.compile(r"""(?:\]\(|\]: |href=["']|<|link:|xref:|include:: ?)([\w./%-]++)""")
 _PACKAGES = "node_modules"  # other projects' files, even where they are committed
 
 
@@ -36,3 +43,39 @@ def with_skipped(
     used = {g for g in globs if any(map(glob_matcher([g.removeprefix("!")]), every_name))}
     counts = Counter(site.not_checked) + Counter({"skipped-files": len(skipped)})
     return replace(site, used_globs=site.used_globs | used, not_checked=counts), skipped
+
+
+def without_test_data(
+    site: FileSite, folder: Folder, discovery: Discovery, project: Project, pages: Sequence[str]
+) -> tuple[FileSite, set[str]]:
+    """The site with its count, and the pages that only tests use and the user has not named."""
+    root = folder.tree.root.resolve()
+    targets = (path.resolve() for path in site.targets)
+    named = [path.relative_to(root).as_posix() for path in targets if path.is_relative_to(root)]
+    wanted = tuple(f"{name}/" for name in named if is_test_data(f"{name}/"))
+
+    def is_for_tests(page: str) -> bool:
+        if not is_test_data(page) or f"{page}/".startswith(wanted):
+            return False
+        generator = discovery.by_page.get(page)
+        if generator is None or not generator.settings or is_test_data(generator.settings):
+            return True
+        # A site may well have a chapter on tests, but not beside its settings.
+        top = page.removeprefix(generator.home).lstrip("/").partition("/")[0]
+        return is_test_data(f"{top}/") is not None and generator.root == generator.home
+
+    found = set(filter(is_for_tests, pages))
+    found -= _linked_from(project, set(pages) - found) if found else set()
+    counts = Counter(site.not_checked) + Counter({"skipped-files": len(found)})
+    return replace(site, not_checked=counts), found
+
+
+def _linked_from(project: Project, pages: Iterable[str]) -> set[str]:
+    """Roughly, the test data that these pages link to. A folder stands for its README."""
+    found = set()
+    for page in pages:
+        for path in set(_LINKED.findall(project.text(page))):
+            if is_test_data(f"{path}/"):
+                file = join("" if path[0] == "/" else folder_of(page), unquote(path))
+                found |= {file, join(file, "README.md")}
+    return found

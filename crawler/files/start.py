@@ -17,13 +17,16 @@ from crawler.errors import UsageError
 from crawler.fetch import Client
 from crawler.files.additions import with_folders
 from crawler.files.address import infer_address
+from crawler.files.apps import Apps
 from crawler.files.backend import FolderBackend
+from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
-from crawler.files.generators.pages import built_pages
+from crawler.files.generated import Generated
+from crawler.files.generators.discovery import discover
 from crawler.files.generators.project import Project
 from crawler.files.git.repository import Repositories
 from crawler.files.site import FileSite
-from crawler.files.skipping import with_skipped
+from crawler.files.skipping import with_skipped, without_test_data
 from crawler.files.static_hosts.hosting import hosting_of
 from crawler.files.tree import FileTree, Parts, utf8_name
 from crawler.parse.document import Links, Role
@@ -223,21 +226,38 @@ async def _with_one_page(site: FileSite, file: Path, client: Client) -> FileSite
 
 async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
     folder = plan.folder
-    site, listed, skipped = await asyncio.to_thread(_pages_to_read, site, plan)
+    site, pages, skipped = await asyncio.to_thread(_pages_to_read, site, plan)
     backend = FolderBackend(
         folder, client.parsers, client.config.pdf, is_repository=plan.is_repository
     )
-    searched, problems = None, list[str]()
     if folder.has_sources:
-        searched = frozenset(listed)
         project = await asyncio.to_thread(
             Project, folder.tree, folder.files, is_whole=plan.is_repository
         )
-        built, problems = await built_pages(project, folder.base, client.parsers)
-        by_url = {folder.url_of(tuple(path.split("/"))): page for path, page in built.items()}
-        backend = replace(backend, has_templates=True, site_roots=_site_roots(folder), built=by_url)
-    problems += (f"could not read the folder {name}" for name in folder.tree.unreadable)
-    mount = Mount(folder.base, backend, searched, skipped, plan.label, plan.inferred)
+        paths = ["/".join(parts) for parts in pages]
+        discovery = await discover(project, paths, client.parsers)
+        site, for_tests = await asyncio.to_thread(
+            without_test_data, site, folder, discovery, project, paths
+        )
+        pages = [parts for parts, path in zip(pages, paths, strict=True) if path not in for_tests]
+        skipped |= {tuple(path.split("/")) for path in for_tests}
+        generated = Generated(discovery, folder, set(paths) - for_tests)
+        site = await asyncio.to_thread(generated.added_to, site)
+        repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
+        backend = replace(
+            backend,
+            has_templates=True,
+            site_roots=_site_roots(folder),
+            built=generated.by_url,
+            evidence=Evidence(project, repository),
+            apps=Apps(project),
+            readmes=_readmes_beside_indexes(folder),
+        )
+    listed = list(map(folder.url_of, pages))
+    searched = frozenset(listed) if folder.has_sources else None
+    targets = frozenset(map(folder.url_of, skipped))
+    mount = Mount(folder.base, backend, searched, targets, plan.label, plan.inferred)
+    problems = (f"could not read the folder {name}" for name in folder.tree.unreadable)
     return replace(
         site.with_mount(mount, backend),
         seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
@@ -245,16 +265,21 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
     )
 
 
-def _pages_to_read(site: FileSite, plan: _Plan) -> tuple[FileSite, list[str], frozenset[str]]:
-    """The site with its counts, the URLs of the pages to read, and those that are only targets."""
+def _pages_to_read(site: FileSite, plan: _Plan) -> tuple[FileSite, list[Parts], set[Parts]]:
+    """The site with its counts, the pages to read, and those that are only targets."""
     folder, pages = plan.folder, plan.pages
     exits = folder.tree.exits.intersection(folder.files)
     absent = folder.tree.absent.intersection(pages)
     counts = Counter(site.not_checked) + Counter(symlinks=len(exits), sparse=len(absent))
     site, skipped = with_skipped(replace(site, not_checked=counts), folder.tree, pages)
     unread = exits | absent | skipped
-    listed = [folder.url_of(parts) for parts in pages if parts not in unread]
-    return site, listed, frozenset(map(folder.url_of, absent | skipped))
+    return site, [parts for parts in pages if parts not in unread], skipped.union(absent)
+
+
+def _readmes_beside_indexes(folder: Folder) -> tuple[tuple[str, str], ...]:
+    above = (parts[:-1] for parts in folder.files if parts[-1] in INDEXES)
+    readmes = ((folder.url_of(parts, is_folder=True), folder.readme_of(parts)) for parts in above)
+    return tuple((url, readme) for url, readme in readmes if readme)
 
 
 def _with_unread(site: FileSite, files: list[Parts]) -> FileSite:
@@ -272,7 +297,7 @@ def _site_roots(folder: Folder) -> tuple[str, ...]:
 
 async def _with_start_pages(site: FileSite, client: Client, paths: tuple[Path, ...]) -> FileSite:
     """Depth and orphans are measured from each built folder's index, or from the one page."""
-    listed = [url for seeds in site.seeds for url, _ in seeds.links]
+    listed = [url for seeds in site.seeds for url in seeds.listed()]
     if not listed:
         problem = f"found no HTML or Markdown page to read in {', '.join(map(str, paths))}"
         return replace(site, problems=[*site.problems, problem])

@@ -1,5 +1,6 @@
 """The verdicts on links in sources, where the generator or an include has a say."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -21,17 +22,21 @@ from crawler.core.verdicts import (
     warning,
 )
 from crawler.files.backend import FolderBackend
+from crawler.files.calibration import NO_FILE, Calibration
 from crawler.files.sources.dialects import BuiltPage
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
-from crawler.rules.results import is_source, media_of
+from crawler.rules.results import Reply, is_source, media_of
 
-_NEEDS_BUILD = unverified(Reason.NEEDS_BUILD, "not in the sources, but the build may make it")
-_UNPUBLISHED = broken(Reason.NOT_FOUND, "the file exists, but this does not lead to it once built")
-_NO_INDEX = broken(Reason.NOT_FOUND, "404 Not Found")
+_INCLUDED = unverified(Reason.NEEDS_BUILD, "it may start from a page that includes this one")
+_OTHER_SLUG = unverified(Reason.NEEDS_BUILD, "another rule for anchors may make this of a heading")
+_MADE_ANCHOR = unverified(
+    Reason.NEEDS_BUILD, "no heading has it, but an include, a component or a plugin may make it"
+)
+_NO_INDEX = broken(Reason.NOT_FOUND, "the folder has no index.html")
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
 _DEAD = broken(Reason.UNDEFINED_REFERENCE, "nothing defines this name")
 _UNRESOLVED = skipped(Reason.UNRESOLVED, "a cross-reference that only the generator resolves")
@@ -45,13 +50,14 @@ class SourceRules:
     ) -> None:
         self._graph, self._scope, self._backend_of = graph, scope, backend_of
         self._anchors = cache(lambda page: graph.store.anchors(page.number))
+        self._calibrations: dict[str, Calibration] = {}  # by their folders' URLs
         self._family = cache(self._family_of)
 
     def rules(self) -> Rules:
         return Rules(
-            on_url=[self.reference],
+            on_url=[self.reference, self.missing_file],
             on_content=[self.folder_without_an_index],
-            on_link=[self.unpublished, self.moved_by_an_include, self.anchor, self.needs_a_build],
+            on_link=[self.unresolved, self.moved_by_an_include, self.of_an_app, self.anchor],
         )
 
     def reference(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
@@ -71,27 +77,55 @@ class SourceRules:
         backend = None if is_settled_elsewhere else self._backend_of(end.url)
         return _NO_INDEX if backend and backend.folder.shows_html else None
 
-    def unpublished(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        is_in_the_repository = case.first.level is Verdict.OK
-        return _UNPUBLISHED if case.role & SourceRole.UNPUBLISHED and is_in_the_repository else None
+    def missing_file(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """No server has answered for a repository, so there is no status to speak of."""
+        end = self._graph.end_of(case.node)
+        backend = self._backend_of(end.url) if end.result == Reply(404) else None
+        is_missing = backend and backend.folder.has_sources and verdict.level is Verdict.BROKEN
+        return NO_FILE if is_missing else None
+
+    def unresolved(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        backend = self._backend_of(case.page.url) if case.role & SourceRole.KINDS else None
+        if backend is None:
+            return None
+        if backend.folder.base not in self._calibrations:
+            self._calibrations[backend.folder.base] = Calibration(self._graph, backend)
+        return self._calibrations[backend.folder.base].verdict(case, verdict)
+
+    def of_an_app(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        if verdict != NO_FILE or is_source(case.page.result) or self._built_page(case.page.url):
+            return None
+        backend = self._backend_of(case.page.url)
+        parts = backend.folder.file_of(case.page.url) if backend else None
+        if not (
+            backend and backend.apps and parts and case.node.url.startswith(backend.folder.base)
+        ):
+            return None
+        file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
+        if (manifest := backend.apps.manifest_for(file)) is None:
+            return None
+        if backend.apps.answers(file, missing, manifest):
+            return WORKS
+        return unverified(
+            Reason.NEEDS_BUILD, f"not in the sources, but the app of {manifest} may have it"
+        )
 
     def moved_by_an_include(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """An included text takes its folder, and that of its pictures, from the page around it."""
+        """An included text takes its folder and its names from the page around it."""
+        if verdict == _DEAD and case.page in self._includes[1]:
+            return _INCLUDED
         if case.first.reason is not Reason.NOT_FOUND or not self._scope.is_local(case.node.url):
             return None
         folders = {urls.folder_of(each.url) for each in self._includes[1].get(case.page, ())}
         if not case.role & Role.EMBEDDED:
             folders.discard(urls.folder_of(case.page.url))
-        return _NEEDS_BUILD if folders or case.role & SourceRole.ADRIFT else None
+        return _INCLUDED if folders or case.role & SourceRole.ADRIFT else None
 
     def anchor(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """An anchor that a source lacks may come from an include, from GitHub or from the build."""
         if case.first.reason is not Reason.MISSING_ANCHOR:
             return None
         return self._on_anchor(case.node, case.edges[0])
-
-    def needs_a_build(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        return _NEEDS_BUILD if case.role & SourceRole.NEEDS_BUILD else None
 
     def _built_page(self, url: str) -> BuiltPage | None:
         backend = self._backend_of(url)
@@ -116,7 +150,11 @@ class SourceRules:
         relatives = (each for each in family if each and each is not anchors)
         is_open = is_open or any(_letters(name) in map(_letters, each.ids) for each in relatives)
         is_a_part = built and built.is_a_part and page not in self._includes[1]  # of what page?
-        return _NEEDS_BUILD if is_open or is_a_part else None
+        if is_open or is_a_part:
+            return _MADE_ANCHOR
+        is_in_doubt = built and not built.dialect.knows_slugs
+        names = (known for each in family if each for known in (*each.ids, *each.perhaps))
+        return _OTHER_SLUG if is_in_doubt and any(_is_alike(name, n) for n in names) else None
 
     def _family_of(self, page: Node) -> set[Node]:
         """The page, the pages that include it, and all that any of those include."""
@@ -146,3 +184,13 @@ class SourceRules:
 
 def _letters(slug: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))
+
+
+def _is_alike(anchor: str, slug: str) -> bool:
+    """Whether two rules could have made them of one heading, with a prefix or a number or so."""
+    if not slug.isascii() and anchor.isascii():
+        return True  # its letters may have been spelt out in ASCII
+    wanted, there = (_letters(re.sub(r"[-_]\d+$", "", each)) for each in (anchor, slug))
+    words = {*map(_letters, re.split(r"[\W_]+", anchor))} - {""}
+    has_a_prefix = there != "" and _letters(anchor.partition("-")[2]) == there
+    return wanted == there or has_a_prefix or words <= {*map(_letters, re.split(r"[\W_]+", slug))}

@@ -22,6 +22,7 @@ from crawler.rules.results import has_failed, media_of
 
 _PART_OF_TITLE = re.compile(r"\s+[-–—|·»:/]\s+")
 _HREFS_TRIED = 3
+_MISSING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.NEEDS_BUILD)
 
 
 class Hints:
@@ -48,7 +49,7 @@ class Hints:
         for node in by_reason[Reason.OUTSIDE_BASE]:
             self.by_node[node] = scope.inside_base(node.url, (node.referrer or node).url)
         self.by_node.update(self._for_anchors(by_reason[Reason.MISSING_ANCHOR]))
-        dead = (*by_reason[Reason.NOT_FOUND], *by_reason[Reason.SOFT_404])
+        dead = (node for reason in _MISSING for node in by_reason[reason])
         self.missing = {node for node in dead if scope.owns(node.url) and "#" not in node.url}
         # A file that is there, but that its generator does not publish so, is no typo.
         self.missing = {n for n in self.missing if not media_of(self._graph.end_of(n).result)}

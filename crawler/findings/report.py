@@ -135,6 +135,7 @@ class _Findings:
 
     def _finding(self, node: Node, judged: Judged) -> Finding:
         hops = self._judge.hops(self._graph.page_of(node))
+        has_a_status = hops and node.is_web and self._site.has_a_server(hops[-1].url)
         places = self._places(node)
         sources = [self._source(node, p) for p in places if p not in self._mends.suppressed]
         if not places and node.is_web:  # a file that nothing links to
@@ -144,7 +145,7 @@ class _Findings:
             verdict=judged.verdict.level,
             reason=judged.verdict.reason,
             message=judged.verdict.message,
-            status=(hops[-1].result.status or None) if hops and node.is_web else None,
+            status=(hops[-1].result.status or None) if has_a_status else None,
             internal=node.is_web and self._is_internal(node, judged),
             redirects=tuple(result.location for _, result, _ in hops if is_real_redirect(result)),
             suggestion=self._suggestion(node, judged),

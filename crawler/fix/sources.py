@@ -19,6 +19,7 @@ from crawler.files.written import key_of, names_a_source, segments_of
 from crawler.fix.mentions import Mention, find_mentions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.kinds import looks_like_download
+from crawler.rules.landings import is_front_page
 
 _BYTES_A_CALL = limits.MB
 _ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `2024-05-06-news`
@@ -87,6 +88,12 @@ class SourceFiles:
         names = segments_of(Path(path).as_posix())
         is_index = len(names) < len(segments_of(Path(path).as_posix() + "-"))
         unnumbered = tuple(_ORDERING_PREFIX.sub("", name) for name in names)
+        # A translation lies somewhere under its locale, which comes first in its page's path.
+        locales = [name for name in names[:-1] if name in self._locales]
+        for start in range(len(names)) if locales else ():
+            found = self._translations.get((locales[-1], *unnumbered[start:]), ())
+            if len(found) == 1:
+                return found[0]
         for start in range(len(names) + is_index):
             for spelling in (names, unnumbered):
                 if spelling[start:] in self._pages:
@@ -119,6 +126,20 @@ class SourceFiles:
     def _pages(self) -> dict[tuple[str, ...], str]:
         searched = sorted(node.url for node in self._graph.nodes if node.searched)
         return {self._segments(url): url for url in reversed(searched)}
+
+    @cached_property
+    def _locales(self) -> set[str]:
+        tops = {page[0] for page in self._pages if len(page) > 1}
+        return {top for top in tops if is_front_page(f"/{top}/")}
+
+    @cached_property
+    def _translations(self) -> dict[tuple[str, ...], list[tuple[str, ...]]]:
+        """The pages under a locale, by that and by their path with or without its first folder."""
+        found = defaultdict(list)
+        for page in (page for page in self._pages if len(page) > 1 and page[0] in self._locales):
+            for key in {page, (page[0], *page[2:])} - {page[:1]}:
+                found[key].append(page)
+        return found
 
     @cached_property
     def _files_by_page(self) -> dict[tuple[str, ...] | None, list[str]]:

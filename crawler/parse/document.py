@@ -126,6 +126,7 @@ class ParseOptions(NamedTuple):
     base: str = ""  # where the site is published, if that is under a path
     root: str = ""  # what a leading "/" means, if not the root of the document's own origin
     above_root_is_unknown: bool = False  # whether "../" may lead out of `root` to other files
+    readmes: tuple[tuple[str, str], ...] = ()  # folders, and the files that have their anchors
     has_templates: bool = False  # it is a source, whose hrefs may be filled in later
     not_found: NotFoundPage | None = None
     failing: frozenset[str] = frozenset()  # links that a scan locates, if the page has them

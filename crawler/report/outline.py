@@ -95,7 +95,7 @@ def _finding(
         note += " (known)" if finding.known else " (new)"
     sources = wording.places_to_edit(finding)
     is_shown_below = bool(sources and sources[0].replacement)
-    subject = wording.short(finding.url, report) or '""'
+    subject = wording.as_written(finding) or wording.short(finding.url, report) or '""'
     hint = "" if is_shown_below else wording.short(finding.suggestion or "", report)
     yield Line(depth, subject, note, advice=Advice(hint, is_proved=False) if hint else None)
     more = f"and {len(sources) - 1:,} more" if len(sources) > 1 and not verbose else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import unquote
 
-from crawler.model import Finding, Report, Source, Verdict
+from crawler.model import Finding, Reason, Report, Source, Verdict
 
 HEADINGS = {
     Verdict.BROKEN: "Broken",
@@ -42,7 +42,7 @@ _NOT_CHECKED = {
     "scripts": "with content that scripts make (--render)",
     "selector": "under --ignore-selector",
     "sitemap": "of the sitemaps",
-    "skipped-files": "of the files (--skip)",
+    "skipped-files": "of the files (test data or --skip)",
     "sparse": "of the files, being outside the sparse checkout",
     "symlinks": "behind symlinks that lead out of the repository",
     "template": "with a template expression",
@@ -96,6 +96,14 @@ def short(url: str, report: Report) -> str:
     return readable(path(url, report))
 
 
+def as_written(finding: Finding) -> str:
+    """For a file that sources lack. Its URL may be a path that nobody wrote, where it would lie."""
+    is_missing = finding.reason in (Reason.NOT_FOUND, Reason.NEEDS_BUILD) and not finding.status
+    is_in_sources = finding.internal and finding.url.startswith("/")
+    hrefs = (source.href for source in finding.sources if source.file and source.href)
+    return readable(next(hrefs, "")) if is_missing and is_in_sources else ""
+
+
 def place(source: Source, report: Report) -> str:
     if origin := source.origin:
         return f"{origin.file}:{origin.line}:{origin.column}"
@@ -105,7 +113,7 @@ def place(source: Source, report: Report) -> str:
 
 def describe(finding: Finding, source: Source | None = None) -> str:
     """One sentence that stands on its own. At an origin, it names the link as it is written."""
-    link = (source and source.written) or readable(finding.url)
+    link = (source and source.written) or as_written(finding) or readable(finding.url)
     if source and source.replacement:
         return f"{link}: {finding.message}; --fix writes {source.replacement}"
     hint = f"; try {readable(finding.suggestion)}" if finding.suggestion else ""

@@ -65,6 +65,7 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
     if not (site.start_pages or site.scope.mounts or tally.problems):
         tally.problems += unchecked.problems_of_a_list(tally.counts)
     tally.notes += () if interrupted or tally.problems else idle_patterns(graph, site)
+    tally.notes += site.notes_on(graph)
     unchecked.count_the_rest(graph, site, tally.not_checked, tally.notes)
     return tally
 

@@ -45,8 +45,10 @@ def problems(graph: LinkGraph, site: Site, verdicts: Mapping[Node, LinkVerdict])
     if site.session and site.session.problem:
         yield site.session.problem
     elif unread := _unread_pages(graph, site, verdicts):
-        count = "1 page" if unread == 1 else f"{unread:,} pages"
-        yield f"{count} of the site could not be read, so links were missed"
+        count = "1 page" if len(unread) == 1 else f"{len(unread):,} pages"
+        first = min(site.file_of(page.url) or site.scope.shown(page.url) for page in unread)
+        example = first if len(unread) == 1 else f"such as {first}"
+        yield f"{count} of the site could not be read, so links were missed: {example}"
 
 
 def problems_of_a_list(counts: Counter[str]) -> Iterator[str]:
@@ -156,11 +158,13 @@ def _held_back(graph: LinkGraph, site: Site) -> int:
     return sum(site.scope.contains(url) and not is_sign_out(url) for url in held)
 
 
-def _unread_pages(graph: LinkGraph, site: Site, verdicts: Mapping[Node, LinkVerdict]) -> int:
-    unread = [node for node, verdict in verdicts.items() if _is_unread(node, verdict, graph, site)]
+def _unread_pages(graph: LinkGraph, site: Site, verdicts: Mapping[Node, LinkVerdict]) -> set[Node]:
+    unread = {node for node, verdict in verdicts.items() if _is_unread(node, verdict, graph, site)}
     doubtful = graph.edges_to([node for node in unread if node.roles & Role.UNFOLLOWED])
-    unfollowed = (all(e.role & Role.UNFOLLOWED for e in edges) for edges in doubtful.values())
-    return len(unread) - sum(unfollowed)
+    for node, edges in doubtful.items():
+        if all(edge.role & Role.UNFOLLOWED for edge in edges):
+            unread.remove(node)
+    return {node for node in unread if graph.end_of(node).url not in site.excused}
 
 
 def _is_unread(node: Node, verdict: LinkVerdict, graph: LinkGraph, site: Site) -> bool:

@@ -148,8 +148,10 @@ async def test_sphinx_and_antora(repository):
             "modules/use/images/a.png": "",
         }
     )
-    assert await faults() == {"broken": {"gone", "lost", "b.rst", "missing.md", "b.adoc"}}
-    assert (await audit(".", OFFLINE)).not_checked == {"unresolved": 2}
+    assert await faults() == {
+        "broken": {"gone", "lost", "b.rst", ":ref:`x`", "missing.md", "b.adoc"}
+    }
+    assert (await audit(".", OFFLINE)).not_checked == {"unresolved": 1}
 
 
 @pytest.mark.parametrize(
@@ -194,7 +196,7 @@ async def test_settings_are_not_read_through_a_symlink_that_leaves(files, git, m
     monkeypatch.chdir("repo")
     git("init", "-q")
     Path("mkdocs.yml").symlink_to("../mkdocs.yml")
-    assert await faults() == {"needs-build": {"b.md"}}
+    assert "MkDocs" not in (await audit(".")).notes[0]
 
 
 async def test_origins_in_a_site_that_myst_or_antora_built(repository, files):

@@ -92,3 +92,13 @@ async def test_a_page_whose_source_git_saw_renamed(build, git, written, replacem
     git("mv", "docs/setup.md", "docs/start/begin.md")
     (source,) = (await audit(site)).broken[0].sources
     assert source.replacement == replacement
+
+
+async def test_a_translated_page_has_its_origin_in_its_translation(repository, files):
+    translated = "i18n/de/docusaurus-plugin-content-docs/current/kiln.md"
+    sources = dict.fromkeys(("docs/kiln.md", translated), "[Raku](/gone)")
+    repository(sources | {".gitignore": "build/"})
+    built = dict.fromkeys(("docs/kiln/index.html", "de/docs/kiln/index.html"), "<a href=/gone>Raku")
+    (finding,) = (await audit(files(built | {"index.html": "Home"}, "build"))).broken
+    origins = {source.page: source.origin and source.origin.file for source in finding.sources}
+    assert origins == {"/docs/kiln/": "docs/kiln.md", "/de/docs/kiln/": translated}

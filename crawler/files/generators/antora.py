@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.resolution import Doubt, Found, Resolution, Undecidable
+from crawler.files.generators.resolution import Elsewhere, Found, Resolution, Undecidable
 from crawler.files.generators.settings import GeneratorSetting, parse
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
@@ -29,7 +29,7 @@ class Antora(Generator):
     def read(self) -> None:
         own = parse(self.project.text(self.settings), self.settings)
         self.root, self._name = join(self.home, "modules"), own["name"].text()
-        self.has_plugins = bool(own["ext"])  # a collector may bring more files
+        self.plugin = "a collector" if own["ext"] else ""
         given = self._playbooks_attributes() | _attributes_in(own)
         self.dialect = Dialect(attributes=tuple(given.items()))
         self._aliases: dict[str, str] = {}
@@ -50,7 +50,7 @@ class Antora(Generator):
             return super().resolve(page, path, role)
         resource, place = _parts(path), _PLACE.fullmatch(page.removeprefix(f"{self.root}/"))
         if resource["version"] or resource["component"] not in (None, self._name):
-            return Undecidable(path, Doubt.UNRESOLVED)
+            return Elsewhere(path)
         if role & Role.EMBEDDED or role & Role.PAGE:
             file = self._file_of(page, path, "image" if role & Role.EMBEDDED else "page")
         elif resource["family"] or resource["module"] is not None:
@@ -65,8 +65,11 @@ class Antora(Generator):
         # A part's links start from the page that includes it, and a module may lie elsewhere.
         module = join(self.root, file.removeprefix(f"{self.root}/").partition("/")[0])
         is_a_part = place and place[2] == "partial" and resource["module"] is None
-        if is_a_part or self.has_plugins or not self.project.has(module):
-            return Undecidable(file)
+        if is_a_part:
+            return Undecidable(file, "it starts from whichever page includes this one", False)
+        if self.plugin or not self.project.has(module):
+            source = self.plugin or "another repository"
+            return Undecidable(file, f"{source} may add it to {self.settings}", False)
         return self.absent(file)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
@@ -84,7 +87,9 @@ class Antora(Generator):
         """A playbook often lies in another repository. Then the style of ids is not known."""
         for folder in (self.home, folder_of(self.home), ""):
             if text := self.project.text(join(folder, "antora-playbook.yml")):
-                return {"idprefix": "_", "idseparator": "_"} | _attributes_in(parse(text, ".yml"))
+                return {"idprefix": "_", "idseparator": "_"} | _attributes_in(
+                    parse(text, join(folder, "antora-playbook.yml"))
+                )
         return {}
 
     def _file_of(self, page: str, reference: str, family: str) -> str:

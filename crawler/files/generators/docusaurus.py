@@ -5,7 +5,12 @@ import re
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.javascript import Script
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, front_matter
+from crawler.files.generators.settings import (
+    GeneratorSetting,
+    UnreadableSettings,
+    front_matter,
+    parse,
+)
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.system.patterns import glob_matcher
@@ -13,8 +18,7 @@ from crawler.system.patterns import glob_matcher
 _PAGES = (".md", ".mdx")
 _NUMBER = re.compile(r"(?<![^/])(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s/])")
 _DATE = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
-_makes_routes = re.compile(r"createRedirects|redocusaurus|typedoc-api|plugin-openapi\b(?!-)").search
-_OWN_IMPORT = re.compile(r"""import\W+(\w+)[^;\n]*?from ['"](\.[^'"]+)""")
+_makes_routes = re.compile(r"redocusaurus|typedoc-api|plugin-openapi\b(?!-)").search
 _is_a_part = re.compile(r"(?:^|/)_").search
 
 
@@ -31,13 +35,16 @@ class Docusaurus(Generator):
     )
 
     def read(self) -> None:
-        text = self.project.text(self.settings)
-        script = Script(text)
+        script = Script(self.project.text(self.settings))
         self.base = base_of(script.first("baseUrl").text())
+        sites = [each["url"].text() for each in script.objects_with("baseUrl")]
+        self.address = sites[-1].rstrip("/") + self.base if self.base and any(sites[-1:]) else ""
         self._has_slashes = bool(script.first("trailingSlash"))
         # Each page is `page/index.html`, unless it is `page.html` or that redirects to it.
-        self._answers_html = script.first("trailingSlash").is_off or "fromExtensions" in text
-        imports = _OWN_IMPORT.findall(text)
+        self._answers_html = (
+            script.first("trailingSlash").is_off or "fromExtensions" in script.names
+        )
+        imports = [pair for pair in script.imports().items() if pair[1].startswith(".")]
         self._own_plugins = [name for name, path in imports if self._makes_headings(path)]
         self._rewritten: set[str] = set()  # pages that such a plugin may add to
         self._tops: dict[str, list[str]] = {}  # for each page, where its files are looked for
@@ -53,10 +60,10 @@ class Docusaurus(Generator):
             raise UnreadableSettings  # it would not build, so its docs are named in some other way
         for folder in script.first("staticDirectories").texts() or ["static"]:
             self.publish_as_they_are(join(self.home, folder))
-        for rule in script.objects_with("from"):
-            self.add_redirects((old, rule["to"].text()) for old in rule["from"].texts())
-        if _makes_routes(text):
+        if any(map(_makes_routes, script.packages())):
             self.made_by_build.append("")
+        if "createRedirects" in script.names:
+            self._add_computed_redirects(script.strings_in("createRedirects"))
         self.made_by_build += ["search/", *(f"{each}/" for each in script.first("locales").texts())]
         self.is_understood = script.is_plain_data
 
@@ -87,14 +94,18 @@ class Docusaurus(Generator):
         bare = route.removesuffix(".html") if self._answers_html else route
         return super().file_at(route) or super().file_at(bare)
 
+    def _add_computed_redirects(self, strings: list[str]) -> None:
+        """Such a function puts an old folder in the place of one that has pages."""
+        starts = (text.partition("${")[0].lstrip("/") for text in strings if text[:1] == "/")
+        old = [s for s in starts if s and not any(route.startswith(s) for route in self.routes)]
+        self.redirected += old or [""]
+
     def _docs(self, options: GeneratorSetting) -> None:
         folder = join(self.home, options["path"].needed("docs"))
         self.root = folder if self.root == self.home else self.root
         route, name = join(options["routeBasePath"].needed("docs")), options["id"].text("default")
         prefix = "" if name == "default" else f"{name}_"
-        versions = re.findall(
-            r'"([^"]+)"', self.project.text(join(self.home, f"{prefix}versions.json"))
-        )
+        versions = self._data(join(self.home, f"{prefix}versions.json")).texts()
         last = options["lastVersion"].text(versions[0] if versions else "current")
         for version in (*versions, "current"):
             usual = "" if version == last else "next" if version == "current" else version
@@ -120,14 +131,18 @@ class Docusaurus(Generator):
             plain = name if options["numberPrefixParser"].is_off else _NUMBER.sub("", name)
             folder, _, stem = stem_of(plain).rpartition("/")
             is_index = stem.lower() in ("index", "readme", folder.rpartition("/")[2].lower())
+            self.ids.append(join(top, folder, meta["id"].text(stem)))
             slug = meta["slug"].text("./" if is_index else meta["id"].text(stem))
             self._publish(
                 join(top, name), join(start, "" if slug[:1] == "/" else folder, slug), slug
             )
         for name in self.project.under(top):
             if "_category_." in name:
-                for slug in re.findall(r"slug\W+?(/[\w/-]+)", self.project.text(join(top, name))):
-                    self.add_route(join(start, slug))
+                self.add_route(join(start, self._data(join(top, name))["link"]["slug"].text()))
+
+    def _data(self, file: str) -> GeneratorSetting:
+        text = self.project.text(file)
+        return parse(text, file) if text else GeneratorSetting()
 
     def _blog(self, options: GeneratorSetting) -> None:
         top = join(self.home, options["path"].needed("blog"))

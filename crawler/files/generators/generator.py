@@ -11,8 +11,10 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from crawler.files.generators.inference import PageIndex, Routes, key_of_route
 from crawler.files.generators.project import Project, folder_of, join, stem_of
-from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
+from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
+from crawler.files.generators.sampling import routes_in
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
@@ -31,10 +33,11 @@ class Generator(ABC):
     """One project of a site generator. `resolve` says where a link in one of its sources leads."""
 
     usual_folders = "."  # of its sources, if its settings cannot be read
+    address = ""  # the URL at which the site is published, if that is known
     dialect = Dialect()
     base: str | None = None  # the path at which the site is published, if that is known
     adds_base = False  # to a Markdown link that begins with "/"
-    has_plugins = False  # that may make pages or files at any route
+    plugin = ""  # the name of one that may make pages or files at any route
     package = ""  # under which it is installed
     major_versions: Container[int] = ()  # those that its rules were written for
     # False if there are settings that we could not read, or another version's rules apply.
@@ -49,10 +52,26 @@ class Generator(ABC):
         self.shown_in: dict[str, list[str]] = {}  # by part: the pages where its links start
         self.folders: list[tuple[str, str]] = []  # the routes at which whole folders are published
         self.made_by_build = ["sitemap.xml", "404.html", "robots.txt"]  # how such routes begin
+        self.ids: list[str] = []  # the paths by which settings name pages, if not their files'
+        self.inferred = Routes(PageIndex(()), set())
+        self.redirected: list[str] = []  # how the routes begin that a rule with a wildcard takes
 
     @abstractmethod
     def read(self) -> None:
         """Read the settings and publish the files. It may raise `UnreadableSettings`."""
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    @cached_property
+    def any_page(self) -> str | None:
+        """One from which a link from the root can be resolved, which is the same from all."""
+        return next((page for page, route in self.pages.items() if route is not None), None)
+
+    def file_with_label(self, page: str, label: str) -> Resolution:
+        """For a cross-reference, as it is written. It is `Missing` only if all labels are known."""
+        return Elsewhere(label)
 
     def dialect_of(self, page: str) -> Dialect:
         return self.dialect
@@ -70,7 +89,11 @@ class Generator(ABC):
         if page in self.shown_in and not role & SourceRole.BY_NAME:
             first, *others = (self.resolve(each, path, role) for each in self.shown_in[page])
             agree = all(type(each) is type(first) for each in others)
-            return first if agree else Undecidable(first.path)
+            return (
+                first
+                if agree
+                else Undecidable(first.path, "it depends on which page includes it", False)
+            )
         files = self.files_named(page, path, role)
         for file in map(self.project.real, files):
             if self.project.has(file) and self.can_name(file, role):
@@ -79,20 +102,37 @@ class Generator(ABC):
         if route is not None and (answer := self.file_at(route)):
             # Only some hosts take `page/` for `page.html`.
             is_sure = not path.endswith("/") or key_of(route) in self.routes
-            return Found(answer) if is_sure else Undecidable(answer)
+            return (
+                Found(answer)
+                if is_sure
+                else Undecidable(answer, "only some hosts allow its last slash", False)
+            )
         is_a_file = _extension_of(path) not in ("", ".html")
         if files and (is_a_file or route is None):
             missing = files[0]
         else:
             missing = self._path_of(page, path, route, is_a_file)
-        if self._build_may_make(page, path, role, route):
-            return Undecidable(missing)
-        return self.absent(missing)
+        if route is not None and (redirect := self.redirect_of(route, missing)):
+            return redirect
+        absent, cause = self.absent(missing), self.cause_of_doubt(page, path, role, route)
+        return Undecidable(missing, cause) if cause and isinstance(absent, Missing) else absent
+
+    def redirect_of(self, route: str, missing: str) -> Undecidable | None:
+        start = next(filter(f"{route}/".startswith, self.redirected), None)
+        if start is None:
+            return None
+        # A rule for a folder that still has pages cannot be meant for all that it matches.
+        is_general = self.project.is_folder(folder_of(missing))
+        return Undecidable(missing, f"a rule redirects what is under /{start}", is_general)
 
     def absent(self, file: str) -> Resolution:
         """For a file that the site does not have: it is missing, unless the build writes it."""
         is_made = not self.project.has(file) and self.project.is_made_later(file)
-        return Undecidable(file) if is_made else Missing(file)
+        return (
+            Undecidable(file, "git ignores its place, or that is a submodule", False)
+            if is_made
+            else Missing(file)
+        )
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
         """The route that a browser would ask for. None if that may not be on the site."""
@@ -140,6 +180,18 @@ class Generator(ABC):
 
     # For `read`.
 
+    def infer(self, index: PageIndex) -> None:
+        """Learn the routes that the links show, in case our rules should prove not to fit."""
+        found = ((page, route) for page in self.pages for route in routes_in(self.project, page))
+        distinct = {route: page for page, route in found}
+        answers = ((r, self.resolve(page, r, Role.HYPERLINK)) for r, page in distinct.items())
+        failed = {key_of_route(route) for route, answer in answers if not isinstance(answer, Found)}
+        self.inferred = Routes(index, failed)
+
+    def publish_at(self, address: str) -> None:
+        """Take the site's URL, or only its path, from the settings."""
+        self.address, self.base = address, base_of(address)
+
     def publish(self, file: str, route: str) -> None:
         file = self.project.real(file)
         self.routes.setdefault(key_of(route), file)
@@ -164,9 +216,10 @@ class Generator(ABC):
         for old, new in redirects:
             fixed = re.split(r"[*:\[(]", old)[0].lstrip("/")
             if fixed == old.lstrip("/"):
-                self.add_route(old, self.file_at(join(new)))
+                if f"{key_of(old)}/" not in self.made_by_build:  # or it is known to lead nowhere
+                    self.add_route(old, self.file_at(join(new)))
             elif fixed:
-                self.made_by_build.append(fixed)
+                self.redirected.append(fixed)
 
     def add_redirect_pages(self, redirects: dict[str, str]) -> None:
         """Add the redirect pages that a generator writes, even those that lead nowhere."""
@@ -207,23 +260,30 @@ class Generator(ABC):
 
     # What nothing answers.
 
-    def _build_may_make(self, page: str, path: str, role: int, route: str | None) -> bool:
-        if self.has_plugins or (self.pages[page] is None and path[0] != "/"):
-            return True
-        is_a_picture = (
-            role & Role.EMBEDDED and path[0] != "/" and self.files_named(page, path, role)
-        )
-        if role & SourceRole.BY_NAME or media_of_name(path).is_source or is_a_picture:
-            return False
-        if route is None:  # a neighbouring site may answer, unless the link only lacks the base
-            return not (path[0] == "/" and join(path) and self.file_at(join(path)))
-        if f"{route}/".startswith(tuple(self.made_by_build)) or (
-            role & SourceRole.COMPONENT and path[0] != "/"
-        ):
-            return True
+    def cause_of_doubt(self, page: str, path: str, role: int, route: str | None) -> str:
+        """Why the build may make what a link leads to. It is empty if nothing could."""
+        if self.plugin:
+            return f"{self.plugin} in {self.settings} may make it"
+        if self.pages[page] is None and path[0] != "/":
+            return "it starts from whichever page includes this one"
+        is_a_picture = role & Role.EMBEDDED and path[0] != "/"
+        if is_a_picture and self.files_named(page, path, role):
+            return ""
+        if role & SourceRole.BY_NAME or media_of_name(path).is_source:
+            return ""
+        if route is None:
+            lacks_the_base = path[0] == "/" and join(path) and self.file_at(join(path))
+            return "" if lacks_the_base else f"it may lie outside the site of {self.settings}"
+        start = next(filter(f"{route}/".startswith, self.made_by_build), None)
+        if start is not None:
+            return f"with {self.settings}, the build makes pages at /{start}"
+        if role & SourceRole.COMPONENT and path[0] != "/":
+            return "a component decides where it leads"
         if path[0] != "/" or self.base or self.adds_base or role & SourceRole.FROM_BASE:
-            return False
-        return route.partition("/")[0] not in self._top_folders  # it may be the site's own path
+            return ""
+        if route.partition("/")[0] in self._top_folders:
+            return ""
+        return f"{self.settings} does not say under which path the site is published"
 
     def _path_of(self, page: str, path: str, route: str | None, is_a_file: bool) -> str:
         """Where a file would have to lie to answer a route. Hints and git's history start there."""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from crawler.files.generators.generator import Generator, base_of
+from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Missing, Resolution, Undecidable
 from crawler.files.generators.settings import (
@@ -19,7 +19,8 @@ from crawler.rules.media import media_of_name
 
 _SYNTAX = frozenset({Syntax.SHORTCODES, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS})
 _BUILT_IN = {"figure", "youtube", "vimeo", "gist", "x", "tweet", "instagram", "qr", "param"}
-_is_hugos = re.compile(r"(?mi)^\W*(?:base_?url|contentDir|theme|languageCode)\W*[:=]").search
+_OWN = ("content", "layouts", "themes", "archetypes", "config/_default")  # folders
+_USUAL_SETTINGS = ("baseURL", "contentDir", "theme", "languageCode")
 
 
 class Hugo(Generator):
@@ -28,13 +29,16 @@ class Hugo(Generator):
     usual_folders = "content"
 
     def read(self) -> None:
-        text = self.project.text(self.settings)
-        if "hugo." not in self.settings and not _is_hugos(text):
+        is_named_for_it = "hugo." in self.settings
+        if not (is_named_for_it or any(self.project.is_folder(join(self.home, n)) for n in _OWN)):
             return  # many programs have a file of this name
-        if re.search(r"(?m)^base_url\b", text):
+        own = self._own = self._settings(self.project.text(self.settings))
+        if own["base_url"].value is not None:
             raise UnreadableSettings  # Zola's
-        own = self._own = self._settings(text)
-        self.base, self.adds_base = base_of(own["baseURL"].text()), bool(own["canonifyURLs"])
+        if not is_named_for_it and all(own[key].value is None for key in _USUAL_SETTINGS):
+            return
+        self.publish_at(own["baseURL"].text())
+        self.adds_base = bool(own["canonifyURLs"])
         self.root = join(self.home, own["contentDir"].needed("content"))
         self._names: defaultdict[str, list[str]] = defaultdict(list)  # files, by what `ref` takes
         self._places: dict[str, tuple[str, str]] = {}  # a file's language, and its path in content
@@ -58,7 +62,8 @@ class Hugo(Generator):
             self.made_by_build += [f"{join(start, name)}/" for name in taxonomies]
         self.made_by_build += self.project.under(join(self.home, "assets"))
         self.is_understood = not self._has_settings_we_lack()
-        self.has_plugins = any(name.endswith(".gotmpl") for name in self.project.under(self.root))
+        adapters = (name for name in self.project.under(self.root) if name.endswith(".gotmpl"))
+        self.plugin = next(adapters, "")
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if page not in self._places or not (
@@ -83,7 +88,7 @@ class Hugo(Generator):
             (".txt", ".json", ".xml", "/index.md")
         )
         if isinstance(target, Missing) and is_an_output and not role & SourceRole.BY_NAME:
-            return Undecidable(target.path)
+            return Undecidable(target.path, f"{self.settings} names further outputs", False)
         return target
 
     def can_name(self, file: str, role: int) -> bool:
@@ -153,8 +158,9 @@ class Hugo(Generator):
         self.dialect = Dialect(
             _SYNTAX,
             (trimmed_slug, typeset_slug),
+            knows_slugs=kind == "github",
             # A definition's term may take an id before a heading does.
-            knows_anchors=kind == "github" and not goldmark["parser"]["autoDefinitionTermID"].value,
+            knows_anchors=not goldmark["parser"]["autoDefinitionTermID"].value,
             theme_ids=ids,
             plain_parts=frozenset(parts | _BUILT_IN),
         )

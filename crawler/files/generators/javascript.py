@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from crawler.files.generators.settings import Computed, GeneratorSetting, UnreadableSettings
 
@@ -12,6 +13,7 @@ _TOKEN = re.compile(
 _CLOSERS = (")", "]", "}", "")
 _STATEMENTS = ("const", "let", "var", "export", "import", "function", "module", ";")
 _AROUND_AN_EXPORT = {"default", ".", "exports", "=", "defineConfig", "as", "satisfies", "Config"}
+_LISTS_OF_PLUGINS = ("plugins", "presets", "themes")
 _WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 
 
@@ -20,6 +22,8 @@ class Script:
 
     def __init__(self, text: str) -> None:
         self._tokens = [token for token in reversed(_TOKEN.findall(text)) if token]
+        self._in_order = self._tokens[::-1]
+        self.names = set(filter(str.isidentifier, self._tokens))  # outside comments and strings
         self._constants: dict[str, object] = {}
         self._values: list[GeneratorSetting] = []  # every object and array
         try:
@@ -32,6 +36,46 @@ class Script:
             raise UnreadableSettings from None
         if any(True for key in ("...", "extends") for _ in self.objects_with(key)):
             self.is_plain_data = False
+
+    @property
+    def values(self) -> list[GeneratorSetting]:
+        """Every object and array, each after those that it holds."""
+        return self._values
+
+    def packages(self) -> set[str]:
+        """The modules that it imports, and the plugins that it lists by name."""
+        named = [self._in_order[at] for at in self._places_after("from", "require")]
+        lists = (each[key] for key in _LISTS_OF_PLUGINS for each in self.objects_with(key))
+        listed = {plugin.text(plugin[0].text()) for plugins in lists for plugin in plugins}
+        return listed | {token[1:-1] for token in named if _is_a_string(token)}
+
+    def imports(self) -> dict[str, str]:
+        """The module of each name that is imported."""
+        found, names = dict[str, str](), list[str]()
+        for before, token in pairwise(self._in_order):
+            if before == "from" and _is_a_string(token):
+                found |= dict.fromkeys(names, token[1:-1])
+            names = [token] if before == "import" else [*names[-50:], token]
+        return found
+
+    def strings_in(self, function: str) -> list[str]:
+        """Those in the body of a function or a method."""
+        found, depth = [], 0
+        for start in self._places_after(function):
+            for token in self._in_order[start - 1 :]:
+                depth += (token in ("(", "[", "{")) - (token in _CLOSERS)
+                if (token == "}" and depth == 0) or depth < 0:
+                    break
+                found += [token[1:-1]] if _is_a_string(token) else []
+            depth = 0
+        return found
+
+    def _places_after(self, *words: str) -> Iterator[int]:
+        """Of the token that follows each such word, or the bracket after it."""
+        tokens = self._in_order
+        for at, token in enumerate(tokens[:-1]):
+            if token in words:
+                yield at + 2 if tokens[at + 1] == "(" and at + 2 < len(tokens) else at + 1
 
     def objects_with(self, key: str) -> Iterator[GeneratorSetting]:
         return (each for each in self._values if isinstance(each.value, dict) and key in each.value)
@@ -98,9 +142,13 @@ class Script:
                 return values[0] if len(values) == 1 else Computed(tuple(values))
             self._values.append(GeneratorSetting(values if token == "[" else _object_of(entries)))
             return self._values[-1].value
-        if len(token) > 1 and token[0] in "\"'`" and "${" not in token:
+        if _is_a_string(token) and "${" not in token:
             return token[1:-1]
         return _WORDS.get(token, self._constants.get(token, Computed((token,))))
+
+
+def _is_a_string(token: str) -> bool:
+    return len(token) > 1 and token[0] in "\"'`"
 
 
 def _exports_an_object(statement: object) -> bool:

@@ -62,12 +62,11 @@ class Jekyll(Generator):
         self.made_by_build += ["feed", "page2", "assets/css/", "assets/js/", "assets/main.css"]
         if any("archives" in name or "paginate" in name for name in own["plugins"].texts()):
             self.made_by_build += ["tag", "categor", "page", "blog/page"]
-        plugins = (
-            self.project.text(join(self.root, "_plugins", name))
-            for name in self.project.under(join(self.root, "_plugins"))
-        )
-        self.has_plugins = any("Generator" in text for text in plugins)
-        self.is_understood = not self.project.under(join(self.root, "_plugins"))
+        plugins = self.project.under(folder := join(self.root, "_plugins"))
+        makers = (name for name in plugins if "Generator" in self.project.text(join(folder, name)))
+        self.plugin = next((f"_plugins/{name}" for name in makers), "")
+        self.address = own["url"].text() and own["url"].text().rstrip("/") + (self.base or "/")
+        self.is_understood = not plugins
 
     def dialect_of(self, page: str) -> Dialect:
         # A page without front matter is as much read on GitHub.

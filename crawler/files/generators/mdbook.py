@@ -84,6 +84,7 @@ class MdBook(Generator):
     """One book, as its `book.toml` and `SUMMARY.md` describe it."""
 
     usual_folders = "src"
+    name = "mdBook"
 
     def read(self) -> None:
         own = parse(self.project.text(self.settings), self.settings)

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from functools import partial
 
-from crawler.files.generators.generator import Generator, base_of
+from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.python import PythonScript
 from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.sources.dialects import Dialect, Syntax
 from crawler.files.sources.roles import SourceRole
@@ -41,11 +42,10 @@ class MkDocs(Generator):
     package, major_versions = "mkdocs", (1,)
 
     def read(self) -> None:
-        text = self.project.text(self.settings)
-        own = parse(text, self.settings)
+        own = parse(self.project.text(self.settings), self.settings)
         if parent := own["INHERIT"].text():
-            text += (inherited := self.project.text(join(self.home, parent)))
-            base = parse(inherited, parent)
+            inherited = self.project.text(join(self.home, parent))
+            base = parse(inherited, join(self.home, parent))
             self.is_understood = bool(inherited) and not base["INHERIT"]
             own = GeneratorSetting({key: each.value for key, each in base.items() + own.items()})
         self.root = join(self.home, own["docs_dir"].needed("docs"))
@@ -53,11 +53,11 @@ class MkDocs(Generator):
             raise UnreadableSettings
         plugins = {name.removeprefix("material/"): v for name, v in own["plugins"].named().items()}
         extensions = own["markdown_extensions"].named()
-        self.base = base_of(own["site_url"].text())
-        self._hooks = "".join(
-            self.project.text(join(self.home, hook)) for hook in own["hooks"].texts()
-        )
-        self.has_plugins = not all(map(_is_plain_plugin, plugins)) or "def on_files" in self._hooks
+        self.publish_at(own["site_url"].text())
+        hooks = (self.project.text(join(self.home, hook)) for hook in own["hooks"].texts())
+        self._events = {name for hook in hooks for name in PythonScript.leniently(hook).names}
+        unknown = [f"the plugin {name}" for name in plugins if not _is_plain_plugin(name)]
+        self.plugin = "a hook" if "on_files" in self._events else "".join(unknown[:1])
         self._has_folders = not own["use_directory_urls"].is_off
         self._has_root_links = (
             own["validation"]["links"]["absolute_links"].text() == "relative_to_docs"
@@ -70,7 +70,7 @@ class MkDocs(Generator):
         overrides = own["theme"]["custom_dir"].text("overrides")
         theme_ids = self.add_templates(overrides)[0]
         self.publish_as_they_are(join(self.home, overrides))
-        self.dialect = self._dialect(text, plugins, extensions, own)._replace(theme_ids=theme_ids)
+        self.dialect = self._dialect(plugins, extensions, own)._replace(theme_ids=theme_ids)
         for old, new in plugins.get("redirects", GeneratorSetting())["redirect_maps"].items():
             self.add_route(self._route_of(old), self.file_at(self._route_of(new.text())))
         self.made_by_build += ["assets/javascripts/", "assets/stylesheets/", "search/", "feed_"]
@@ -103,7 +103,6 @@ class MkDocs(Generator):
 
     def _dialect(
         self,
-        text: str,
         plugins: dict[str, GeneratorSetting],
         extensions: dict[str, GeneratorSetting],
         own: GeneratorSetting,
@@ -112,11 +111,9 @@ class MkDocs(Generator):
         syntax = (
             _SYNTAX | {Syntax.API_BLOCKS} | ({Syntax.MACROS} if names & _RUNS_TEMPLATES else set())
         )
-        if "def on_page_markdown" in self._hooks:
+        if "on_page_markdown" in self._events:
             syntax.add(Syntax.HOOKS)
-        # The function's name is a tag, which `parse` passes over.
-        text = text[text.find("toc:") :] if toc["slugify"].value is not None else ""
-        function = "".join(re.findall(r"(?m)^[^#\n]*\bslugify:.*python/\S*?:(\S+)", text)[:1])
+        function = toc["slugify"].text(toc["slugify"]["python"].text())
         slug, is_known = (
             partial(_slug, keeps_letters="unicode" in function),
             "markdown." in function,
@@ -131,6 +128,6 @@ class MkDocs(Generator):
             (slug, _slug),
             before_number="_",
             numbers_empty_slugs=True,
-            knows_anchors=is_usual,
+            knows_slugs=is_usual,
             knows_references=not (names & {"mkdocstrings", "autorefs"} or appends or own["hooks"]),
         )

@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from crawler import limits
 from crawler.errors import UsageError
 from crawler.files.tree import FileTree, Parts
+from crawler.system import git
 from crawler.system.files import decoded, read_text
 from crawler.system.patterns import glob_matcher
 
@@ -93,6 +94,14 @@ class Project:
             for depth in range(len(names))
         )
 
+    def just_removed(self) -> list[str]:
+        """The files that the last commit or the working tree has taken away."""
+        before = set[str]()
+        for commit in ("HEAD", "HEAD^") if self._is_whole else ():
+            with contextlib.suppress(git.GitError):
+                before.update(git.fields(self._tree.root, "ls-tree", "-rz", "--name-only", commit))
+        return sorted(before.difference(self.files))
+
     def _is_ignored(self, folder: str, path: str) -> bool:
         """By the .gitignore file of one folder."""
         if folder not in self._ignore_rules:
@@ -130,6 +139,12 @@ def join(*paths: str) -> str:
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From its own up to the root, which is empty."""
+    while path:
+        yield (path := folder_of(path))
 
 
 def stem_of(path: str) -> str:

@@ -3,10 +3,12 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from urllib.parse import unquote
 
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution
 from crawler.files.generators.settings import (
     GeneratorSetting,
     UnreadableSettings,
@@ -24,6 +26,7 @@ from crawler.system.patterns import glob_matcher
 _SOURCES = (".qmd", ".md", ".ipynb", ".Rmd")
 _MAKE_ANCHORS = ("listing", "filters", "template", "template-partials", "reference-section-title")
 _KEYS = "|".join(("aliases", "output-file", "format", *_MAKE_ANCHORS))
+_SECTION = re.compile(r"#(sec-(?:[\w:.-]*\w))")
 _INCLUDE = re.compile(r"(?<!\{)\{\{< *include +([^\s>]+) *>\}\}")
 _is_passed_over = re.compile(r"(?:^|/)(?:\.|README\.[Rq]?md$|(?:CLAUDE|AGENTS)\.md$)").search
 _EXTENSIONS = {"typst": "pdf", "beamer": "pdf", "latex": "tex", "gfm": "md", "commonmark": "md"}
@@ -65,7 +68,8 @@ class Quarto(Generator):
     )
 
     def read(self) -> None:
-        own = self._settings_in(self.settings)
+        own = parse(self.project.text(self.settings), self.settings)
+        self.address = own["website"]["site-url"].text(own["book"]["site-url"].text())
         self.folders.append(("", self.root))
         self._is_a_book = own["project"]["type"].text() == "book"
         self._open: set[str] = set()  # pages to which a filter or a template may add anchors
@@ -112,6 +116,20 @@ class Quarto(Generator):
         files = [join(self.root if path[0] == "/" else folder_of(each), path) for each in starts]
         is_bare = role & Role.EMBEDDED and not role & SourceRole.RAW and stem_of(path) == path
         return [*files, f"{files[0]}.png"] if is_bare else files
+
+    def file_with_label(self, page: str, label: str) -> Resolution:
+        if not label.startswith("@sec-"):
+            return Elsewhere(label)
+        if file := self._sections.get(label[1:].lower()):
+            return Found(file)
+        return Missing(label) if self.is_understood and not self._open else Elsewhere(label)
+
+    @cached_property
+    def _sections(self) -> dict[str, str]:
+        """The file that has each section's label."""
+        files = (join(self.root, name) for name in self.project.under(self.root))
+        texts = ((file, self.project.text(file)) for file in files if file.endswith(_SOURCES))
+        return {name.lower(): file for file, text in texts for name in _SECTION.findall(text)}
 
     def can_name(self, file: str, role: int) -> bool:
         return not self.project.is_folder(file)

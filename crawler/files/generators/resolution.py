@@ -1,14 +1,6 @@
 """What a generator can say of a link in a source, without building the site."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
-
-
-class Doubt(Enum):
-    """Why the sources cannot settle a link."""
-
-    NEEDS_BUILD = auto()  # the build may make what it leads to
-    UNRESOLVED = auto()  # it names something outside this repository, by the generator's own means
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +8,8 @@ class Found:
     """The link works on the built site."""
 
     path: str  # of the file that answers it
+    # Another version or translation might answer instead, whose anchors may differ.
+    has_rivals: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +24,16 @@ class Undecidable:
     """Only a build could tell."""
 
     path: str
-    why: Doubt = Doubt.NEEDS_BUILD
+    cause: str  # the setting or the file that is the reason, as the end of a sentence
+    # False if the cause is about this very path, so that it may work though its file is gone.
+    is_general: bool = True
 
 
-Resolution = Found | Missing | Undecidable
+@dataclass(frozen=True, slots=True)
+class Elsewhere:
+    """It names something outside this repository, by the generator's own means."""
+
+    path: str
+
+
+Resolution = Found | Missing | Undecidable | Elsewhere

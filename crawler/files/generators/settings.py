@@ -5,13 +5,21 @@ import re
 import tomllib
 from collections.abc import Iterator
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import yaml
 
 _FRONT_MATTER = re.compile(r"(?s)\s*(---|\+\+\+)[ \t]*\r?\n(.*?)(?<=\n)\1")
 
 
 class UnreadableSettings(Exception):
-    """What decides a site's routes is damaged, or is known only when a program has run."""
+    """What decides a site's routes is known only when a program has run."""
+
+
+class DamagedSettings(UnreadableSettings):
+    """The generator itself could not read them. The message names the file."""
 
 
 class Computed(NamedTuple):
@@ -83,18 +91,35 @@ class GeneratorSetting:
 
 
 def parse(text: str, name: str) -> GeneratorSetting:
-    """By the file name's extension. YAML's values stay text, and its tags are passed over."""
+    """By the file name's extension. YAML's values stay text."""
     import yaml  # slow to import
 
     try:
         if name.endswith(".toml"):
             return GeneratorSetting(tomllib.loads(text))
-        if name.endswith(".json"):
+        if name.endswith((".json", ".ipynb")):
             return GeneratorSetting(json.loads(text or "{}"))
-        # The loader in C would crash on deep nesting, where this one raises an error.
-        return GeneratorSetting(yaml.load(text, yaml.BaseLoader))
+        return GeneratorSetting(yaml.load(text, _loader()))
     except (ValueError, RecursionError, yaml.YAMLError):
-        raise UnreadableSettings from None
+        raise DamagedSettings(name) from None
+
+
+@cache
+def _loader() -> "type[yaml.BaseLoader]":
+    """It gives a Python object as its name, and the name of a call under the key `python`."""
+    import yaml
+
+    class Loader(yaml.BaseLoader):  # the one in C would crash on deep nesting
+        pass
+
+    def named(loader: Loader, tag: str, node: yaml.Node) -> object:
+        name = tag.partition(":")[2]
+        if isinstance(node, yaml.MappingNode):
+            return {**loader.construct_mapping(node, deep=True), "python": name}
+        return name
+
+    Loader.add_multi_constructor("tag:yaml.org,2002:python/", named)
+    return Loader
 
 
 def front_matter(text: str, keys: str) -> GeneratorSetting:

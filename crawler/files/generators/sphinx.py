@@ -1,15 +1,12 @@
 """Sphinx, with MyST for its Markdown."""
 
-import ast
-import contextlib
 import re
-import warnings
 from functools import cached_property
 
-from crawler.files.generators.generator import Generator, base_of
+from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.resolution import Doubt, Found, Resolution, Undecidable
-from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings
+from crawler.files.generators.python import PythonScript
+from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
 from crawler.files.sources.dialects import Dialect, Syntax, docutils_slug, trimmed_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
@@ -17,9 +14,22 @@ from crawler.system.patterns import glob_matcher
 
 _SOURCES = (".rst", ".md", ".ipynb", ".txt")
 _MADE = ("genindex", "modindex", "py-modindex", "search")
-_makes_pages = re.compile(r"apidoc|autoapi|autodoc2|gallery|exhale|:toctree:").search
+_USUAL_SETTINGS = ("project", "extensions", "html_theme", "master_doc", "root_doc", "sphinx", "*")
+_makes_pages = re.compile(
+    r"(?:[\w.]*[._])?(?:apidoc|autoapi|autodoc2|gen_gallery|exhale)(?:\.\w+)?"
+).fullmatch
+# Any other extension may define labels that stand in no source.
+_defines_no_label = re.compile(
+    r"sphinx\.ext\.\w+|myst_parser|\w+_theme|notfound\.extension|sphinxext\.(?:opengraph|rediraffe)"
+    r"|sphinx_(?:copybutton|design|inline_tabs|tabs\.tabs|sitemap|reredirects|autodoc_typehints)"
+).fullmatch
+_REFERENCE = re.compile(r"(?s)[:{](?:std:)?(?:num)?ref[:}]`(?:.*<([^<>]+)>|([^!].*))`")
 _names_a_file = re.compile(r"/|\.(?:md|rst|ipynb|html|txt|pdf|png|jpe?g|svg|zip)$").search
-_LABEL = re.compile(r"(?m)^[ \t]*(?:\((\S+)\)=|\.\. _([^:\n]+):[ \t\r]*$)")
+_LABEL = re.compile(
+    r"(?m)^[ \t>*-]*(?:\((\S+)\)=|\.\. +_`?([^`\n]+?)`?:[ \t\r]*$|:?(?:name|label): +(\S.*))"
+    r"|\{#([\w:.-]+)"
+)
+_TITLE = re.compile(r"(?m)^#+ +(.+)|^[ \t]*(\S.*)\n[!-/:-@\[-`{-~]{2,}[ \t\r]*$")
 
 
 class Sphinx(Generator):
@@ -32,17 +42,28 @@ class Sphinx(Generator):
     )
 
     def read(self) -> None:
-        text = self.project.text(self.settings)
-        if not re.search(r"(?m)^(?:project|extensions|html_theme|master_doc)\b|sphinx|\A\Z", text):
+        script = PythonScript(self.project.text(self.settings), self.settings)
+        if script.names and script.names.isdisjoint(_USUAL_SETTINGS):
             return  # another program's
-        own = _assignments(text)
-        self.base, self.has_plugins = base_of(own["html_baseurl"].text()), bool(_makes_pages(text))
-        self.is_understood = not re.search(r"\bimport \*|\bexec\(", text)  # of further settings
+        own, extensions = script.assignments(), script.strings_given_to("extensions")
+        self.publish_at(own["html_baseurl"].text())
+        self.is_understood = script.names.isdisjoint(("*", "exec"))  # of further settings
+        makers = sorted(filter(_makes_pages, extensions | script.names))
+        makers += ["autosummary"] if "sphinx.ext.autosummary" in extensions else []
+        self.plugin = "".join(makers[:1]) if self.is_understood else "what it imports"
+        is_plain = all(map(_defines_no_label, extensions)) and "setup" not in script.names
+        self._knows_labels = is_plain and not (self.plugin or own["intersphinx_mapping"].value)
+        self._has_docstrings = "sphinx.ext.autodoc" in extensions
+        self._labels_sections = "sphinx.ext.autosectionlabel" in extensions
+        self._preamble = own["rst_prolog"].text() + "\n" + own["rst_epilog"].text()
+        has_a_preamble = not script.names.isdisjoint(("rst_prolog", "rst_epilog"))
+        self.dialect = self.dialect._replace(knows_references=not (has_a_preamble or self.plugin))
         self.add_templates(*own["templates_path"].texts())
         ends = [".rst", *(end for end in (".txt",) if end in str(own["source_suffix"].value))]
-        if re.search("myst|recommonmark|m2r", text):
+        parsers = " ".join([*extensions, *script.names])
+        if re.search("myst|recommonmark|m2r", parsers) or not self.is_understood:
             ends.append(".md")
-        if re.search("nbsphinx|myst.nb", text):
+        if re.search("nbsphinx|myst.nb", parsers):
             ends.append(".ipynb")
         is_excluded = glob_matcher(own["exclude_patterns"].texts())
         self.folders.append(("", self.root))
@@ -64,7 +85,7 @@ class Sphinx(Generator):
         if role & SourceRole.BY_NAME and role & Role.PAGE and path.lstrip("/") in _MADE:
             return Found(self.settings)
         if role & SourceRole.BY_NAME and ":" in path:
-            return Undecidable(path, Doubt.UNRESOLVED)  # in another project, by intersphinx
+            return Elsewhere(path)  # in another project, by intersphinx
         if role & Role.EMBEDDED and path.endswith(".*"):  # the builder picks the format
             ends = (".svg", ".png", ".jpg", ".gif")
             targets = [self.resolve(page, path[:-2] + end, role) for end in ends]
@@ -77,8 +98,18 @@ class Sphinx(Generator):
             return target
         if labelled := self._labels.get(path.lower()):
             return Found(labelled)
-        # It may be a documented object.
-        return target if _names_a_file(path) else Undecidable(target.path)
+        if _names_a_file(path):
+            return target
+        return Undecidable(target.path, "it may name a documented object")
+
+    def file_with_label(self, page: str, label: str) -> Resolution:
+        written = _REFERENCE.fullmatch(label)
+        name = _plain(written[1] or written[2]) if written else ""
+        if file := self._labels.get(name):
+            return Found(file)
+        if not (name and self._knows_labels) or name in _MADE or self._may_be_defined(name):
+            return Elsewhere(label)
+        return Missing(label)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         is_a_route = role & SourceRole.RAW or (
@@ -96,22 +127,33 @@ class Sphinx(Generator):
         """Any file that is named is copied."""
         return not self.project.is_folder(file)
 
+    def _may_be_defined(self, name: str) -> bool:
+        """By a heading, a docstring, or a file that a page includes."""
+        if self._labels_sections and name.rpartition(":")[2] in self._titles:
+            return True
+        return name in self._labels_elsewhere
+
     @cached_property
     def _labels(self) -> dict[str, str]:
-        texts = ((page, self.project.text(page)) for page in self.pages)
-        return {(a or b).lower(): page for page, text in texts for a, b in _LABEL.findall(text)}
+        return {name: page for page in self.pages for name in _labels_in(self.project.text(page))}
+
+    @cached_property
+    def _labels_elsewhere(self) -> set[str]:
+        ends = (*_SOURCES, ".inc", *((".py", ".pyx", ".pyi") if self._has_docstrings else ()))
+        files = (f for f in self.project.files if f.endswith(ends) and f not in self.pages)
+        texts = (self._preamble, *map(self.project.text, files))
+        return {name for text in texts for name in _labels_in(text)}
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        files = (file for file in self.project.files if file.endswith(_SOURCES))
+        found = (a or b for file in files for a, b in _TITLE.findall(self.project.text(file)))
+        return {_plain(re.sub(r"[`*]", "", title)).rpartition(":")[2] for title in found}
 
 
-def _assignments(program: str) -> GeneratorSetting:
-    """Those of constants, at the top level."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(program).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise UnreadableSettings from None
-    values = {}
-    for statement in statements:
-        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
-            with contextlib.suppress(ValueError, TypeError):
-                values[statement.targets[0].id] = ast.literal_eval(statement.value)
-    return GeneratorSetting(values)
+def _labels_in(text: str) -> list[str]:
+    return [_plain("".join(groups)) for groups in _LABEL.findall(text)]
+
+
+def _plain(label: str) -> str:
+    return " ".join(label.replace("\\", "").lower().split())

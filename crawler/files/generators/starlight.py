@@ -15,6 +15,7 @@ from crawler.system.patterns import LinearPattern
 _MARKDOWN = (".md", ".mdx", ".markdown")
 _NOTE_IDS = ("user-content-fn-{lower}", "user-content-fnref-{lower}", "footnote-label")
 _makes_pages = re.compile(r"(?i)typedoc|openapi|starlight-(?:versions|obsidian|changelogs)").search
+_is_for_links = re.compile(r"(?i)relative.?(?:markdown.?)?links").search
 _has_text_plugins = re.compile(r"(?:remark|rehype|mdast|hast)Plugins").search
 _rewrites_links = re.compile(r"(?s)(?=.*\.\(?(?:\?:)?md)(?=.*\.(?:url|href)\b)").match
 
@@ -49,17 +50,19 @@ class Starlight(Generator):
     package, major_versions = "astro", range(4, 8)
 
     def read(self) -> None:
-        text = self.project.text(self.settings)
-        if "starlight" not in text:
+        script = Script(self.project.text(self.settings))
+        packages = " ".join(script.packages())
+        if "starlight" not in packages and "starlight" not in script.names:
             raise UnreadableSettings  # in other Astro sites, programs make the routes
-        script = Script(text)
         source, base = join(self.home, script.first("srcDir").needed("src")), script.first("base")
         self.root = join(source, "content/docs")
         self.base = base_of(base.text("" if base.is_computed else "/"))
-        if _makes_pages(text):
+        site = next((each["site"].text() for each in script.objects_with("site")), "")
+        self.address = site.rstrip("/") + self.base if base_of(site) == "/" and self.base else ""
+        if _makes_pages(packages):
             self.made_by_build.append("")
-        self.dialect = self._dialect(text)
-        self._names_files = self._has_a_plugin_for_links(text)
+        self.dialect = self._dialect(" ".join(script.names))
+        self._names_files = self._has_a_plugin_for_links(script)
         self._endpoints: list[str] = []
         is_bare = script.first("trailingSlash").text() == "never"
         self._end = (
@@ -74,7 +77,7 @@ class Starlight(Generator):
             [name for name, _ in locales.items()], script.first("defaultLocale").text()
         )
         self._add_own_pages(join(source, "pages"))
-        if "starlight-blog" in text:
+        if "starlight-blog" in packages:
             prefixes = ["blog", *(each["prefix"].text() for each in script.objects_with("prefix"))]
             starts = ["", *(name for name, _ in locales.items())]
             self.made_by_build += [join(start, each) for start in starts for each in prefixes]
@@ -104,41 +107,42 @@ class Starlight(Generator):
     def can_name(self, file: str, role: int) -> bool:
         return bool(role & Role.EMBEDDED) or super().can_name(file, role)
 
-    def _build_may_make(self, page: str, path: str, role: int, route: str | None) -> bool:
+    def cause_of_doubt(self, page: str, path: str, role: int, route: str | None) -> str:
         if self._names_files and path.endswith(_MARKDOWN):  # it may only cut off the extension
             stem = stem_of(join(folder_of(page), path))
             if any(stem + end in self.published for end in _MARKDOWN):
-                return True
-        is_served = route and any(LinearPattern(each).search(route) for each in self._endpoints)
-        return bool(is_served) or super()._build_may_make(page, path, role, route)
+                return f"a plugin in {self.settings} rewrites it"
+        if route and any(LinearPattern(each).search(route) for each in self._endpoints):
+            return "an endpoint under src/pages may serve it"
+        return super().cause_of_doubt(page, path, role, route)
 
-    def _dialect(self, settings: str) -> Dialect:
+    def _dialect(self, names: str) -> Dialect:
+        """`names` are those of the keys, functions and variables in the settings."""
         version = major_version(self.project, self.home, self.package)
         slugs = [github_slug, _older_slug][: 1 if version and version >= 6 else 2]
-        if version and version < 6 and "headingIdCompat" not in settings:
+        if version and version < 6 and "headingIdCompat" not in names:
             slugs.reverse()
         wordings = [_as_once_typeset if version and version < 7 else as_typeset]
-        if re.search(r"(?i)smartypants|smartPunctuation", settings):  # named to be switched off
+        if re.search(r"(?i)smartypants|smartPunctuation", names):  # named to be switched off
             wordings.insert(0, as_shown)
         return Dialect(
             slugs=tuple(slugs),
             wordings=tuple(wordings),
-            has_own_ids=bool(re.search(r"(?i)plugins|headingAttributes|markdoc", settings)),
+            has_own_ids=bool(re.search(r"(?i)plugins|headingAttributes|markdoc", names)),
             note_ids=_NOTE_IDS,
             theme_ids=frozenset({"_top", "starlight__sidebar"}),
         )
 
-    def _has_a_plugin_for_links(self, settings: str) -> bool:
+    def _has_a_plugin_for_links(self, script: Script) -> bool:
         """One that turns `page.md` into its route: a known package, or the project's own."""
-        if re.search(r"(?i)relative.?(?:markdown.?)?links", settings):
+        if any(map(_is_for_links, script.packages())):
             return True
-        if not _has_text_plugins(settings):
+        if not any(map(_has_text_plugins, script.names)):
             return False
-        names = re.findall(r"""from\s+["'](\.[^"'\n]+)""", settings)
-        files = (
-            join(self.home, name + end) for name in names for end in ("", ".ts", ".js", ".mjs")
-        )
-        return any(map(_rewrites_links, [settings, *map(self.project.text, files)]))
+        own = (join(self.home, name) for name in script.packages() if name.startswith("."))
+        files = (name + end for name in own for end in ("", ".ts", ".js", ".mjs"))
+        is_inline = not script.names.isdisjoint(("visit", "node"))
+        return is_inline or any(map(_rewrites_links, map(self.project.text, files)))
 
     def _add_own_pages(self, folder: str) -> None:
         for name in self.project.under(folder):

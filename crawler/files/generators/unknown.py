@@ -1,64 +1,230 @@
-"""Generators whose rules we do not have. A link that names no file is left to their build."""
+"""Generators whose rules we do not have. Their routes are inferred from the links."""
 
+import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import Project, folder_of, join
-from crawler.files.generators.resolution import Found, Resolution, Undecidable
+from crawler.files.generators.generator import Generator, key_of
+from crawler.files.generators.inference import Key, PageIndex, Routes, key_of_file, key_of_route
+from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
+from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
+from crawler.files.generators.sampling import may_be_a_route, routes_in
+from crawler.files.generators.settings import front_matter, parse
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
-from crawler.rules.media import SOURCE_EXTENSIONS, media_of_name
+from crawler.rules.media import media_of_name
+from crawler.urls import with_slash_of
 
+_OF_AN_APP = r"(?:gatsby-config|next\.config|svelte\.config)\.m?[jt]s"
 # Their settings files, and the folders beside those that hold their sources.
 _FOLDERS = {
     r"zensical\.toml|siteConfig\.js": "docs ../docs",
     r"nuxt\.config\.[jt]s|pelicanconf\.py|zola\.toml": "content",
-    r"(?:gatsby-config|next\.config|svelte\.config)\.m?[jt]s": "content src pages app docs",
+    _OF_AN_APP: "content src pages app docs",
     r"(?:\.eleventy|eleventy\.config)\.[cm]?js|\.vuepress/config\.\w+|_sidebar\.md": ".",
-    r"(?:docfx|mint)\.json|(?:myst|_bookdown|_site)\.yml|rspress\.config\.ts": ".",
+    r"(?:docfx|docs|mint)\.json|(?:myst|_bookdown|_site)\.yml|rspress\.config\.ts": ".",
     r"DESCRIPTION": "vignettes",
 }
 SETTINGS = "|".join(_FOLDERS)
+WHOLESALE = 5  # distinct links, of which so many cannot all be mistakes
 _TEMPLATE_FOLDERS = {"templates", "_templates", "layouts", "_layouts", "_includes", "overrides"}
+_is_a_part = re.compile(r"(?:^|/)(?:_(?!index|posts)|(?:snippet|partial|include)s/)").search
+_ADDRESSES = "permalink|url|slug|path|aliases|redirect_from|redirects?"
 # At a repository's root, these are read on GitHub.
 is_about_the_project = re.compile(
     r"(?:README|CONTRIBUTING|CHANGELOG|SECURITY)\.\w+|\.github/.*"
 ).fullmatch
 
 
+def _given_in_brackets(heading: str) -> str:
+    """Several generators take an id in the form `Title [#id]`."""
+    given = re.search(r"\[#([^\]\s]+)\]\s*$", heading)
+    return given[1] if given else trimmed_slug(heading)
+
+
 class Unknown(Generator):
     """Covers the pages of any other generator."""
 
+    name = "an unknown generator"
     is_understood = False
     dialect = Dialect(
         frozenset({Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}),
-        (trimmed_slug, github_slug),
-        knows_anchors=False,
+        (_given_in_brackets, github_slug),
+        knows_slugs=False,
         knows_references=False,
     )
 
+    def __init__(self, project: Project, settings: str) -> None:
+        super().__init__(project, settings)
+        self._index = PageIndex(())
+        self._dialects: dict[str, Dialect] = {}
+
     def read(self) -> None:
         name = self.settings.removeprefix(self.home).lstrip("/")
-        self.cover(self.home, next(to for row, to in _FOLDERS.items() if re.fullmatch(row, name)))
+        if name == "docs.json" and not parse(self.project.text(self.settings), name)["navigation"]:
+            return  # many programs have a file of this name
+        for folder in next(to for row, to in _FOLDERS.items() if re.fullmatch(row, name)).split():
+            pages = self._pages_under(join(self.home, folder))
+            # An app may have a folder of plain documents, which GitHub shows.
+            if not re.fullmatch(_OF_AN_APP, name) or any(map(self._is_for_a_generator, pages)):
+                self.cover(pages)
 
-    def cover(self, home: str, folders: str) -> None:
-        self.home = self.root = home
-        for folder in (join(home, name) for name in folders.split()):
-            files = (join(folder, name) for name in self.project.under(folder))
-            pages = (file for file in files if media_of_name(file).is_page)
-            self.pages |= {page: None for page in pages if not is_about_the_project(page)}
+    def cover_folders(self, folders: str) -> None:
+        for folder in folders.split():
+            self.cover(self._pages_under(join(self.home, folder)))
+
+    def cover(self, pages: Iterable[str]) -> None:
+        for page in pages:
+            is_a_part = _is_a_part(page.removeprefix(self.home)) or page.endswith(".html")
+            self.pages[page] = None if is_a_part else ""
+
+    def infer(self, index: PageIndex) -> None:
+        """Learn the routes from the links, and from the addresses that pages give themselves."""
+        routes = {route for page in self.pages for route in routes_in(self.project, page)}
+        self._index, self.inferred = index, Routes(index, set(map(key_of_route, routes)))
+        for page in self.pages:
+            for key, value in front_matter(self.project.text(page), _ADDRESSES).items():
+                for address in (text for text in value.texts() if "{" not in text):
+                    self._add_address(page, key, address)
+
+    def dialect_of(self, page: str) -> Dialect:
+        if page not in self._dialects:
+            is_open = _may_make_headings(self.project.text(page))
+            self._dialects[page] = self.dialect._replace(knows_anchors=not is_open)
+        return self._dialects[page]
 
     def resolve(self, page: str, path: str, role: int) -> Resolution:
-        starts = [self.home, ""] if path[0] == "/" else [folder_of(page)]
-        files = [join(start, path) for start in starts]
-        stem = files[0].removesuffix(".html")
-        files += (stem + end for end in SOURCE_EXTENSIONS)
-        found = next(filter(self.project.has, files), None)
-        return Undecidable(files[0]) if found is None else Found(found)
+        if path[0] == "/":
+            files, missing = self._from_the_root(page, path)
+        else:
+            files, missing = self._from_the_page(page, path)
+        if files:
+            locale = posixpath.splitext(stem_of(page))[1]
+            best = min(files, key=lambda file: posixpath.splitext(stem_of(file))[1] != locale)
+            return Found(best, has_rivals=len(set(files)) > 1)
+        if path[0] == "/" and (redirect := self.redirect_of(join(path), missing)):
+            return redirect
+        if not isinstance(absent := self.absent(missing), Missing):
+            return absent
+        named = f"the generator of {self.settings}" if self.settings else "its generator"
+        return Undecidable(missing, f"we do not have the rules of {named}")
+
+    def spellings(self, page: str, file: str, like: str) -> Iterator[str]:
+        """A route is written only if nothing of the file's name has to be changed for it."""
+        if not may_be_a_route(like) or media_of_name(like).is_source:
+            yield from super().spellings(page, file, like) if like[0] not in "/@~" else ()
+            return
+        key = key_of_file(file)
+        for prefix, folder in self.inferred.pairs_on(page) if like[0] == "/" else ():
+            rest = key[len(folder) :]
+            is_plain = key[: len(folder)] == folder and stem_of(file).endswith("/".join(rest))
+            if (
+                is_plain
+                and key_of_route(like)[: len(prefix)] == prefix
+                and not like.endswith(".html")
+            ):
+                start = like.split("/")[1 : 1 + len(prefix)]
+                yield with_slash_of("/".join(["", *start, *rest]), like)
+
+    def _from_the_root(self, page: str, path: str) -> tuple[list[str], str]:
+        """The files that may answer, and where one would lie."""
+        route, pairs = key_of_route(path), self.inferred.pairs_on(page)
+        if may_be_a_route(path) and (files := self.inferred.files_at(route, pairs)):
+            return files, ""
+        if own := self.routes.get(key_of(path)):
+            return [own], ""
+        starts = [self.home, *folders_above(page)]
+        files = [f for start in starts for f in self._files_named(join(start, path))]
+        if not (may_be_a_route(path) and pairs):
+            files = files or self._ending_in(path)
+        key = self.inferred.likeliest_key(route, pairs) if may_be_a_route(path) else None
+        return files[:1], "/".join(key) if key else join(self.home, path)
+
+    def _from_the_page(self, page: str, path: str) -> tuple[list[str], str]:
+        """A page may be published as a folder, and some generators start from their top folder."""
+        path = path.removeprefix("@/").removeprefix("~/")
+        starts = [folder_of(page), stem_of(page)]
+        if not path.startswith(".") or self.pages[page] is None:
+            starts += folders_above(page)
+        places = [join(start, path) for start in starts]
+        in_a_folder = (place for place in places if self.project.is_folder(folder_of(place)))
+        return next(filter(None, map(self._files_named, places)), []), next(in_a_folder, places[0])
+
+    def _files_named(self, path: str) -> list[str]:
+        if self.project.has(path) and not self.project.is_folder(path):
+            return [path]
+        return self._index.files.get(key_of_route(path), []) if may_be_a_route(path) else []
+
+    def _ending_in(self, path: str) -> list[str]:
+        """For a site that has too few links for a vote, and for a folder such as `public`."""
+        if may_be_a_route(path):
+            pairs = [p for p in self._index.pairs_for(key_of_route(path)) if not p.prefix]
+            files = self.inferred.files_at(key_of_route(path), pairs)
+        else:
+            files = [f for f in self._by_name[posixpath.basename(path)] if f.endswith(path)]
+        return [file for file in files if file.startswith(self.home)]
+
+    def _add_address(self, page: str, key: str, address: str) -> None:
+        self.add_route(address, page)
+        if key == "slug" and address[0] != "/":
+            self._index.files[key_of_file(page)[:-1] + key_of_route(address)].append(page)
+
+    def _pages_under(self, folder: str) -> list[str]:
+        files = (join(folder, name) for name in self.project.under(folder))
+        return [f for f in files if media_of_name(f).is_page and not is_about_the_project(f)]
+
+    def _is_for_a_generator(self, page: str) -> bool:
+        return page.endswith(".mdx") or self.project.text(page).startswith(("---", "+++"))
+
+    @cached_property
+    def _by_name(self) -> defaultdict[str, list[str]]:
+        files = defaultdict(list)
+        for file in self.project.files:
+            files[posixpath.basename(file)].append(file)
+        return files
+
+
+# A component with no content, a template's tag, or a page that is made from an API's description.
+_may_make_headings = re.compile(
+    r"(?m)^[ \t]*(?:<include\b|<[A-Z][\w.]*+(?:\s[^<>]{0,2000})?/>|\{[%{]|::?[a-z][\w-]*+[{\s])"
+    r"|^openapi:"
+).search
+
+
+def inferred_site(project: Project, pages: list[str], index: PageIndex) -> Unknown:
+    """Of the `pages` that no settings file speaks for, those that some generator must build.
+
+    On GitHub, no link from the root works that leaves out an extension or a folder.
+    """
+    generator = Unknown(project, "")
+    links = {page: {r for r in routes_in(project, page) if not project.has(r)} for page in pages}
+    routes = Routes(index, {key_of_route(route) for found in links.values() for route in found})
+    folders = set[Key]()
+    for pair, explained in routes.explained.items():
+        targets = {key for route in explained if (key := pair.applied_to(route))}
+        tops = {
+            key[: len(pair.folder) + 1] if key[len(pair.folder) + 1 :] else key[:-1]
+            for key in targets
+        }
+        inside = (page for page in pages if _is_under(key_of_file(page), tops))
+        from_inside = {key_of_route(route) for page in inside for route in links[page]}
+        if len(explained & from_inside) >= WHOLESALE:
+            folders |= tops
+    generator.cover(page for page in pages if page.endswith(".mdx") and links[page])
+    inside = (page for page in pages if _is_under(key_of_file(page), folders))
+    generator.cover(page for page in inside if not is_about_the_project(page))
+    return generator
+
+
+def _is_under(key: Key, folders: set[Key]) -> bool:
+    """The repository's root holds only the pages that lie directly in it."""
+    return any(key[:depth] in folders for depth in range(len(key) > 1, len(key) + 1))
 
 
 def templates_of(project: Project) -> Unknown:
     """HTML that is only a part of some program's pages."""
-    generator = Unknown(project, "?")
+    generator = Unknown(project, "")
     for file in project.files:
         if file.endswith((".html", ".htm")) and _TEMPLATE_FOLDERS.intersection(file.split("/")):
             generator.pages[file] = None

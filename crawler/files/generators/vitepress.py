@@ -29,17 +29,18 @@ class VitePress(Generator):
     adds_base = True
 
     def read(self) -> None:
-        text = self.project.text(self.settings)
-        script = Script(text)
+        script = Script(self.project.text(self.settings))
         self.root = join(self.home, script.first("srcDir").needed("."))
         base, rewrites = script.first("base"), script.first("rewrites")
         # A sidebar has a `base` too.
         is_a_sidebars = any(each["items"] for each in list(script.objects_with("base"))[-1:])
         self.base = "/" if is_a_sidebars else base_of(base.text("" if base.is_computed else "/"))
+        host = next((each["hostname"].text() for each in script.objects_with("hostname")), "")
+        self.address = host.rstrip("/") + "/" if host and base_of(host) == self.base else ""
         if rewrites.is_computed:
             raise UnreadableSettings
         syntax = frozenset({Syntax.VITEPRESS, Syntax.ATTRIBUTES})
-        self.dialect = Dialect(syntax, (_slug,), knows_anchors=not self._may_set_slugs(text))
+        self.dialect = Dialect(syntax, (_slug,), knows_slugs=not self._may_set_slugs(script))
         is_excluded = glob_matcher(script.first("srcExclude").texts())
         rules = [(_pattern_of(old), new.text()) for old, new in rewrites.items()]
         self.folders.append(("", self.root))
@@ -64,13 +65,14 @@ class VitePress(Generator):
             path = f"{stem_of(path)}.html"
         return super().route_named(page, re.sub(r"(?<![^/])index$", "index.html", path), role)
 
-    def _may_set_slugs(self, text: str) -> bool:
+    def _may_set_slugs(self, own: Script) -> bool:
         """The settings may be put together from further files, or extend a package's."""
         folder = join(self.home, ".vitepress")
         scripts = (name for name in self.project.under(folder) if re.search(r"\.[cm]?[jt]s$", name))
         parts = (self.project.text(join(folder, n)) for n in scripts if not n.startswith("theme/"))
-        is_from_elsewhere = re.search(r"\bextends:|\bmarkdown(?:,|: *\w)", text)
-        return bool(is_from_elsewhere) or any("slugify" in each for each in parts)
+        is_computed = any(each["markdown"].is_computed for each in own.objects_with("markdown"))
+        is_from_elsewhere = is_computed or "extends" in own.names
+        return is_from_elsewhere or any("slugify" in Script(text).names for text in parts)
 
     def _add_page(self, name: str, route: str, *, is_a_part: bool) -> None:
         if "[" in name:  # a script gives its routes

@@ -64,6 +64,12 @@ class Revision:
             found |= renames.in_working_tree(self._root, left, added)
         return found | renames.with_their_folders(found, removed, added)
 
+    def has_as_it_is(self, path: str) -> bool:
+        """Whether a file of the checkout had the same name and content then."""
+        file = Path(path).parent.resolve() / Path(path).name
+        name = file.relative_to(self._root).as_posix() if file.is_relative_to(self._root) else ""
+        return name in self._files and self._files[name][1] == renames.blob_id(file, self._commit)
+
     @cached_property
     def _files(self) -> dict[str, tuple[str, str]]:
         """The mode and the content's id of each."""

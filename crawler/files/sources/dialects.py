@@ -107,6 +107,7 @@ class Dialect(NamedTuple):
     before_number: str = "-"  # in the slug of a repeated heading
     numbers_empty_slugs: bool = False  # even the first
     is_github: bool = False
+    knows_slugs: bool = True  # False if another rule may make the headings' anchors
     knows_anchors: bool = True  # False if a plugin or a setting may add any
     knows_references: bool = True  # False if `[text][label]` may be defined elsewhere
     theme_ids: frozenset[str] = frozenset()  # those that every page gets

@@ -28,7 +28,7 @@ class GitHubResolver(Resolver):
 
     def __init__(self, page: str, options: ParseOptions) -> None:
         super().__init__(page, root=options.root)
-        self._options = options
+        self._options, self._readmes = options, dict(options.readmes)
         self._path = page.removeprefix(options.root).rpartition("/")[0] if options.root else None
         self._is_a_template = bool(options.root and _is_a_template(page))
 
@@ -36,7 +36,10 @@ class GitHubResolver(Resolver):
         if self._is_a_template and (match := _FROM_A_PULL_REQUEST.fullmatch(href)):
             return super().split(_ABOVE_ROOT + href if match["file"] is None else f"/{match[1]}")
         if not (above := self._above_root(href)):
-            return super().split(href)
+            url, fragment = super().split(href)
+            if self._readmes and url and fragment and "index.htm" not in href:
+                url = self._readmes.get(url.rstrip("/") + "/", url)
+            return url, fragment
         # On GitHub, `../../issues` leaves the files for the project's other pages.
         is_a_forges = above.startswith("../../") and (
             _is_forge_page(above) or not _names_a_file(above)
@@ -46,7 +49,7 @@ class GitHubResolver(Resolver):
         return self._options.root + above, None
 
     def resolve_plain(self, hrefs: Collection[str], found: Fragments) -> list[str]:
-        if self._is_a_template:
+        if self._is_a_template or self._readmes:
             return list(hrefs)
         above = dict.fromkeys(filter(self._above_root, hrefs))
         return [*super().resolve_plain([h for h in hrefs if h not in above], found), *above]

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Set
 from crawler.files.sources import formats
 from crawler.files.sources.dialects import GITHUB, BuiltPage, Dialect
 from crawler.files.sources.github import GitHubResolver
-from crawler.files.sources.roles import SourceRole
+from crawler.files.sources.roles import SourceRole, kind_of_link
 from crawler.files.sources.source import UNRESOLVED, SourceText
 from crawler.files.sources.unwanted import links_of, may_have_unwanted
 from crawler.parse.decode import Lines
 from crawler.parse.document import Body, Document, Metadata, Occurrence, ParseOptions, Role, Section
-from crawler.parse.links import LinkCollector, wanted_url
+from crawler.parse.links import LinkCollector, is_absolute, wanted_url
 
 Reference = tuple[str, int]  # an href and its role
 
@@ -109,4 +109,7 @@ def _on_github(href: str, role: int) -> tuple[str, int]:
         name = href.partition("#")[0].rpartition("/")[2]
         if href[:1] == "/" or (role & Role.PAGE and "." not in name):
             return href, UNRESOLVED
-    return href, role
+    path = href.partition("#")[0]
+    if not path or role & Role.MALFORMED or is_absolute(path):
+        return href, role
+    return href, role | kind_of_link(path, role)

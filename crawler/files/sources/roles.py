@@ -1,5 +1,7 @@
 """The bits that sources add to a link's `Role`. The crawl carries them along, and reads none."""
 
+import posixpath
+
 
 class SourceRole:
     """Plain ints, as in `Role`."""
@@ -18,3 +20,15 @@ class SourceRole:
     UNDEFINED = 1 << 38  # a label that has no definition
     UNRESOLVED = 1 << 39  # a cross-reference that is only counted
     DEAD = 1 << 40  # a cross-reference to a name that nothing defines
+    # Its kind. A generator's rules are tested on each kind by itself.
+    FILE_NAME = 1 << 41
+    ROOT_ROUTE = 1 << 42
+    RELATIVE_ROUTE = 1 << 43
+    KINDS = FILE_NAME | ROOT_ROUTE | RELATIVE_ROUTE
+
+
+def kind_of_link(path: str, role: int) -> int:
+    if path.startswith("/") and not role & SourceRole.BY_NAME:
+        return SourceRole.ROOT_ROUTE
+    is_a_route = posixpath.splitext(path)[1] in ("", ".html") and not role & SourceRole.BY_NAME
+    return SourceRole.RELATIVE_ROUTE if is_a_route else SourceRole.FILE_NAME

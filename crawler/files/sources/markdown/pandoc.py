@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawler.files.sources.markdown import mdx
 from crawler.files.sources.markdown.draft import Draft, fences
 from crawler.files.sources.markdown.headings import has_own_id
-from crawler.files.sources.source import PICTURE, Stretch, link_at
+from crawler.files.sources.source import PICTURE, UNRESOLVED, Stretch, link_at
 from crawler.parse.document import Role
 
 _AROUND_MARKDOWN = re.compile(
@@ -19,6 +19,7 @@ _WITH_SPACES = re.compile(
 _DIV_OR_HEADING = re.compile(r"(?m)^[ \t]*(?::{3,}+[ \t]*+(.*)|(#{1,6}) .*)")
 _CODE_ID = re.compile(r"\s*\{(?:[^{}]*\s)?#([\w:.-]+)")
 _CITATION = re.compile(r"(?<![\w/])@(\w(?:[\w:.-]*\w)?)")
+_is_a_label = re.compile(r"(?:sec|fig|tbl|eq|lst|thm|def|exm|exr)-").match
 _PLAIN = "include|video|pagebreak|var|meta|kbd|env|lipsum|placeholder|contents|brand|version"
 # One that may write headings, or part of one.
 _SHORTCODE = re.compile(rf"(?m)^[ \t]*\{{\{{< *(?!(?:{_PLAIN})\b)\w|^#{{1,6}} (?!.*\{{#).*\{{\{{<")
@@ -44,6 +45,7 @@ def extensions(draft: Draft) -> None:
     draft.captions += _captions(draft)
     if cited := draft.find(_CITATION):
         draft.perhaps |= {"refs", "references", *(f"ref-{match[1]}" for match in cited)}
+        draft.links += (link_at(each, 0, UNRESOLVED) for each in cited if _is_a_label(each[1]))
     draft.is_in_doubt |= bool(draft.find(_SHORTCODE))
 
 

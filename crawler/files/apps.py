@@ -1,0 +1,54 @@
+"""The HTML and CSS of an application, whose links its bundler resolves."""
+
+import contextlib
+import posixpath
+from functools import cache
+
+from crawler.files.generators.project import Project, folder_of, folders_above, join
+from crawler.files.generators.settings import UnreadableSettings, parse
+
+_SERVED_AT_THE_ROOT = ("", "public", "static", "src")
+_BUNDLERS = {
+    *("vite", "webpack", "parcel", "rollup", "esbuild", "react-scripts", "next", "nuxt", "astro"),
+    *("@angular/core", "@rsbuild/core", "@rspack/core", "@vue/cli-service", "@docusaurus/core"),
+}
+
+
+class Apps:
+    """A file belongs to the app of the nearest `package.json`, if that has a bundler."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._packages = cache(self._packages_in)
+
+    def manifest_for(self, file: str) -> str | None:
+        """In a workspace, the bundler may be in a manifest further up."""
+        manifests = [join(folder, "package.json") for folder in folders_above(file)]
+        present = list(filter(self._project.has, manifests))
+        has_a_bundler = any(not _BUNDLERS.isdisjoint(self._packages(each)) for each in present)
+        return present[0] if has_a_bundler else None
+
+    def answers(self, file: str, missing: str, manifest: str) -> bool:
+        """Whether a link of `file`, which leads to `missing`, names a package or a public file.
+
+        The graph does not keep how it was written, so each folder above is tried as its start.
+        """
+        homes = {folder_of(manifest), folder_of(file)}
+        packages = {
+            name for f in folders_above(file) for name in self._packages(join(f, "package.json"))
+        }
+        for start in (f for f in folders_above(file) if missing.startswith(f"{f}/".lstrip("/"))):
+            path = posixpath.relpath(missing, start or ".").lstrip("~")
+            if any(f"{path}/".startswith(f"{package}/") for package in packages):
+                return True
+            places = (join(home, top, path) for home in homes for top in _SERVED_AT_THE_ROOT)
+            if any(map(self._project.has, places)):
+                return True
+        return False
+
+    def _packages_in(self, manifest: str) -> set[str]:
+        with contextlib.suppress(UnreadableSettings):
+            own = parse(self._project.text(manifest), manifest)
+            kinds = ("dependencies", "devDependencies", "peerDependencies")
+            return {name for kind in kinds for name, _ in own[kind].items()}
+        return set()

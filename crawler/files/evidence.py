@@ -1,0 +1,82 @@
+"""What shows a link to be dead under any generator: git's history, or the plain name of a file."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from crawler.files.generators.inference import Key, is_a_page, key_of_file, key_of_route
+from crawler.files.generators.project import Project, folder_of
+from crawler.files.git.repository import Repository
+from crawler.files.test_data import is_test_data
+from crawler.rules.media import media_of_name
+
+_RECENT = 100  # commits
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
+_is_a_script = re.compile(
+    r"\.(?:py|sh|rb|pl|[cm]?[jt]s|go|rs|R|cmake|gradle)$|(?:^|/)(?:Makefile|[Jj]ustfile|tox\.ini)$"
+    r"|(?:^|/)(?:package\.json|\.readthedocs\.ya?ml)$|^\.github/workflows/"
+).search
+_is_navigation = re.compile(r"(?i)(?:sidebar|nav|menu|_meta|\.vitepress/|\.vuepress/)").search
+_FILE_NAME = re.compile(r"[\w-]++(?:\.[\w-]++)++")
+
+
+class Evidence:
+    """For the paths of one project that no file has."""
+
+    def __init__(self, project: Project, repository: Repository | None) -> None:
+        self._project, self._repository = project, repository
+
+    def was_removed(self, path: str) -> bool:
+        """Whether a file once answered there, and nothing suggests that a build now makes it."""
+        if self._repository is None or self._has_a_twin(path):
+            return False
+        history = self._repository.history
+        for file in (path, *self._removed_pages.get(key_of_route(path), ())):
+            age = history.last_seen(file)
+            if age is None or self._project.has(file) or self._project.is_made_later(file):
+                continue
+            # A whole folder that went long ago, while its links stayed, is now made by the build.
+            is_beside_others = self._project.is_folder(folder_of(file))
+            if age <= _RECENT or (is_beside_others and not self._is_named_by_a_script(file)):
+                return True
+        return False
+
+    def names_no_file(self, path: str) -> bool:
+        """For a relative path: whether it plainly means a source or a picture that is not there."""
+        if path.lower().endswith(_PICTURES):
+            is_plain = posixpath.basename(path) not in self._names  # or it may be found elsewhere
+        else:
+            is_plain = media_of_name(path).is_source and not self._has_a_twin(path)
+        if not (is_plain and self._project.is_folder(folder_of(path))) or self._project.has(path):
+            return False
+        return not (self._project.is_made_later(path) or self._is_named_by_a_script(path))
+
+    def _has_a_twin(self, path: str) -> bool:
+        """Whether the page is there under another extension, or as a folder's index."""
+        return key_of_route(path) in self._pages
+
+    def _is_named_by_a_script(self, path: str) -> bool:
+        return posixpath.basename(path) in self._named_by_scripts
+
+    @cached_property
+    def _pages(self) -> set[Key]:
+        return set(map(key_of_file, filter(is_a_page, self._project.files)))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(posixpath.basename, self._project.files))
+
+    @cached_property
+    def _removed_pages(self) -> dict[Key, list[str]]:
+        assert self._repository
+        found = defaultdict(list)
+        for file in filter(is_a_page, self._repository.history.removed_files()):
+            found[key_of_file(file)].append(file)
+        return found
+
+    @cached_property
+    def _named_by_scripts(self) -> set[str]:
+        files = (f for f in self._project.files if _is_a_script(f) and not _is_navigation(f))
+        texts = (self._project.text(file) for file in files if not is_test_data(file))
+        return {name for text in texts for name in _FILE_NAME.findall(text)}

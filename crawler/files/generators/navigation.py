@@ -1,0 +1,195 @@
+"""The lists in a site's settings and data files whose entries name pages.
+
+No generator's format is known here. A list is navigation if most of its entries name pages, and
+then one that names none is dead.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from crawler.files.generators.data import children_of
+from crawler.files.generators.generator import Generator
+from crawler.files.generators.inference import Key, PageIndex, key_of_file, key_of_route
+from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
+from crawler.files.generators.sampling import may_be_a_route
+from crawler.files.sources.roles import SourceRole
+from crawler.parse.document import Role
+from crawler.rules.media import media_of_name
+
+_is_an_entry = re.compile(r"(?:\.?/)?\w[\w./%@+-]*(?:#.*)?|\w[\w ./-]*\.(?:mdx?|qmd)").fullmatch
+# The keys under which a list's entries give a page. The empty one stands for an entry with none.
+_SLOTS = {"", "link", "href", "url", "to", "path", "file", "id", "docid", "slug", "page", "pageref"}
+_is_no_navigation = re.compile(
+    r"(?i)exclude|ignore|redirect|rewrite|alias|not.in|tags|plugins"
+).search
+_says_navigation = re.compile(r"(?i)nav|sidebar|menu|toc|chapters|^pages$|^_?meta\.").search
+_AS_HTML = Role.HYPERLINK | SourceRole.RAW | SourceRole.FROM_BASE
+
+
+class DeadEntry(NamedTuple):
+    """An entry that names no page."""
+
+    file: str
+    written: str
+    resolution: Resolution
+
+
+def dead_entries(
+    file: str, values: list[Any], generator: Generator, index: PageIndex
+) -> Iterator[DeadEntry]:
+    for entries, is_named_so in _lists_in(
+        values, _says_navigation(file.rpartition("/")[2]) is not None
+    ):
+        # Mere words may name pages by chance, as a list of languages or of packages does.
+        if is_named_so or 2 * sum("/" in each or "." in each for each in entries) > len(entries):
+            yield from _Navigation(file, entries, generator, index).dead()
+
+
+def _lists_in(values: list[Any], is_named_so: bool) -> Iterator[tuple[list[str], bool]]:
+    """For each outermost list, the entries that stand in one slot, at whatever depth.
+
+    With each comes whether its file or a key above it is named as navigation is.
+    """
+    waiting, met = [(value, is_named_so) for value in values], set[int]()
+    while waiting:
+        value, is_named_so = waiting.pop()
+        if isinstance(value, list):
+            slots = defaultdict(list)
+            for slot, entry in _entries_of(value, met):
+                slots[slot].append(entry)
+            yield from ((list(dict.fromkeys(each)), is_named_so) for each in slots.values())
+        elif id(value) not in met:
+            met.add(id(value))
+            for key, child in children_of(value):
+                if not _is_no_navigation(key):
+                    waiting.append((child, is_named_so or bool(_says_navigation(key))))
+
+
+def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:
+    waiting = [top]
+    while waiting:
+        if id(value := waiting.pop()) in met:
+            continue
+        met.add(id(value))
+        children = children_of(value)
+        for key, child in children:
+            if not isinstance(child, str):
+                waiting += [] if _is_no_navigation(key) else [child]
+                continue
+            # In `- Setup: setup.md`, the key is only a title.
+            is_titled = len(children) == 1 and media_of_name(child).is_source
+            slot = "" if is_titled else key.lower()
+            if slot in _SLOTS and _is_an_entry(child) and may_be_a_route(child.partition("#")[0]):
+                yield slot, child
+
+
+class _Navigation:
+    """One list of entries."""
+
+    def __init__(
+        self, file: str, entries: list[str], generator: Generator, index: PageIndex
+    ) -> None:
+        self._file, self._generator, self._index = file, generator, index
+        self._entries = entries = list(filter(self._key_of, entries))  # the home page is anywhere
+        self._folders = {entry: self._folders_for(entry) for entry in entries}
+
+    def dead(self) -> Iterator[DeadEntry]:
+        votes = Counter(folder for folders in self._folders.values() for folder in folders)
+        if not votes:
+            return
+        best = max(votes, key=lambda folder: (votes[folder], self._nearness(folder), folder))
+        # A folder that has most of the same pages is another version, and answers for nothing.
+        shared = Counter(f for found in self._folders.values() if best in found for f in found)
+        rivals = {folder for folder, count in shared.items() if 2 * count > votes[best] > 1} - {
+            best
+        }
+        unnamed = [entry for entry, found in self._folders.items() if not found - rivals]
+        named = [entry for entry in self._entries if entry not in unnamed]
+        if len(named) < 2 or len(named) <= len(unnamed):
+            return
+        for entry in unnamed:
+            resolution = self._resolved(entry, best, named)
+            if not isinstance(resolution, Found):
+                yield DeadEntry(self._file, entry, resolution)
+
+    def _folders_for(self, entry: str) -> set[Key]:
+        """The folders of the site under which it names a page."""
+        key = self._key_of(entry)
+        if entry[0] != "/" and not media_of_name(entry).is_source and entry != entry.lower():
+            key = key if self._is_spelt_so(entry) else ()  # a title is no name
+        folders = {pair.folder for pair in self._index.pairs_for(key) if not pair.prefix}
+        return {folder for folder in folders if self._has_a_page(folder + key)}
+
+    def _is_spelt_so(self, entry: str) -> bool:
+        key = self._key_of(entry)
+        files = (self._index.files.get(p.folder + key, ()) for p in self._index.pairs_for(key))
+        return any(entry.strip("./") in file for found in files for file in found)
+
+    def _has_a_page(self, key: Key) -> bool:
+        pages, home = self._generator.pages, self._generator.home
+        return any(
+            file in pages or file.startswith(home) for file in self._index.files.get(key, ())
+        )
+
+    def _resolved(self, entry: str, folder: Key, named: list[str]) -> Resolution:
+        """What the generator says of an entry for which no file was found by its name."""
+        generator, path = self._generator, unquote(entry.partition("#")[0])
+        sibling = next(
+            self._index.files[folder + self._key_of(e)][0]
+            for e in named
+            if folder in self._folders[e]
+        )
+        missing = self._path_for(path, folder, sibling)
+        if self._is_known_otherwise(path, folder, missing):
+            return Found(missing)
+        page = generator.any_page
+        if page and not media_of_name(path).is_source:
+            as_a_route = generator.resolve(page, "/" + join(path), _AS_HTML)
+            if isinstance(as_a_route, Found) or self._is_in_doubt(as_a_route, path, named):
+                return as_a_route
+        absent = generator.absent(missing)
+        if isinstance(absent, Missing) and (generator.plugin or "" in generator.made_by_build):
+            cause = f"{generator.plugin or 'a plugin'} in {generator.settings} may make it"
+            return Undecidable(missing, cause)
+        return absent
+
+    def _is_in_doubt(self, route: Resolution, path: str, named: list[str]) -> bool:
+        """Under an unknown generator every route is, but not one whose siblings all have files."""
+        if not isinstance(route, Undecidable):
+            return False
+        if not route.is_general or path[0] != "/":
+            return not route.is_general
+        folder = folder_of(path.rstrip("/"))
+        has_siblings = folder and any(folder_of(each.rstrip("/")) == folder for each in named)
+        return bool(self._generator.published) or not has_siblings
+
+    def _is_known_otherwise(self, path: str, folder: Key, missing: str) -> bool:
+        """It may name a folder, a page's id, or the end of some route."""
+        generator = self._generator
+        if generator.project.is_folder(missing) or generator.project.has(missing):
+            return True
+        key = self._key_of(path)
+        if any(other[: len(folder) + len(key)] == folder + key for other in self._index.files):
+            return True
+        is_an_id = path[0] != "/" and not media_of_name(path).is_source
+        return is_an_id and key_of_route(missing) in map(key_of_route, generator.ids)
+
+    def _path_for(self, path: str, folder: Key, sibling: str) -> str:
+        """The folder is known by its key, and its real name is the start of a sibling's path."""
+        top = folder_of(sibling)
+        while top and len(key_of_route(top)) > len(folder):
+            top = folder_of(top)
+        return join(top, path)
+
+    def _key_of(self, entry: str) -> Key:
+        return key_of_route(join(unquote(entry.partition("#")[0])))
+
+    def _nearness(self, folder: Key) -> tuple[bool, int]:
+        """Of equal folders, that of the file itself, or else the generator's usual one."""
+        here = key_of_file(f"{stem_of(self._file)}.md")
+        is_usual = folder == key_of_route(self._generator.root)
+        return folder == here[:-1], is_usual - len(folder)

@@ -1,0 +1,68 @@
+"""Full links to the project's own site, which its sources can answer before it is published."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import quote, unquote
+
+from crawler import urls
+from crawler.core.scope import path_under
+from crawler.files.generators.generator import Generator
+from crawler.files.generators.project import join
+from crawler.files.generators.resolution import Found, Missing
+from crawler.files.generators.sampling import may_be_a_route
+from crawler.files.generators.unknown import WHOLESALE
+from crawler.files.sources.roles import SourceRole
+from crawler.parse.document import Role
+
+_AS_HTML = Role.HYPERLINK | SourceRole.RAW | SourceRole.FROM_BASE
+_EDITIONS = 2  # folders for a version and a language, which a host may put before every route
+
+
+@dataclass(frozen=True)
+class OwnSite:
+    """Turns an address under the site's own into that of the file which answers it."""
+
+    address: str
+    generator: Generator
+    root: str  # the URL of the project
+
+    def respelt(self, url: str) -> str | None:
+        """None if the sources cannot tell, and then it is a link to another site like any other."""
+        rest = path_under(self.address, url)
+        route = unquote(rest.partition("?")[0].partition("#")[0]) if rest else ""
+        page = self.generator.any_page
+        if not route.strip("/") or page is None:
+            return None
+        match self.generator.resolve(page, f"/{route}", _AS_HTML):
+            case Found(path=file) if file in self.generator.pages or not may_be_a_route(route):
+                return self._url_of(file)
+            case Missing(path=file) if self._is_ours(route):
+                return None if self.generator.project.has(file) else self._url_of(file)
+        return None
+
+    def fits(self, addresses: Iterable[str]) -> bool:
+        """Whether the project's full links bear our rules out. If most fail, they are wrong."""
+        files = {self.respelt(address) for address in addresses} - {None}
+        names = (unquote(str(url).removeprefix(self.root)) for url in files)
+        failed = sum(not self.generator.project.has(name) for name in names)
+        return failed < WHOLESALE or 2 * failed <= len(files)
+
+    def _is_ours(self, route: str) -> bool:
+        """The host may also serve other programs, old versions and short names such as `/chat`."""
+        generator, names = self.generator, join(route).split("/")
+        editions = ("/".join(names[depth:]) for depth in range(1, min(_EDITIONS + 1, len(names))))
+        if not may_be_a_route(route) or any(map(generator.file_at, editions)):
+            return False
+        if len(names) > 1:
+            return any(known.startswith(f"{names[0]}/") for known in generator.routes)
+        endings = {
+            _ending_of(known) for known in generator.published.values() if may_be_a_route(known)
+        }
+        return _ending_of(route) in endings - {""}
+
+    def _url_of(self, file: str) -> str:
+        return self.root + quote(file, urls.UNESCAPED, errors="surrogateescape")
+
+
+def _ending_of(route: str) -> str:
+    return next(filter(route.endswith, ("/", ".html")), "")

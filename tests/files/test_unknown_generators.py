@@ -1,0 +1,282 @@
+"""Our idea of a generator is tested by the project's own links, and doubt names its cause."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, apply_fixes, audit, format_report
+
+OFFLINE = Config(external=False)
+MKDOCS = "site_name: Kiln\nsite_url: https://kiln.org/\n"
+
+
+def steps(folder, link, count=8, name="step-{}.mdx", start=""):
+    """Pages that each link to the next."""
+    return {
+        f"{folder}/{name.format(n)}": f"{start}# Step {n}\n\n[On]({link.format((n + 1) % count)})\n"
+        for n in range(count)
+    }
+
+
+async def verdicts(*targets, config=OFFLINE):
+    """Each link as it is written, with its verdict or `needs-build`."""
+    report = await audit(targets or ".", config)
+    return {
+        source.href: "needs-build" if finding.reason == "needs-build" else str(finding.verdict)
+        for finding in report.findings
+        for source in finding.sources
+    }
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "link"),
+    [
+        ("web/content/learn", "step-{}.mdx", "/learn/step-{}"),
+        ("content", "step-{}.md", "/docs/v2/step-{}/"),
+        ("content/2.learn", "0{0}.step-{0}.md", "/learn/step-{}"),
+        ("app/(docs)/learn", "step-{}/page.mdx", "/learn/step-{}"),
+        ("pages/learn", "step-{}.en.mdx", "/learn/step-{}.html"),
+    ],
+)
+async def test_routes_are_inferred_from_the_links(repository, folder, name, link):
+    first = link.format(0)
+    page = f"[a]({first}#step-0) [b]({first}#glazing) [c]({link.format('x')})"
+    repository(steps(folder, link, name=name) | {f"{folder}/{name.format(9)}": page})
+    assert await verdicts() == {f"{first}#glazing": "broken", link.format("x"): "needs-build"}
+
+
+async def test_a_removed_page_is_broken_unless_something_redirects_it(repository):
+    repository(steps("content/learn", "/learn/step-{}") | {"next.config.js": "module.exports = {}"})
+    os.remove("content/learn/step-3.mdx")
+    assert await verdicts() == {"/learn/step-3": "broken"}
+    rules = '{redirects: () => [{source: "/learn/step-3", destination: "/learn/step-4"}]}'
+    Path("next.config.js").write_text(f"module.exports = {rules}")
+    assert await verdicts() == {}
+
+
+async def test_a_renamed_folder_is_not_explained_away(repository):
+    repository(steps("content/learn", "/learn/step-{}"))
+    os.rename("content/learn", "content/study")
+    assert set((await verdicts()).values()) == {"broken"}
+
+
+async def test_an_old_version_does_not_answer_for_a_removed_page(repository):
+    repository(steps("docs/learn", "/learn/step-{}") | steps("v1/learn", "/learn/step-{}"))
+    os.remove("docs/learn/step-3.mdx")
+    assert await verdicts() == {"/learn/step-3": "broken"}
+
+
+async def test_a_renamed_page_is_mended_by_its_route_and_not_by_its_path(repository):
+    repository(steps("content/learn", "/learn/step-{}"))
+    os.rename("content/learn/step-3.mdx", "content/learn/firing.mdx")
+    apply_fixes(await audit(".", OFFLINE))
+    assert "(/learn/firing)" in Path("content/learn/step-2.mdx").read_text()
+
+
+async def test_rules_that_fail_on_most_links_call_none_of_them_broken(repository):
+    pages = steps("content/learn", "/handbook/step-{}/", name="step-{}.md")
+    pages["content/learn/more.md"] = "[a](/handbook/glazes/)"
+    repository(pages | {"hugo.toml": 'baseURL = "https://kiln.org/"'})
+    assert await verdicts() == {"/handbook/glazes/": "needs-build"}
+    named, misfit = (await audit(".", OFFLINE)).notes
+    assert "Hugo (hugo.toml)" in named and "do not fit" in misfit
+
+
+async def test_a_plugin_excuses_only_what_it_could_make(repository):
+    page = "[a](gone.md) ![b](gone.png) [c](api/made.md) [d](made.md) [e](ignored.md)"
+    repository(
+        {
+            "mkdocs.yml": MKDOCS + "plugins: [gen-files]",
+            "docs/index.md": page,
+            "scripts/generate.py": 'open("made.md", "w")',
+            ".gitignore": "ignored.md",
+        }
+    )
+    in_doubt = dict.fromkeys(("api/made.md", "made.md", "ignored.md"), "needs-build")
+    assert await verdicts() == {"gone.md": "broken", "gone.png": "broken"} | in_doubt
+    text = format_report(await audit(".", OFFLINE), "json")
+    assert "the plugin gen-files in mkdocs.yml" in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "page", "link"),
+    [
+        (
+            "docs/conf.py",
+            "project = 'Photo gallery'  # no autoapi",
+            "docs/index.rst",
+            ":doc:`gone`",
+        ),
+        (
+            "docusaurus.config.js",
+            "// createRedirects\nexport default {}",
+            "docs/a.md",
+            "[a](/gone)",
+        ),
+        ("next.config.js", "module.exports = {}", "docs/a.md", "[a](../src/gone.py)"),
+    ],
+)
+async def test_a_comment_a_title_or_an_unrelated_app_excuses_nothing(
+    repository, settings, text, page, link
+):
+    repository({settings: text, page: link})
+    assert list((await verdicts()).values()) == ["broken"]
+
+
+async def test_damaged_settings_are_named_unless_they_are_test_data(repository):
+    project = {"mkdocs.yml": "site_name: Kiln: the docs", "docs/index.md": "# Kiln"}
+    repository({f"tests/data/{name}": text for name, text in project.items()} | {"README.md": "A"})
+    assert (await audit(".", OFFLINE)).complete
+    repository(project)
+    assert (await audit(".", OFFLINE)).problems == ("the settings in mkdocs.yml are damaged",)
+
+
+async def test_an_anchor_is_in_doubt_only_if_some_rule_could_make_it(repository):
+    page = "## 1. Cool_down\n\n[a](#_1-cool-down) [b](#1-cool_down) [c](#glazing)"
+    manifest = '{"devDependencies": {"vitepress": "^0.20"}}'
+    repository({".vitepress/config.js": "", "package.json": manifest, "a.md": page})
+    assert await verdicts() == {"#1-cool_down": "needs-build", "#glazing": "broken"}
+
+
+NAVIGATION = {
+    "mkdocs.yml": """site_name: A
+# Old: gone.md
+nav:
+  - a.md
+  - B:
+    - b.md
+    - C: gone.md""",
+    "docs/.vitepress/config.js": """export default {themeConfig: {
+        // '/gone'
+        sidebar: [
+            {text: 'Gone', link: '/a'},
+            {text: 'a', link: '/b'},
+            {text: 'b', items: [
+                {link: '/gone'}]}]}}""",
+    "docs/docs.json": """{"navigation": {"groups": [
+        {"group": "a", "pages": [
+            "a",
+            "b"
+        ]},
+        {"pages": [
+            "gone", "GET /pots"]}]}}""",
+}
+
+
+@pytest.mark.parametrize("settings", NAVIGATION)
+async def test_an_entry_of_the_navigation_that_names_no_page(repository, settings):
+    repository({settings: NAVIGATION[settings], "docs/a.md": "# A", "docs/b.md": "# B"})
+    (finding,) = (await audit(".", OFFLINE)).findings
+    origin = finding.sources[0].origin
+    assert (finding.verdict, origin.file, origin.line) == ("broken", settings, 7)
+    assert not (await audit("docs/a.md", OFFLINE)).findings
+
+
+async def test_a_list_of_words_that_are_also_pages_is_no_navigation(repository):
+    settings = 'export default {externals: ["twoslash", "shiki", "ts-morph"]}'
+    pages = {"content/twoslash.mdx": "# A", "content/shiki.mdx": "# B"}
+    repository(pages | {"next.config.mjs": settings})
+    assert await verdicts() == {}
+
+
+async def test_a_renamed_page_is_mended_in_the_navigation(repository):
+    pages = steps("docs", "https://example.org", 3, "step-{}.md")
+    repository(pages | {"mkdocs.yml": MKDOCS + "nav: [step-0.md, step-1.md, step-2.md]"})
+    os.renames("docs/step-2.md", "docs/kiln/firing.md")
+    apply_fixes(await audit(".", OFFLINE))
+    assert Path("mkdocs.yml").read_text().endswith("[step-0.md, step-1.md, kiln/firing.md]")
+
+
+async def test_full_links_to_the_own_site_are_answered_from_the_sources(repository):
+    paths = ("a/", "a/#glazing", "gone/", "chat", "latest/a/", "shop/cart/", "old/")
+    readme = " ".join(f"[a](https://kiln.org/{path})" for path in paths)
+    pages = {"docs/a.md": "# A", "docs/old.md": "# Firing\n\nHeat it slowly, and wait."}
+    repository(pages | {"mkdocs.yml": MKDOCS, "README.md": readme})
+    os.rename("docs/old.md", "docs/new.md")
+    dead = (f"https://kiln.org/{path}" for path in ("a/#glazing", "gone/", "old/"))
+    assert await verdicts() == dict.fromkeys(dead, "broken")
+    apply_fixes(await audit(".", OFFLINE))
+    assert Path("README.md").read_text() in (readme, readme.replace("/old/", "/new/"))
+
+
+async def test_full_links_that_mostly_fail_are_not_called_broken(repository):
+    readme = " ".join(f"[a](https://kiln.org/{name}/)" for name in "abcdef")
+    repository({"docs/a.md": "# A", "mkdocs.yml": MKDOCS, "README.md": readme})
+    assert "broken" not in (await verdicts()).values()
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_known"),
+    [
+        ("", True),
+        ("extensions = ['sphinx.ext.autodoc', 'sphinx.ext.autosectionlabel']", True),
+        ("intersphinx_mapping = {'python': ('https://docs.python.org/3', None)}", False),
+        ("extensions = ['sphinx_click']", False),
+    ],
+)
+async def test_sphinx_labels(repository, settings, is_known):
+    page = ".. _Set Up:\n\nA\n=\n\n:ref:`set up`, :ref:`here <gone>` and :ref:`genindex`."
+    repository({"docs/conf.py": f"project = 'Kiln'\n{settings}", "docs/index.rst": page})
+    assert await verdicts() == ({":ref:`here <gone>`": "broken"} if is_known else {})
+
+
+async def test_quarto_labels(repository):
+    pages = {
+        "a.qmd": "See @sec-firing, @sec-gone and @fig-kiln.",
+        "b.qmd": "# Firing {#sec-firing}",
+    }
+    repository(pages | {"_quarto.yml": "project: {type: website}"})
+    assert await verdicts() == {"@sec-gone": "broken"}
+    assert (await audit(".", OFFLINE)).not_checked == {"unresolved": 1}
+
+
+async def test_test_data_is_read_only_if_it_is_linked_or_named(repository):
+    repository(
+        {
+            "README.md": "[Tests](tests)",
+            "tests/README.md": "[a](gone.md)",
+            "tests/fixtures/a.md": "[b](lost.md)",
+            "mkdocs.yml": MKDOCS,
+            "docs/tests/unit.md": "[c](missing.md)",
+        }
+    )
+    assert set(await verdicts()) == {"gone.md", "missing.md"}
+    assert (await audit(".", OFFLINE)).not_checked == {"skipped-files": 1}
+    assert set(await verdicts("tests/fixtures")) == {"lost.md"}
+
+
+async def test_a_file_that_cannot_be_read_fails_only_the_change_that_touched_it(repository):
+    repository({"README.md": "# Kiln", "notes.ipynb": "not json"})
+    since = Config(since="HEAD", external=False)
+    assert (await audit(".", since)).exit_status == 0
+    Path("notes.ipynb").write_text("still not json")
+    (problem,) = (await audit(".", since)).problems
+    assert "notes.ipynb" in problem
+
+
+async def test_an_apps_pages_and_sheets_are_its_bundlers(repository):
+    repository(
+        {
+            "app/package.json": json.dumps({"devDependencies": {"vite": "5", "tailwindcss": "4"}}),
+            "app/public/icon.svg": "<svg/>",
+            "app/src/a.css": "@import 'tailwindcss'; p {background: url(/icon.svg)}",
+            "app/index.html": "<img src=/icon.svg><link rel=stylesheet href=src/a.css><a href=/b>",
+        }
+    )
+    assert await verdicts() == {"/b": "needs-build"}
+
+
+async def test_a_folder_has_the_anchors_of_its_readme_though_it_has_an_index(repository):
+    demo = {"demo/README.md": "# Usage", "demo/index.html": "<p id=app>Hello"}
+    repository(demo | {"README.md": "[a](demo#usage) [b](demo/#app) [c](demo/index.html#app)"})
+    assert await verdicts() == {"demo/#app": "broken"}
+
+
+async def test_a_missing_file_is_reported_as_it_was_written(repository):
+    repository({"mkdocs.yml": MKDOCS, "docs/guide/a.md": "[a](../../firing/)"})
+    report = await audit(".", OFFLINE)
+    text = format_report(report, "text")
+    assert "../../firing/  no page" in text and "404" not in text and "/docs/firing" not in text
+    assert report.findings[0].status is None
