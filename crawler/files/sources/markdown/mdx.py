@@ -2,10 +2,18 @@
 
 import html
 import re
+from collections.abc import Iterator
 
 from crawler.files.sources.markdown.draft import TAKEN, Draft, fences
 from crawler.files.sources.roles import SourceRole
-from crawler.files.sources.source import INCLUSION, PICTURE, UNRESOLVED, SourceLink
+from crawler.files.sources.source import (
+    INCLUSION,
+    PICTURE,
+    UNRESOLVED,
+    SourceLink,
+    Stretch,
+    blanked,
+)
 from crawler.parse.document import Role
 
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
@@ -15,10 +23,17 @@ _TAG = re.compile(
     rf"(?<!\\)(?<!\]\()</?(?:[A-Za-z][\w.-]*+(?:\s++(?:{_ATTRIBUTE.pattern}))*+\s*/?)?>"
 )
 _COMMENT = re.compile(r"(?s)\{\s*/\*(?!\s*#[\w-]+\s*\*/).*?\*/\s*\}")
-_SCRIPT = re.compile(r"(?m)^(?:import|export)\s(?:.*\S.*\n?)+")
+_KEYWORD = re.compile(r"(?m)^(?:import|export)(?=\s)")
+_UP_TO_A_BLANK_LINE = re.compile(r"(?:[^\S\n]*+\S.*\n?)++")
+# After a blank line, a heading, a rule, an underline or an expression, no paragraph is open.
+_ends_a_block = re.compile(
+    rf"\s*+(?:#{{1,6}}(?:\s.*)?|[-*_ ]{{3,}}+|=++|-++|{_BRACES})?\s*"
+).fullmatch
 _IMPORT = re.compile(r"""from\s+["']([^"'\n]+\.mdx?)["']""")
 _TEMPLATE_STRING = re.compile(r"(?s)\{\s*`(?:[^`\\]|\\.)*+`\s*\}")
 _INDENT = re.compile(r"(?m)^[ \t]++(?=\S)")
+_FIRST_INDENT = re.compile(r"\A[ \t]+")
+_INDENT_IN_A_CONTAINER = re.compile(r"(?m)^(?:[ \t]*+(?:>|(?:[-*+]|\d+[.)])(?= )))+? ( ) {3,}+\S")
 _FIRST_CELL = re.compile(r"(?m)^\| *`?([\w.-]+)")
 _ROLES = {"href": Role.HYPERLINK, "to": Role.HYPERLINK, "src": PICTURE, "poster": PICTURE}
 
@@ -32,21 +47,56 @@ def open_blocks(draft: Draft) -> None:
 
 def components(draft: Draft) -> None:
     draft.hide_comments(match.span() for match in draft.find(_COMMENT))
-    scripts = draft.find(_SCRIPT)
+    scripts = list(_scripts(draft))
     for script in scripts:
-        for match in _IMPORT.finditer(draft.text, *script.span()):
+        for match in _IMPORT.finditer(draft.text, *script):
             is_a_file = match[1].startswith((".", "@site/"))
             draft.add_link(match, 1, INCLUSION if is_a_file else UNRESOLVED)
             draft.is_in_doubt |= not is_a_file
-    draft.blank(script.span() for script in scripts)
+    draft.blank(scripts)
     if scripts:  # some components make an anchor of each row of the table that they wrap
         draft.perhaps.update(_FIRST_CELL.findall(draft.text))
     tags = draft.find(_TAG)
     for tag in tags:
         read_attributes(draft, tag)
-    draft.blank(tag.span() for tag in tags if _begins_a_line(tag))
-    draft.blank((tag.span() for tag in tags if not _begins_a_line(tag)), TAKEN)
     draft.hide_literals(match.span() for match in _TEMPLATE_STRING.finditer(draft.text))
+    blocks, inline = _blocks_and_inline(tags, draft.text)
+    draft.blank(blocks)
+    draft.blank(inline, TAKEN)
+    _unindent(draft)
+
+
+def _scripts(draft: Draft) -> Iterator[Stretch]:
+    """A script cannot interrupt a paragraph, so there its keyword is only a word."""
+    if not (keywords := draft.find(_KEYWORD)):
+        return
+    text, end = draft.text, 0
+    outline = blanked(text, _blocks_and_inline(draft.find(_TAG), text)[0])
+    for start in (keyword.start() for keyword in keywords):
+        line_before = outline[outline.rfind("\n", 0, max(0, start - 1)) + 1 : start]
+        is_a_start = start >= end and _ends_a_block(line_before)
+        if is_a_start and (script := _UP_TO_A_BLANK_LINE.match(text, start)):
+            end = script.end()
+            yield script.span()
+
+
+def _blocks_and_inline(tags: list[re.Match[str]], text: str) -> tuple[list[Stretch], list[Stretch]]:
+    """Tags are a block if nothing else is on their lines, and otherwise part of a paragraph."""
+    blocks, inline = list[Stretch](), list[Stretch]()
+    rest, line, has_text = blanked(text, (tag.span() for tag in tags)), (0, -1), False
+    for start, end in (tag.span() for tag in tags):
+        if end > line[1]:
+            line_end = rest.find("\n", end)
+            line = rest.rfind("\n", 0, start) + 1, len(rest) if line_end < 0 else line_end
+            has_text = bool(rest[line[0] : line[1]].strip())
+        (inline if has_text else blocks).append((start, end))
+    return blocks, inline
+
+
+def _unindent(draft: Draft) -> None:
+    """CommonMark would take what is indented for code, which MDX does not have."""
+    draft.blank((match.span() for match in _FIRST_INDENT.finditer(draft.text)), "\n")
+    draft.blank((match.span(1) for match in _INDENT_IN_A_CONTAINER.finditer(draft.text)), TAKEN)
     draft.unindent([(match.start(), len(match[0])) for match in _INDENT.finditer(draft.text)])
 
 
@@ -65,8 +115,3 @@ def read_attributes(draft: Draft, tag: re.Match[str]) -> None:
         elif name in _ROLES and (name != "to" or element.endswith("Link")):
             role = _ROLES[name] | (SourceRole.COMPONENT if is_component else SourceRole.RAW)
             draft.links.append(SourceLink(value, role, match.start(group), match.span(group)))
-
-
-def _begins_a_line(tag: re.Match[str]) -> bool:
-    before = tag.string[max(0, tag.start() - 80) : tag.start()]
-    return not before.rpartition("\n")[2].strip()
