@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from crawler.files.sources.asciidoc_blocks import Hidden, is_underlined
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import (
@@ -25,16 +26,13 @@ from crawler.parse.document import Role
 from crawler.rules.anchors import Anchors
 
 _LONGEST_VALUE = 2000  # of an attribute, since each may repeat the one before
-_HIDDEN = re.compile(
-    r"(?m)^(?:(?P<comment>(?P<slashes>/{4,}) *\n(?s:.*?)^(?P=slashes) *$|//(?!/).*)"
-    r"|(?P<fence>-{4,}|\.{4,}|\+{4,}|```)(?:(?<=`)\w*)? *\n(?s:.*?)^(?P=fence) *$"
-    r"|\[(?:source|listing|literal)\b.*\n(?:[.\[].*[^.\n] *\n)*(?![-.`]{3})(?:.*\S.*\n?)+"
-    r"|(?:(?<=\n\n)|(?<=\n \n))[ \t]++(?![-*.]+ |\d+\. |.*::(?: |$))(?:.*\S.*\n?)+"
-    r"|(?P<title>\w.*\n[-+]{4,} *$))"
-)
+_IN_A_PARAGRAPH = r"(?:.|\n(?! *\n))"
 _PASSTHROUGH = re.compile(
-    r"pass:\w*\[.*?\]|(?<!link:)(?<!\+)(\+{2,3})(?=\S).+?\1|(?<![\w+:])\+(?=[^\s+]).*?(?<=\S)\+(?!\w)"
+    rf"pass:(?P<substitutions>[\w,]*)\[(?P<macro>{_IN_A_PARAGRAPH}{{0,5000}}?)(?<!\\)\]"
+    rf"|(?<!link:)(?<!\+)(?:\+\+\+(?P<raw>{_IN_A_PARAGRAPH}{{1,5000}}?)\+\+\+|\+\+(?=\S).+?\+\+)"
+    r"|(?<![\w+:])\+(?=[^\s+]).*?(?<=\S)\+(?!\w)"
 )
+_escapes_html = re.compile(r"\b(?:[cnv]|special\w+|normal|verbatim)\b").search
 _ATTRIBUTE = re.compile(r"(?m)^(?:(ifn?(?:def|eval)::.*?\[))?:(\w[\w-]*):(?: +(.*?))?(?(1)\]) *$")
 _CONDITION = re.compile(r"(?m)^(?:ifeval::|endif::|ifn?def::[^\[\n]*\[\] *$)")
 _HEADING = re.compile(
@@ -46,12 +44,14 @@ _ID = re.compile(
     r"|[\[,] ?id=[\"']?([\w:.-]+)"
 )
 _LINK = re.compile(
-    r"(?<![\\\w])(?P<macro>link|xref|image|include):(?P<block>:)?(?:\+\+)?"
+    r"(?<!\\)(?P<macro>link|xref|image|include):(?P<block>:)?(?:\+\+)?"
     r"(?P<target>[^\s:\[][^\[\n]{0,999}?)(?:\+\+)?\[(?P<text>[^\]]{0,999})\]"
     r"|(?<!\\)<<(?P<id>[\w#/.:{][^,>\n]{0,999})(?:,\s*(?P<label>[^>]{0,999}))?>>"
     r"|(?<![^\s<>(\[\];*_`|])(?P<url>(?:https?://|\{[\w-]+\})[^\s\[\]<>`|]*)"
     r"(?:\[(?P<caption>[^\]]{0,999})\])?"
 )
+_NAMED_VALUE = re.compile(r"""\s*(?:([\w-]+) *= *)?(?:"([^"]*)"|'([^']*)'|([^,]*))[^,]*,?""")
+_BLOCK_ATTRIBUTES = re.compile(r"(?m)^\[(.*)\] *\n(?=(?:[.\[].*\n){0,4}image::)")
 _INCLUDE = re.compile(r"(?m)^include::([^\s\[][^\[\n]*)\[")
 _REFERENCE = re.compile(r"\{([\w-]+)\}")
 _IS_TEXT = (".adoc", ".asciidoc", ".asc", ".ad", ".txt")
@@ -63,11 +63,9 @@ class AsciiDoc(SourceText):
     def __init__(self, text: str, dialect: Dialect) -> None:
         super().__init__(text, dialect)
         self._lines = text.replace("\r\n", " \n").replace("\r", "\n")
-        self._comments: list[Stretch] = []
-        self._literals: list[Stretch] = []
-        self._find_hidden()
+        hidden = Hidden(self._lines)
+        self._comments, self._literals, self._html = hidden.comments, hidden.literals, hidden.html
         self._blocks = blanked(self._lines, self._comments + self._literals)
-        self._literals += [match.span() for match in _PASSTHROUGH.finditer(self._blocks)]
         self._values: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
         for name, value in dialect.attributes:
             self._values[name].append((-1, value))
@@ -77,7 +75,13 @@ class AsciiDoc(SourceText):
             is_sure = not entry[1] and not self._is_conditional(entry.start())
             value = self._filled(entry[3] or "", entry.start()) if is_sure else f"{{{entry[2]}}}"
             self._values[entry[2]].append((entry.start(), value[:_LONGEST_VALUE]))
-        self._prose = blanked(self._blocks, self._literals + [each.span() for each in entries])
+        text = blanked(self._blocks, [each.span() for each in entries])
+        for match in _PASSTHROUGH.finditer(text):
+            self._literals.append(match.span())
+            is_escaped = text[match.start() - 1 : match.start()] == "\\"
+            if match.lastgroup and not (is_escaped or _escapes_html(match["substitutions"] or "")):
+                self._html.append(match.span(match.lastgroup))
+        self._prose = blanked(text, self._literals)
 
     def links(self) -> list[SourceLink]:
         found = (link for match in _LINK.finditer(self._prose) for link in self._links_of(match))
@@ -86,7 +90,12 @@ class AsciiDoc(SourceText):
             for stretch in self._literals
             for match in _INCLUDE.finditer(self._lines, *stretch)
         ]
-        return [*found, *in_code]
+        around_images = (
+            link
+            for match in _BLOCK_ATTRIBUTES.finditer(self._prose)
+            for link in self._link_around_an_image(*match.span(1))
+        )
+        return [*found, *in_code, *around_images, *self._links_in_html()]
 
     def headings(self) -> list[Heading]:
         return self._headings
@@ -109,21 +118,12 @@ class AsciiDoc(SourceText):
     def literals(self) -> list[Stretch]:
         return self._literals
 
-    def _find_hidden(self) -> None:
-        position = 0
-        while match := _HIDDEN.search(self._lines, position):
-            position = match.end()
-            if not match["title"]:
-                (self._comments if match["comment"] else self._literals).append(match.span())
-            elif not _is_underlined(*match["title"].split("\n")):  # the line opens a block
-                position = self._lines.index("\n", match.start())
-
     @cached_property
     def _headings(self) -> list[Heading]:
         found = [
             match
             for match in _HEADING.finditer(self._blocks)
-            if match["title"] or _is_underlined(match["old"], match["under"])
+            if match["title"] or is_underlined(match["old"], match["under"])
         ]
         titles = [self._filled(m["title"] or m["old"], m.start()).rstrip("= ") for m in found]
         chosen = [_ID.findall(m["above"] + title) for m, title in zip(found, titles, strict=True)]
@@ -167,6 +167,10 @@ class AsciiDoc(SourceText):
         if group == "url" and match["caption"] is None:
             end = start + len(without_punctuation(match["url"]))
         href = self._filled(self._prose[start:end], start).strip()
+        for caption in ("text", "caption"):
+            if macro != "image" and "image:" in (match[caption] or ""):
+                inner = _LINK.search(self._prose, match.start(caption), match.end())
+                yield from self._links_of(inner) if inner and inner["macro"] == "image" else ()
         if group == "url":
             if re.match(r"https?://\w", href) or (href[:1] == "{" and match["caption"]):
                 yield self._link(href, Role.HYPERLINK, (start, end), text)
@@ -186,8 +190,30 @@ class AsciiDoc(SourceText):
                 SourceRole.ADRIFT if folder is None and self._includes_settings else 0
             )
             yield self._link(f"{folder}/{href}" if is_in_folder else href, role, (start, end))
+            yield from self._link_around_an_image(*match.span("text"))
         else:
             yield from self._cross_reference(href, macro is not None, (start, end), text)
+
+    def _link_around_an_image(self, start: int, end: int) -> Iterator[SourceLink]:
+        for match in _NAMED_VALUE.finditer(self._prose, start, end):
+            if match[1] == "link" and match.lastindex:
+                href = self._filled(match[match.lastindex], start).strip()
+                if href not in ("", "self"):
+                    yield self._link(href, Role.HYPERLINK, match.span(match.lastindex))
+
+    def _links_in_html(self) -> Iterator[SourceLink]:
+        for start, end in self._html:
+            if "<" in (html := self._lines[start:end]):
+                from crawler.files.sources.template import links_in_html  # slow to import
+
+                for link in links_in_html(html):
+                    address = link.address and (start + link.address[0], start + link.address[1])
+                    role = _role_of(link.href, link.role)
+                    yield link._replace(role=role, start=start + link.start, address=address)
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        return {heading.title for heading in self._headings}
 
     def _cross_reference(
         self, target: str, is_macro: bool, address: Stretch, text: str
@@ -196,12 +222,12 @@ class AsciiDoc(SourceText):
         if path and (mark or (is_macro and re.search(r"\.\w+$", path)) or path.endswith(".adoc")):
             path += "" if "." in path.rpartition("/")[2] else ".adoc"
             yield self._link(path + (name and f"#{name}"), DOCUMENT, address, text)
-        elif not any(target == heading.title for heading in self._headings):
+        elif target not in self._titles:
             yield self._link(f"#{name or path}", Role.HYPERLINK, address, text)
 
     def _link(self, href: str, role: int, address: Stretch, text: str = "") -> SourceLink:
-        role = Role.MALFORMED | Role.TEMPLATE if _REFERENCE.search(href) else role
-        return SourceLink(href, role, address[0], address, " ".join(text.rstrip("^").split()))
+        text = " ".join(text.rstrip("^").split())
+        return SourceLink(href, _role_of(href, role), address[0], address, text)
 
     def _filled(self, text: str, offset: int) -> str:
         """With the values that its attributes have there."""
@@ -229,8 +255,8 @@ class AsciiDoc(SourceText):
         ]
 
 
-def _is_underlined(title: str, line: str) -> bool:
-    return abs(len(title.rstrip()) - len(line.rstrip())) < 2 and len(set(line.rstrip())) == 1
+def _role_of(href: str, role: int) -> int:
+    return Role.MALFORMED | Role.TEMPLATE if _REFERENCE.search(href) else role
 
 
 def _slug(title: str, prefix: str, separator: str) -> str:
