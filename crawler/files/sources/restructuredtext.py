@@ -7,10 +7,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from crawler.files.sources import rst_names
 from crawler.files.sources.dialects import Dialect, docutils_slug, github_slug
 from crawler.files.sources.roles import SourceRole
+from crawler.files.sources.rst_layout import MARGIN, depth_of_text, end_of, end_of_deeper
 from crawler.files.sources.source import (
     ATTACHMENT,
+    DEAD_REFERENCE,
     DOCUMENT,
     INCLUSION,
     PICTURE,
@@ -47,7 +50,7 @@ is_a_reference = re.compile(
 ).fullmatch
 
 _BLOCK = re.compile(
-    r"(?m)^(?P<indent>[ \t]*+(?:[-*+] +|\d+\. +)*+)(?:"
+    rf"(?m)^(?P<indent>{MARGIN.pattern})(?:"
     r"\.\. +(?:\|[^|\n]+\| +)?(?P<name>\w[\w:.+-]*?) ?::(?!\S)[ \t]*(?P<argument>.*)"
     r"|(?:\.\. +_(?P<label>`[^`\n]+`|(?:\\.|[^:\n])+):|__(?= ))(?!\S)"
     r"|(?P<comment>\.\.)(?: +(?![\[| ]).*|[ \t]*$)"
@@ -81,6 +84,7 @@ class RestructuredText(SourceText):
         self._literals: list[Stretch] = []
         self._ids: set[str] = set()
         self._is_in_doubt = False
+        self._aliases: list[Stretch] = []  # names that stand in place of an address
         self._lines = text.replace("\r\n", " \n").replace("\r", "\n")
         taken = list(self._read_blocks())
         self._prose = blanked(self._lines, [*taken, *self._comments, *self._literals])
@@ -88,7 +92,7 @@ class RestructuredText(SourceText):
             self._read_inline(match)
 
     def links(self) -> list[SourceLink]:
-        return self._links
+        return [*self._links, *self._dead_references()]
 
     def headings(self) -> list[Heading]:
         return self._headings
@@ -133,13 +137,7 @@ class RestructuredText(SourceText):
             if match["doctest"]:
                 self._literals.append((start, position))
             elif match["literal"]:
-                end = self._end_of_block(match)
-                if not text[position:end].strip() and (
-                    quoted := _QUOTED_BLOCK.match(text, position)
-                ):
-                    end = quoted.end()
-                if re.match(r"\n[ \t]*\n", text[position : position + 200]):
-                    self._literals.append((position, position := end))
+                position = self._read_literal(match)
             elif match["comment"]:
                 is_alone = re.match(r"\.\.[ \t]*\n[ \t]*\n", text[start : start + 200])
                 position = position if is_alone else self._end_of_block(match)
@@ -148,10 +146,43 @@ class RestructuredText(SourceText):
                 yield from self._read_directive(match)
                 if holds_code(match["name"]):
                     self._literals.append((start, position := self._end_of_block(match)))
+                elif match["argument"].rstrip().endswith("::"):
+                    position = self._read_literal(match)
             else:
                 position = self._end_of_head(match)
                 self._read_target(match["label"] or "", match.end(), position)
                 yield start, position
+
+    def _read_literal(self, match: re.Match[str]) -> int:
+        """Takes the block after a line that ends with "::", and returns where that block ends."""
+        text, start = self._lines, match.end()
+        if not re.match(r"\n[ \t]*\n", text[start : start + 200]):
+            return start
+        end = end_of_deeper(text, start, depth_of_text(text, match.start(), start))
+        if not text[start:end].strip() and (quoted := _QUOTED_BLOCK.match(text, start)):
+            end = quoted.end()
+        self._literals.append((start, end))
+        return end
+
+    def _dead_references(self) -> Iterator[SourceLink]:
+        text = self._lines
+        if not self.dialect.knows_references or not self._knows_all_names():
+            return
+        if found := [*rst_names.named_references(text, self._prose), *self._aliases]:
+            names = rst_names.Names(text)
+            for start, end in found:
+                if not names.may_have(written := " ".join(text[start:end].split())):
+                    yield SourceLink(written, DEAD_REFERENCE, start, None)
+
+    def _knows_all_names(self) -> bool:
+        """Whether nothing brings in further text, as an include or a template does."""
+        directives = {name.lower() for name in rst_names.DIRECTIVE.findall(self._lines)}
+        return not (
+            any(ARGUMENTS.get(name) == INCLUSION for name in directives)
+            or not all(holds_code(name) or makes_no_anchor(name) for name in directives)
+            or ("csv-table" in directives and re.search(":(?:file|url):", self._lines))
+            or re.search(r"\{[{%]", self._prose)
+        )
 
     def _read_directive(self, match: re.Match[str]) -> Iterator[Stretch]:
         name, text, head = match["name"].lower(), self._lines, self._end_of_head(match)
@@ -164,9 +195,7 @@ class RestructuredText(SourceText):
             elif option[1] == "file":
                 self._links.append(link_at(option, 2, ATTACHMENT))
             elif name in ARGUMENTS:
-                self._add(
-                    option.start(2), self._end_of_value(option.start(2), head), Role.HYPERLINK
-                )
+                self._add_target(option.start(2), self._end_of_value(option.start(2), head))
         if name in ARGUMENTS:
             start = match.start("argument")
             if text[start : start + 1] != "<":  # one of docutils' own files
@@ -188,7 +217,7 @@ class RestructuredText(SourceText):
 
     def _read_target(self, label: str, start: int, end: int) -> None:
         if self._lines[start:end].strip():
-            self._add(start, end, Role.HYPERLINK, label.strip("`_"))
+            self._add_target(start, end, label.strip("`_"))
         else:
             self._ids.add(docutils_slug(label))
 
@@ -204,6 +233,13 @@ class RestructuredText(SourceText):
             self._links += role_link(match, self._prose)
         elif match["link"] and (parts := _EMBEDDED.fullmatch(self._prose, *match.span("text"))):
             self._add(*parts.span(2), Role.HYPERLINK, parts[1])
+
+    def _add_target(self, start: int, end: int, text: str = "") -> None:
+        written = self._lines[start:end].lstrip()
+        if rst_names.is_a_named_reference(written.rstrip()):
+            self._aliases.append((end - len(written), end))
+        else:
+            self._add(start, end, Role.HYPERLINK, text)
 
     def _add(self, start: int, end: int, role: int, text: str = "") -> None:
         written = self._lines[start:end]
@@ -227,11 +263,10 @@ class RestructuredText(SourceText):
     def _end_of_head(self, match: re.Match[str]) -> int:
         """The end of a block's first paragraph, which has its argument and options."""
         deeper = rf".*(?:\n[ \t]{{{_depth(match) + 1},}}\S.*)*+"
-        return _end_of(deeper, self._lines, match.end())
+        return end_of(deeper, self._lines, match.end())
 
     def _end_of_block(self, match: re.Match[str]) -> int:
-        deeper = rf"(?:\n(?:[ \t]*\n)*+(?:[ \t]{{{_depth(match) + 1},}}| *\t).*)*+"
-        return _end_of(deeper, self._lines, match.end())
+        return end_of_deeper(self._lines, match.end(), _depth(match))
 
 
 def toctree_entries(
@@ -254,8 +289,3 @@ def role_link(match: re.Match[str], text: str) -> Iterator[SourceLink]:
 
 def _depth(match: re.Match[str]) -> int:
     return len(match["indent"])
-
-
-def _end_of(pattern: str, text: str, start: int) -> int:
-    match = re.compile(pattern).match(text, start)
-    return match.end() if match else start
