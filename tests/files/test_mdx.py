@@ -44,6 +44,11 @@ def test_a_script_begins_where_a_block_does(before):
     assert hrefs(read(Media.MDX, text)) == {"./a.mdx"}
 
 
+@pytest.mark.parametrize("before", ["<!-- A comment -->", ":::note"])
+def test_a_script_may_follow_the_blocks_that_docusaurus_adds(before):
+    assert hrefs(read(Media.MDX, f"{before}\nimport A from './a.mdx'")) == {"./a.mdx"}
+
+
 def test_a_component_with_text_on_its_line_makes_no_heading():
     source = read(Media.MDX, "Text\n\n<Note># One</Note>\n\n<Note>\n  # Two\n</Note>")
     assert [heading.title for heading in source.headings()] == ["Two"]

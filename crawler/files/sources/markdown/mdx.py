@@ -26,8 +26,9 @@ _COMMENT = re.compile(r"(?s)\{\s*/\*(?!\s*#[\w-]+\s*\*/).*?\*/\s*\}")
 _KEYWORD = re.compile(r"(?m)^(?:import|export)(?=\s)")
 _UP_TO_A_BLANK_LINE = re.compile(r"(?:[^\S\n]*+\S.*\n?)++")
 # After a blank line, a heading, a rule, an underline or an expression, no paragraph is open.
+# Docusaurus adds HTML's comments and the fences of admonitions.
 _ends_a_block = re.compile(
-    rf"\s*+(?:#{{1,6}}(?:\s.*)?|[-*_ ]{{3,}}+|=++|-++|{_BRACES})?\s*"
+    rf"\s*+(?:#{{1,6}}(?:\s.*)?|[-*_ ]{{3,}}+|=++|-++|{_BRACES}|(?:<!--.*)?-->|:::.*)?\s*"
 ).fullmatch
 _IMPORT = re.compile(r"""from\s+["']([^"'\n]+\.mdx?)["']""")
 _TEMPLATE_STRING = re.compile(r"(?s)\{\s*`(?:[^`\\]|\\.)*+`\s*\}")
