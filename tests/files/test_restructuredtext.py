@@ -104,6 +104,8 @@ def test_may_define_a_name(definition):
         "Code::\n\n! a_",
         "Two\nlines::\n  a_",
         ".. note:: Code::\n\n   ! a_",
+        "-a  Text::\n\n(More)::\n\n- a_",
+        ":Field: .. code::\n\n      .. _a: b_",
         ">>> a_",
         ".. [not a note] a_",
         ".. toctree::\n\n   a_",

@@ -10,7 +10,7 @@ from functools import cached_property
 from crawler.files.sources import rst_names
 from crawler.files.sources.dialects import Dialect, docutils_slug, github_slug
 from crawler.files.sources.roles import SourceRole
-from crawler.files.sources.rst_layout import MARGIN, depth_of_text, end_of, end_of_deeper
+from crawler.files.sources.rst_layout import MARGIN, depth_of_text, end_of_deeper, end_of_head
 from crawler.files.sources.source import (
     ATTACHMENT,
     DEAD_REFERENCE,
@@ -168,7 +168,7 @@ class RestructuredText(SourceText):
         text = self._lines
         if not self.dialect.knows_references or not self._knows_all_names():
             return
-        if found := [*rst_names.named_references(text, self._prose), *self._aliases]:
+        if found := list(rst_names.named_references(text, self._prose, self._aliases)):
             names = rst_names.Names(text)
             for start, end in found:
                 if not names.may_have(written := " ".join(text[start:end].split())):
@@ -261,9 +261,7 @@ class RestructuredText(SourceText):
         return following.start() if following else head
 
     def _end_of_head(self, match: re.Match[str]) -> int:
-        """The end of a block's first paragraph, which has its argument and options."""
-        deeper = rf".*(?:\n[ \t]{{{_depth(match) + 1},}}\S.*)*+"
-        return end_of(deeper, self._lines, match.end())
+        return end_of_head(self._lines, match.end(), _depth(match))
 
     def _end_of_block(self, match: re.Match[str]) -> int:
         return end_of_deeper(self._lines, match.end(), _depth(match))

@@ -35,6 +35,11 @@ def margin_of(line: str) -> int:
     return end_of(MARGIN.pattern, line, 0)
 
 
+def end_of_head(text: str, start: int, depth: int) -> int:
+    """The end of a block's first paragraph, which has its argument and options."""
+    return end_of(rf".*(?:\n[ \t]{{{depth + 1},}}\S.*)*+", text, start)
+
+
 def end_of_deeper(text: str, start: int, depth: int) -> int:
     return end_of(rf"(?:\n(?:[ \t]*\n)*+(?:[ \t]{{{depth + 1},}}| *\t).*)*+", text, start)
 

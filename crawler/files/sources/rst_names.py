@@ -13,6 +13,7 @@ from crawler.files.sources.rst_layout import (
     depth_of_text,
     end_of,
     end_of_deeper,
+    end_of_head,
     indent_of,
     margin_of,
 )
@@ -56,7 +57,7 @@ _UNSURE = re.compile(
     r"(?m)^[ \t]*+(?:.*?(?:(?<!\S)\.\. (?! *\[[#*\w.-]+\] )|>>>)|.*(?P<literal>::)[ \t]*$)"
 )
 _REST_OF_A_PARAGRAPH = r"(?:\n[ \t]*+\S.*)*+"
-_QUOTED_LITERAL = rf"\s*+[!-/:-@\[-`{{-~].*{_REST_OF_A_PARAGRAPH}"
+_QUOTED_LITERAL = rf"\n[ \t]*\n\s*+[!-/:-@\[-`{{-~].*{_REST_OF_A_PARAGRAPH}"
 
 # These find targets, inline targets, links with and without a text, notes, and directives' names.
 _DEFINITIONS = (
@@ -65,7 +66,7 @@ _DEFINITIONS = (
     re.compile(r"`(?=((?:\\.|[^`\\]){1,500}?)\s<[^<>]+>`_)"),
     re.compile(r"`<([^<>]+?)_?>`_"),
     re.compile(r"\.\.\s+\[#?([^\]\s]{1,500})\]"),
-    re.compile(r"(?i)(?::name:|contents ?::)\s+(?=(.+))"),
+    re.compile(r"(?i)(?::name:|contents ?::)\s+(?=(.{1,500}))"),
 )
 _TITLE = re.compile(r"(?m)^(.*)\n[ \t]*+([!-/:-@\[-`{-~])\2*+[ \t]*$")
 _TABLE = re.compile(
@@ -100,10 +101,12 @@ class Names:
         )
 
 
-def named_references(text: str, prose: str) -> Iterator[Stretch]:
-    """`prose` is the text without its comments, targets and literal blocks."""
-    tables = (match.span() for match in _TABLE.finditer(text))
-    for paragraph in _PARAGRAPH.finditer(blanked(prose, [*tables, *_unsure_in(text, prose)])):
+def named_references(text: str, prose: str, aliases: list[Stretch]) -> Iterator[Stretch]:
+    """`prose` is the text without comments, literal blocks and targets, which hold `aliases`."""
+    unsure = [*(match.span() for match in _TABLE.finditer(text)), *_unsure_in(text, prose)]
+    sure = blanked(text, unsure)
+    yield from (alias for alias in aliases if sure[alias[0]] != " ")
+    for paragraph in _PARAGRAPH.finditer(blanked(prose, unsure)):
         if _may_have_a_reference(paragraph[0]):
             for start, end in _references_in(paragraph[0]):
                 yield paragraph.start() + start, paragraph.start() + end
@@ -116,15 +119,19 @@ def _unsure_in(text: str, prose: str) -> Iterator[Stretch]:
         if match["literal"]:
             end = end_of_deeper(text, position, depth_of_text(text, start, position))
             is_indented = bool(text[position:end].strip())
-            yield position, (position := end if is_indented else end_of(_QUOTED_LITERAL, text, end))
+            yield position, end if is_indented else end_of(_QUOTED_LITERAL, text, end)
+            position = end
             continue
         directive = DIRECTIVE.match(prose, match.end() - len(".. "))
         has_a_block_on_its_line = re.search(r"\.\. |>>>", prose[match.end() : position])
         name = directive[1].lower() if directive and not has_a_block_on_its_line else ""
-        head = end_of(_REST_OF_A_PARAGRAPH, prose, position)
+        depth = indent_of(text[start:position])
         if not (_is_an_admonition(name) or _holds_prose(name)):
-            yield start, (position := end_of_deeper(text, head, indent_of(text[start:position])))
-        elif _holds_prose(name) or re.search(r"\s:[\w-]+:(?!\S)", prose[start:head]):
+            head = end_of(_REST_OF_A_PARAGRAPH, prose, position)
+            yield start, (position := end_of_deeper(text, head, depth))
+            continue
+        head = end_of_head(text, position, depth)
+        if _holds_prose(name) or re.search(r"\s:[\w-]+:(?!\S)", prose[start:head]):
             yield start, head  # an argument or an option is no prose
         if directive and prose[directive.end() : position].rstrip().endswith("::"):
             yield position, end_of(_QUOTED_LITERAL, text, position)
