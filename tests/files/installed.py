@@ -20,14 +20,14 @@ def installed(name):
 
 def through_node(package, program, texts):
     """What the function `convert` of a JavaScript program gives for each text, in one process."""
-    installed(f"node/node_modules/{package}")
+    installed(f"node/parsers/node_modules/{package}")
     program += """
         import {readFileSync} from 'node:fs'
         console.log(JSON.stringify(JSON.parse(readFileSync(0, 'utf8')).map(convert)))
     """
     command = ["node", "--input-type=module", "--eval", program]
     done = subprocess.run(
-        command, input=json.dumps(texts), cwd=HOME / "node", capture_output=True, text=True
+        command, input=json.dumps(texts), cwd=HOME / "node/parsers", capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
