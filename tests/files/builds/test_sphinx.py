@@ -1,0 +1,49 @@
+from tests.files.builds.projects import PICTURE, links
+
+SETTINGS = """
+project = "Kilns"
+extensions = ["myst_parser"]
+exclude_patterns = ["draft.rst"]
+html_static_path = ["static"]
+html_extra_path = ["extra"]
+myst_heading_anchors = 3
+"""
+FIRING = """Firing
+======
+
+.. _own-label:
+
+Größe & heat
+------------
+"""
+INDEX = (
+    "Kilns\n=====\n\n.. toctree::\n\n   guide/firing\n   guide/notes\n"
+    + links("guide/firing /guide/notes guide/gone", ":doc:`LINK <%s>`")
+    + links("cones.txt /cones.txt gone.txt", ":download:`LINK <%s>`")
+    + links("guide/firing.html guide/firing.rst cones.txt draft.html search.html", "`LINK <%s>`__")
+    + links("_static/logo.svg static/logo.svg terms.txt extra/terms.txt", "`LINK <%s>`__")
+    + links("own-label grosze-heat größe--heat", "`LINK <guide/firing.html#%s>`__")
+    + links("kiln.svg /kiln.svg kiln.* gone.svg", ".. image:: %s\n   :alt: LINK")
+    + links("kilns_ ovens_", "`LINK <%s>`__")
+)
+NOTES = (
+    "# Notes\n\n(cooling)=\n## Cool down"
+    + links("firing.rst firing /index.rst own-label gone.md ../cones.txt")
+    + links("#cool-down #cooling #gone notes.md#cool-down notes.md#gone firing.html")
+    + links("firing gone", "{doc}`LINK <%s>`")
+)
+FILES = {
+    "docs/conf.py": SETTINGS,
+    "docs/index.rst": INDEX,
+    "docs/draft.rst": "Draft\n=====",
+    "docs/cones.txt": "Cones",
+    "docs/kiln.svg": PICTURE,
+    "docs/static/logo.svg": PICTURE,
+    "docs/extra/terms.txt": "Terms",
+    "docs/guide/firing.rst": FIRING,
+    "docs/guide/notes.md": NOTES,
+}
+
+
+async def test_a_project_in_restructuredtext_and_myst(project):
+    await project("sphinx-build", FILES).check("docs html", "html")
