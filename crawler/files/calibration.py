@@ -22,7 +22,7 @@ from crawler.core.verdicts import WORKS, Case, LinkVerdict, broken, unverified
 from crawler.files.backend import FolderBackend
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.inference import key_of_route
-from crawler.files.generators.project import folder_of, folders_above
+from crawler.files.generators.project import folders_above
 from crawler.files.generators.resolution import Undecidable
 from crawler.files.generators.unknown import WHOLESALE
 from crawler.files.sources.roles import SourceRole
@@ -78,6 +78,8 @@ class Calibration:
         is_a_part = built is not None and built.is_a_part
         if not (is_a_part and kind != SourceRole.ROOT_ROUTE):
             if evidence.was_removed(path):
+                if link and evidence.is_mapped_elsewhere(link.written):
+                    return _left_to_the_build("a script maps it to another address")
                 return _REMOVED
             # HTML may stand in a template's block, which only shows it as an example.
             is_a_name = kind == SourceRole.FILE_NAME and not case.role & SourceRole.RAW
@@ -93,8 +95,8 @@ class Calibration:
         """One for each outermost section in which the rules do not fit."""
         for section, (failed, count) in self._misfits.items():
             generator, folder, kind = section
-            is_inner = folder and section._replace(folder=folder_of(folder)) in self._misfits
-            if not is_inner:
+            outer = (section._replace(folder=each) for each in folders_above(folder) if folder)
+            if self._misfits.keys().isdisjoint(outer):
                 rules = f"our rules for {generator.name}" if generator else "GitHub's rules"
                 yield (
                     f"{rules} do not fit {folder or 'the project'}: they fail on {failed:,} of"

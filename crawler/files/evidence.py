@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from crawler.files.generators.inference import Key, is_a_page, key_of_file, key_of_route
 from crawler.files.generators.project import Project, folder_of
@@ -18,6 +20,7 @@ _is_a_script = re.compile(
     r"|(?:^|/)(?:package\.json|\.readthedocs\.ya?ml)$|^\.github/workflows/"
 ).search
 _is_navigation = re.compile(r"(?i)(?:sidebar|nav|menu|_meta|\.vitepress/|\.vuepress/)").search
+_MAPPING = re.compile(r"""["'](/[\w/-]+)([^"'\s]*)["']\s*:\s*["'](?:/|https?:)""")
 _FILE_NAME = re.compile(r"[\w-]++(?:\.[\w-]++)++")
 
 
@@ -31,6 +34,8 @@ class Evidence:
         """Whether a file once answered there, and nothing suggests that a build now makes it."""
         if self._repository is None or self._has_a_twin(path):
             return False
+        if key_of_route(path)[:-1] in self._with_any_name:
+            return False
         history = self._repository.history
         for file in (path, *self._removed_pages.get(key_of_route(path), ())):
             age = history.last_seen(file)
@@ -38,9 +43,18 @@ class Evidence:
                 continue
             # A whole folder that went long ago, while its links stayed, is now made by the build.
             is_beside_others = self._project.is_folder(folder_of(file))
-            if age <= _RECENT or (is_beside_others and not self._is_named_by_a_script(file)):
+            # Many generators also make a page for a folder that has lost its index.
+            may_be_made = self._is_named_by_a_script(file) or self._project.is_folder(path)
+            if age <= _RECENT or (is_beside_others and not may_be_made):
                 return True
         return False
+
+    def is_mapped_elsewhere(self, route: str) -> bool:
+        """Whether a script pairs it, or a pattern for it, with another address."""
+        return any(
+            route.startswith(start) if is_a_pattern else route.rstrip("/") == start.rstrip("/")
+            for start, is_a_pattern in self._mapped_by_scripts
+        )
 
     def names_no_file(self, path: str) -> bool:
         """For a relative path: whether it plainly means a source or a picture that is not there."""
@@ -64,6 +78,11 @@ class Evidence:
         return set(map(key_of_file, filter(is_a_page, self._project.files)))
 
     @cached_property
+    def _with_any_name(self) -> set[Key]:
+        """The folders in which a page such as `[name].tsx` answers for every name."""
+        return {key[:-1] for key in self._pages if key and re.fullmatch(r"\[[\w-]+\]", key[-1])}
+
+    @cached_property
     def _names(self) -> set[str]:
         return set(map(posixpath.basename, self._project.files))
 
@@ -77,6 +96,13 @@ class Evidence:
 
     @cached_property
     def _named_by_scripts(self) -> set[str]:
-        files = (f for f in self._project.files if _is_a_script(f) and not _is_navigation(f))
-        texts = (self._project.text(file) for file in files if not is_test_data(file))
-        return {name for text in texts for name in _FILE_NAME.findall(text)}
+        return self._found_in(filter(_is_a_script, self._project.files), _FILE_NAME)
+
+    @cached_property
+    def _mapped_by_scripts(self) -> set[tuple[str, str]]:
+        files = (f for f in self._project.files if _is_a_script(f) or f.endswith("index.html"))
+        return self._found_in(files, _MAPPING)
+
+    def _found_in(self, files: Iterable[str], pattern: re.Pattern[str]) -> set[Any]:
+        read = (file for file in files if not (_is_navigation(file) or is_test_data(file)))
+        return {found for file in read for found in pattern.findall(self._project.text(file))}

@@ -50,8 +50,8 @@ class Generated:
     def _notes(self) -> Iterator[str]:
         by_name = defaultdict(list)
         for each in sorted(self._used, key=lambda generator: -len(generator.pages)):
-            if each.settings or each.inferred.explained:
-                by_name[each.name].append(each.settings or "by its links")
+            if each.settings or each.any_page:  # or it stands only for templates
+                by_name[each.name].append(each.settings or "by its pages and links")
         named = (f"{name} ({_a_few_of(files)})" for name, files in by_name.items())
         if by_name:
             yield f"sources are read for {', '.join(named)}"

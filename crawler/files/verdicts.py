@@ -31,6 +31,7 @@ from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.results import Reply, is_source, media_of
 
+_LONGEST_PREFIX = 100  # characters, such as those of the headings above
 _INCLUDED = unverified(Reason.NEEDS_BUILD, "it may start from a page that includes this one")
 _OTHER_SLUG = unverified(Reason.NEEDS_BUILD, "another rule for anchors may make this of a heading")
 _MADE_ANCHOR = unverified(
@@ -93,7 +94,11 @@ class SourceRules:
         return self._calibrations[backend.folder.base].verdict(case, verdict)
 
     def of_an_app(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        if verdict != NO_FILE or is_source(case.page.result) or self._built_page(case.page.url):
+        if (
+            verdict not in (NO_FILE, _NO_INDEX)
+            or is_source(case.page.result)
+            or self._built_page(case.page.url)
+        ):
             return None
         backend = self._backend_of(case.page.url)
         parts = backend.folder.file_of(case.page.url) if backend else None
@@ -104,7 +109,7 @@ class SourceRules:
         file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
         if (manifest := backend.apps.manifest_for(file)) is None:
             return None
-        if backend.apps.answers(file, missing, manifest):
+        if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
             return WORKS
         return unverified(
             Reason.NEEDS_BUILD, f"not in the sources, but the app of {manifest} may have it"
@@ -192,5 +197,6 @@ def _is_alike(anchor: str, slug: str) -> bool:
         return True  # its letters may have been spelt out in ASCII
     wanted, there = (_letters(re.sub(r"[-_]\d+$", "", each)) for each in (anchor, slug))
     words = {*map(_letters, re.split(r"[\W_]+", anchor))} - {""}
-    has_a_prefix = there != "" and _letters(anchor.partition("-")[2]) == there
+    ends = (anchor[dash.end() :] for dash in re.finditer("-", anchor[:_LONGEST_PREFIX]))
+    has_a_prefix = there != "" and there in map(_letters, ends)
     return wanted == there or has_a_prefix or words <= {*map(_letters, re.split(r"[\W_]+", slug))}

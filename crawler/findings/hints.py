@@ -49,7 +49,7 @@ class Hints:
         for node in by_reason[Reason.OUTSIDE_BASE]:
             self.by_node[node] = scope.inside_base(node.url, (node.referrer or node).url)
         self.by_node.update(self._for_anchors(by_reason[Reason.MISSING_ANCHOR]))
-        dead = (node for reason in _MISSING for node in by_reason[reason])
+        dead = (node for reason in _MISSING for node in by_reason[reason] if node.is_web)
         self.missing = {node for node in dead if scope.owns(node.url) and "#" not in node.url}
         # A file that is there, but that its generator does not publish so, is no typo.
         self.missing = {n for n in self.missing if not media_of(self._graph.end_of(n).result)}

@@ -280,3 +280,75 @@ async def test_a_missing_file_is_reported_as_it_was_written(repository):
     text = format_report(report, "text")
     assert "../../firing/  no page" in text and "404" not in text and "/docs/firing" not in text
     assert report.findings[0].status is None
+
+
+@pytest.mark.parametrize("name", ["step-{}.md", "step-{}.mdx"])
+async def test_titles_in_front_matter_show_a_generator(repository, name):
+    front_matter = "---\ntitle: A step\n---\n"
+    pages = steps("docs/learn", "./step-{}", name=name, start=front_matter)
+    repository(pages | {"README.md": "[Start](docs/learn/step-1)"})
+    assert await verdicts() == {"docs/learn/step-1": "broken"}
+    os.remove(f"docs/learn/{name.format(3)}")
+    assert await verdicts() == {"docs/learn/step-1": "broken", "./step-3": "broken"}
+
+
+async def test_a_comment_may_give_a_heading_its_id(repository):
+    text = "## Hot kilns {/*heat*/}\n\n[a](#heat) [b](#glazing)"
+    repository(steps("content/learn", "/learn/step-{}") | {"content/learn/kilns.md": text})
+    assert await verdicts() == {"#glazing": "broken"}
+
+
+async def test_a_removed_page_that_a_script_maps_elsewhere_is_left_to_the_build(repository):
+    aliases = "<script>alias = {'/learn/step-3(.*)': 'https://kiln.org/$1'}</script>"
+    repository(steps("content/learn", "/learn/step-{}") | {"content/index.html": aliases})
+    os.remove("content/learn/step-3.mdx")
+    assert await verdicts() == {"/learn/step-3": "needs-build"}
+
+
+async def test_a_full_link_in_other_letter_case_is_left_to_the_host(repository):
+    pages = {"docs/guide/Kilns.md": "[a](https://kiln.org/guide/kilns/)"}
+    repository({"mkdocs.yml": MKDOCS} | pages)
+    assert await verdicts() == {}
+
+
+async def test_names_that_a_sphinx_epilog_or_an_including_page_may_define(repository):
+    settings = "project = 'Kiln'\nrst_epilog = '.. _kilns: https://kiln.org/'"
+    repository({"docs/conf.py": settings, "docs/index.rst": "See kilns_."})
+    assert await verdicts() == {}
+    index = ".. include:: part.rst\n\n.. _kilns: https://kiln.org/"
+    files = {"docs/conf.py": "project = 'Kiln'", "docs/index.rst": index}
+    repository(files | {"docs/part.rst": "See kilns_."})
+    assert "broken" not in (await verdicts()).values()
+
+
+async def test_titles_and_sections_that_have_no_files_are_no_dead_entries(repository):
+    pairs = [[f"step-{n}", f"Step{n}"] for n in range(8)]
+    examples = [[f"examples/kiln-{n}", "An example"] for n in range(5)]
+    entries = ["Basics", *pairs, ["gone", "gone-for-good"], ["cones", "Cones"], *examples]
+    site = steps("content", "/step-{}") | {"content/gas/cones.mdx": "# Cones", "next.config.js": ""}
+    repository(site | {"content/_meta.json": json.dumps(entries)})
+    assert [link for link, verdict in (await verdicts()).items() if verdict == "broken"] == ["gone"]
+
+
+async def test_a_removed_page_whose_folder_now_has_a_route_for_any_name(repository):
+    repository(steps("app/learn", "/learn/step-{}", name="step-{}/page.mdx"))
+    os.rename("app/learn/step-3", "app/learn/[name]")
+    assert await verdicts() == {"/learn/step-3": "needs-build"}
+
+
+async def test_anchors_that_a_theme_or_nested_headings_may_make(repository):
+    text = "## Gas kilns\n### Hot spots\n[a](#Gas-kilns-Hot-spots) [b](/#sponsors)"
+    repository(steps("content", "/step-{}") | {"content/index.mdx": "---\n---\n" + text})
+    assert await verdicts() == {"#Gas-kilns-Hot-spots": "needs-build"}
+
+
+async def test_a_translation_does_not_outlive_its_original(repository):
+    translation = "i18n/de/docusaurus-plugin-content-docs/current/kilns.md"
+    pages = {"docs/intro.md": "[a](kilns)", translation: "# Brennofen"}
+    repository({"docusaurus.config.js": "module.exports = {baseUrl: '/'}"} | pages)
+    assert await verdicts() == {"kilns": "broken"}
+
+
+async def test_an_address_in_a_directives_attribute_ends_with_it(repository):
+    repository({"mkdocs.yml": MKDOCS, "docs/a/b.md": '::more{to="https://kiln.org/a/gone/"}'})
+    assert await verdicts() == {"https://kiln.org/a/gone/": "broken"}

@@ -57,10 +57,10 @@ class Antora(Generator):
             file = self._file_of(page, path, place[2] if place else "page")
         else:
             file = join(folder_of(page), path)
-        if (
-            self.project.has(file)
-            or (file := self._aliases.get(stem_of(file), file)) in self.published
-        ):
+        is_hidden = role & Role.PAGE and file not in self.published and "/pages/" in file
+        if (self.project.has(file) and not is_hidden) or (
+            file := self._aliases.get(stem_of(file), file)
+        ) in self.published:
             return Found(self.project.real(file))
         # A part's links start from the page that includes it, and a module may lie elsewhere.
         module = join(self.root, file.removeprefix(f"{self.root}/").partition("/")[0])

@@ -127,10 +127,15 @@ class Docusaurus(Generator):
     def _version(self, options: GeneratorSetting, top: str, start: str, tops: list[str]) -> None:
         self.folders.append((start, top))
         for name in self._sources(options, top, tops):
-            meta = front_matter(self.project.text(join(top, name)), "id|slug")
+            meta = front_matter(self.project.text(join(top, name)), "id|slug|draft")
+            # Neither a draft nor a translation without an original is built.
+            if meta["draft"] or not self.project.has(join(tops[-1], name)):
+                self.pages[join(top, name)] = None
+                continue
             plain = name if options["numberPrefixParser"].is_off else _NUMBER.sub("", name)
             folder, _, stem = stem_of(plain).rpartition("/")
-            is_index = stem.lower() in ("index", "readme", folder.rpartition("/")[2].lower())
+            *above, own = stem_of(name).lower().split("/")
+            is_index = own in ("index", "readme", *above[-1:])
             self.ids.append(join(top, folder, meta["id"].text(stem)))
             slug = meta["slug"].text("./" if is_index else meta["id"].text(stem))
             self._publish(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.project import folder_of, folders_above, join, stem_of
 from crawler.files.generators.resolution import Missing, Resolution, Undecidable
 from crawler.files.generators.settings import (
     GeneratorSetting,
@@ -20,6 +20,7 @@ from crawler.rules.media import media_of_name
 _SYNTAX = frozenset({Syntax.SHORTCODES, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS})
 _BUILT_IN = {"figure", "youtube", "vimeo", "gist", "x", "tweet", "instagram", "qr", "param"}
 _OWN = ("content", "layouts", "themes", "archetypes", "config/_default")  # folders
+_is_a_leafs_index = re.compile(r"(?:^|/)index(?:\.[\w-]+)?\.(?:md|adoc|html)$").search
 _USUAL_SETTINGS = ("baseURL", "contentDir", "theme", "languageCode")
 
 
@@ -191,9 +192,13 @@ class Hugo(Generator):
         names = self.project.under(source) if self.project.is_folder(source) else [""]
         self.folders.append((join(self._prefix(language), inside), source))
         bundles: dict[str, str] = {}  # their routes, by folder
+        leaves = {folder_of(join(inside, name)) for name in names if _is_a_leafs_index(name)} - {""}
         for name in sorted(names, key=lambda name: not media_of_name(name).is_page):
             file, path = join(source, name), join(inside, name)
             if not self.project.has(file):
+                continue
+            if media_of_name(path).is_page and self._is_unpublished(file, path, leaves):
+                self.pages[file] = None
                 continue
             if media_of_name(path).is_page:
                 route = self._add_page(file, path, language, is_mounted_alone=not name)
@@ -208,6 +213,14 @@ class Hugo(Generator):
             )
             self.add_route(path, file)
             self._name(file, path, language)
+
+    def _is_unpublished(self, file: str, path: str, leaves: set[str]) -> bool:
+        """A draft, or a source in a leaf bundle, which is only material for the bundle's page."""
+        is_in_a_leaf = not leaves.isdisjoint(folders_above(path)) and not _is_a_leafs_index(path)
+        if is_in_a_leaf and media_of_name(path).is_source:
+            return True
+        is_a_draft = front_matter(self.project.text(file), "draft")["draft"]
+        return bool(is_a_draft and not self._own["buildDrafts"] and "_index." not in path)
 
     def _add_page(self, file: str, path: str, language: str, *, is_mounted_alone: bool) -> str:
         stem, _, suffix = stem_of(path).rpartition(".")

@@ -4,6 +4,7 @@ import re
 
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.resolution import Found, Missing, Resolution
 from crawler.files.generators.settings import (
     GeneratorSetting,
     UnreadableSettings,
@@ -56,8 +57,11 @@ class Jekyll(Generator):
         self._plain: set[str] = set()  # without front matter
         self.folders.append(("", self.root))
         is_excluded = glob_matcher(f"/{each.lstrip('/')}" for each in own["exclude"].texts())
+        self._excluded: set[str] = set()
         for name in self.project.under(self.root):
-            if not is_excluded(name) and not name.startswith((".", "node_modules/", "vendor/")):
+            if is_excluded(name):
+                self._excluded.add(join(self.root, name))
+            elif not name.startswith((".", "node_modules/", "vendor/")):
                 self._add(name)
         self.made_by_build += ["feed", "page2", "assets/css/", "assets/js/", "assets/main.css"]
         if any("archives" in name or "paginate" in name for name in own["plugins"].texts()):
@@ -90,6 +94,12 @@ class Jekyll(Generator):
             return []
         return [join(self.root if path[0] == "/" else folder_of(page), path)]
 
+    def resolve(self, page: str, path: str, role: int) -> Resolution:
+        target = super().resolve(page, path, role)
+        is_left_out = isinstance(target, Found) and target.path in self._excluded
+        is_on_the_site = page not in self._plain and not role & SourceRole.INCLUDED
+        return Missing(target.path) if is_left_out and is_on_the_site else target
+
     def can_name(self, file: str, role: int) -> bool:
         return True
 
@@ -105,7 +115,10 @@ class Jekyll(Generator):
         if "_posts/" in name and (post := _POST.fullmatch(stem_of(name).rpartition("/")[2])):
             self._posts[post[0]] = file
             route = self._post_route(inside, post, meta)
-        elif collection in self._own["collections"].named():
+        elif collection in (collections := self._own["collections"].named()):
+            if meta.value is not None and not collections[collection]["output"]:
+                self.pages[file] = None  # other pages show its text
+                return
             route = self._collection_route(collection, inside.partition("/")[2], meta)
         elif re.search(r"(?:^|/)[_.]", name) and not set(name.split("/")) & set(
             self._own["include"].texts()

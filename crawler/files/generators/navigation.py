@@ -16,6 +16,7 @@ from crawler.files.generators.inference import Key, PageIndex, key_of_file, key_
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import may_be_a_route
+from crawler.files.generators.unknown import WHOLESALE
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.rules.media import media_of_name
@@ -70,12 +71,19 @@ def _lists_in(values: list[Any], is_named_so: bool) -> Iterator[tuple[list[str],
 
 
 def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:
-    waiting = [top]
+    waiting, rows = [top], set(map(id, top))
     while waiting:
         if id(value := waiting.pop()) in met:
             continue
         met.add(id(value))
         children = children_of(value)
+        if (
+            id(value) in rows
+            and isinstance(value, list)
+            and len(value) == 2
+            and isinstance(value[1], str)
+        ):
+            children = children[:1]  # the second is its title
         for key, child in children:
             if not isinstance(child, str):
                 waiting += [] if _is_no_navigation(key) else [child]
@@ -85,6 +93,10 @@ def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:
             slot = "" if is_titled else key.lower()
             if slot in _SLOTS and _is_an_entry(child) and may_be_a_route(child.partition("#")[0]):
                 yield slot, child
+
+
+def _folders_name(path: str) -> str:
+    return folder_of(path).rpartition("/")[2]
 
 
 class _Navigation:
@@ -111,10 +123,23 @@ class _Navigation:
         named = [entry for entry in self._entries if entry not in unnamed]
         if len(named) < 2 or len(named) <= len(unnamed):
             return
-        for entry in unnamed:
-            resolution = self._resolved(entry, best, named)
+        if all(entry == entry.lower() for entry in named):  # then a capitalised word is a title
+            unnamed = [entry for entry in unnamed if entry == entry.lower() or not entry.isalnum()]
+        found = {entry: self._resolved(entry, best, named) for entry in unnamed}
+        in_folder = Counter(_folders_name(each.path) for each in found.values())
+        for entry, resolution in found.items():
+            if isinstance(resolution, Missing) and not self._generator.published:
+                resolution = self._without_rules(entry, resolution, in_folder)
             if not isinstance(resolution, Found):
                 yield DeadEntry(self._file, entry, resolution)
+
+    def _without_rules(self, entry: str, missing: Missing, in_folder: Counter[str]) -> Resolution:
+        """An unknown generator may make a whole section, or look for a page in other folders."""
+        if in_folder[_folders_name(missing.path)] >= WHOLESALE and "/" in entry.strip("/"):
+            return Undecidable(missing.path, "the build may make the pages of its folder")
+        if self._folders[entry]:
+            return Undecidable(missing.path, "another folder has a page of its name")
+        return missing
 
     def _folders_for(self, entry: str) -> set[Key]:
         """The folders of the site under which it names a page."""

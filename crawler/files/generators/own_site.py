@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.core.scope import path_under
-from crawler.files.generators.generator import Generator
+from crawler.files.generators.generator import Generator, key_of
 from crawler.files.generators.project import join
 from crawler.files.generators.resolution import Found, Missing
 from crawler.files.generators.sampling import may_be_a_route
@@ -53,6 +53,8 @@ class OwnSite:
         editions = ("/".join(names[depth:]) for depth in range(1, min(_EDITIONS + 1, len(names))))
         if not may_be_a_route(route) or any(map(generator.file_at, editions)):
             return False
+        if key_of(route).lower() in map(str.lower, generator.routes):
+            return False  # several hosts ignore letter case
         if len(names) > 1:
             return any(known.startswith(f"{names[0]}/") for known in generator.routes)
         endings = {

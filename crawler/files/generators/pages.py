@@ -73,7 +73,7 @@ class GeneratedPage:
         file = resolution.path
         is_unmade = file == self.generator.settings  # which stands for a page that no file makes
         if is_unmade and fragment:
-            resolution = Undecidable(file, "the page is known, but not its anchors", False)
+            resolution = Undecidable(file, "the build makes or redirects its page", False)
         role |= kind_of_link(path, role)
         match resolution:
             case Elsewhere():

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from crawler.files.generators.project import Project, folder_of
+from crawler.files.generators.settings import front_matter
 from crawler.rules.media import media_of_name
 
 _PAGES_OF_A_FOLDER = 4
@@ -20,6 +21,11 @@ def routes_in(project: Project, page: str) -> set[str]:
     return {path for path in map(unquote, paths) if may_be_a_route(path)}
 
 
+def has_a_title(project: Project, page: str) -> bool:
+    """In its front matter, where only a generator would look for one."""
+    return bool(front_matter(project.text(page), "title")["title"])
+
+
 def may_be_a_route(path: str) -> bool:
     has_an_extension = re.search(r"\.[A-Za-z]\w{1,4}$", path)
     return not has_an_extension or media_of_name(path).is_page
@@ -32,6 +38,8 @@ def has_routes(project: Project, pages: Iterable[str]) -> bool:
         by_folder[folder_of(page)].append(page)
     sample = (page for group in by_folder.values() for page in group[:_PAGES_OF_A_FOLDER])
     return any(
-        page.endswith(".mdx") or not all(map(project.has, routes_in(project, page)))
+        page.endswith(".mdx")
+        or has_a_title(project, page)
+        or not all(map(project.has, routes_in(project, page)))
         for page in sample
     )

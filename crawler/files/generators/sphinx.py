@@ -1,5 +1,6 @@
 """Sphinx, with MyST for its Markdown."""
 
+import posixpath
 import re
 from functools import cached_property
 
@@ -29,6 +30,7 @@ _LABEL = re.compile(
     r"(?m)^[ \t>*-]*(?:\((\S+)\)=|\.\. +_`?([^`\n]+?)`?:[ \t\r]*$|:?(?:name|label): +(\S.*))"
     r"|\{#([\w:.-]+)"
 )
+_MYST_TARGET = re.compile(r"(?:\]\(|\]: |project:)#([^\s)>]+)")
 _TITLE = re.compile(r"(?m)^#+ +(.+)|^[ \t]*(\S.*)\n[!-/:-@\[-`{-~]{2,}[ \t\r]*$")
 
 
@@ -67,6 +69,9 @@ class Sphinx(Generator):
             ends.append(".ipynb")
         is_excluded = glob_matcher(own["exclude_patterns"].texts())
         self.folders.append(("", self.root))
+        self._excluded = {
+            join(self.root, n) for n in self.project.under(self.root) if is_excluded(n)
+        }
         for name in self.project.under(self.root):
             if name.endswith(tuple(ends)) and not is_excluded(name):
                 self.publish(file := join(self.root, name), f"{stem_of(name)}.html")
@@ -81,8 +86,17 @@ class Sphinx(Generator):
             self.add_route(f"{name}.html")
         self.made_by_build += ["_modules/", "_sources/", "_downloads/", "objects.inv"]
 
+    def dialect_of(self, page: str) -> Dialect:
+        """In MyST, `#name` may also name a label or a documented object on any other page."""
+        if not page.endswith(".md"):
+            return self.dialect
+        has_objects = self._has_docstrings or not self._knows_labels
+        names = _MYST_TARGET.findall(self.project.text(page))
+        shared = (n for n in names if n.lower() in self._labels or (has_objects and "." in n))
+        return self.dialect._replace(shared_ids=frozenset(shared))
+
     def resolve(self, page: str, path: str, role: int) -> Resolution:
-        if role & SourceRole.BY_NAME and role & Role.PAGE and path.lstrip("/") in _MADE:
+        if role & SourceRole.IN_CONTENTS and path.lstrip("/") in _MADE:
             return Found(self.settings)
         if role & SourceRole.BY_NAME and ":" in path:
             return Elsewhere(path)  # in another project, by intersphinx
@@ -118,14 +132,23 @@ class Sphinx(Generator):
         if is_a_route or (path.endswith(".html") and not role & SourceRole.BY_NAME):
             return []
         file = join(self.root if path[0] == "/" else folder_of(page), path)
-        if not role & Role.PAGE or path.endswith(_SOURCES):
+        is_a_documents_name = role & SourceRole.BY_NAME and role & Role.PAGE
+        if is_a_documents_name and page.startswith(self.root):
+            # As in a URL, ".." leads no higher than the top.
+            here = "/" + folder_of(page).removeprefix(self.root).lstrip("/")
+            file = join(self.root, posixpath.normpath(posixpath.join(here, path)))
+        may_have_an_extension = not is_a_documents_name or role & SourceRole.IN_CONTENTS
+        if not role & Role.PAGE or (path.endswith(_SOURCES) and may_have_an_extension):
             return [file]
         documents = [file + end for end in (page[page.rfind(".") :], *_SOURCES)]
         return documents if role & SourceRole.BY_NAME else [file, *documents]
 
     def can_name(self, file: str, role: int) -> bool:
-        """Any file that is named is copied."""
-        return not self.project.is_folder(file)
+        """Any file that is named is copied, but an excluded document is no document."""
+        is_a_documents_name = role & SourceRole.BY_NAME and role & Role.PAGE
+        return not (
+            self.project.is_folder(file) or (is_a_documents_name and file in self._excluded)
+        )
 
     def _may_be_defined(self, name: str) -> bool:
         """By a heading, a docstring, or a file that a page includes."""

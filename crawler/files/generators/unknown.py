@@ -10,7 +10,11 @@ from crawler.files.generators.generator import Generator, key_of
 from crawler.files.generators.inference import Key, PageIndex, Routes, key_of_file, key_of_route
 from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
-from crawler.files.generators.sampling import may_be_a_route, routes_in
+from crawler.files.generators.sampling import (
+    has_a_title,
+    may_be_a_route,
+    routes_in,
+)
 from crawler.files.generators.settings import front_matter, parse
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug
 from crawler.rules.media import media_of_name
@@ -38,9 +42,9 @@ is_about_the_project = re.compile(
 
 
 def _given_in_brackets(heading: str) -> str:
-    """Several generators take an id in the form `Title [#id]`."""
-    given = re.search(r"\[#([^\]\s]+)\]\s*$", heading)
-    return given[1] if given else trimmed_slug(heading)
+    """Several generators take an id in the form `Title [#id]` or `Title {/*id*/}`."""
+    given = re.search(r"(?:\[#([^\]\s]+)\]|\{/\*? ?([^*/\s]+) ?\*?/\})\s*$", heading)
+    return given[1] or given[2] if given else trimmed_slug(heading)
 
 
 class Unknown(Generator):
@@ -102,7 +106,8 @@ class Unknown(Generator):
         if files:
             locale = posixpath.splitext(stem_of(page))[1]
             best = min(files, key=lambda file: posixpath.splitext(stem_of(file))[1] != locale)
-            return Found(best, has_rivals=len(set(files)) > 1)
+            is_the_home_page = path == "/"  # which a theme may fill from its settings
+            return Found(best, has_rivals=len(set(files)) > 1 or is_the_home_page)
         if path[0] == "/" and (redirect := self.redirect_of(join(path), missing)):
             return redirect
         if not isinstance(absent := self.absent(missing), Missing):
@@ -195,7 +200,8 @@ _may_make_headings = re.compile(
 def inferred_site(project: Project, pages: list[str], index: PageIndex) -> Unknown:
     """Of the `pages` that no settings file speaks for, those that some generator must build.
 
-    On GitHub, no link from the root works that leaves out an extension or a folder.
+    On GitHub, no link from the root works that leaves out an extension or a folder, and no page
+    needs a title in its front matter.
     """
     generator = Unknown(project, "")
     links = {page: {r for r in routes_in(project, page) if not project.has(r)} for page in pages}
@@ -211,6 +217,10 @@ def inferred_site(project: Project, pages: list[str], index: PageIndex) -> Unkno
         from_inside = {key_of_route(route) for page in inside for route in links[page]}
         if len(explained & from_inside) >= WHOLESALE:
             folders |= tops
+    titled = [p for p in pages if has_a_title(project, p) and not is_about_the_project(p)]
+    generator.cover(
+        titled if len(titled) >= WHOLESALE else (p for p in titled if p.endswith(".mdx"))
+    )
     generator.cover(page for page in pages if page.endswith(".mdx") and links[page])
     inside = (page for page in pages if _is_under(key_of_file(page), folders))
     generator.cover(page for page in inside if not is_about_the_project(page))

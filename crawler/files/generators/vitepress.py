@@ -44,6 +44,7 @@ class VitePress(Generator):
         is_excluded = glob_matcher(script.first("srcExclude").texts())
         rules = [(_pattern_of(old), new.text()) for old, new in rewrites.items()]
         self.folders.append(("", self.root))
+        self._moved: set[str] = set()
         for name in self.project.under(self.root):
             if name.endswith(".md") and not name.startswith((".", "public/")):
                 self._add_page(name, _rewritten(name, rules), is_a_part=is_excluded(name))
@@ -58,12 +59,17 @@ class VitePress(Generator):
         return super().files_named(page, path, role) if path.endswith(".md") else []
 
     def can_name(self, file: str, role: int) -> bool:
+        if file in self._moved and not role & (SourceRole.BY_NAME | Role.EMBEDDED):
+            return False  # links are not rewritten with it
         return bool(role & Role.EMBEDDED) or super().can_name(file, role)
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
         if path.endswith(".md") and not role & SourceRole.RAW:
             path = f"{stem_of(path)}.html"
-        return super().route_named(page, re.sub(r"(?<![^/])index$", "index.html", path), role)
+        path = re.sub(r"(?<![^/])index$", "index.html", path)
+        if path[0] == "/" and not role & SourceRole.RAW:
+            return join(path)  # it adds its base even to a link that has it already
+        return super().route_named(page, path, role)
 
     def _may_set_slugs(self, own: Script) -> bool:
         """The settings may be put together from further files, or extend a package's."""
@@ -84,6 +90,8 @@ class VitePress(Generator):
                 join(self.root, name),
                 re.sub(r"(?<![^/])index\.html$", "", f"{stem_of(route)}.html"),
             )
+        if name != route:
+            self._moved.add(join(self.root, name))
         if name != route and name.endswith(route):
             folder = ("", join(self.root, name.removesuffix(route)))
             self.folders[:0] = [] if folder in self.folders else [folder]

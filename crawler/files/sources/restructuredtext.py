@@ -271,7 +271,9 @@ def toctree_entries(
     text: str, start: int, end: int, entry: re.Pattern[str] = _ENTRY
 ) -> Iterator[SourceLink]:
     for match in entry.finditer(text, start, end):
-        link = link_at(match, 2 if match[2] else 3, DOCUMENT, (match[1] or "").strip())
+        link = link_at(
+            match, 2 if match[2] else 3, DOCUMENT | SourceRole.IN_CONTENTS, (match[1] or "").strip()
+        )
         if link.href != "self" and not re.search(r"[*?\[]|^\.\. ", link.href):
             yield link
 

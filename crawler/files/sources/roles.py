@@ -13,6 +13,7 @@ class SourceRole:
     FROM_BASE = 1 << 33  # after an expression for the site's path
     INCLUDED = 1 << 34  # the target's text becomes part of the page
     ADRIFT = 1 << 35  # a file that the page includes may set the folder from which it starts
+    IN_CONTENTS = 1 << 44  # as an entry of a table of contents
     # What the generator made of it. These two are `Role.MARKED`.
     UNPUBLISHED = 1 << 36  # it is dead on the built site, even if the repository has such a file
     NEEDS_BUILD = 1 << 37

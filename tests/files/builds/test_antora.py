@@ -29,7 +29,7 @@ XREF = "xref:%s[LINK]"
 INDEX = (
     "= Kilns"
     + links("guide:firing.adoc firing.adoc kilns:guide:firing.adoc kilns::index.adoc", XREF)
-    + links("guide:old.adoc guide:gone.adoc {main-page} deep/a.adoc", XREF)
+    + links("guide:old.adoc guide:gone.adoc {main-page} deep/a.adoc _hidden.adoc", XREF)
     + links("attachment$terms.txt attachment$gone.txt guide:page$firing.adoc", XREF)
     + links("größe-heat twice-2 twice-1 _twice own named cones", "xref:guide:firing.adoc#%s[LINK]")
     + links("guide/firing.html guide/firing.adoc _attachments/terms.txt", "link:%s[LINK]")
@@ -42,6 +42,7 @@ FILES = {
     "docs/modules/ROOT/pages/index.adoc": INDEX,
     "docs/modules/ROOT/pages/deep/a.adoc": "= A" + links("./b.adoc b.adoc index.adoc", XREF),
     "docs/modules/ROOT/pages/deep/b.adoc": "= B",
+    "docs/modules/ROOT/pages/_hidden.adoc": "= Hidden",
     "docs/modules/ROOT/images/kiln.svg": PICTURE,
     "docs/modules/ROOT/attachments/terms.txt": "Terms",
     "docs/modules/guide/pages/firing.adoc": FIRING,

@@ -28,6 +28,7 @@ LINKS = (
     + links("guide/firing 01-guide/02-firing guide/firing.mdx 01-guide/_cones.mdx guide")
     + links("next/guide/firing guide/firing first next/first", "[LINK](/docs/%s)")
     + links("next/own next/moved next/slip next/clay next/guide", "[LINK](/docs/%s)")
+    + links("next/glaze next/glaze/glaze next/draft", "[LINK](/docs/%s)")
     + links("/blog/2024/05/06/news /blog/news /blog /about /about.html /old /manual/about /gone")
     + links("/terms.txt /static/terms.txt ./kiln.svg pathname:///terms.txt")
     + links("größe--heat twice-1 own named cones", "[LINK](01-guide/02-firing.mdx#%s)")
@@ -44,6 +45,8 @@ FILES = {
     "docs/links.mdx": "import Link from '@docusaurus/Link'" + LINKS,
     "docs/kiln.svg": PICTURE,
     "docs/moved.md": page(slug="/own"),
+    "docs/draft.md": page(draft="true"),
+    "docs/02-glaze/glaze.md": "# Glaze",
     "docs/clay.md": page(id="slip"),
     "docs/01-guide/index.md": "# Guide",
     "docs/01-guide/02-firing.mdx": FIRING,

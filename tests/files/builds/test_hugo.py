@@ -16,6 +16,7 @@ mounts = [
 LINKS = (
     links("/2024/05/first-firing/ /posts/log/ /guide/gas-kilns/ /guide/Gas-Kilns/ /guide/ /posts/")
     + links("/guide/slip/ /guide/clay/ /own/ /guide/moved/ /old/ /manual/cones/")
+    + links("/guide/draft/ /guide/bundle/notes/")
     + links("../gas-kilns/ gas-kilns/ clay.md /guide/index.xml /guide/bundle/")
     + links("größe--heat twice-1 twice-2 own named a----b", "[LINK](/guide/slip/#%s)")
     + links("clay.md clay /guide/clay.md cones.md bundle gone.md", '[LINK]({{< ref "%s" >}})')
@@ -35,6 +36,8 @@ FILES = {
     "content/guide/clay.md": page(HEADINGS, slug="slip"),
     "content/guide/moved.md": page(url="/own/", aliases="[/old/]"),
     "content/guide/bundle/index.md": page(images("shelf.svg ../shelf.svg"), title="Bundle"),
+    "content/guide/draft.md": page(title="Draft", draft="true"),
+    "content/guide/bundle/notes.md": page(title="Notes"),
     "content/guide/bundle/shelf.svg": PICTURE,
     "content/guide/links.md": page(LINKS, title="Links"),
 }

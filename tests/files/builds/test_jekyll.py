@@ -9,6 +9,7 @@ permalink: /:categories/:year/:title/
 exclude: [draft.md]
 plugins: [jekyll-redirect-from, jekyll-relative-links]
 collections:
+  tools: {output: false}
   glazes: {output: true, permalink: "/recipes/:name/"}
 defaults: [{scope: {path: help}, values: {permalink: "/faq/:basename/"}}]
 """
@@ -17,6 +18,7 @@ LINKS = (
     + links("/manual/guide/firing/ /guide/firing/ /manual/own/ /manual/moved/ /manual/old/")
     + links("log/2024/news/ 2024/05/06/news.html faq/cones/ help/cones/", "[LINK](/manual/%s)")
     + links("recipes/ash-grey/ glazes/ash_grey/ _notes/a/", "[LINK](/manual/%s)")
+    + links("draft.md /manual/tools/brush/")
     + links("/own/ /gone/", "[LINK]({{ site.baseurl }}%s)")
     + links("/own/ /gone/", "[LINK]({{ '%s' | relative_url }})")
     + links("guide/firing.md _glazes/Ash_Grey.md", "[LINK]({% link %s %})")
@@ -36,6 +38,7 @@ FILES = {
     "help/cones.md": page(title="Cones"),
     "_posts/2024-05-06-news.md": page(categories="log"),
     "_glazes/Ash_Grey.md": page(title="Ash"),
+    "_tools/brush.md": page(title="Brush"),
     "_notes/a.md": page(title="Notes"),
 }
 

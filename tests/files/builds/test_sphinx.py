@@ -18,7 +18,8 @@ Größe & heat
 """
 INDEX = (
     "Kilns\n=====\n\n.. toctree::\n\n   guide/firing\n   guide/notes\n"
-    + links("guide/firing /guide/notes guide/gone", ":doc:`LINK <%s>`")
+    + links("guide/firing /guide/notes guide/gone ../guide/notes", ":doc:`LINK <%s>`")
+    + links("draft guide/firing.rst genindex", ":doc:`LINK <%s>`")
     + links("cones.txt /cones.txt gone.txt", ":download:`LINK <%s>`")
     + links("guide/firing.html guide/firing.rst cones.txt draft.html search.html", "`LINK <%s>`__")
     + links("_static/logo.svg static/logo.svg terms.txt extra/terms.txt", "`LINK <%s>`__")
@@ -29,7 +30,7 @@ INDEX = (
 NOTES = (
     "# Notes\n\n(cooling)=\n## Cool down"
     + links("firing.rst firing /index.rst own-label gone.md ../cones.txt")
-    + links("#cool-down #cooling #gone notes.md#cool-down notes.md#gone firing.html")
+    + links("#cool-down #cooling #own-label #gone notes.md#cool-down notes.md#gone firing.html")
     + links("firing gone", "{doc}`LINK <%s>`")
 )
 FILES = {

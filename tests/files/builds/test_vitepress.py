@@ -26,7 +26,7 @@ FIRING = """# Firing
 INDEX = (
     links("guide/firing.md guide/firing guide/firing.html /guide/firing /guide/firing.md gone.md")
     + links("guide/ guide/index guide/index.md /gone parts/cones.md")
-    + links("/glaze/ glaze/index.md /packages/glaze/intro")
+    + links("/glaze/ glaze/index.md /packages/glaze/intro packages/glaze/intro.md /manual/guide/")
     + links("/terms.txt /public/terms.txt notes.txt")
     + links("große-heat größe--heat _1-first 1-first a-b-c twice-1", "[LINK](guide/firing#%s)")
     + links("own named cones", "[LINK](guide/firing#%s)")

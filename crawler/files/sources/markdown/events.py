@@ -235,7 +235,10 @@ class Events:
                 yield MarkdownLink(match[1].decode(), Role.HYPERLINK, *match.span(1), "Bare")
             for match in _BARE_URL.finditer(self._source, start, end):
                 blank = BLANK_AND_REST.match(self._source, match.end())
-                written = without_punctuation((match[0] + (blank[0] if blank else b"")).decode())
+                written = (match[0] + (blank[0] if blank else b"")).decode()
+                if self._source.endswith(b'="', 0, match.start()):  # in a directive's attribute
+                    written = written.partition('"')[0]
+                written = without_punctuation(written)
                 written += ">" if written.count("<") > written.count(">") else ""
                 href = re.sub(r"\\(\W|_)", r"\1", written).replace("&amp;", "&")
                 href = f"http://{href}" if href.startswith("www.") else href
