@@ -142,7 +142,7 @@ class SourceRules:
             unquote(node.url.partition("#")[2]),
         )
         built = self._built_page(page.url)
-        if not (built or is_source(page.result)):
+        if not (built or is_source(page.result) or page in self._includes[1]):
             return None
         anchors: Anchors = self._anchors(page) or Anchors()
         if not self._built_page(edge.page.url) and name.lower() in anchors.on_github:

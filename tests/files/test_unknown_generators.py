@@ -352,3 +352,23 @@ async def test_a_translation_does_not_outlive_its_original(repository):
 async def test_an_address_in_a_directives_attribute_ends_with_it(repository):
     repository({"mkdocs.yml": MKDOCS, "docs/a/b.md": '::more{to="https://kiln.org/a/gone/"}'})
     assert await verdicts() == {"https://kiln.org/a/gone/": "broken"}
+
+
+async def test_the_anchors_of_an_included_drawing_are_those_of_its_page(repository):
+    drawing = '<svg xmlns="http://www.w3.org/2000/svg"><a href="#heat"/><a href="#cold"/></svg>'
+    pages = {"docs/index.md": '## Heat\n\n--8<-- "docs/kiln.svg"', "docs/kiln.svg": drawing}
+    repository({"mkdocs.yml": MKDOCS + "markdown_extensions: [pymdownx.snippets]"} | pages)
+    assert await verdicts() == {"#cold": "broken"}
+
+
+async def test_a_site_that_is_published_in_versions_has_no_one_root(repository):
+    pages = {"docs/index.md": "[a](/dev/kilns/) [b](gone.md)", "docs/kilns.md": "# Kilns"}
+    repository({"mkdocs.yml": MKDOCS + "extra: {version: {provider: mike}}"} | pages)
+    assert await verdicts() == {"/dev/kilns/": "needs-build", "gone.md": "broken"}
+
+
+async def test_redirects_that_a_template_writes_as_they_stand(repository):
+    rules = "/old /kilns/\n{{ range .Pages }}\n/{{ .Title }} /\n{{ end }}"
+    pages = {"content/kilns.md": "[a](/old) [b](/gone)", "layouts/index.redirects": rules}
+    repository({"hugo.toml": "baseURL = 'https://kiln.org/'"} | pages)
+    assert await verdicts() == {"/gone": "broken"}

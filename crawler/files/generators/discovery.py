@@ -156,6 +156,12 @@ def _redirects_of_the_host(generator: Generator) -> Iterator[tuple[str, str]]:
     files = [generator.routes.get("_redirects"), join(home, "_redirects")]
     for folder in dict.fromkeys([home, posixpath.dirname(home), ""]):
         files += join(folder, "netlify.toml"), join(folder, "vercel.json")
-    for file in filter(None, files):
-        rules = rules_in(file, generator.project.text(file))
+    texts = {file: generator.project.text(file) for file in filter(None, files)}
+    # A template may write such a file. Only its lines without an expression can be read.
+    for name in generator.project.under(layouts := join(home, "layouts")):
+        if name.endswith(".redirects"):
+            lines = generator.project.text(join(layouts, name)).splitlines()
+            texts[join(layouts, name, "_redirects")] = "\n".join(x for x in lines if "{{" not in x)
+    for file, text in texts.items():
+        rules = rules_in(file, text)
         yield from ((r.path, r.target) for r in rules if r.status < 400 and not r.site)

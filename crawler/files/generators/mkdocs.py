@@ -7,12 +7,14 @@ from functools import partial
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.python import PythonScript
+from crawler.files.generators.resolution import Resolution, Undecidable
 from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.sources.dialects import Dialect, Syntax
 from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
 from crawler.system.patterns import glob_matcher
 
+_OF_THE_THEMES = ("img/favicon.ico", "assets/images/favicon.png")
 _SYNTAX = {Syntax.INDENTED_BLOCKS, Syntax.ATTRIBUTES, Syntax.MARKDOWN_IN_HTML, Syntax.SNIPPETS}
 # These make no page at a route that the settings do not tell.
 _is_plain_plugin = re.compile(
@@ -54,6 +56,8 @@ class MkDocs(Generator):
         plugins = {name.removeprefix("material/"): v for name, v in own["plugins"].named().items()}
         extensions = own["markdown_extensions"].named()
         self.publish_at(own["site_url"].text())
+        if own["extra"]["version"]["provider"]:
+            self.base = None  # each version is published in a folder of its own
         hooks = (self.project.text(join(self.home, hook)) for hook in own["hooks"].texts())
         self._events = {name for hook in hooks for name in PythonScript.leniently(hook).names}
         unknown = [f"the plugin {name}" for name in plugins if not _is_plain_plugin(name)]
@@ -84,6 +88,11 @@ class MkDocs(Generator):
         if path[0] == "/" and self._has_root_links and not role & SourceRole.RAW:
             return [join(self.root, path)]
         return super().files_named(page, path, role)
+
+    def absent(self, file: str) -> Resolution:
+        if file in (join(self.root, name) for name in _OF_THE_THEMES):
+            return Undecidable(file, "the theme may have it", False)
+        return super().absent(file)
 
     def _publish_sources(self, excluded: str) -> None:
         self.folders.append(("", self.root))
