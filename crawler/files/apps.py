@@ -12,10 +12,14 @@ _BUNDLERS = {
     *("vite", "webpack", "parcel", "rollup", "esbuild", "react-scripts", "next", "nuxt", "astro"),
     *("@angular/core", "@rsbuild/core", "@rspack/core", "@vue/cli-service", "@docusaurus/core"),
 }
+_SETTINGS = [f"{name}.config.{end}" for name in ("vite", "webpack") for end in ("js", "mjs", "ts")]
 
 
 class Apps:
-    """A file belongs to the app of the nearest `package.json`, if that has a bundler."""
+    """A file belongs to the app of the nearest `package.json`, if that has a bundler.
+
+    Without one, a bundler's own settings file stands for it.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -26,7 +30,10 @@ class Apps:
         manifests = [join(folder, "package.json") for folder in folders_above(file)]
         present = list(filter(self._project.has, manifests))
         has_a_bundler = any(not _BUNDLERS.isdisjoint(self._packages(each)) for each in present)
-        return present[0] if has_a_bundler else None
+        if has_a_bundler:
+            return present[0]
+        settings = (join(folder, name) for folder in folders_above(file) for name in _SETTINGS)
+        return next(filter(self._project.has, settings), None)
 
     def answers(self, file: str, missing: str, manifest: str) -> bool:
         """Whether a link of `file`, which leads to `missing`, names a package or a public file.

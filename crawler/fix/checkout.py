@@ -70,11 +70,14 @@ class Checkout:
             return self._sources.page_renamed_from(missing)
         moves = self._moves(target.repository)
         path = plain(split_written(written.span.written).path)
-        name = moves.target_now(file.name, path, target.name)
+        is_by_name = is_a_route and names_a_source(target.name) and not names_a_source(path)
+        extension = os.path.splitext(target.name)[1] if is_by_name else ""
+        name = moves.target_now(file.name, path, target.name, extension)
         if name is None and is_a_route:  # it leaves out the extension of its source
             stem = target.name.removesuffix(".html")
-            names = (stem + index + end for index in _INDEXES for end in SOURCE_EXTENSIONS)
-            name = next(filter(None, (moves.target_now(file.name, "", n) for n in names)), None)
+            endings = (index + end for index in _INDEXES for end in SOURCE_EXTENSIONS)
+            names = (moves.target_now(file.name, path, stem + end, end) for end in endings)
+            name = next(filter(None, names), None)
         return None if name is None else self.page_of(target._replace(name=name), missing)
 
     def never_had(self, missing: str, written: Written) -> bool:

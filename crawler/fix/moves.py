@@ -25,14 +25,15 @@ class Moves:
         self._stays = cache(self._stays_of)
         self._text = cache(self._text_of)
 
-    def target_now(self, file: str, written: str, target: str) -> str | None:
+    def target_now(self, file: str, written: str, target: str, ending: str = "") -> str | None:
         """Today's name of what a link led to when it last worked.
 
         `file` holds the link, whose path is `written` there and now leads to `target`.
+        `ending` is what a generator adds to that path, such as an extension.
         """
         history = self._history
-        for stay in self._stays(file) if resolved(file, written) == target else ():
-            then = resolved(stay.path, written)
+        for stay in self._stays(file) if resolved(file, written + ending) == target else ():
+            then = resolved(stay.path, written + ending)
             if (age := self._last_worked(then, stay)) is None:
                 continue
             if stay.left == NOW or written in self._text(stay.content):

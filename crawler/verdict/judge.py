@@ -104,7 +104,10 @@ class LinkJudge:
             key=lambda each: (each.level.rank, each is verdict, each.message),
             default=verdict,
         )
-        edges = by_verdict[worst]
+        # Verdicts that differ only in their words are one fault, and each link must be shown.
+        alike = (each for each in by_verdict if each[:2] == worst[:2])
+        chosen = {edge for each in alike for edge in by_verdict[each]}
+        edges = [edge for edge in edges if edge in chosen]
         return Judged(_apply(self._rules.on_finding, Case(node, edges, worst)), edges)
 
     def hops(self, node: Node) -> list[Hop]:

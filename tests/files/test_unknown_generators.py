@@ -372,3 +372,62 @@ async def test_redirects_that_a_template_writes_as_they_stand(repository):
     pages = {"content/kilns.md": "[a](/old) [b](/gone)", "layouts/index.redirects": rules}
     repository({"hugo.toml": "baseURL = 'https://kiln.org/'"} | pages)
     assert await verdicts() == {"/gone": "broken"}
+
+
+def vitepress(*links, more=""):
+    sidebar = json.dumps([{"link": link} for link in links])
+    settings = f"export default {{{more} themeConfig: {{sidebar: {sidebar}}}}}"
+    pages = {f"docs/guide/{name}.md": f"# {name}" for name in ("clay", "glaze", "kilns", "wheels")}
+    return pages | {"docs/.vitepress/config.ts": settings}
+
+
+GUIDE = ("/guide/clay", "/guide/glaze", "/guide/kilns", "/guide/wheels")
+
+
+async def test_a_route_is_mended_in_the_sidebar_as_well_as_on_a_page(repository, git):
+    repository(vitepress(*GUIDE) | {"docs/index.md": "[a](/guide/kilns)"})
+    git("mv", "docs/guide/kilns.md", "docs/guide/ovens.md")
+    report = await audit(".", OFFLINE)
+    assert [len(finding.sources) for finding in report.findings] == [2]
+    apply_fixes(report)
+    assert '"/guide/ovens"' in Path("docs/.vitepress/config.ts").read_text()
+    assert await verdicts() == {}
+
+
+async def test_a_namesake_elsewhere_does_not_answer_for_an_entry(repository):
+    repository(vitepress(*GUIDE, "/guide/cones") | {"docs/course/guide/cones.md": "# Cones"})
+    assert await verdicts() == {"/guide/cones": "broken"}
+
+
+async def test_navigation_in_a_folder_of_its_own(repository):
+    sidebar = f"export default {json.dumps([*GUIDE, '/guide/gone'])}"
+    repository(vitepress() | {"docs/.vitepress/parts/sidebar/en.ts": sidebar})
+    assert await verdicts() == {"/guide/gone": "broken"}
+
+
+async def test_a_bundlers_plugin_may_make_a_file_but_no_page(repository):
+    site = vitepress(more="vite: {plugins: [summary()]},")
+    repository(site | {"docs/index.md": "[a](/llms.txt) [b](/guide/gone)"})
+    assert await verdicts() == {"/llms.txt": "needs-build", "/guide/gone": "broken"}
+
+
+async def test_a_label_that_was_just_removed_is_broken_though_others_are_unknown(repository):
+    settings = "project = 'Kiln'\nintersphinx_mapping = {'clay': ('https://clay.org', None)}"
+    index = ".. _%s:\n\nHeat\n====\n\n:ref:`heat` and :ref:`slip`"
+    repository({"docs/conf.py": settings, "docs/index.rst": index % "heat"})
+    Path("docs/index.rst").write_text(index % "warmth")
+    assert await verdicts() == {":ref:`heat`": "broken"}
+
+
+async def test_a_bundlers_settings_show_an_app_too(repository):
+    app = {"vite.config.js": "", "public/mark.svg": "<svg/>", "index.html": "<img src=/mark.svg>"}
+    repository({"README.md": "# Kiln"} | {f"play/{name}": text for name, text in app.items()})
+    assert await verdicts() == {}
+
+
+async def test_a_moved_documents_own_links_by_name_are_mended(repository, git):
+    pages = {"docs/a/kilns.rst": "Kilns\n=====\n\n:doc:`clay`\n", "docs/a/clay.rst": "Clay\n===="}
+    repository({"docs/conf.py": "project = 'Kiln'", "docs/b/slip.rst": "Slip\n===="} | pages)
+    git("mv", "docs/a/kilns.rst", "docs/b/kilns.rst")
+    apply_fixes(await audit(".", OFFLINE))
+    assert ":doc:`../a/clay`" in Path("docs/b/kilns.rst").read_text()

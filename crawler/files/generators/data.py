@@ -17,7 +17,7 @@ _LONGEST = 500_000  # characters; a longer file is an API's description or the l
 # A name only picks the files that are worth reading. What they hold decides.
 _is_worth_reading = re.compile(
     r"(?i)(?:sidebar|nav|menu|toc(?![a-z])|redirect|rewrite|(?<![a-z])(?:meta|config)\.)[^/]*$"
-    r"|(?:^|/)(?:_?data|config|navigation|menus?|\.vitepress(?:/config)?)/[^/]+$"
+    r"|(?:^|/)(?:_?data|config|nav(?:igation|bar)?|sidebars?|menus?|\.vitepress(?:/config)?)/[^/]+$"
 ).search
 _is_of_a_tool = re.compile(r"(?:^|/)(?:node_modules|components|themes?|vendor|\.github)/").search
 

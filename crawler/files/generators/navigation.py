@@ -119,7 +119,14 @@ class _Navigation:
         rivals = {folder for folder, count in shared.items() if 2 * count > votes[best] > 1} - {
             best
         }
-        unnamed = [entry for entry, found in self._folders.items() if not found - rivals]
+        # An entry starts from the same folder as its siblings, whatever namesakes it has.
+        settled = {folder_of(e.strip("/")) for e, found in self._folders.items() if best in found}
+
+        def is_unnamed(entry: str) -> bool:
+            found, folder = self._folders[entry], folder_of(entry.strip("/"))
+            return best not in found if folder and folder in settled else not found - rivals
+
+        unnamed = list(filter(is_unnamed, self._entries))
         named = [entry for entry in self._entries if entry not in unnamed]
         if len(named) < 2 or len(named) <= len(unnamed):
             return

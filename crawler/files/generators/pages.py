@@ -121,6 +121,19 @@ class NavigationFile(GeneratedPage):
         dead = (each for each in self.unanswered.values() if each.written == href)
         tops = {each.resolution.path.removesuffix(href) for each in dead}
         file = unquote(url.removeprefix(self.root))
-        if len(tops) != 1 or not media_of_name(href).is_source:
+        if len(tops) != 1:
             return None
+        if not media_of_name(href).is_source:
+            return self._route(url, href)
         return file.removeprefix(top) if file.startswith(top := tops.pop()) else None
+
+    def _route(self, url: str, href: str) -> str | None:
+        """Only for an entry that starts from the site's root, and not from its section's."""
+        page = self.generator.any_page
+        if page is None or not href.startswith("/"):
+            return None
+        dead = {each.resolution.path for each in self.unanswered.values() if each.written == href}
+        if dead != {self.generator.resolve(page, href, Role.HYPERLINK).path}:
+            return None
+        on_a_page = GeneratedPage(self.generator, page, self.root, self.unanswered)
+        return on_a_page.spell(url, href, Role.HYPERLINK)

@@ -102,6 +102,15 @@ class Project:
                 before.update(git.fields(self._tree.root, "ls-tree", "-rz", "--name-only", commit))
         return sorted(before.difference(self.files))
 
+    def recent_lines(self, folder: str, pattern: str) -> str:
+        """Those under a folder that match an extended regex, in the last two commits."""
+        lines = b""
+        for commit in ("HEAD", "HEAD^") if self._is_whole else ():
+            with contextlib.suppress(git.GitError):
+                options = ("-hIE", "--no-textconv", "--no-color", "-e", pattern)
+                lines += git.run(self._tree.root, "grep", *options, commit, "--", folder or ".")
+        return lines.decode(errors="replace")
+
     def _is_ignored(self, folder: str, path: str) -> bool:
         """By the .gitignore file of one folder."""
         if folder not in self._ignore_rules:

@@ -121,7 +121,8 @@ class Sphinx(Generator):
         name = _plain(written[1] or written[2]) if written else ""
         if file := self._labels.get(name):
             return Found(file)
-        if not (name and self._knows_labels) or name in _MADE or self._may_be_defined(name):
+        is_ours = name and (self._knows_labels or name in self._earlier_labels)
+        if not is_ours or name in _MADE or self._may_be_defined(name):
             return Elsewhere(label)
         return Missing(label)
 
@@ -159,6 +160,11 @@ class Sphinx(Generator):
     @cached_property
     def _labels(self) -> dict[str, str]:
         return {name: page for page in self.pages for name in _labels_in(self.project.text(page))}
+
+    @cached_property
+    def _earlier_labels(self) -> set[str]:
+        """A label that the project itself has just had is not another project's."""
+        return set(_labels_in(self.project.recent_lines(self.root, r"^ *(\.\. _|\(.*\)=)")))
 
     @cached_property
     def _labels_elsewhere(self) -> set[str]:

@@ -29,6 +29,7 @@ _FOLDERS = {
     r"(?:\.eleventy|eleventy\.config)\.[cm]?js|\.vuepress/config\.\w+|_sidebar\.md": ".",
     r"(?:docfx|docs|mint)\.json|(?:myst|_bookdown|_site)\.yml|rspress\.config\.ts": ".",
     r"DESCRIPTION": "vignettes",
+    r"make\.jl": "src",
 }
 SETTINGS = "|".join(_FOLDERS)
 WHOLESALE = 5  # distinct links, of which so many cannot all be mistakes

@@ -6,6 +6,7 @@ import unicodedata
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.javascript import Script
 from crawler.files.generators.project import folder_of, join, stem_of
+from crawler.files.generators.sampling import may_be_a_route
 from crawler.files.generators.settings import UnreadableSettings
 from crawler.files.sources.dialects import Dialect, Syntax
 from crawler.files.sources.roles import SourceRole
@@ -50,6 +51,13 @@ class VitePress(Generator):
                 self._add_page(name, _rewritten(name, rules), is_a_part=is_excluded(name))
         self.publish_as_they_are(join(self.root, "public"))
         self.is_understood = script.is_plain_data
+        self._has_plugins = any(each["vite"]["plugins"] for each in script.objects_with("vite"))
+
+    def cause_of_doubt(self, page: str, path: str, role: int, route: str | None) -> str:
+        is_a_download = path[0] == "/" and not (may_be_a_route(path) or role & Role.EMBEDDED)
+        if self._has_plugins and is_a_download:
+            return f"a Vite plugin in {self.settings} may make it"
+        return super().cause_of_doubt(page, path, role, route)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         if path.startswith("@/") or (path[0] == "/" and role & Role.EMBEDDED):

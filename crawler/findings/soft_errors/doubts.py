@@ -73,9 +73,10 @@ class Pages:
     def doubts_about_queries(self) -> Iterator[Doubt]:
         """Only where other values of the parameter show that it names pages."""
         places = {page: place for page in self.gists if (place := place_of_query(page.url))}
-        values = Counter(places.values())
+        doubts = {page: self.doubt_about(page, page.url) for page in places}
+        with_content = {place for page, place in places.items() if not doubts[page]}
         for page, place in places.items():
-            if values[place] > 1 and (doubt := self.doubt_about(page, page.url)):
+            if place in with_content and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
 
     def _count(self, gist: Gist) -> None:
