@@ -431,3 +431,12 @@ async def test_a_moved_documents_own_links_by_name_are_mended(repository, git):
     git("mv", "docs/a/kilns.rst", "docs/b/kilns.rst")
     apply_fixes(await audit(".", OFFLINE))
     assert ":doc:`../a/clay`" in Path("docs/b/kilns.rst").read_text()
+
+
+async def test_a_link_to_the_latest_version_is_not_pinned_by_its_mend(repository, git):
+    latest = steps("content/docs/v3/learn", "/docs/learn/step-{}")
+    pinned = steps("content/docs/v3/api", "/docs/v3/api/part-{}", 12, name="part-{}.mdx")
+    repository(latest | pinned)
+    git("mv", "content/docs/v3/learn/step-3.mdx", "content/docs/v3/learn/firing.mdx")
+    apply_fixes(await audit(".", OFFLINE))
+    assert "(/docs/learn/firing)" in Path("content/docs/v3/learn/step-2.mdx").read_text()

@@ -136,11 +136,11 @@ class Routes:
         keys = (pair.applied_to(route) for pair in pairs)
         return [file for key in keys if key is not None for file in self._index.files.get(key, ())]
 
-    def likeliest_key(self, route: Key, pairs: list[Pair]) -> Key | None:
-        """Where the file of a route would lie: by the pair that explains the routes nearest it."""
+    def likeliest_pair(self, route: Key, pairs: list[Pair]) -> Pair | None:
+        """The one that explains the routes nearest to this."""
 
         def nearness(pair: Pair) -> int:
             return max(_shared(route, other) for other in self.explained[pair])
 
-        fitting = [pair for pair in pairs if pair.applied_to(route) is not None]
-        return max(fitting, key=nearness).applied_to(route) if fitting else None
+        fitting = (pair for pair in pairs if pair.applied_to(route) is not None)
+        return max(fitting, key=nearness, default=None)

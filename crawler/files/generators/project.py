@@ -17,6 +17,8 @@ from crawler.system import git
 from crawler.system.files import decoded, read_text
 from crawler.system.patterns import glob_matcher
 
+_RECENT_COMMITS = ("HEAD", "HEAD~1", "HEAD~5", "HEAD~25")
+
 
 class Project:
     """The files that generators may read and publish."""
@@ -103,9 +105,9 @@ class Project:
         return sorted(before.difference(self.files))
 
     def recent_lines(self, folder: str, pattern: str) -> str:
-        """Those under a folder that match an extended regex, in the last two commits."""
+        """Those under a folder that match an extended regex, in a sample of recent commits."""
         lines = b""
-        for commit in ("HEAD", "HEAD^") if self._is_whole else ():
+        for commit in _RECENT_COMMITS if self._is_whole else ():
             with contextlib.suppress(git.GitError):
                 options = ("-hIE", "--no-textconv", "--no-color", "-e", pattern)
                 lines += git.run(self._tree.root, "grep", *options, commit, "--", folder or ".")

@@ -121,17 +121,14 @@ class Unknown(Generator):
         if not may_be_a_route(like) or media_of_name(like).is_source:
             yield from super().spellings(page, file, like) if like[0] not in "/@~" else ()
             return
-        key = key_of_file(file)
-        for prefix, folder in self.inferred.pairs_on(page) if like[0] == "/" else ():
-            rest = key[len(folder) :]
-            is_plain = key[: len(folder)] == folder and stem_of(file).endswith("/".join(rest))
-            if (
-                is_plain
-                and key_of_route(like)[: len(prefix)] == prefix
-                and not like.endswith(".html")
-            ):
-                start = like.split("/")[1 : 1 + len(prefix)]
-                yield with_slash_of("/".join(["", *start, *rest]), like)
+        # Another pair might lead there too, but under a version or a locale that the link lacks.
+        pair = self.inferred.likeliest_pair(key_of_route(like), self.inferred.pairs_on(page))
+        if pair is None or like[0] != "/" or like.endswith(".html"):
+            return
+        key, depth = key_of_file(file), len(pair.folder)
+        if key[:depth] == pair.folder and stem_of(file).endswith("/".join(key[depth:])):
+            start = like.split("/")[1 : 1 + len(pair.prefix)]
+            yield with_slash_of("/".join(["", *start, *key[depth:]]), like)
 
     def _from_the_root(self, page: str, path: str) -> tuple[list[str], str]:
         """The files that may answer, and where one would lie."""
@@ -144,7 +141,8 @@ class Unknown(Generator):
         files = [f for start in starts for f in self._files_named(join(start, path))]
         if not (may_be_a_route(path) and pairs):
             files = files or self._ending_in(path)
-        key = self.inferred.likeliest_key(route, pairs) if may_be_a_route(path) else None
+        pair = self.inferred.likeliest_pair(route, pairs) if may_be_a_route(path) else None
+        key = pair and pair.applied_to(route)
         return files[:1], "/".join(key) if key else join(self.home, path)
 
     def _from_the_page(self, page: str, path: str) -> tuple[list[str], str]:
