@@ -106,6 +106,7 @@ class Checkout:
         return file._replace(name=resolved(file.name, path)) if file and is_a_file else None
 
     def _named_by(self, url: str) -> File | None:
+        url = self._site.scope.alias_of(url) or url  # a full link to the project's own site
         folder = self._kept_folder(url)
         root = self._at(str(folder.tree.root)) if folder else None
         if not (folder and root):

@@ -4,13 +4,13 @@ import posixpath
 import re
 import unicodedata
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from crawler import urls
 from crawler.files.sources.dialects import BuiltPage
 from crawler.files.sources.roles import SourceRole
 from crawler.files.written import names_a_source, plain, segments_of, split_written, with_name_of
-from crawler.parse.document import Occurrence
+from crawler.parse.document import Occurrence, Role
 from crawler.rules.parameters import without_noise
 
 _ENDS_A_LINK = re.compile(r"""[\s"'`<>()\[\]{}|\\]""")
@@ -52,7 +52,12 @@ def replacement_in(page: BuiltPage, written: str, link: Occurrence, suggestion: 
     address, (linked, _, was) = address.partition("?")[0], link.url.partition("#")
     path: str | None = old.path
     if address != linked.partition("?")[0] or link.role & SourceRole.UNPUBLISHED:
-        path = page.spell(address, old.path, link.role)
+        is_full = re.match(r"https?://", old.path, re.IGNORECASE)
+        path = (
+            _full_link(page, address, old.path)
+            if is_full
+            else page.spell(address, old.path, link.role)
+        )
         path = path and _escaped(path, old.path)
     if path is None or (fragment != was and not old.fragment):
         return None
@@ -62,6 +67,14 @@ def replacement_in(page: BuiltPage, written: str, link: Occurrence, suggestion: 
         + (old.fragment if fragment == was else mark + _escaped(fragment, old.fragment))
     )
     return new if new != written else None
+
+
+def _full_link(page: BuiltPage, address: str, written: str) -> str | None:
+    """For one to the project's own site. Its first folder may be a version's, so it must stay."""
+    parts = urlsplit(written)
+    path = page.spell(address, parts.path, Role.HYPERLINK | SourceRole.RAW) or ""
+    is_beside_it = path.split("/")[:2] == parts.path.split("/")[:2]
+    return written.removesuffix(parts.path) + path if is_beside_it else None
 
 
 def is_spelt_out(written: str, link: Occurrence) -> bool:

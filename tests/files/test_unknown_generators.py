@@ -440,3 +440,41 @@ async def test_a_link_to_the_latest_version_is_not_pinned_by_its_mend(repository
     git("mv", "content/docs/v3/learn/step-3.mdx", "content/docs/v3/learn/firing.mdx")
     apply_fixes(await audit(".", OFFLINE))
     assert "(/docs/learn/firing)" in Path("content/docs/v3/learn/step-2.mdx").read_text()
+
+
+async def test_hexo_is_not_taken_for_jekyll(repository):
+    site = {"_config.yml": "title: Kiln", "package.json": '{"dependencies": {"hexo": "^7.0.0"}}'}
+    repository(site | {"source/index.md": "---\n---\n## Hot Kilns\n[a](#Hot-Kilns)"})
+    assert "broken" not in (await verdicts()).values()
+
+
+async def test_a_translation_does_not_answer_for_an_entry_whose_page_was_removed(repository):
+    site = vitepress(*GUIDE)
+    repository(site | {f"docs/de{route}.md": "# Seite" for route in GUIDE})
+    os.remove("docs/guide/kilns.md")
+    assert await verdicts() == {"/guide/kilns": "broken"}
+
+
+async def test_a_renamed_chapter_is_mended_in_the_summary(repository, git):
+    book = {"book.toml": "[book]", "src/SUMMARY.md": "- [Kilns](kilns.md)", "src/kilns.md": "# A"}
+    repository(book)
+    git("mv", "src/kilns.md", "src/ovens.md")
+    apply_fixes(await audit(".", OFFLINE))
+    assert Path("src/SUMMARY.md").read_text() == "- [Kilns](ovens.md)"
+
+
+async def test_a_full_link_to_the_own_site_stays_one(repository, git):
+    text = "[a](https://kiln.org/a/kilns) [b](/a/kilns)"
+    pages = {"content/a/clay.md": text, "content/a/kilns.md": "# Kilns"}
+    settings = {"hugo.toml": "baseURL = 'https://kiln.org/'"}
+    repository({f"site/{name}": each for name, each in (settings | pages).items()})
+    git("mv", "site/content/a/kilns.md", "site/content/a/ovens.md")
+    apply_fixes(await audit(".", OFFLINE))
+    assert Path("site/content/a/clay.md").read_text() == text.replace("kilns", "ovens")
+
+
+async def test_navigation_that_a_component_holds_as_a_plain_list(repository):
+    entries = json.dumps([{"href": f"/learn/step-{n}"} for n in (0, 1, 2, 33)])
+    site = steps("pages/learn", "/learn/step-{}") | {"next.config.js": ""}
+    repository(site | {"components/SideNav.js": f"const items = {entries}"})
+    assert await verdicts() == {"/learn/step-33": "broken"}

@@ -19,7 +19,7 @@ _is_worth_reading = re.compile(
     r"(?i)(?:sidebar|nav|menu|toc(?![a-z])|redirect|rewrite|(?<![a-z])(?:meta|config)\.)[^/]*$"
     r"|(?:^|/)(?:_?data|config|nav(?:igation|bar)?|sidebars?|menus?|\.vitepress(?:/config)?)/[^/]+$"
 ).search
-_is_of_a_tool = re.compile(r"(?:^|/)(?:node_modules|components|themes?|vendor|\.github)/").search
+_is_of_a_tool = re.compile(r"(?:^|/)(?:node_modules|themes?|vendor|\.github)/").search
 
 
 def data_files(generator: Generator) -> Iterator[tuple[str, list[Any]]]:

@@ -12,6 +12,7 @@ from crawler.files.generators.settings import (
     parse,
 )
 from crawler.files.generators.unknown import is_about_the_project
+from crawler.files.generators.versions import major_version
 from crawler.files.sources.dialects import Dialect, Syntax, github_slug, trimmed_slug, typeset_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name
@@ -42,7 +43,8 @@ class Jekyll(Generator):
 
     def read(self) -> None:
         own = self._own = parse(self.project.text(self.settings), self.settings)
-        if own["source_dir"] or own["execute"] or self.project.has(join(self.home, "_toc.yml")):
+        is_hexos = own["source_dir"] or major_version(self.project, self.home, "hexo")
+        if is_hexos or own["execute"] or self.project.has(join(self.home, "_toc.yml")):
             raise UnreadableSettings  # Hexo's, or Jupyter Book's
         self.root = join(self.home, own["source"].needed("."))
         has_a_domain = own["baseurl"].value is not None or self.project.has(

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawler.files.generators.generator import Generator, base_of
 from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.resolution import Resolution
+from crawler.files.generators.resolution import Found, Resolution
 from crawler.files.generators.settings import GeneratorSetting, parse
 from crawler.files.sources.dialects import (
     GITHUB,
@@ -118,6 +118,8 @@ class MdBook(Generator):
 
     def resolve(self, page: str, path: str, role: int) -> Resolution:
         if page == self._summary:  # its links name files, and not routes
+            if path.endswith(".md") and self.project.has(file := join(self.root, path)):
+                return Found(self.project.real(file))  # which becomes a chapter by being listed
             role |= SourceRole.BY_NAME
         return super().resolve(page, path, role)
 

@@ -119,6 +119,7 @@ class _Navigation:
         rivals = {folder for folder, count in shared.items() if 2 * count > votes[best] > 1} - {
             best
         }
+        yield from self._only_in_a_translation(best, rivals)
         # An entry starts from the same folder as its siblings, whatever namesakes it has.
         settled = {folder_of(e.strip("/")) for e, found in self._folders.items() if best in found}
 
@@ -139,6 +140,16 @@ class _Navigation:
                 resolution = self._without_rules(entry, resolution, in_folder)
             if not isinstance(resolution, Found):
                 yield DeadEntry(self._file, entry, resolution)
+
+    def _only_in_a_translation(self, best: Key, rivals: set[Key]) -> Iterator[DeadEntry]:
+        """A translation wins the vote as soon as the original loses a page."""
+        root = self._generator.root
+        original = key_of_route(root)
+        for entry, found in self._folders.items() if original in rivals else ():
+            if entry[0] == "/" and best in found and original not in found:
+                missing = join(root, unquote(entry.partition("#")[0]))
+                doubt = Undecidable(missing, "another folder has a page of its name")
+                yield DeadEntry(self._file, entry, doubt)
 
     def _without_rules(self, entry: str, missing: Missing, in_folder: Counter[str]) -> Resolution:
         """An unknown generator may make a whole section, or look for a page in other folders."""
