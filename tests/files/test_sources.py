@@ -3,9 +3,7 @@
 import json
 import random
 import re
-from html import unescape
 from pathlib import Path
-from urllib.parse import unquote
 
 import cmarkgfm
 import docutils.core
@@ -13,24 +11,9 @@ import markdown
 import pytest
 
 from crawler import Config, apply_fixes, audit
-from crawler.files.sources.dialects import GITHUB
-from crawler.files.sources.formats import reader_of
-from crawler.parse.document import Role
 from crawler.rules.media import Media
+from tests.files.reading import hrefs, hrefs_in, read
 from tests.sites import broken, found
-
-
-def read(media, text):
-    return reader_of(media)(text, GITHUB)
-
-
-def hrefs(source):
-    return {link.href for link in source.links() if not link.role & Role.MALFORMED}
-
-
-def hrefs_in(html):
-    found = re.findall(r'<(?:a|img) [^>]*?(?:href|src)="([^"#]+)"', html)
-    return {unquote(unescape(href)) for href in found}
 
 
 def documents(blocks, inlines):

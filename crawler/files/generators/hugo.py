@@ -197,10 +197,10 @@ class Hugo(Generator):
             file, path = join(source, name), join(inside, name)
             if not self.project.has(file):
                 continue
-            if media_of_name(path).is_page and self._is_unpublished(file, path, leaves):
-                self.pages[file] = None
-                continue
             if media_of_name(path).is_page:
+                if self._is_unpublished(file, path, leaves):
+                    self.pages[file] = None
+                    continue
                 route = self._add_page(file, path, language, is_mounted_alone=not name)
                 if stem_of(stem_of(path)).rpartition("/")[2] in ("index", "_index"):
                     bundles.setdefault(folder_of(path), route)
