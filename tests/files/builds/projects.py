@@ -5,9 +5,11 @@ Each link to compare stands on a line of its own, and has LINK for its text or i
 
 import os
 import re
+import shutil
 import subprocess
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -73,11 +75,22 @@ class Project:
         }
 
     def build(self, arguments):
-        for folder in self._program.resolve().parents:
-            if folder.name == "node_modules":
-                Path(folder.name).symlink_to(folder)
+        trees = [each for each in self._program.resolve().parents if each.name == "node_modules"]
+        if not trees:
+            return self._run(arguments, ".")
+        # Node.js looks for packages in the folders above a project, and Astro fails on a symlink.
+        with TemporaryDirectory(dir=trees[-1].parent) as beside_the_packages:
+            shutil.copytree(".", beside_the_packages, dirs_exist_ok=True)
+            done = self._run(arguments, beside_the_packages)
+            shutil.copytree(
+                beside_the_packages, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git")
+            )
+        return done
+
+    def _run(self, arguments, folder):
         return subprocess.run(
             [self._program, *arguments.split()],
+            cwd=folder,
             env=os.environ | ALONE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -5,7 +5,7 @@ SETTINGS = """import starlight from '@astrojs/starlight'
 export default {
   base: '/manual',
   cacheDir: '.cache',
-  vite: {cacheDir: '.cache/vite', resolve: {preserveSymlinks: true}},
+  vite: {cacheDir: '.cache/vite'},
   redirects: {'/old': '/manual/guide/firing/'},
   integrations: [starlight({
     title: 'Kilns',
