@@ -1,9 +1,11 @@
 """The form's options, and the downloads of an audit that used them."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
-from tests.sites import links, prose, redirect
+from tests.sites import after, links, prose, redirect
 from tests.web.page import enter, is_kept, report_of, rows_of, saved, start
 
 
@@ -30,7 +32,9 @@ async def test_on_a_phone_the_result_is_on_view_and_the_whole_site_is_the_one_th
     tab, page_url, serve
 ):
     skipped = links("/Drafts/a", "/tags/b", "/CAF%C3%89")
-    site = await serve({"/": links("gone") + skipped, "/docs/": "Docs"})
+    is_watched = asyncio.Event()
+    slow = after(is_watched, "Slow")
+    site = await serve({"/": links("gone") + skipped, "/docs/": links("a"), "/docs/a": slow})
     old = await serve({"/docs/": redirect(site / "docs/", 301)})
     await tab.set_viewport_size({"width": 375, "height": 560})
     await tab.goto(page_url)
@@ -38,6 +42,8 @@ async def test_on_a_phone_the_result_is_on_view_and_the_whole_site_is_the_one_th
     await tab.get_by_label("Skip addresses").fill("/drafts/ /tags/, café")
     await tab.get_by_label("Read at most").fill("1,000")
     await enter(tab, old / "docs/", "Audit site")
+    await expect(tab.locator("#running")).to_be_in_viewport()
+    is_watched.set()
     await expect(report_of(tab).locator(".lead")).to_be_in_viewport()
     await expect(report_of(tab).get_by_text("no link was skipped for its address")).to_be_visible()
     await tab.get_by_role("button", name="Audit the whole site").click()

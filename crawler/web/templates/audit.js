@@ -37,6 +37,8 @@ function drawReport(id, state) {
     const { body } = frame.contentDocument;
     body.querySelector("footer")?.remove();
     new ResizeObserver(() => (frame.style.height = `${body.scrollHeight + 2}px`)).observe(body);
+    const outcomeEnds = frame.getBoundingClientRect().top + body.querySelector(".lead").getBoundingClientRect().bottom;
+    if (document.activeElement === $("#finished") && outcomeEnds > innerHeight) $("#finished").scrollIntoView();
   };
   $("#frame").replaceChildren(frame);
 }
@@ -63,7 +65,7 @@ async function follow(id, signal, keepsForm) {
   if (!keepsForm) fillForm(state.fields);
   $("#stop").onclick = () => stop(id);
   show(drawAudit(id, state));
-  bringIntoView($("main > section:not([hidden])"));
+  arriveAt($("main > section:not([hidden])"));
   while (!state.done) {
     await pause();
     state = await poll(id, $("#live").childElementCount, signal);

@@ -43,7 +43,7 @@ function showLinks({ key, sent, filter, kind }, keepsForm) {
   $("#links h2").replaceChildren("Links on ", link(pageLinks.url));
   drawLinks();
   show("links");
-  bringIntoView($("#links"));
+  arriveAt($("#links"));
 }
 
 $("#filter").oninput = $("#kind").oninput = () => {

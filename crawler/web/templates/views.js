@@ -2,6 +2,8 @@
 // Each has a signal that is aborted when the user moves on, so a late answer changes nothing.
 let viewing = new AbortController();
 let waiting = new AbortController();
+let hasTypedOn = false;  // since the form was sent
+$("#form").addEventListener("input", () => (hasTypedOn = true));
 
 function stopWaiting() {
   waiting.abort();
@@ -13,6 +15,7 @@ function stopWaiting() {
 async function waitFor(action, sent = fieldValues()) {
   stopWaiting();
   complain();
+  hasTypedOn = false;
   if (!sent.url.trim()) return complain(new Complaint({ error: "Enter an address, such as example.org", field: "url" }));
   const { signal } = (waiting = new AbortController());
   $("#waiting b").replaceChildren(...inOrder(`Waiting for ${readable(withoutLogin(sent.url))}…`));
@@ -31,6 +34,13 @@ function leaveView() {
   stopWaiting();
   viewing.abort();
   return (viewing = new AbortController()).signal;
+}
+
+// Take the user to a result, unless they have begun to type the next thing.
+function arriveAt(section) {
+  if (hasTypedOn) return;
+  bringIntoView(section);
+  section.focus({ preventScroll: true });
 }
 
 // The focus follows, if its section goes.
