@@ -53,7 +53,7 @@ class Checkout:
             return url if url and folder.find(url) else None
         if names_a_source(file.name) or not (built := self._site.folder_of(beside)):
             return self._sources.url_made_by(os.path.relpath(path))
-        # A generator copies other files, under the end of their paths.
+        # A build copies any other file and drops its first folders: `static/a.png` is `/a.png`.
         parts = tuple(file.name.split("/"))
         entry = next(filter(None, (built.tree.find(parts[n:]) for n in range(len(parts)))), None)
         if entry:
@@ -64,7 +64,7 @@ class Checkout:
         return self._at(written.path) is not None
 
     def target_now(self, missing: str, written: Written, is_a_route: bool) -> str | None:
-        """The URL of what a dead link led to when it last worked."""
+        """Today's URL of the file that a dead link led to when it last worked."""
         file = self._at(written.path)
         if file is None or (target := self._target(missing, written)) is None:
             return self._sources.page_renamed_from(missing)

@@ -1,4 +1,7 @@
-"""Proof from git that a link's target was renamed, or that the file which holds it moved."""
+"""Proof from git that a link's target was renamed, or that the file which holds it moved.
+
+An *age* counts changes backwards in time, as `files/git/history.py` explains.
+"""
 
 import posixpath
 from functools import cache
@@ -12,9 +15,9 @@ class _Stay(NamedTuple):
     """A time that a file spent under one name."""
 
     path: str
-    left: int  # the age at which it moved on, or NOW
-    content: str  # its id, just before that
-    arrived: float = float("inf")  # the age at which it came from elsewhere
+    left: int  # the age of the change that renamed it, or NOW if it still has this name
+    content: str  # git's id of its last text under this name
+    arrived: float = float("inf")  # the age of the change that gave it this name
 
 
 class Moves:

@@ -60,7 +60,10 @@ class Repairs:
         )
 
     async def look_into(self, verdicts: Mapping[Node, LinkVerdict]) -> None:
-        """Find the origins, finish the hints, and prove what can be. `locate` comes first."""
+        """Find the origins, finish the hints, and prove what can be.
+
+        `Diagnosis.locate` must have run.
+        """
         places = {node: self._diagnosis.places(node) for node in verdicts}
         await self._origins.search(places, self._client.parsers)
         find, missing = self._origins.sources.page_renamed_from, self._hints.missing
