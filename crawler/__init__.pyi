@@ -27,6 +27,7 @@ from .model import Origin as Origin
 from .model import Page as Page
 from .model import Progress as Progress
 from .model import Reason as Reason
+from .model import Region as Region
 from .model import Report as Report
 from .model import Source as Source
 from .model import Verdict as Verdict

@@ -48,6 +48,7 @@ class Reason(StrEnum):
     WRONG_CONTENT = "wrong-content"
     OUTSIDE_BASE = "outside-base"
     VANISHED = "vanished"
+    FORBIDDEN = "forbidden"
 
     RATE_LIMITED = "rate-limited"
     BLOCKED = "blocked"
@@ -94,6 +95,16 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
+class Region(StrEnum):
+    """The part of a page in which a link stands. All but `BODY` usually come from a template."""
+
+    BODY = "body"
+    NAV = "nav"
+    HEADER = "header"
+    FOOTER = "footer"
+    ASIDE = "aside"
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     """A reference found on a page. If `href` is malformed, `url` repeats it."""
@@ -130,6 +141,8 @@ class Source:
     origin: Origin | None = None
     written: str | None = None  # the link as it stands at its origin
     replacement: str | None = None  # what should stand there instead, if that is proved
+    region: Region | None = None  # only on an HTML page
+    heading: str | None = None  # the last one above the link in its region
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -236,6 +249,7 @@ class Report:
     """The outcome of an audit."""
 
     start: tuple[str, ...]
+    title: str | None = None  # to head the HTML report
     # The origin where the first start URL landed; empty for a folder without a base URL.
     site: str = ""
     section: str | None = None  # the path that was crawled, if it is not the whole site

@@ -31,6 +31,7 @@ EXPLANATIONS = {
         "The address worked on the old site, so bookmarks and other sites may still lead to it.",
         "Redirect it to the page that took its place.",
     ),
+    Reason.FORBIDDEN: ("No link may lead to this address.", "Link to the public address."),
     Reason.RATE_LIMITED: ("The host told us to slow down.", "Lower --rate, or use --cache."),
     Reason.BLOCKED: ("The host turns robots away.", "Try the link in a browser."),
     Reason.LOGIN_REQUIRED: ("The link needs a login.", "Sign in, or exclude the link."),

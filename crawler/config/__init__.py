@@ -19,6 +19,7 @@ from crawler.config.options import (
     path,
     positive,
     switch,
+    text,
 )
 from crawler.config.output import EXTENSIONS, FORMATS, REDIRECT_FORMATS, Output
 from crawler.errors import UsageError
@@ -63,6 +64,13 @@ class Config:
     )
     include: Sequence[values.UrlFilter] = _crawling(
         (), "Request only URLs that match this regex.", values.url_filter, "RE"
+    )
+    forbid: Sequence[values.UrlFilter] = _crawling(
+        (),
+        "Links that match this regex are broken, and are not requested.",
+        values.url_filter,
+        "RE",
+        commands=_AUDITS,
     )
     skip: Sequence[str] = _crawling(
         (), "Leave the links of these files unread.", values.glob, "GLOB", commands=_ONE_SITE
@@ -256,6 +264,9 @@ class Config:
     resume: bool = _caching(False, "Go on with the cache's unfinished audit.", switch)
 
     all: bool = _printing(False, "Report working and skipped links too.", switch, commands=_AUDITS)
+    title: str | None = _printing(
+        None, "Head the HTML report with this.", text, "TEXT", commands=Command.AUDIT
+    )
 
     coverage: bool = True  # in the report; the command has no flag, but sees if it is of use
     # The logins that were typed into URLs, as (URL without it, "user:password").

@@ -12,6 +12,7 @@ from crawler.errors import UsageError
 from crawler.system import git
 from crawler.system.patterns import LinearPattern
 
+URL_PATTERNS = ("exclude", "include", "forbid")
 # A found file may set only the options that are named here, so a new option is refused until
 # somebody has thought about what a stranger could do with it.
 _ALLOWED = {
@@ -20,9 +21,10 @@ _ALLOWED = {
     *("cookie", "external", "fail_on", "format", "fragments", "github_token", "header", "host"),
     *("host_concurrency", "ignore", "ignore_param", "ignore_selector", "login", "max_depth"),
     *("max_pages", "pdf", "quiet", "rate", "render", "resume", "retries", "robots", "since"),
-    *("sitemap", "timeout", "tracked", "update_baseline", "user_agent", "verbose"),
+    *("sitemap", "timeout", "title", "tracked", "update_baseline", "user_agent", "verbose"),
     # These patterns are matched in linear time.
-    *("exclude", "include", "skip"),
+    *URL_PATTERNS,
+    "skip",
     # These paths must lie in the checkout.
     *("baseline", "cache", "output", "source", "was"),
     # These URLs get no secret, and only a target opens the address guard: it is requested only by
@@ -64,7 +66,7 @@ def vetted(
         raise _refusal(file, f"set {dashed(name)!r}")
     if "was" in settings and not os.path.exists(settings["was"]):
         raise _refusal(file, "set 'was' to anything but a file or folder of the checkout")
-    for name in ("exclude", "include"):
+    for name in URL_PATTERNS:
         for regex in settings.get(name, ()):
             try:
                 LinearPattern(regex)

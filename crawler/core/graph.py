@@ -1,9 +1,11 @@
 """Every distinct URL, its result, and the links between the URLs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from crawler import limits, urls
@@ -34,7 +36,7 @@ class Node:
     asked: int = 0  # the greatest `Need` so far
     busy: bool = False
     result: Result | None = None
-    rechecks: int = 0
+    second_tries: int = 0
     linked: bool = False  # it gets a verdict
     needs_anchors: bool = False
     anchors_found: bool = False  # for all of its fragments so far, which need no second look
@@ -137,7 +139,7 @@ class LinkGraph:
         return [end for end in ends if end.result and end.result.works]
 
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
-        """The links to each node, sorted by their pages' URLs.
+        """The links to each node, led by those on the pages that are nearest to the start.
 
         Links on faceted pages are left out, unless the node has no others.
         """
@@ -154,8 +156,16 @@ class LinkGraph:
                     edges[wanted[target][name]].append(Edge(self.nodes[number], role))
         for node, found in edges.items():
             on_content = [edge for edge in found if not self.is_faceted(edge.page)]
-            edges[node] = sorted(on_content or found, key=lambda edge: edge.page.url)
+            edges[node] = sorted(on_content or found, key=self._nearness) if found[1:] else found
         return edges
+
+    def _nearness(self, edge: Edge) -> tuple[float, str]:
+        return self.depths.get(edge.page, math.inf), edge.page.url
+
+    @cached_property
+    def depths(self) -> dict[Node, int]:
+        """What `by_depth` gives. It is kept, so it must not be asked for during the crawl."""
+        return dict(self.by_depth())
 
     def by_depth(self) -> Iterator[tuple[Node, int]]:
         """Every node that links lead to from a start page, with the fewest links it takes."""

@@ -34,7 +34,7 @@ class Purpose(Enum):
 
     LINK = auto()
     START = auto()  # a start page, or a redirect on the way to one
-    RECHECK = auto()  # a link whose first answer is in doubt, so the cache may not give it
+    SECOND_TRY = auto()  # a link whose first answer is in doubt, so the cache may not give it
     FOLLOW_BACK = auto()  # a link that redirects in a loop, which cookies may end
     CATCH_ALL = auto()  # a link whose redirect is known, to see if a made-up sibling shares it
     REPEAT = auto()  # a page again, to compare with what it or another spelling of it gave

@@ -28,6 +28,8 @@ def answer_without_request(node: Node, scope: Scope) -> Result | None:
         if reason is None and not node.roles & WANTED:
             reason = Reason.ACTION  # so say all the links to it
         return Skipped(reason) if reason else None
+    if scope.is_forbidden(url):
+        return Skipped(Reason.FORBIDDEN)
     if scope.is_filtered(url):
         return Skipped(Reason.EXCLUDED)
     if node.roles & Role.EMPTY:

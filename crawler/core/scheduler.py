@@ -55,7 +55,7 @@ class Scheduler:
         if spelling and self._scope.actions and self._scope.actions.may_act(spelling):
             spelling = ""
         log.debug("retry %s, since its answer is in doubt", self._scope.shown(node.url))
-        node.rechecks += 1
+        node.second_tries += 1
         doubted, node.result = node.result, None
         self.answered -= 1
         self._graph.redirects.pop(node, None)
@@ -87,7 +87,7 @@ class Scheduler:
         if is_beyond and need is Need.ANCHORS and not node.needs_anchors:
             need = Need.STATUS  # it is not worth a browser to learn whether it is a soft 404
         if need > node.asked and need >= self._least_need:
-            self._ask(node, need, Purpose.RECHECK if node.rechecks else Purpose.LINK)
+            self._ask(node, need, Purpose.SECOND_TRY if node.second_tries else Purpose.LINK)
 
     def _admit(self, node: Node) -> bool:
         unsearched = self._graph.unsearched

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 from crawler import urls
 from crawler.config import Config
+from crawler.config.found import URL_PATTERNS
 from crawler.config.values import UrlFilter
 from crawler.core.mounts import Mount
 from crawler.model import Reason
@@ -145,6 +146,9 @@ class Scope:
     def is_excluded(self, url: str) -> bool:
         return bool(self._exclude) and self.matches(self._exclude, url)
 
+    def is_forbidden(self, url: str) -> bool:
+        return bool(self._forbid) and self.matches(self._forbid, url) and not self.is_excluded(url)
+
     def is_filtered(self, url: str) -> bool:
         """Whether `exclude` or `include` rules out a URL or a malformed href."""
         return self.is_excluded(url) or bool(self._include and not self.matches(self._include, url))
@@ -174,6 +178,8 @@ class Scope:
     def refusal(self, url: str, use: Use) -> Reason | None:
         """Why a web URL is not requested, if it is not. Every request and every hop asks this."""
         is_link = use in (Use.CLICK, Use.EMBED)
+        if is_link and self.is_forbidden(url):
+            return Reason.FORBIDDEN
         if self.is_excluded(url) or (is_link and (self.is_filtered(url) or _is_cdn_path(url))):
             return Reason.EXCLUDED
         if is_link and self.mounts and self._is_served_by_the_host(url):
@@ -233,13 +239,13 @@ class Scope:
         return any(test(spelling) for test in tests for spelling in spellings)
 
     def compiled(self, given: UrlFilter) -> UrlTest:
-        """Make a function of one of `exclude` or `include`.
+        """Make a function of one of `exclude`, `include` or `forbid`.
 
         RE2 runs those of a found settings file, so that a stranger's pattern cannot take for ever.
         """
         if callable(given):
             return users_code()(given)
-        is_found = not self.config.found.names.isdisjoint(("exclude", "include"))
+        is_found = not self.config.found.names.isdisjoint(URL_PATTERNS)
         if is_found and isinstance(given, str):
             with contextlib.suppress(ValueError):
                 return LinearPattern(given).search
@@ -252,6 +258,10 @@ class Scope:
     @cached_property
     def _include(self) -> list[UrlTest]:
         return list(map(self.compiled, self.config.include))
+
+    @cached_property
+    def _forbid(self) -> list[UrlTest]:
+        return list(map(self.compiled, self.config.forbid))
 
     @cached_property
     def _labels(self) -> list[tuple[str, str]]:

@@ -20,7 +20,7 @@ asked          Scheduler   it makes a job
 busy           Scheduler   it makes a job; CrawlState clears it when the answer comes
 sent_referer   Scheduler   it makes a job for something that a page embeds
 result         CrawlState  an answer comes; or the Scheduler, if no request is to be made
-rechecks       Scheduler   between rounds, it clears a doubtful `result` and asks again
+second_tries   Scheduler   between rounds, it clears a doubtful `result` and asks again
 searched       CrawlState  its links are added: at once, or between rounds if it may be faceted
 held_back      linking     only faceted pages link to it, and it may be a further one
 
@@ -32,7 +32,7 @@ from collections import defaultdict, deque
 from functools import partial
 
 from crawler import urls
-from crawler.core import recheck
+from crawler.core import second_tries
 from crawler.core.anchors import anchor_checks
 from crawler.core.canonicalisation import Canonicalisation
 from crawler.core.echoes import repeats_its_referrer
@@ -105,7 +105,7 @@ class CrawlState:
             self._judge_facets,
             self._test_canonicalisation,
             self._sample,
-            self._recheck,
+            self._ask_again,
             self._test_stale_pagination,
             scheduler.spend_bounds,
             self._add_last_seeds,
@@ -122,7 +122,7 @@ class CrawlState:
             chain = self.graph.chain(node)
             if chain[-1].result is None or chain[-1].busy:
                 self._awaited[chain[-1]].append(node)
-            elif node.linked and not recheck.doubts(chain, self._scope, self._as_written):
+            elif node.linked and not second_tries.doubts(chain, self._scope, self._as_written):
                 settled.append(node)
         return settled
 
@@ -269,11 +269,13 @@ class CrawlState:
             self._advance(add_links(self.graph, self._scope, None, seeds, depth))
         return bool(seeds)
 
-    def _recheck(self) -> bool:
-        doubts = recheck.about_answers(
+    def _ask_again(self) -> bool:
+        doubts = second_tries.about_answers(
             self.graph, self._scope, self._unsuccessful, self._as_written
         )
-        doubts = doubts or recheck.about_anchors(self.graph, self._scope, self._lacking_anchors())
+        doubts = doubts or second_tries.about_anchors(
+            self.graph, self._scope, self._lacking_anchors()
+        )
         for doubt in doubts:
             self._scheduler.ask_again(*doubt)
         return bool(doubts)

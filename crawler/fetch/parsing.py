@@ -108,7 +108,7 @@ class ResponseParser:
 
     async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
         scope = client.scope
-        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK)
+        is_link = job.purpose in (Purpose.LINK, Purpose.SECOND_TRY)
         is_own_html = body.media is Media.HTML and scope.owns(job.url)
         is_compared = is_own_html and job.purpose is not Purpose.PROBE
         options = _options_with(

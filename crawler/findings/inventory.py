@@ -13,7 +13,7 @@ from crawler.rules.results import Redirect, RedirectKind, is_real_redirect, medi
 
 def pages_of(graph: LinkGraph, site: Site, redact: Callable[[str], str]) -> list[Page]:
     rows = [node for node in graph.nodes if _is_page(node) or _is_redirect(node, site)]
-    depths, is_row = dict(graph.by_depth()), set(rows).__contains__
+    depths, is_row = graph.depths, set(rows).__contains__
     links = {node: set(filter(is_row, _linked_from(node, graph))) - {node} for node in rows}
     inlinks = Counter(target for targets in links.values() for target in targets)
 

@@ -42,6 +42,7 @@ def report_of(tally: Tally, diagnosis: Diagnosis, mends: Mends, *, interrupted: 
     redact = client.redact
     return Report(
         start=(),
+        title=config.title,
         site=redact(site.origin),
         section=site.section,
         interrupted=interrupted,
@@ -183,6 +184,8 @@ class _Findings:
             origin,
             None if written is None else redact(written),
             replacement if replacement and redact(replacement) == replacement else None,
+            link.region,
+            redact(link.heading)[: limits.LINK_TEXT_LENGTH] or None,
         )
 
     def _as_shown(self, page: Node) -> tuple[str, str | None, str | None]:

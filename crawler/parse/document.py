@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Self
 
+from crawler.model import Region
 from crawler.rules.anchors import Anchors
 from crawler.rules.media import Media
 from crawler.rules.soft404 import Look, NotFoundPage
@@ -83,6 +84,8 @@ class Occurrence(NamedTuple):
     role: int = 0
     span: Span | None = None  # in HTML, only if it is a file, which may be the link's origin
     offset: int = 0  # in its element's start tag, which tells equal links on one line apart
+    region: Region | None = None  # only in HTML
+    heading: str = ""  # the last one above it in its region
 
 
 class Section(NamedTuple):

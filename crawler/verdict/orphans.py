@@ -28,7 +28,7 @@ def find_orphans(graph: LinkGraph, site: Site) -> tuple[list[Node], str]:
     if not listed or graph.empty_shells.intersection(graph.starts):
         return [], ""
     sites = {urls.site_of(start.url) for start in graph.starts}
-    reached = {node for node, _ in graph.by_depth()}
+    reached = graph.depths
     unreached = [
         node
         for node in listed

@@ -99,6 +99,7 @@ _SKIPS = {
     Reason.PRIVATE_ADDRESS: warning(
         Reason.PRIVATE_ADDRESS, "leads to a private address, so it was not requested"
     ),
+    Reason.FORBIDDEN: broken(Reason.FORBIDDEN, "no link may lead there (--forbid)"),
     Reason.EXCLUDED: skipped(Reason.EXCLUDED, "excluded"),
     Reason.EXTERNAL: skipped(Reason.EXTERNAL, "on another site"),
     Reason.UNCHANGED: skipped(Reason.UNCHANGED, "on another site, and no part of the change"),
@@ -110,6 +111,7 @@ _SKIPS = {
     Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),
 }
 
+_EVEN_FOR_A_PLACEHOLDER = (Reason.MOVED, Reason.PRIVATE_ADDRESS, Reason.FORBIDDEN)
 _STATUS_NAMES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 
@@ -121,7 +123,7 @@ def judge(
     if hops[0].own or verdict.level in (Verdict.OK, Verdict.SKIPPED):
         return verdict
     is_a_placeholder = has_blank(hops[0].url) or not host_is_real
-    if is_a_placeholder and verdict.reason not in (Reason.MOVED, Reason.PRIVATE_ADDRESS):
+    if is_a_placeholder and verdict.reason not in _EVEN_FOR_A_PLACEHOLDER:
         return _TO_FILL_IN
     return _VOUCHED_FOR if _is_vouched_for(hops, verdict) else verdict
 

@@ -46,7 +46,7 @@ class UsualRules:
 
     def rules(self) -> Rules:
         return Rules(
-            on_url=[self.unlinked_redirect],
+            on_url=[self.only_listed],
             on_content=[self.page_in_place_of_an_asset, self.wrong_hash],
             on_link=[
                 self.optional,
@@ -60,10 +60,13 @@ class UsualRules:
             on_finding=[self.only_on_faceted_pages],
         )
 
-    def unlinked_redirect(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """A redirect that is only listed, and that no page links to, is doing its job."""
-        is_only_listed = case.node.roles & Role.LISTED and case.node.referrer is None
-        return WORKS if is_only_listed and verdict.reason in ARRIVES else None
+    def only_listed(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """With no link to it, a redirect is doing its job, and a forbidden file does no harm."""
+        if not case.node.roles & Role.LISTED or case.node.referrer:
+            return None
+        if verdict.reason is Reason.FORBIDDEN:
+            return skipped(Reason.EXCLUDED, "forbidden, and not linked")
+        return WORKS if verdict.reason in ARRIVES else None
 
     def page_in_place_of_an_asset(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         if not case.role & Role.NO_PAGE:

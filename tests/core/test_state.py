@@ -67,7 +67,7 @@ def test_a_failure_behind_a_redirect_that_only_head_saw_is_held_back_and_asked_a
     state.record(second, Response(Reply(404)))
     assert state.newly_settled() == []
     (again,) = state.next_round()
-    assert (again.url, again.attempt.method, again.purpose) == (OTHER, "GET", Purpose.RECHECK)
+    assert (again.url, again.attempt.method, again.purpose) == (OTHER, "GET", Purpose.SECOND_TRY)
     state.record(again, Response(redirect(302, OTHER + "no-head")))
     assert [node.url for node in state.newly_settled()] == [OTHER]
     assert state.next_round() == []

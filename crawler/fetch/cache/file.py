@@ -14,7 +14,7 @@ from crawler.errors import CrawlerError, StorageError, UsageError
 from crawler.fetch.cache.migration import migrate_from_1
 from crawler.system.git import refuse_tracked_symlink
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _APPLICATION_ID = 0x4C6E6B43
 _KEPT_AUDITS = 3
 _KEPT_SECONDS = 30 * 86400
@@ -162,7 +162,7 @@ class CacheFile:
             for statement in _FORMAT_2:
                 execute(statement)
             migrate_from_1(self._db)
-        # The rows of format 2 are valid in format 3, but the readers of format 2 must keep out.
+        # The rows of formats 2 and 3 are valid still, but their readers must keep out.
         execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _check_same(self, before: dict[str, Any], now: dict[str, Any]) -> None:

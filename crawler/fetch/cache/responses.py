@@ -111,7 +111,7 @@ class Cache:
 
     def put(self, job: Job, answer: Response, scope: Scope) -> None:
         result, document = answer.result, answer.document
-        is_link = job.purpose in (Purpose.LINK, Purpose.RECHECK, Purpose.CATCH_ALL)
+        is_link = job.purpose in (Purpose.LINK, Purpose.SECOND_TRY, Purpose.CATCH_ALL)
         # A start page that fails or redirects is asked for again, since all else rests on it.
         if not (is_link and is_cacheable(result)) and not (
             job.purpose is Purpose.START and document

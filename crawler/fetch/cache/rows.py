@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Sequence
 from typing import Any
 
-from crawler.model import Reason
+from crawler.model import Reason, Region
 from crawler.parse.document import (
     Document,
     Fingerprint,
@@ -47,15 +47,18 @@ def decode_answer(packed: bytes) -> tuple[Result, Document | None]:
 
 def encode_occurrences(occurrences: Sequence[Occurrence]) -> str:
     rows = [
-        [o.url, o.href, o.element, o.line, o.text, o.role, o.span, o.offset] for o in occurrences
+        [o.url, o.href, o.element, o.line, o.text, o.role, o.span, o.offset, o.region, o.heading]
+        for o in occurrences
     ]
     return json.dumps(rows, ensure_ascii=False)
 
 
 def decode_occurrences(packed: bytes) -> list[Occurrence]:
+    """Each format added values to the end of a row, so older rows are read as they are."""
+    rows = (Occurrence(*row) for row in json.loads(unpack(packed)))
     return [
-        Occurrence(url, href, element, line, text, role, span and Span(*span), *offset)
-        for url, href, element, line, text, role, span, *offset in json.loads(unpack(packed))
+        o._replace(span=o.span and Span(*o.span), region=o.region and Region(o.region))
+        for o in rows
     ]
 
 

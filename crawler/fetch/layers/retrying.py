@@ -51,7 +51,7 @@ class FollowingBack:
 
     async def send(self, job: Job) -> Response | Retry:
         if job.purpose is Purpose.FOLLOW_BACK:
-            return await self._follow_back(job._replace(purpose=Purpose.RECHECK))
+            return await self._follow_back(job._replace(purpose=Purpose.SECOND_TRY))
         outcome = await self.inner.send(job)
         if isinstance(outcome, Response) and self._adds_a_session_id(job, outcome.result):
             return await self._follow_back(job._replace(purpose=Purpose.SUPPORT))
@@ -61,7 +61,7 @@ class FollowingBack:
         """Whether a link redirects to itself but for parameters that we leave out."""
         return (
             isinstance(result, Redirect)
-            and job.purpose in (Purpose.LINK, Purpose.RECHECK)
+            and job.purpose in (Purpose.LINK, Purpose.SECOND_TRY)
             and result.location != job.url
             and self._without_noise(result.location) == job.url
         )

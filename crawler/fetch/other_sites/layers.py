@@ -40,7 +40,7 @@ class OtherSites:
 
     def line_for(self, job: Job, scope: Scope) -> Host | None:
         """Where a job waits if it is looked up, which spares it the throttle of its own host."""
-        if job.was_looked_up or job.purpose not in (Purpose.LINK, Purpose.RECHECK):
+        if job.was_looked_up or job.purpose not in (Purpose.LINK, Purpose.SECOND_TRY):
             return None
         if job.need > Need.ANCHORS:
             return None

@@ -12,6 +12,8 @@ from crawler.parse.html import marks
 from crawler.parse.html.elements import Attributes, href_of
 from crawler.parse.html.empty import name_if_empty
 from crawler.parse.html.nesting import with_stops
+from crawler.parse.html.outline import HEADINGS
+from crawler.parse.html.regions import Regions
 from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
 from crawler.parse.html.tree import (
     LINKING,
@@ -29,8 +31,6 @@ from crawler.rules.anchors import link_keys
 _TEXT_LENGTH = 2000  # reports cut it shorter, once secrets are hidden
 _FEW_LINKS = 16
 _LAST_WORD = re.compile(r"(?:%[0-9A-Fa-f]{2})*+([\w.-]{4,})$", re.ASCII)
-_SNIPPET = re.compile(r"<a\s.*?</a\s*>|<(?:link|img|script)\s[^>]*>", re.IGNORECASE | re.DOTALL)
-_SNIPPET_LENGTH = 4000
 _LINK_LENGTH = 50_000  # of markup, after which any more of a link's text is left out
 
 
@@ -62,13 +62,9 @@ class Locator:
         return [o._replace(line=None, offset=0) for o in found] if self._is_rendered else found
 
     def _search(self) -> list[Occurrence]:
-        """Try the cheaper ways first. One is trusted if it finds every link that is wanted."""
+        """Try the cheaper way first. It is trusted if it finds every link that is wanted."""
         if words := self._telling_words():
             offsets = self._offsets_of(words)
-            # The scan saw these links, so a word that occurs once is in no comment or script.
-            found = self._in_snippets(offsets) if len(offsets) == len(words) else []
-            if {each.url for each in found} == self._wanted or (found and self._has_all(found)):
-                return found
             html = self._as_far_as(max(offsets, default=0))
             marked = marks.mark(html, set(marks.tags_around(html, offsets)))
             if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
@@ -103,35 +99,22 @@ class Locator:
         keys = {key for occurrence in found for key in link_keys(occurrence.url, ignored)}
         return keys.issuperset(self._wanted or ())
 
-    def _in_snippets(self, offsets: list[int]) -> list[Occurrence]:
-        """Parse only the elements in whose start tags the offsets lie."""
-        html, lines, found, at = self._html, self._lines, [], -1
-        resolver = self._resolver or Resolver(self._url, self._encoding, self._options.root)
-        for offset in offsets:
-            before, at = at, html.rfind("<", 0, offset)
-            snippet = _SNIPPET.match(html, at, at + _SNIPPET_LENGTH) if at > before else None
-            for tag, href, role, text, ends in _read_snippet(snippet[0]) if snippet else ():
-                if url := wanted_url(resolver, self._options, self._wanted, href, role):
-                    line, span = lines.line_at(at), None
-                    if ends and self._with_spans:
-                        span = lines.span(at + ends[0], at + ends[1])
-                    found.append(Occurrence(url, href, tag, line, text, role, span, at))
-        return found
-
     def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
         tree = parse_tree(suppressed := with_suppressions_marked(marked))
         bases = tree.tags("base")
         resolver = self._resolver or resolver_for(self._url, self._encoding, self._options, bases)
         drop_ignored(tree, self._options.ignored_selectors)
         drop_ignored(tree, () if suppressed is marked else (f"[{SUPPRESSED}]",))
-        return list(self._occurrences(tree.css(selector), resolver))
+        return list(self._occurrences(tree.css(f":is({selector},{','.join(HEADINGS)})"), resolver))
 
     def _occurrences(self, nodes: list[LexborNode], resolver: Resolver) -> Iterator[Occurrence]:
         url_of = cache(partial(wanted_url, resolver, self._options, self._wanted))
         page = self._url.partition("#")[0]
-        met = set()
+        met, regions = set(), Regions()
         for node in with_nested(nodes):
             tag, attributes = node.tag or "", node.attributes
+            if tag in HEADINGS:
+                regions.note_heading(node)
             for marked_href, role, lines_below in _references(tag, attributes, node):
                 href = marks.unmarked(marked_href)
                 is_local = role & Role.FRAGMENT and href[:1] == "#"
@@ -146,7 +129,9 @@ class Locator:
                 met.add(key)
                 line = self._lines.line_at(offset) + lines_below if offset else None
                 span = self._span(tag, offset, href, line) if offset and self._with_spans else None
-                yield Occurrence(url, href, tag, line, _text_of(tag, node), role, span, offset)
+                text, (region, heading) = _text_of(tag, node), regions.place_of(node)
+                heading = heading[:_TEXT_LENGTH]
+                yield Occurrence(url, href, tag, line, text, role, span, offset, region, heading)
 
     def _span(self, tag: str, offset: int, href: str, line: int | None) -> Span | None:
         if tag != "style":
@@ -176,18 +161,6 @@ def _references(
         href = href_of(attributes)
         return () if href is None else ((href, Role.HYPERLINK, 0),)
     return references(node)
-
-
-@lru_cache(maxsize=256)  # a link in a template is the same on every page
-def _read_snippet(markup: str) -> list[tuple[str, str, int, str, tuple[int, int] | None]]:
-    """The tag, href, role and text of each link of one element, and where its href is written."""
-    node = parse_tree(markup).css_first("a,link,img,script")
-    if node is None or not (tag := node.tag):
-        return []
-    return [
-        (tag, href, role, _text_of(tag, node), marks.find_href(markup, len(tag) + 1, href))
-        for href, role, _ in _references(tag, node.attributes, node)
-    ]
 
 
 def _text_of(tag: str, node: LexborNode) -> str:

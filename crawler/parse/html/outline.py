@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborNode
 from crawler.parse.document import Body, Section
 from crawler.parse.html.tree import decode_html, parse_tree
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _PERMALINK_SIGNS = "¶#§ \u200b"
 
 
@@ -14,11 +14,15 @@ def sections(body: Body) -> list[Section]:
     tree.strip_tags(["script", "style", "nav"])
     found: list[tuple[LexborNode, list[str]]] = []
     for node in tree.body.traverse(include_text=True) if tree.body else ():
-        if node.tag in _HEADINGS:
+        if node.tag in HEADINGS:
             found.append((node, []))
         elif found and (text := node.text_content):
             found[-1][1].append(text)
     return [_section(heading, "".join(texts)) for heading, texts in found]
+
+
+def title_of(heading: LexborNode) -> str:
+    return " ".join(heading.text().split()).strip(_PERMALINK_SIGNS)
 
 
 def _section(heading: LexborNode, text: str) -> Section:
@@ -29,12 +33,11 @@ def _section(heading: LexborNode, text: str) -> Section:
     elif before and before.tag in ("a", "span") and not before.text().strip():
         holders.append(before)
     names = (node.attributes.get("id") or node.attributes.get("name") for node in holders)
-    title = heading.text()
     return Section(
-        " ".join(title.split()).strip(_PERMALINK_SIGNS),
-        _HEADINGS.index(heading.tag or "") + 1,
+        title_of(heading),
+        HEADINGS.index(heading.tag or "") + 1,
         tuple(dict.fromkeys(filter(None, names))),
-        text.removeprefix(title),
+        text.removeprefix(heading.text()),
     )
 
 

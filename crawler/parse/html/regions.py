@@ -1,0 +1,93 @@
+"""Which part of its page an element is in, and under which heading."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from crawler.model import Region
+from crawler.parse.html import marks
+from crawler.parse.html.outline import title_of
+
+_BY_TAG = {
+    "nav": Region.NAV,
+    "header": Region.HEADER,
+    "head": Region.HEADER,
+    "footer": Region.FOOTER,
+    "aside": Region.ASIDE,
+}
+_BY_ROLE = {
+    "navigation": Region.NAV,
+    "banner": Region.HEADER,
+    "contentinfo": Region.FOOTER,
+    "complementary": Region.ASIDE,
+}
+# Older themes have only ids and classes to say it.
+_BY_NAME = {
+    **dict.fromkeys(("nav", "navbar", "navigation", "menu", "breadcrumbs"), Region.NAV),
+    **dict.fromkeys(("header", "masthead"), Region.HEADER),
+    "footer": Region.FOOTER,
+    "sidebar": Region.ASIDE,
+}
+_QUALIFIER = re.compile(r"^(?:site|page|main|primary|global|top|left|right)[-_]?")
+
+
+class _Part(NamedTuple):
+    """One region of a page."""
+
+    region: Region
+    element: int = 0  # the id of the element that opens it, which tells two menus apart
+    is_content: bool = False  # inside `<main>` or `<article>`, whose header is part of the text
+
+
+_TEXT = _Part(Region.BODY)
+
+
+class Regions:
+    """It must be given a page's headings and links in document order."""
+
+    def __init__(self) -> None:
+        self._parts: dict[int, _Part] = {}  # by element
+        self._unsorted: list[LexborNode] = []  # most pages have no link that is asked about
+        self._last_heading: dict[int, LexborNode] = {}  # by part
+
+    def note_heading(self, heading: LexborNode) -> None:
+        self._unsorted.append(heading)
+
+    def place_of(self, node: LexborNode) -> tuple[Region, str]:
+        """Its region, and the text of the last heading there."""
+        for each in self._unsorted:
+            self._last_heading[self._part_of(each).element] = each
+        self._unsorted.clear()
+        part = self._part_of(node)
+        heading = self._last_heading.get(part.element)
+        return part.region, marks.unmarked(title_of(heading)) if heading else ""
+
+    def _part_of(self, node: LexborNode) -> _Part:
+        unknown, parent = [], node.parent
+        while parent is not None and parent.is_element_node and parent.mem_id not in self._parts:
+            unknown.append(parent)
+            parent = parent.parent
+        part = self._parts.get(parent.mem_id, _TEXT) if parent is not None else _TEXT
+        for element in reversed(unknown):
+            part = self._parts[element.mem_id] = _inside(element, part)
+        return part
+
+
+def _inside(element: LexborNode, outer: _Part) -> _Part:
+    """The part that an element's children are in, if the element itself is in `outer`."""
+    tag, attributes = element.tag or "", element.attributes
+    role = attributes.get("role") or ""
+    if "main" in (tag, role) or (tag == "article" and outer.region is Region.BODY):
+        return _TEXT._replace(is_content=True)
+    region = _BY_ROLE.get(role) or _BY_TAG.get(tag)
+    if outer.is_content:
+        region = region if region in (Region.NAV, Region.ASIDE) else None
+    elif region is None and tag not in ("html", "body"):
+        names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}".lower().split()
+        region = next(filter(None, (_BY_NAME.get(_QUALIFIER.sub("", n)) for n in names)), None)
+    # A menu in the header is the menu, but all that is in the footer is the footer.
+    is_a_menu = region is Region.NAV and outer.region in (Region.HEADER, Region.ASIDE)
+    if region and (outer.region is Region.BODY or is_a_menu):
+        return _Part(region, element.mem_id, outer.is_content)
+    return outer

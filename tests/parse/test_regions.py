@@ -1,0 +1,68 @@
+"""Where on its page a link stands: the region, and the heading above it."""
+
+import pytest
+
+from crawler import Config, audit
+from tests.sites import links, pages_of, prose
+
+DEAD = links("/dead-link")
+
+
+async def place_of(serve, html, config=None):
+    site = await serve({"/": html})
+    (finding,) = (await audit(site.url, config)).broken
+    return [(source.region, source.heading) for source in finding.sources]
+
+
+@pytest.mark.parametrize(
+    ("html", "region"),
+    [
+        (f"<p>{DEAD}", "body"),
+        (f"<header>{DEAD}</header>", "header"),
+        (f"<header><nav><ul><li>{DEAD}</ul></nav></header>", "nav"),
+        (f"<footer><nav>{DEAD}</nav></footer>", "footer"),
+        (f"<aside>{DEAD}</aside>", "aside"),
+        (f"<div role=contentinfo>{DEAD}</div>", "footer"),
+        (f"<main><nav>{DEAD}</nav></main>", "nav"),
+        (f"<article><header>{DEAD}</header></article>", "body"),
+        (f"<main><footer>{DEAD}</footer></main>", "body"),
+        (f"<div id=footer><p>{DEAD}</div>", "footer"),
+        (f'<div class="wide site-header">{DEAD}</div>', "header"),
+        (f"<div class=sidebar>{DEAD}</div>", "aside"),
+        (f"<div class=has-sidebar>{DEAD}</div>", "body"),
+        (f"<body class=sidebar>{DEAD}", "body"),
+        (f"<div class=sidebar><main>{DEAD}</main></div>", "body"),
+        (f"<main><div class=menu>{DEAD}</div></main>", "body"),
+        ("<head><link rel=stylesheet href=/dead-link></head>Text", "header"),
+    ],
+)
+async def test_the_region(serve, html, region):
+    assert await place_of(serve, html) == [(region, None)]
+
+
+async def test_the_heading_is_the_last_one_of_the_same_region(serve):
+    html = f"""<h1>Pots</h1><h2>Glazes <a href=#>¶</a></h2><aside><h3>See also</h3></aside>
+        <p>{DEAD}<h2>Kilns</h2><footer>{DEAD}<h4>Legal</h4>{DEAD}</footer>"""
+    assert await place_of(serve, html) == [
+        ("body", "Glazes"),
+        ("footer", None),
+        ("footer", "Legal"),
+    ]
+
+
+async def test_a_cache_keeps_them(serve):
+    site = await serve({"/": f"<h2>Glazes</h2>{DEAD}"})
+    for _ in range(2):
+        (finding,) = (await audit(site.url, Config(cache="links.db"))).broken
+        assert [(s.region, s.heading) for s in finding.sources] == [("body", "Glazes")]
+
+
+async def test_the_page_nearest_to_the_start_is_named_first(serve):
+    site = await serve(
+        {
+            "/": links("/wiki"),
+            "/wiki": prose(1) + links("/about-wiki") + DEAD,
+            "/about-wiki": prose(2) + DEAD,
+        }
+    )
+    assert pages_of(await audit(site.url), "/dead-link") == ["/wiki", "/about-wiki"]
