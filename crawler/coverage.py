@@ -20,6 +20,11 @@ class Coverage:
     others: tuple[Address, ...] = ()  # downloads, archives, and redirects with their ends' text
     downloads: tuple[str, ...] = ()  # those of `others` that are files, and no pages
     files: tuple[str, ...] = ()  # whatever else had its links read: sheets, sitemaps, facets
+    # The other links that needed no attention, but for a folder's own. A recheck spares them.
+    # Anchors are here only if a page with a finding links to them.
+    passed: tuple[str, ...] = ()
+    former: tuple[Address, ...] = ()  # the old site's addresses that have a finding
+    former_downloads: tuple[str, ...] = ()
     # Links that got no answer either way. `page#` stands for all anchors of a page.
     unchecked: tuple[str, ...] = ()
     unjudged: tuple[str, ...] = ()  # the reasons that were not looked for
@@ -27,3 +32,7 @@ class Coverage:
     bounds: tuple[str, ...] = ()  # the settings that kept pages out
     inferred_path: str = ""  # under which a folder is published, without the last slash
     noindex: bool = False  # of the start page
+
+    def met(self) -> set[str]:
+        """Every link that it names as read or passed."""
+        return {*(each.url for each in (*self.pages, *self.others)), *self.files, *self.passed}

@@ -18,6 +18,7 @@ URL_REPEATS = 3
 DEPTH = 1000
 LOCATED_PAGES = 10_000  # of each finding's pages, this many get a line, href and text
 RECORDED_PAGES = 200_000  # that a report lists, for later comparisons
+PAGES_WITH_RECORDED_ANCHORS = 200  # of those with findings; a recheck looks for the others' again
 LINK_TEXT_LENGTH = 200
 COMMITS = 20_000  # the newest, which are searched for what a dead link meant
 HISTORY_BYTES = 8 * MB  # of one page's earlier versions

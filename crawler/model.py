@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crawler.coverage import Coverage
 
@@ -184,6 +184,12 @@ class Finding:
         is_sent_home = self.internal and self.reason is Reason.REDIRECTS_TO_HOME
         return is_sent_home or self.reason is Reason.VANISHED
 
+    @property
+    def is_an_unlinked_address(self) -> bool:
+        """Whether it is an old site's address, which with no link to it is its own source."""
+        is_old = self.reason in (Reason.VANISHED, Reason.WEAK_REDIRECT, Reason.REDIRECTS_TO_HOME)
+        return is_old and self.pages == [self.url]
+
     def fails(self, fail_on: str) -> bool:
         if self.known or fail_on == "never":
             return False
@@ -236,12 +242,24 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
+class Recheck:
+    """Marks a report as an earlier one that was brought up to date."""
+
+    of: str | None  # the `started_at` of the audit
+    pages: int  # how many were read again
+    problems: tuple[str, ...] = ()  # why that audit was incomplete, which no recheck can cure
+    notes: tuple[str, ...] = ()  # that audit's
+
+
+@dataclass(frozen=True, slots=True)
 class Progress:
     """How far an audit has come."""
 
     pages: int = 0
     checked: int = 0
     waiting: int = 0
+    broken: int = 0  # so far; those that depend on the whole site come only at the end
+    waiting_for: str = ""  # in words, once nothing has been answered for a few seconds
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -263,7 +281,9 @@ class Report:
     summary: Summary = Summary()
     not_checked: dict[str, int] = field(default_factory=dict)
     cache: dict[str, int] | None = None
-    fixed: tuple[Entry, ...] | None = None  # None without a baseline
+    fixed: tuple[Entry, ...] | None = None  # None unless it is a comparison or a recheck
+    recheck: Recheck | None = None
+    settings: dict[str, Any] | None = field(default=None, repr=False)  # which a recheck takes over
     earlier_pages: int | None = None  # what the site had, while it is down to a notice
     carried: tuple[Carried, ...] = field(default=(), repr=False)
     coverage: Coverage | None = field(default=None, repr=False)  # reports before 0.3 have none

@@ -70,3 +70,30 @@ EXPLANATIONS = {
     ),
 }
 FINDING_REASONS = tuple(EXPLANATIONS)
+
+# For readers who never see a code.
+_LABELS = {
+    Reason.NOT_FOUND: "Missing",
+    Reason.HTTP_ERROR: "Server error",
+    Reason.MISSING_ANCHOR: "Missing section",
+    Reason.SOFT_404: "Shows “not found”",
+    Reason.INVALID_URL: "Bad address",
+    Reason.REDIRECT_LOOP: "Endless redirect",
+    Reason.NO_SUCH_HOST: "No such site",
+    Reason.CONNECTION_REFUSED: "Site is down",
+    Reason.OUTSIDE_BASE: "Lacks the site’s path",
+    Reason.VANISHED: "Lost address",
+    Reason.RATE_LIMITED: "Told to slow down",
+    Reason.BLOCKED: "Refuses robots",
+    Reason.LOGIN_REQUIRED: "Needs a login",
+    Reason.TIMEOUT: "No answer",
+    Reason.NETWORK: "No connection",
+    Reason.NEEDS_BUILD: "Needs a build",
+    Reason.MIXED_CONTENT: "Not secure",
+    Reason.ORPHAN: "Not linked",
+    Reason.TRAP: "Only sampled",
+}
+
+
+def label_of(reason: Reason) -> str:
+    return _LABELS.get(reason) or reason.replace("-", " ").capitalize()

@@ -1,7 +1,7 @@
 """The phases after the crawl: the diagnosis, the repair where there are files, and the report."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from crawler.core.graph import LinkGraph, Node
@@ -11,7 +11,7 @@ from crawler.fetch import Client
 from crawler.findings.diagnosis import Diagnosis
 from crawler.findings.mends import Mends
 from crawler.findings.pages import Pages
-from crawler.findings.report import early_verdicts, findings_of, report_of
+from crawler.findings.report import findings_of, report_of
 from crawler.model import Finding, Report
 from crawler.rules.results import Failure, Fault, Reply
 from crawler.system.tasks import until
@@ -51,10 +51,10 @@ def _excuse_bans(graph: LinkGraph, client: Client) -> None:
 
 
 async def early_findings(
-    settled: Iterable[Node], graph: LinkGraph, site: Site, client: Client
+    judged: Mapping[Node, Judged], graph: LinkGraph, site: Site, client: Client
 ) -> list[Finding]:
     """The findings that can be given while the crawl goes on. They have no suggestions yet."""
-    diagnosis, repairs = _phases_for(graph, site, client, early_verdicts(settled, graph, site))
+    diagnosis, repairs = _phases_for(graph, site, client, judged)
     await diagnosis.locate({})
     return findings_of(diagnosis, repairs.mends() if repairs else Mends())
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from crawler import urls
 from crawler.config import Config
 from crawler.errors import UsageError
+from crawler.model import Report
 from crawler.rules.addresses import web_address
 from crawler.rules.credentials import has_secret
 from crawler.start.base import Start
@@ -33,7 +34,7 @@ def read_start(
     A list `of_an_old_site` may give addresses without their host.
     """
     is_from_settings, given = given is None, config.target if given is None else given
-    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    items = _items_of(given)
     if not items:
         raise UsageError("name a URL, a folder or a file to audit")
     _check_folders(config)
@@ -59,6 +60,24 @@ def read_start(
     if of_an_old_site and all(map(is_a_sitemap, public)):
         return SitemapStart(public), config
     return live_start(public, config), config
+
+
+def saved_report(given: "Targets | Report", config: Config) -> Report | None:
+    """The report to recheck, if that is what was asked for."""
+    if isinstance(given, Report):
+        return given
+    items = _items_of(config.target if given is None else given)
+    if len(items) != 1 or not str(items[0]).lower().endswith(".json") or not _is_path(items[0]):
+        return None
+    if given is None:  # a report names any address or folder that its author likes
+        config.found.refuse("target", "set 'target' to a report")
+    from crawler.report.json import read_report
+
+    return read_report(str(items[0]))
+
+
+def _items_of(given: "Target | Iterable[Target]") -> list[Target]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def live_start(start_urls: tuple[str, ...], config: Config) -> LiveStart:

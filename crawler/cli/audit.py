@@ -11,14 +11,16 @@ from crawler.cli.console import emit, say
 from crawler.cli.delivery import check_outputs, deliver, has_json
 from crawler.cli.progress import Meter, on_interrupt, ticks
 from crawler.config import Config, Output
-from crawler.model import Report
+from crawler.model import Progress, Report
 from crawler.report import wording
 
 
 def run_audit(
     targets: Sequence[str], config: Config, output: Output, *, fix: bool, diff: bool
 ) -> int:
-    check_outputs(output, keep=[config.baseline, config.cache, config.was, *targets])
+    # A recheck may write over its own report, since that brings it up to date.
+    inputs = (target for target in targets if not target.lower().endswith(".json"))
+    check_outputs(output, keep=[config.baseline, config.cache, config.was, *inputs])
     audit = Audit(targets or None, replace(config, coverage=has_json(output)))
 
     async def run() -> int:
@@ -65,9 +67,16 @@ async def _watch(audit: Audit, quiet: bool) -> Report:
             report = asyncio.create_task(audit.report())
             announced = set[str]()
             async for _ in ticks(report):
-                notes, now = audit.notes, audit.progress
-                for note in (each for each in notes if each not in announced):
+                for note in (each for each in audit.notes if each not in announced):
                     meter.say(note)
-                announced.update(notes)
-                meter.show(now.checked, now.checked + now.waiting, wording.count(now.pages, "page"))
+                    announced.add(note)
+                if meter.is_due:
+                    now = audit.progress
+                    meter.show(now.checked, now.checked + now.waiting, _remark(now))
             return report.result()
+
+
+def _remark(now: Progress) -> str:
+    remark = f"{wording.count(now.pages, 'page')}, {now.broken:,} broken"
+    awaited = wording.printable(now.waiting_for)
+    return f"{remark}; waiting for {awaited}" if awaited else remark

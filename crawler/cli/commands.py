@@ -1,5 +1,6 @@
 """The commands and their help. Each imports what it runs, so that `--help` is quick."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -7,6 +8,7 @@ import click
 from crawler.cli.flags import (
     CommandWithHeadings,
     Flag,
+    config_flag,
     config_flags,
     given,
     output_flags,
@@ -26,6 +28,7 @@ Examples:
   crawler .                                   a repository's Markdown
   crawler public/ --fix                       mend the proved ones in their source files
   crawler example.org -o report.html          also write a report to send
+  crawler last.json                           recheck the findings of a saved report
   crawler example.org --baseline known.json   fail only on new breakage
 
 \b
@@ -60,7 +63,8 @@ class _AuditByDefault(click.Group):
 def crawler() -> None:
     """Find the broken links, assets and anchors of a whole site.
 
-    TARGET is a URL, a host name, a built folder, or Markdown and HTML files and their folders.
+    TARGET is a URL, a host name, a built folder, Markdown and HTML files and their folders, or
+    a saved JSON report to recheck.
     The options below are those of an audit.
     """
 
@@ -143,13 +147,14 @@ def demo(**_: object) -> int:
     return 0
 
 
+@config_flag("title")
 @output_flags()
 @crawler.command()
 @click.argument("file", metavar="FILE.json")
 @click.option(
     "--baseline", type=Path, metavar="FILE", help="Mark what this baseline or earlier report lacks."
 )
-def report(file: str, baseline: Path | None, **_: object) -> int:
+def report(file: str, baseline: Path | None, title: str | None, **_: object) -> int:
     """Write a saved JSON report in other formats, without crawling."""
     from crawler.cli.delivery import check_outputs, deliver
     from crawler.compare.baseline import compare_reports
@@ -158,7 +163,11 @@ def report(file: str, baseline: Path | None, **_: object) -> int:
     output = Output(**pick(Output, given()))
     check_outputs(output, keep=[baseline])
     saved = compare_reports(read_report(file), baseline) if baseline else read_report(file)
-    deliver(saved, output, to_stdout="format" in given() or not output.output)
+    deliver(
+        replace(saved, title=title or saved.title),
+        output,
+        to_stdout="format" in given() or not output.output,
+    )
     return 0
 
 

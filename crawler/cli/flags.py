@@ -75,6 +75,10 @@ def config_flags(taken_by: options.Command) -> Callable[[Command], Command]:
     return add
 
 
+def config_flag(name: str) -> Callable[[Command], Command]:
+    return lambda command: _add(command, Config, [name])
+
+
 def output_flags(*only: str) -> Callable[[Command], Command]:
     return lambda command: _add(command, Output, only or options.options_of(Output))
 

@@ -48,14 +48,19 @@ class Meter:
         if not quiet and sys.stderr.isatty():
             from tqdm import tqdm
 
-            layout = "{bar:24} {n:,}/{total:,} {unit}  {desc}  {elapsed}"
+            layout = "{bar:24} {n:,}/{total:,} {unit}  {elapsed}  {desc}"
             self._bar = tqdm(total=1, unit=unit, leave=False, dynamic_ncols=True, bar_format=layout)
+
+    @property
+    def is_due(self) -> bool:
+        """Whether anything would be shown now."""
+        return self._bar is not None or time.monotonic() - self._logged_at >= LOG_SECONDS
 
     def show(self, done: int, total: int, remark: str = "") -> None:
         if self._bar is not None:
             self._bar.n, self._bar.total = done, max(total, 1)
             self._bar.set_description_str(remark)
-        elif time.monotonic() - self._logged_at >= LOG_SECONDS:
+        elif self.is_due:
             self._logged_at = time.monotonic()
             self.say(f"{done:,} of {total:,} {self._unit}{remark and ', '}{remark}")
 

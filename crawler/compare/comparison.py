@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
 from crawler.coverage import Coverage
-from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Report
+from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report
 
 _PAGES_OF_A_NOTICE = 2
+_WORKING = (Reason.MOVED, Reason.WEAK_REDIRECT, Reason.ORPHAN, Reason.TRAP)
 
 
 class Earlier(NamedTuple):
@@ -32,7 +33,7 @@ class Earlier(NamedTuple):
 class Fate(Enum):
     """What became of an earlier entry that the report lacks."""
 
-    MENDED = auto()  # its page was read again, and no longer has the fault
+    MENDED = auto()  # its page was read again and no longer has the fault, or it was deleted
     LEFT = auto()  # its page is no part of the site any more
     UNKNOWN = auto()
 
@@ -59,7 +60,8 @@ class Comparison:
         """With its findings marked as new or known, what was fixed, and what is carried forward."""
         report = self._report
         failing = {entry[1:] for entry in self.current}
-        broken = {relative(finding.url, report.site) for finding in report.broken}
+        # A link that now fails in another way is not fixed. One that is redirected for good is.
+        broken = {entry.target for entry in self.current if entry.reason not in _WORKING}
         fixed = tuple(
             entry
             for entry, fate in self.fates.items()
@@ -92,12 +94,15 @@ class _Fates:
         read = (*(a.url for a in (*coverage.pages, *coverage.others)), *coverage.files)
         self._read = {relative(url, site) for url in read}
         self._unchecked = {relative(url, site) for url in coverage.unchecked}
+        self._deleted = {relative(f.url, site) for f in report.broken if f.is_missing_file}
         self._unjudged = coverage.unjudged
         self._whole = tuple(relative(url, site) for url in coverage.whole if report.complete)
 
     def of(self, entry: Entry) -> Fate:
         if entry.page in self._unchecked or entry.reason in self._unjudged:
             return Fate.UNKNOWN
+        if entry.page in self._deleted and entry.page != entry.target:
+            return Fate.MENDED
         if entry.page not in self._read:
             return Fate.LEFT if entry.page.startswith(self._whole) else Fate.UNKNOWN
         page, mark, _ = entry.target.partition("#")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from crawler import urls
-from crawler.model import Entry, Finding, Report
+from crawler.model import Entry, Finding, Reason, Report
 from crawler.rules.parameters import without_noise
 from crawler.rules.tokens import without_tokens
 
@@ -47,6 +47,9 @@ class Respelling:
     def of(self, entry: Entry) -> list[Entry]:
         if entry in self._current:
             return [entry]
+        # A redirect to the home page is no cure for a missing one, and no new fault.
+        if (sent_home := entry._replace(reason=Reason.REDIRECTS_TO_HOME.value)) in self._current:
+            return [sent_home]
         if same := self._keyed.get(_without_keys(entry)):
             return [same]
         options = list(self._spellings(entry))

@@ -49,8 +49,13 @@ class FoundSettings(NamedTuple):
         return self._replace(names=self.names.difference(names))
 
     def check_for_a_secret(self, names: Iterable[str] = _STEER_A_SECRET) -> None:
-        for name in filter(self.names.__contains__, names):
-            raise _refusal(self.file, f"set {dashed(name)!r} while there is a secret for the site")
+        for name in names:
+            self.refuse(name, f"set {dashed(name)!r} while there is a secret for the site")
+
+    def refuse(self, name: str, deed: str) -> None:
+        """Raise `UsageError` if this setting came from the file."""
+        if name in self.names:
+            raise _refusal(self.file, deed)
 
 
 def check_place(file: Path) -> None:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from crawler import urls
 from crawler.core.graph import LinkGraph
 from crawler.core.jobs import Response
+from crawler.core.revisit import Revisit
 from crawler.core.scope import Scope
 from crawler.core.verdicts import Rules
 from crawler.parse.document import Links, Occurrence, Role
@@ -57,9 +59,15 @@ class Site:
     more_rules: Sequence[Callable[[LinkGraph], Rules]] = ()
     excused: frozenset[str] = frozenset()  # pages that may be unreadable, as they were before
     session: SessionState | None = None
+    revisit: Revisit | None = None
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()
     not_checked: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def is_partly_read(self) -> bool:
+        """Whether the crawl takes the links of only some pages, as a recheck does."""
+        return self.revisit is not None and self.revisit.pages is not None
 
     def rules_for(self, graph: LinkGraph) -> list[Rules]:
         """The verdict rules that this site adds to the usual ones."""
@@ -87,7 +95,10 @@ class Site:
 
     def known_urls(self) -> Iterable[str]:
         """The URLs that are known to exist without a request."""
-        return ()
+        passed = self.revisit.passed if self.revisit else ()
+        return (
+            url for url in passed if urls.is_web(url) and "#" not in url and self.scope.owns(url)
+        )
 
     def whole_folders(self) -> Iterable[str]:
         """The URLs under which the seeds name every page."""

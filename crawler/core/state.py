@@ -42,6 +42,7 @@ from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.linking import add_late_links, add_links
 from crawler.core.probes import PageProbes
+from crawler.core.revisit import scripts_among
 from crawler.core.scheduler import Scheduler
 from crawler.core.site import Site
 from crawler.core.stale_pagination import StalePagination
@@ -84,6 +85,8 @@ class CrawlState:
         self._as_written: dict[str, str] = {}
         self._waiting = 0
         self._last_seeds, self._follows_links = site.last_seeds, True
+        self._revisit, self._is_partial = site.revisit, site.is_partly_read
+        self._revisited: set[Node] = set()  # pages that wait for `_search_revisited`
         self._begin(site)
 
     @property
@@ -102,6 +105,7 @@ class CrawlState:
         """What to ask once every job has been answered. Nothing means that the crawl is over."""
         scheduler = self._scheduler
         steps = (
+            self._search_revisited,
             self._judge_facets,
             self._test_canonicalisation,
             self._sample,
@@ -150,7 +154,8 @@ class CrawlState:
             self._as_written.update(seeds.as_written)
             seed_list = graph.reach(seeds.url, _FAR) if seeds.url else None
             depth = 1 if self._config.max_depth is None else _FAR
-            self._advance(add_links(graph, self._scope, seed_list, seeds.links, depth))
+            links = self._to_check(seeds.links, seed_list) if seed_list else seeds.links
+            self._advance(add_links(graph, self._scope, seed_list, links, depth))
             if seed_list:
                 graph.store.put_occurrences(seed_list.number, seeds.occurrences)
                 graph.seed_lists.add(seed_list)
@@ -189,6 +194,9 @@ class CrawlState:
         elif not media.is_page:
             if self._scope.owns(node.url) and media is not Media.SCRIPT:
                 self._take_links(node, document)
+        elif node.admitted and self._is_partial:
+            self.graph.store.set_aside(node.number, document)
+            self._revisited.add(node)
         elif node.admitted and not self._facets.sets_aside(node, document):
             self._take_page(node, document)
 
@@ -211,10 +219,16 @@ class CrawlState:
         for url, values in document.integrity.items():
             graph.integrity[node, url] = values
         holds_back = partial(self._sampling.holds_back, node) if is_faceted else None
-        self._advance(add_links(graph, scope, node, document.links, node.depth + 1, holds_back))
-        if not is_faceted and (apart := self._canonicalisation.kept_apart(document.as_written)):
+        links = self._to_check(document.links, node)
+        self._advance(add_links(graph, scope, node, links, node.depth + 1, holds_back))
+        if not (is_faceted or self._is_partial) and (
+            apart := self._canonicalisation.kept_apart(document.as_written)
+        ):
             self._advance(add_late_links(graph, scope, node, apart))
         graph.store.put_about(node.number, document)
+
+    def _to_check(self, links: Links, page: Node) -> Links:
+        return self._revisit.to_check(links, page.url) if self._revisit else links
 
     def _advance(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -231,6 +245,24 @@ class CrawlState:
         return f"{url}#{route}" if is_rendered and self._scope.contains(url) else url
 
     # The steps between rounds. Each says whether it changed anything.
+
+    def _search_revisited(self) -> bool:
+        """Take the links of a recheck's pages, now that it is known where their redirects end."""
+        graph, waiting = self.graph, sorted(self._revisited, key=lambda node: node.url)
+        if not (waiting and self._revisit):
+            return False
+        self._revisited.clear()
+        wanted = {graph.end_of(graph.by_url[url]) for url in self._revisit.pages or ()}
+        for node in waiting:
+            document = graph.store.document_set_aside(node.number)
+            if node in wanted:
+                self._take_page(node, document)
+                continue
+            # A script may handle an anchor that the page lacks.
+            scripts = scripts_among(document.links) if node.needs_anchors else Links({})
+            self._advance(add_links(graph, self._scope, node, scripts, node.depth + 1))
+            graph.store.put_about(node.number, document)
+        return True
 
     def _judge_facets(self) -> bool:
         judged = False

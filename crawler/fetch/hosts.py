@@ -35,6 +35,7 @@ class Host:
     gave_up_at: float = 0
     answers_head: bool = True
     retries_help: bool = False
+    awaited: list[str] = field(default_factory=list)  # the URLs in flight, oldest first
     parsing: int = 0  # jobs that it has answered, and that no longer count as its requests
     _throttled: ThrottledPaths = field(default_factory=ThrottledPaths)
     _answered_at: set[str] = field(default_factory=set)  # origins, since each has its own port
@@ -148,6 +149,15 @@ class Hosts:
     def _new_budget(self) -> WaitBudget:
         """One slow link must not use it up."""
         return WaitBudget(max(limits.WAITING_SECONDS, 3 * self._config.timeout))
+
+    def what_is_awaited(self) -> str:
+        """An answer that has not come or a pause that is being kept, in words. It may be empty."""
+        for (name, _), host in self._hosts.items():
+            if host.awaited:
+                return f"an answer from {host.awaited[0]}"
+            if (seconds := host.throttle.imposed_wait()) >= 1 and not host.refusal:
+                return f"{name}, which needs a pause of {seconds:.0f} s"
+        return ""
 
     @property
     def has_a_ban(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from crawler import limits
+from crawler.config.stored import settings_to_store
 from crawler.core.graph import Edge, LinkGraph, Node, Place
 from crawler.core.site import Site
 from crawler.core.verdicts import Judged, skipped
@@ -49,6 +50,7 @@ def report_of(tally: Tally, diagnosis: Diagnosis, mends: Mends, *, interrupted: 
         problems=tuple(map(redact, problems)),
         notes=tuple(map(redact, notes)),
         fail_on=config.fail_on,
+        settings=settings_to_store(config, client.credentials.signed_in, client.credentials.redact),
         summary=Summary(graph.page_count, counts.total(), **counts),
         not_checked=dict(sorted((+not_checked).items())),
         coverage=coverage_of(graph, site, tally, redact) if config.records_coverage else None,

@@ -134,7 +134,7 @@ class Repairs:
             self._hints.by_node[node] = addresses.pop()
 
     def _note_edit(self, links: Mapping[Place, DeadLink], proof: Proof) -> None:
-        """For the links that have one origin."""
+        """Keep a replacement for these links of one origin, if its proof is good enough."""
         dead, *_ = links.values()
         text, *others = {self._as_written(each, proof.address) for each in links.values()}
         written, is_recorded = dead.written, proof.evidence is Evidence.RECORD

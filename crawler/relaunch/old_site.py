@@ -28,7 +28,7 @@ from crawler.model import Finding, Reason, Report, Verdict
 from crawler.parse.document import Role
 from crawler.relaunch.addresses import with_former
 from crawler.relaunch.stand_ins import find_stand_ins
-from crawler.relaunch.successors import successors
+from crawler.relaunch.successors import folder_successors, successors
 from crawler.relaunch.verdicts import FormerRules
 from crawler.report.json import read_report
 from crawler.start.base import Start
@@ -64,10 +64,13 @@ class OldSite:
     """The site as it was. `read_start` makes sense of the `target` in the settings that it gets."""
 
     def __init__(
-        self, config: Config, read_start: Callable[[Config], tuple[Start, Config]]
+        self,
+        was: Report | Path | str,
+        config: Config,
+        read_start: Callable[[Config], tuple[Start, Config]],
     ) -> None:
         """A file is read at once, so that a bad one costs no crawl."""
-        given, kept = str(config.was), {name: getattr(config, name) for name in _KEPT.split()}
+        kept = {name: getattr(config, name) for name in _KEPT.split()}
         found = config.found._replace(names=config.found.names.intersection(kept))
         self._config = Config(**kept, fragments=False, found=found)
         self._stays_offline = "was" in config.found.names and not config.external
@@ -78,10 +81,12 @@ class OldSite:
         self.former: Mapping[str, Address] = {}  # its addresses, by their URLs on the new site
         self._stand_ins: Mapping[str, LinkVerdict] = {}
         self._source: Start | Report
-        if given.lower().endswith(".json") and not urls.is_web(given):
-            self._source = _report_with_coverage(Path(given))
+        if isinstance(was, Report):
+            self._source = was
+        elif str(was).lower().endswith(".json") and not urls.is_web(str(was)):
+            self._source = _report_with_coverage(Path(was))
         else:
-            target = replace(self._config, target=[given])
+            target = replace(self._config, target=[str(was)])
             self._source, self._config = read_start(target)
 
     async def added_to(self, site: Site) -> Site:
@@ -126,6 +131,7 @@ class OldSite:
             note = "the old site's pages were not read, so none could be matched by its text"
             report = report if pages or dead else replace(report, notes=(*report.notes, note))
         found = successors(gone.values(), self._pages, new)
+        found = folder_successors(gone.values(), self._pages, new) | found
         is_clean = any(folder.clean_urls for folder in FileSite.of(site).folders.values())
 
         def matched(finding: Finding) -> Finding:
@@ -135,7 +141,21 @@ class OldSite:
                 return finding
             return replace(finding, suggestion=url.removesuffix(".html") if is_clean else url)
 
-        return replace(report, findings=tuple(map(matched, report.findings)))
+        report = replace(report, findings=tuple(map(matched, report.findings)))
+        return self._with_former(report, redact)
+
+    def _with_former(self, report: Report, redact: Callable[[str], str]) -> Report:
+        """Record what a recheck needs of the old site, which may be gone by then."""
+        faults = {finding.url for finding in report.findings if finding.verdict.needs_attention}
+        former = {url: old for here, old in self.former.items() if (url := redact(here)) in faults}
+        coverage = replace(
+            report.coverage or Coverage(),
+            former=tuple(old._replace(url=url) for url, old in former.items()),
+            former_downloads=tuple(
+                url for url, old in former.items() if old.url in self._downloads
+            ),
+        )
+        return replace(report, coverage=coverage)
 
     async def _read(self, new: Site) -> _Inventory:
         if isinstance(self._source, Report):

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
@@ -12,6 +12,7 @@ from crawler.report.wording import count, short
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
 _ID = re.compile(r"(?<![%\w])[0-9a-f-]*\d[0-9a-f-]*\b|(?<=[a-z])\d+")
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w-][\w.-]*\.[A-Za-z]\w{1,4}(?![\w.-])")
 _MESSAGES = 3
 _HOST_FAULTS = {Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
@@ -126,11 +127,23 @@ def causes_of(findings: Iterable[Finding], report: Report) -> list[Cause]:
         for (subject, *_), group in groups.items():
             if subject and len(group) >= rule.least:
                 summary = rule.summary(group) + _linked_from(group, report)
-                causes.append(Cause(short(subject, report), summary, group))
+                name = short(subject, report)
+                causes.append(Cause(name, _shared_file(group, name) + summary, group))
             else:
                 left += group
     causes += [Cause(short(f.url, report), f.message + _spread(f), [f]) for f in left]
     return sorted(causes, key=lambda c: (c.verdict.rank, -_weight(c), c.subject))
+
+
+def _shared_file(group: list[Finding], subject: str) -> str:
+    """An image's sizes differ in a number, and its own name may have been taken for one too."""
+    first, *others = (
+        _FILE_NAME.findall(unquote(f.url).partition("//")[2].partition("/")[2]) for f in group
+    )
+    shared = [
+        name for name in first if name not in subject and all(name in each for each in others)
+    ]
+    return f"{shared[-1]}, " if shared and others else ""
 
 
 def _weight(cause: Cause) -> int:
@@ -152,4 +165,10 @@ def _linked_from(group: list[Finding], report: Report) -> str:
 
 def _spread(finding: Finding) -> str:
     pages = finding.page_count
-    return f", on {pages:,} pages, probably one template" if pages >= TEMPLATE_PAGES else ""
+    if pages < TEMPLATE_PAGES:
+        return ""
+    # Places in as many files show that people wrote each link.
+    files = {source.origin.file for source in finding.sources if source.origin}
+    return f", on {pages:,} pages" + (
+        ", probably one template" if len(files) < TEMPLATE_PAGES else ""
+    )

@@ -10,8 +10,9 @@ from crawler.report import wording
 _COLUMNS = (
     *("verdict", "reason", "url", "status", "message", "suggestion"),
     *("page", "file", "line", "element", "href", "text", "baseline"),
-    *("title", "origin", "written", "replacement"),
+    *("title", "origin", "written", "replacement", "region", "heading"),
 )
+_STATES = {None: "", True: "new", False: "known"}
 _CELL_LENGTH = 32_000  # Excel's limit is 32,767
 
 
@@ -19,19 +20,31 @@ def render(report: Report, verbose: bool) -> str:
     rows: list[Sequence[object]] = [_COLUMNS]
     for f in report.findings:
         new = set(f.new_pages)
-        for s in f.sources or [Source("")]:
-            state = "" if f.known is None else "new" if s.page in new else "known"
+        for s in [Source("")] if f.is_an_unlinked_address or not f.sources else f.sources:
+            state = _STATES[s.page in new if new and s.page else wording.is_new(f, report)]
             about = (f.verdict, f.reason, f.url, f.status, f.message, f.suggestion)
             origin = wording.place(s, report) if s.origin else ""
             file, line = (s.origin.file, s.origin.line) if s.origin else (s.file, s.line)
             link = (s.page, file, line, s.element, s.href, s.text, state)
-            rows.append((*about, *link, s.title, origin, s.written, s.replacement))
-    extra = [("fixed", entry.reason, entry.target, "", entry.page) for entry in report.fixed or ()]
+            rows.append(
+                (*about, *link, s.title, origin, s.written, s.replacement, s.region, s.heading)
+            )
+    extra = [
+        (
+            "fixed",
+            first.reason,
+            target,
+            f"on {len(others) + 1:,} pages" if others else "",
+            first.page,
+        )
+        for target, (first, *others) in wording.fixed_links(report).items()
+    ]
     for why, text in zip(report.not_checked, wording.not_checked(report), strict=True):
         extra.append(("not-checked", why, "", text, ""))
     extra += [("incomplete", "", "", problem, "") for problem in report.problems]
     for kind, reason, url, message, page in extra:
-        rows.append((kind, reason, url, "", message, "", page, *[""] * 10))
+        row = (kind, reason, url, "", message, "", page)
+        rows.append(row + ("",) * (len(_COLUMNS) - len(row)))
     return table(rows)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from crawler.model import Reason, Report, Verdict
-from crawler.report.wording import count, readable
+from crawler.report.wording import count, fixed_links, readable
 
 _NOUNS = {
     Verdict.BROKEN: "broken link",
@@ -39,11 +39,18 @@ class Headline(NamedTuple):
 
 def headline(report: Report) -> Headline:
     outcome, tone, sentence = _outcome(report)
+    if fixed := len(fixed_links(report)):
+        sentence = f"{count(fixed, 'link')} {'was' if fixed == 1 else 'were'} fixed. {sentence}"
     found = Counter(finding.reason for finding in report.findings)
     for reason, (one, more) in _REMARKS.items():
         if links := report.not_checked.get(reason, found[reason]):
             sentence += " " + (one if links == 1 else more.format(f"{links:,}"))
     return Headline(outcome, tone, sentence)
+
+
+def for_readers(outcome: str) -> str:
+    """Where there is no exit status, "Failed" would read as if the audit had gone wrong."""
+    return "Needs fixing" if outcome == "Failed" else outcome
 
 
 def shortfall(report: Report) -> str:
@@ -55,7 +62,8 @@ def shortfall(report: Report) -> str:
 
 def _outcome(report: Report) -> Headline:
     failing = Counter(f.verdict for f in report.findings if f.fails(report.fail_on))
-    new, broken = "" if report.fixed is None else "new ", report.summary.broken
+    has_a_baseline = any(finding.known is not None for finding in report.findings)
+    new, broken = "new " if has_a_baseline else "", report.summary.broken
     if not (report.summary.pages or report.summary.links) and report.problems:
         if report.interrupted:
             return Headline("Stopped", Verdict.UNVERIFIED, "No page was read.")
@@ -63,18 +71,19 @@ def _outcome(report: Report) -> Headline:
     where = _covered(report)
     if failing:
         found = " and ".join(count(failing[v], new + _NOUNS[v]) for v in _NOUNS if failing[v])
-        return Headline("Failed", Verdict.BROKEN, f"{found}{where}.")
+        left = " left" if report.recheck else ""
+        return Headline("Failed", Verdict.BROKEN, f"{found}{left}{where}.")
     fresh = Counter(f.verdict for f in report.findings if f.known is False)
     if fresh:
         found = " and ".join(count(fresh[v], new + _NOUNS[v]) for v in _NOUNS if fresh[v])
         found += f"{where}."
-    elif broken and report.fixed is not None:
+    elif broken and has_a_baseline:
         found = f"Nothing new{where}; {count(broken, 'known broken link')}."
     else:
         found = f"{count(broken, 'broken link') if broken else 'No broken links'}{where}."
     if not report.complete:
         return Headline(shortfall(report), Verdict.UNVERIFIED, found)
-    if where or fresh or (broken and report.fixed is None):
+    if where or fresh or (broken and not has_a_baseline):
         return Headline(shortfall(report) or "Passed", Verdict.WARNING, found)
     return Headline("Passed", Verdict.OK, found)
 

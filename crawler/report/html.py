@@ -6,15 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from crawler import urls
-from crawler.model import Finding, Reason, Report, Verdict
+from crawler.model import Finding, Reason, Region, Report, Verdict
+from crawler.reasons import label_of
 from crawler.report import wording
 from crawler.report.causes import causes_of
+from crawler.report.formats import format_report
 from crawler.report.pages import render_page
 from crawler.report.wording import printable, prose
 from crawler.rules.parameters import TRACKING
 
 _MOST_SECTIONS = 8
-_MOST_MOVES = 1000
+_MAPS = {"nginx": "nginx", "apache": "Apache", "redirects": "Netlify or Cloudflare"}
 _GONE = {Reason.NOT_FOUND, Reason.NO_SUCH_HOST, Reason.CONNECTION_REFUSED, Reason.BAD_CERTIFICATE}
 
 
@@ -30,22 +32,21 @@ def render(
 
     `reword` is given each of our phrases that may need a terminal to make sense.
     """
-    vanished = [finding for finding in report.findings if finding.reason is Reason.VANISHED]
-    moves = ((f.url, f.suggestion) for f in vanished if f.suggestion)
+    lost = [finding for finding in report.findings if finding.needs_a_redirect]
+    is_a_relaunch = any(f.reason is Reason.VANISHED or f.is_an_unlinked_address for f in lost)
+    data = _data(report, reword) | (_relaunch(report, lost) if is_a_relaunch else {})
     return render_page(
         "report.html",
-        scripts=("search.js", "filters.js", "entries.js", "report.js"),
+        scripts=("search.js", "filters.js", "entries.js", "changes.js", "report.js"),
         report=report,
         index=index,
         options=options,
         reword=reword,
         shares=[(v, wording.HEADINGS[v], getattr(report.summary, v)) for v in Verdict],
-        vanished=len(vanished),
-        moves=[[wording.short(url, report) for url in move] for move in moves],
-        most_moves=_MOST_MOVES,
+        regions=_regions(report),
         sections=_sections(report),
         most_sections=_MOST_SECTIONS,
-        data=_data(report, reword),
+        data=data,
     )
 
 
@@ -54,7 +55,8 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
     pages: dict[tuple[str, str | None, str], int] = {}
 
     def finding_data(finding: Finding) -> dict[str, Any]:
-        new = set(finding.new_pages)
+        new, is_new = set(finding.new_pages), wording.is_new(finding, report)
+        known = None if is_new is None else not is_new
         places = [
             (
                 pages.setdefault((s.page, s.file, prose(s.title or "")), len(pages)),
@@ -63,9 +65,11 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
                 printable(s.written or s.href or ""),
                 wording.place(s, report) if s.origin else "",
                 s.replacement or "",
-                None if finding.known is None else s.page not in new,
+                s.page not in new if new else known,
+                s.region,
+                prose(s.heading or ""),
             )
-            for s in wording.newest_first(finding)
+            for s in ([] if finding.is_an_unlinked_address else wording.newest_first(finding))
         ]
         is_gone = (
             finding.reason in _GONE and not finding.internal and finding.verdict is Verdict.BROKEN
@@ -78,8 +82,9 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
             "message": printable(reword(finding.message)),
             "fix": finding.suggestion,
             "end": printable(end) if end not in (finding.url, finding.suggestion) else "",
-            "known": finding.known,
-            "since": (finding.first_seen or "")[:10] if finding.known else "",
+            "known": known,
+            "isLost": finding.needs_a_redirect,
+            "since": (finding.first_seen or "")[:10] if known else "",
             "archived": is_gone,
             "places": places,
         }
@@ -96,21 +101,43 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
             causes_of(report.findings, report), key=lambda c: all(f.known for f in c.findings)
         )
     ]
-    fixed = [(printable(entry.target), printable(entry.page)) for entry in report.fixed or ()]
+    fixed = [
+        (printable(target), sorted({printable(entry.page) for entry in entries}))
+        for target, entries in wording.fixed_links(report).items()
+    ]
+    reasons = sorted({finding.reason for finding in report.findings if finding.reason})
     return {
         "site": report.site,
         "tracking": TRACKING,
         "pages": list(pages),
         "causes": causes,
         "fixed": fixed,
+        "labels": {reason: label_of(reason) for reason in reasons},
+        "regions": wording.REGIONS,
     }
+
+
+def _relaunch(report: Report, lost: list[Finding]) -> dict[str, Any]:
+    """The lost addresses, with and without a successor, and the map for each server."""
+    moves = [(printable(f.url), printable(f.suggestion)) for f in lost if f.suggestion]
+    return {
+        "moves": moves,
+        "undecided": [printable(finding.url) for finding in lost if not finding.suggestion],
+        "maps": {label: format_report(report, name) for name, label in _MAPS.items() if moves},
+    }
+
+
+def _regions(report: Report) -> list[Region]:
+    """Those that hold a finding, if that is more than one."""
+    found = {source.region for finding in report.findings for source in finding.sources} - {None}
+    return [region for region in Region if region in found and len(found) > 1]
 
 
 def _sections(report: Report) -> list[tuple[str, int]]:
     """The folders, or in a flat site the pages, with their distinct broken links, most first."""
     by_page = defaultdict(set)
     for finding in report.broken:
-        for page in finding.pages:
+        for page in [] if finding.is_an_unlinked_address else finding.pages:
             by_page[wording.short(page, report)].add(finding.url)
     shared = urls.folder_of(os.path.commonprefix(list(by_page)))  # noqa: RUF071
     sections: defaultdict[str, set[str]] = defaultdict(set)

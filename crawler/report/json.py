@@ -17,6 +17,7 @@ def render(report: Report, verbose: bool = False) -> str:
     """One finding a line, so that two reports can be compared with diff."""
     head = {"version": FORMAT_VERSION, "complete": report.complete} | _fields(report)
     head["summary"] = _fields(report.summary)
+    head["recheck"] = report.recheck and _fields(report.recheck)
     head["fixed"] = report.fixed and [entry._asdict() for entry in report.fixed]
     del head["findings"], head["coverage"]
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]

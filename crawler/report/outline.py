@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crawler.model import Finding, Report, Verdict
+from crawler.model import Finding, Report, Source, Verdict
 from crawler.report import wording
 from crawler.report.causes import Cause, causes_of
 
@@ -60,11 +60,25 @@ def outline(report: Report, verbose: bool) -> Iterator[ReportSection]:
         if hidden := sum(len(cause.findings) for cause in causes[len(shown) :]):
             lines.append(Line(0, "", f"and {hidden:,} more (-v lists them)"))
         yield ReportSection(verdict, heading, "", lines)
-    if verbose and report.fixed:
-        lines = [
-            Line(0, entry.target, f"{entry.reason}, on {entry.page}") for entry in report.fixed
+    if report.fixed and (verbose or report.recheck):
+        yield ReportSection(None, "Fixed", "", _fixed(report, verbose))
+
+
+def _fixed(report: Report, verbose: bool) -> list[Line]:
+    lines = []
+    for target, entries in wording.fixed_links(report).items():
+        pages = {entry.page for entry in entries}
+        where = (
+            wording.count(len(pages), "page")
+            if len(pages) > 1
+            else wording.readable(entries[0].page)
+        )
+        lines.append(Line(0, wording.readable(target), f"was {entries[0].reason}, on {where}"))
+    if not verbose and len(lines) > _MOST_CAUSES:
+        lines[_MOST_CAUSES:] = [
+            Line(0, "", f"and {len(lines) - _MOST_CAUSES:,} more (-v lists them)")
         ]
-        yield ReportSection(None, "Fixed", "", lines)
+    return lines
 
 
 def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
@@ -93,12 +107,14 @@ def _finding(
 ) -> Iterator[Line]:
     if verbose and finding.known is not None:
         note += " (known)" if finding.known else " (new)"
-    sources = wording.places_to_edit(finding)
+    elif report.recheck and wording.is_new(finding, report):
+        note += " (new)"
+    sources = [] if finding.is_an_unlinked_address else wording.places_to_edit(finding)
     is_shown_below = bool(sources and sources[0].replacement)
     subject = wording.as_written(finding) or wording.short(finding.url, report) or '""'
     hint = "" if is_shown_below else wording.short(finding.suggestion or "", report)
     yield Line(depth, subject, note, advice=Advice(hint, is_proved=False) if hint else None)
-    more = f"and {len(sources) - 1:,} more" if len(sources) > 1 and not verbose else ""
+    more = "" if verbose else _the_others(sources)
     for source in sources if verbose else sources[:1]:
         text = source.text or ""
         if len(text) > _TEXT_LENGTH and not verbose:
@@ -106,8 +122,18 @@ def _finding(
         yield Line(
             depth + 2,
             wording.place(source, report),
-            more,
+            ", ".join(filter(None, (wording.whereabouts(source), more))),
             text,
             Advice(source.replacement, is_proved=True) if source.replacement else None,
             source.written or "",
         )
+
+
+def _the_others(sources: list[Source]) -> str:
+    """Counts pages, as the entry's heading does, unless the places are those to edit."""
+    others, pages = sources[1:], {source.page for source in sources}
+    if not others:
+        return ""
+    if len(pages) == 1 or any(source.origin for source in sources):
+        return f"and {wording.count(len(others), 'more place')}"
+    return f"and on {wording.count(len(pages) - 1, 'more page')}"

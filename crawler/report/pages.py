@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from crawler.report import wording
-from crawler.report.headline import headline, shortfall
+from crawler.report.headline import for_readers, headline, shortfall
 from crawler.version import __version__
 
 _LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -49,6 +49,7 @@ def _environment(package: str) -> Environment:
     environment.globals |= {
         "wording": wording,
         "headline": headline,
+        "for_readers": for_readers,
         "shortfall": shortfall,
         "version": __version__,
         "right_to_left": _RIGHT_TO_LEFT.pattern,

@@ -1,12 +1,12 @@
 """Words that all reports for people share, and the means to keep a site's text harmless."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import unquote
 
-from crawler.model import Finding, Reason, Report, Source, Verdict
+from crawler.model import Entry, Finding, Reason, Region, Report, Source, Verdict
 
 HEADINGS = {
     Verdict.BROKEN: "Broken",
@@ -50,6 +50,24 @@ _NOT_CHECKED = {
     "unresolved": "cross-references that only the site's generator resolves",
     "unchanged": "on other sites, and no part of the change (--since)",
     "variants": "on or to views such as filters and old revisions (--all-variants)",
+}
+_ONE_NOT_CHECKED = {
+    "listed": "listed page not searched for links (audit its site for that)",
+    "old-elsewhere": "old address outside the audited site",
+    "old-robots": "old address that the old site's robots.txt disallows (--no-robots)",
+    "old-unverified": "old address that was not seen to work on the old site",
+    "pdf": "PDF not searched for links (--pdf)",
+    "routes": "route of a script app (--render)",
+    "unresolved": "cross-reference that only the site's generator resolves",
+}
+# Most such findings are no fault of the site, so their code would mislead.
+_IN_A_COUNT: dict[Reason | None, str] = {Reason.TRAP: "only sampled"}
+REGIONS = {
+    Region.BODY: "in the text",
+    Region.NAV: "in the menu",
+    Region.HEADER: "in the header",
+    Region.FOOTER: "in the footer",
+    Region.ASIDE: "in the sidebar",
 }
 # Control characters, those that reorder or break lines, and those that XML forbids.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -111,6 +129,15 @@ def place(source: Source, report: Report) -> str:
     return f"{name}:{source.line}" if source.line else name
 
 
+def whereabouts(source: Source) -> str:
+    """Where to look on a live page, whose editor never sees its lines."""
+    if source.file or source.origin or source.region is None:
+        return ""
+    if source.region is Region.BODY:
+        return f"under “{source.heading}”" if source.heading else ""
+    return REGIONS[source.region]
+
+
 def describe(finding: Finding, source: Source | None = None) -> str:
     """One sentence that stands on its own. At an origin, it names the link as it is written."""
     link = (source and source.written) or as_written(finding) or readable(finding.url)
@@ -121,51 +148,99 @@ def describe(finding: Finding, source: Source | None = None) -> str:
 
 
 def started(report: Report) -> str:
+    return _time(report.started_at)
+
+
+def _time(iso: str | None) -> str:
     try:
-        return f"{datetime.fromisoformat(report.started_at or ''):%Y-%m-%d %H:%M %Z}".strip()
+        return f"{datetime.fromisoformat(iso or ''):%Y-%m-%d %H:%M %Z}".strip()
     except ValueError:
         return ""
 
 
 def scale(report: Report) -> str:
     summary, held = report.summary, report.not_checked.get("action")
+    if recheck := report.recheck:
+        audit = f"the audit of {_time(recheck.of)}" if _time(recheck.of) else "an audit"
+        pages = f"{recheck.pages:,} of {count(summary.pages, 'page')}"
+        return f"a recheck of {audit}: {pages} in {report.seconds:.1f} s"
     size = f"{count(summary.pages, 'page')}, {count(summary.links, 'link')}"
     return f"{size} in {report.seconds:.1f} s" + (f", {held:,} held back" if held else "")
 
 
 def totals(report: Report) -> str:
-    summary = report.summary
-    warnings = count(summary.warning, "warning")
-    return f"{summary.broken:,} broken, {summary.unverified:,} unverified, {warnings}"
+    """Against a baseline only what is new is counted so, since the rest does not fail."""
+    summary, known = report.summary, Counter(f.verdict for f in report.findings if f.known)
+    broken, unverified = (
+        summary.broken - known[Verdict.BROKEN],
+        summary.unverified - known[Verdict.UNVERIFIED],
+    )
+    warnings = count(summary.warning - known[Verdict.WARNING], "warning")
+    counts = f"{broken:,} broken, {unverified:,} unverified, {warnings}"
+    return f"{counts} that are new; {known.total():,} known" if known else counts
 
 
 def by_reason(findings: Iterable[Finding]) -> str:
-    reasons = Counter(str(finding.reason) for finding in findings)
-    return ", ".join(f"{number:,} {reason}" for reason, number in reasons.most_common())
+    reasons = Counter(finding.reason for finding in findings)
+    return ", ".join(
+        f"{n:,} {_IN_A_COUNT.get(reason, reason)}" for reason, n in reasons.most_common()
+    )
 
 
 def not_checked(report: Report) -> list[str]:
-    return [f"{n:,} {_NOT_CHECKED.get(why, why)}" for why, n in report.not_checked.items()]
+    def phrase(why: str, number: int) -> str:
+        plural = _NOT_CHECKED.get(why, why)
+        return f"{number:,} {_ONE_NOT_CHECKED.get(why, plural) if number == 1 else plural}"
+
+    return [phrase(why, number) for why, number in report.not_checked.items()]
+
+
+def is_new(finding: Finding, report: Report) -> bool | None:
+    """None unless the report was compared with an earlier one."""
+    if finding.known is not None:
+        return not finding.known
+    is_compared = report.recheck is not None and finding.verdict.needs_attention
+    return finding.first_seen == report.started_at if is_compared else None
+
+
+def fixed_links(report: Report) -> dict[str, list[Entry]]:
+    """By target, however many pages had it."""
+    by_target = defaultdict(list)
+    for entry in report.fixed or ():
+        by_target[entry.target].append(entry)
+    return by_target
 
 
 def baseline_counts(report: Report) -> tuple[int, int, int]:
     """How many findings are new, known and fixed."""
-    known = Counter(finding.known for finding in report.findings)
-    return known[False], known[True], len({entry[1:] for entry in report.fixed or ()})
+    new = Counter(is_new(finding, report) for finding in report.findings)
+    return new[True], new[False], len(fixed_links(report))
 
 
 def against_baseline(report: Report) -> str:
-    return "{:,} new, {:,} known, {:,} fixed".format(*baseline_counts(report))
+    """Each earlier finding is counted once, as known, as fixed or as not seen again."""
+    new, known, fixed = baseline_counts(report)
+    counts = f"{new:,} new, {known:,} known, {fixed:,} fixed"
+    if report.recheck:
+        counts = f"{fixed:,} fixed, {known:,} still there, {new:,} new"
+    settled = {path(finding.url, report) for finding in report.findings} | fixed_links(
+        report
+    ).keys()
+    if unseen := {entry.target for entry in report.carried} - settled:
+        return f"{counts}, {len(unseen):,} not seen again (their pages or targets were not read)"
+    return counts
 
 
 def remarks(report: Report) -> list[tuple[str, str]]:
     """What a report says beside its findings, as labels and texts."""
-    lines = [("Not checked", ", ".join(not_checked(report)) or "nothing was skipped")]
+    lines = []
+    if skipped := ", ".join(not_checked(report)) or (report.complete and "nothing was skipped"):
+        lines.append(("Not checked", skipped))
     if report.cache is not None:
         uses = [f"{number:,} {use}" for use, number in report.cache.items() if number]
         lines.append(("From the cache", ", ".join(uses) or "nothing"))
     if report.fixed is not None:
-        lines.append(("Baseline", against_baseline(report)))
+        lines.append(("Recheck" if report.recheck else "Baseline", against_baseline(report)))
     lines += [("Note", note) for note in report.notes]
     return lines + [("Incomplete", problem) for problem in report.problems]
 

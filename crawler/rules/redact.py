@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from crawler.rules.tokens import without_tokens
 
-_MASK = "***"
+MASK = "***"
 _PIECE = 10  # this much of a secret gives it away; a shorter secret must match whole
 _WHOLE_WORD_BELOW = 6  # a password this short is hidden only where it is not part of a word
 _COOKIES, _VALUES_OF_A_COOKIE = 50, 8
@@ -75,7 +75,7 @@ class Redactor:
             for match in re.finditer(re.escape(origin), text):
                 hidden[match.start() : match.end()] = bytes(len(origin))
         return "".join(
-            _MASK if run[1] else text[run.start() : run.end()]
+            MASK if run[1] else text[run.start() : run.end()]
             for run in re.finditer(rb"(\x01+)|\0+", hidden)
         )
 

@@ -50,6 +50,7 @@ def coverage_of(
         others=addresses(iter(others)),
         downloads=shown(node.url for node in others if _is_a_download(node)),
         files=shown(node.url for node in graph.nodes if _is_a_file(node, graph)),
+        passed=shown(_passed(graph, site, tally, set(others))),
         unchecked=shown(_unchecked(graph, site, tally)),
         unjudged=tuple(sorted(map(str, unjudged))),
         whole=shown(_roots(site)) if is_whole else (),
@@ -91,6 +92,24 @@ def _is_a_download(node: Node) -> bool:
     return media is not None and not media.is_page and media not in (Media.FOLDER, Media.UNKNOWN)
 
 
+def _passed(graph: LinkGraph, site: Site, tally: Tally, others: set[Node]) -> Iterator[str]:
+    faults = {n.url: j for n, j in tally.reported.items() if j.verdict.level.needs_attention}
+
+    def has_passed(node: Node) -> bool:
+        is_answered = node.is_web and graph.end_of(node).result is not None
+        return is_answered and node.url not in faults and not site.scope.is_local(node.url)
+
+    links = (node for node in graph.linked() if not node.searched and node not in others)
+    yield from (node.url for node in islice(filter(has_passed, links), limits.RECORDED_PAGES))
+    pages = dict.fromkeys(edge.page for judged in faults.values() for edge in judged.edges)
+    for page in islice(pages, limits.PAGES_WITH_RECORDED_ANCHORS):
+        stored = graph.store.links(page.number)
+        for number, _, name in stored.to(set(stored.all_targets())) if stored else ():
+            target = graph.nodes[number]
+            if name and has_passed(target) and (url := f"{target.url}#{name}") not in faults:
+                yield url
+
+
 def _unchecked(graph: LinkGraph, site: Site, tally: Tally) -> Iterator[str]:
     judge = LinkJudge(graph, site)
     verdicts = tally.unreported | {n.url: judged.verdict for n, judged in tally.reported.items()}
@@ -104,6 +123,8 @@ def _unchecked(graph: LinkGraph, site: Site, tally: Tally) -> Iterator[str]:
             yield f"{node.url}#"
         if isinstance(node.result, Skipped):
             yield node.url
+        elif node.result is None and node in graph.seed_lists:
+            continue  # a sitemap is read before the crawl, so the graph has no answer for it
         elif node.result is None or not node.result.works:
             answer = judge.on_url(node)
             if answer is None or answer.level in _UNCHECKED:

@@ -45,7 +45,11 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
     warnings = _on_traps(graph, site, tally)
     narrowed = config.include or config.ignore_selector or any(m.skipped for m in site.scope.mounts)
     tally.saw_every_page = not (
-        interrupted or tally.problems or narrowed or unchecked.passed_over_pages(graph, site)
+        interrupted
+        or tally.problems
+        or narrowed
+        or site.is_partly_read
+        or unchecked.passed_over_pages(graph, site)
     )
     if tally.saw_every_page:
         pages, note = orphans.find_orphans(graph, site)
@@ -64,7 +68,9 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
         _enter(node, judge.on_all_links(node, verdict, edges.get(node, [])), site, tally)
     if not (site.start_pages or site.scope.mounts or tally.problems):
         tally.problems += unchecked.problems_of_a_list(tally.counts)
-    tally.notes += () if interrupted or tally.problems else idle_patterns(graph, site)
+    tally.notes += (
+        () if interrupted or tally.problems or site.revisit else idle_patterns(graph, site)
+    )
     tally.notes += site.notes_on(graph)
     unchecked.count_the_rest(graph, site, tally.not_checked, tally.notes)
     return tally

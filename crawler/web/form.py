@@ -1,9 +1,11 @@
 """The page's form: its fields as settings."""
 
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from crawler import urls
 from crawler.config import Config
 from crawler.config.options import Command, options_of
 from crawler.errors import UsageError
@@ -23,6 +25,11 @@ class Form(NamedTuple):
     url: str
     config: Config
     fields: dict[str, Any]  # as they were sent, to fill the form in again
+
+    def for_a_recheck(self) -> "Form":
+        """The report stands for the old site, and has no password that the address had."""
+        config = replace(self.config, was=None, url_logins=urls.logins_in([self.url]))
+        return self._replace(config=config)
 
     def changed_options(self) -> list[str]:
         """A phrase for each option that is not at its default."""

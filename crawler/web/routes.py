@@ -107,6 +107,14 @@ async def _stop(request: web.Request) -> web.Response:
     return web.json_response({})
 
 
+@routes.post("/audits/{id}/recheck")
+async def _recheck(request: web.Request) -> web.Response:
+    run = _run(request)
+    if run.report is None:
+        raise web.HTTPNotFound
+    return web.json_response({"id": request.app[_RUNS].start(run.form.for_a_recheck(), run.report)})
+
+
 @routes.get("/audits/{id}/report{ending}")
 async def _report(request: web.Request) -> web.Response:
     run, format = _run(request), FILES.get(request.match_info["ending"])

@@ -3,15 +3,20 @@
 import asyncio
 import logging
 import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
 from crawler.api.audit import Audit
-from crawler.errors import CrawlerError
+from crawler.api.links import page_links
+from crawler.config import Config
+from crawler.errors import CrawlerError, UnreadableError, UsageError
 from crawler.model import Finding, Progress, Report, Verdict
-from crawler.report.headline import Headline, headline, shortfall
+from crawler.reasons import label_of
+from crawler.recheck.plan import faults_of
+from crawler.report.headline import Headline, for_readers, headline, shortfall
 from crawler.report.wording import count, printable, totals
+from crawler.system.tasks import until
 from crawler.web.form import Form
 from crawler.web.words import complaint, reworded
 
@@ -27,20 +32,21 @@ class BusyError(CrawlerError):
 class Run:
     """One audit, running or finished."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: Form, rechecked: Report | None = None) -> None:
         self.report: Report | None = None
         self.form = form
-        self.is_stopped = False
+        self.rechecked_at = rechecked and rechecked.started_at  # of the report that it rechecks
+        self.stopped = asyncio.Event()
         self._started = datetime.now()
         self._error = ""
-        self._audit: Audit | None = Audit(form.url, form.config)
+        self._audit: Audit | None = Audit(rechecked or form.url, form.config)
         self._found = 0
         self._findings: list[Finding] = []
         self.task = asyncio.create_task(self._run(self._audit))
 
     def stop(self) -> None:
         if self._audit:
-            self.is_stopped = True
+            self.stopped.set()
             self._audit.stop()
 
     def summary(self) -> dict[str, Any]:
@@ -49,6 +55,7 @@ class Run:
             "url": self.form.fields["url"],
             "started": f"{self._started:%Y-%m-%d %H:%M:%S}",
             "done": self.task.done(),
+            "is_a_recheck": bool(self.rechecked_at),
             "counts": report and f"{count(report.summary.pages, 'page')}, {totals(report)}",
             "options": self.form.changed_options(),
             "failure": complaint(self._error) if self._error else None,
@@ -59,6 +66,7 @@ class Run:
         return self.summary() | {
             "fields": self.form.fields,
             "site": self.report and self.report.site,
+            "can_recheck": bool(self.report and faults_of(self.report)),
             "section": self.report and self.report.section,
             "progress": asdict(self._audit.progress if self._audit else Progress()),
             "notes": list(map(reworded, self._audit.notes)) if self._audit else [],
@@ -67,7 +75,7 @@ class Run:
                 {
                     "url": printable(f.url),
                     "verdict": f.verdict,
-                    "reason": f.reason,
+                    "label": label_of(f.reason) if f.reason else f.verdict,
                     "pages": f.pages[:1],
                 }
                 for f in self._findings[since:]
@@ -77,7 +85,7 @@ class Run:
     def _headline(self) -> Headline:
         if self.report:
             outcome, tone, sentence = headline(self.report)
-            return Headline(shortfall(self.report) or reworded(outcome), tone, sentence)
+            return Headline(shortfall(self.report) or for_readers(outcome), tone, sentence)
         if not self.task.done():
             return Headline("Running", Verdict.SKIPPED, "")
         if self._error:
@@ -86,6 +94,7 @@ class Run:
 
     async def _run(self, audit: Audit) -> None:
         try:
+            await until(self.stopped, _try_the_old_site(self.form.config))
             async with audit:
                 async for finding in audit:
                     self._found += 1
@@ -105,6 +114,15 @@ class Run:
             self._audit = None  # and with it the memory of the crawl
 
 
+async def _try_the_old_site(config: Config) -> None:
+    """Whoever mistyped it should not have to wait for the whole audit to learn so."""
+    if config.was:
+        try:
+            await page_links(str(config.was), replace(config, was=None, render=False))
+        except UnreadableError as error:
+            raise UsageError(f"bad was: {error}") from None
+
+
 class Runs:
     """All the audits of this server."""
 
@@ -112,18 +130,20 @@ class Runs:
         self.by_id: dict[str, Run] = {}  # in the order of starting
         self._ended: list[str] = []  # in the order of ending
 
-    def start(self, form: Form) -> str:
+    def start(self, form: Form, rechecked: Report | None = None) -> str:
         """The id of a new audit, or of the same one if that is running already."""
+        wanted = form.url, form.config, rechecked and rechecked.started_at
         running = {key: run for key, run in self.by_id.items() if not run.task.done()}
         for key, run in running.items():
-            if (run.form.url, run.form.config) == (form.url, form.config) and not run.is_stopped:
+            is_the_same = (run.form.url, run.form.config, run.rechecked_at) == wanted
+            if is_the_same and not run.stopped.is_set():
                 return key
         if len(running) >= MOST_RUNNING:
             raise BusyError(
                 f"{MOST_RUNNING} audits are running; wait for one, or stop one in the list"
             )
         key = secrets.token_urlsafe(12)
-        self.by_id[key] = Run(form)
+        self.by_id[key] = Run(form, rechecked)
         self.by_id[key].task.add_done_callback(lambda _: self._keep(key))
         return key
 

@@ -31,6 +31,7 @@ CHANGED = {
 }
 # Advice that needs a flag, the field that does the same if there is one, and what to say instead.
 _ADVICE = (
+    (r"bad was", "was", "The old site"),
     (r"--no-robots (?:ignores|goes on without) it", "robots", "untick “{}” under Options"),
     (r"try --render", "render", "tick “{}” under Options"),
     (r"--render needs .*", "render", "“{}” needs Playwright and Chromium, which are not installed"),
@@ -39,7 +40,6 @@ _ADVICE = (
     (r"use --exclude if they are endless.*", "exclude", "fill in “{}” under Options"),
     (r"--max-depth or --max-pages", "max_pages", "the limit on pages"),
     (r"bad max-pages[^:]*", "max_pages", "“{}”"),
-    (r"bad was", "was", "The old site"),
     (r"--no-fragments", "fragments", "“{}” is off"),
     (r"--render(?: runs scripts)?", "render", "see “{}”"),
     (r"--all-variants(?: reads them all)?", "all_variants", "see “{}”"),
@@ -52,7 +52,6 @@ _ADVICE = (
     (r"; if one only reads, allow it with --safe-param NAME", "", ""),
     (r"pass --ca-file$", "", "only the command can be told so"),
     (r"which --contact gives", "", "which only the command can give"),
-    (r"^Failed$", "", "Needs fixing"),  # with no exit status, it would read as a mishap
     (r"; --allow-private permits that| \(--allow-private\)", "", ""),
 )
 

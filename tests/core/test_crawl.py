@@ -48,9 +48,9 @@ async def test_a_finding_names_every_place(serve):
     (finding,) = (await audit(site.url)).findings
     assert (finding.url, finding.status, finding.page_count) == (site / "gone", 404, 2)
     assert finding.sources == (
-        Source(site / "a", 2, "a", "gone#x", "Once"),
-        Source(site / "a", 3, "a", "/gone", "Twice"),
-        Source(site / "b", 1, "img", "./gone", "Chart"),
+        Source(site / "a", 2, "a", "gone#x", "Once", region="body"),
+        Source(site / "a", 3, "a", "/gone", "Twice", region="body"),
+        Source(site / "b", 1, "img", "./gone", "Chart", region="body"),
     )
 
 

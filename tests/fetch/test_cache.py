@@ -158,7 +158,7 @@ async def test_a_file_that_is_not_our_cache_is_left_untouched(serve, kind):
     site = await serve({"/": "Home"})
     if kind == "newer":
         await audit(site.url, CACHED)
-        sql("PRAGMA user_version = 4")
+        sql("PRAGMA user_version = 999")
     elif kind == "other database":
         sql("CREATE TABLE orders (id)")
     else:

@@ -407,3 +407,18 @@ async def test_a_list_gives_the_addresses_that_the_old_site_had(serve, name, tex
     Path(name).write_text(text.format(old="https://old.test", new=new.origin))
     report = await audit(new.url, Config(was=name, external=False))
     assert found(report) == {"/jobs": "broken vanished"}
+
+
+@pytest.mark.parametrize(("moved_together", "successor"), [(6, "/journal/"), (3, None)])
+async def test_a_folders_index_follows_its_pages(serve, moved_together, successor):
+    def post(n):
+        return f"<title>Post {n}</title>{prose(n)}"
+
+    before = {f"/news/{n}": post(n) for n in range(6)}
+    now = {f"/{'journal' if n < moved_together else 'notes'}/{n}": post(n) for n in range(6)}
+    old = await serve({"/": links("news/"), "/news/": "<h1>News</h1>" + links(*before), **before})
+    indexes = {"/journal/": "<h1>Journal</h1>" + links(*now), "/notes/": "<h1>Notes</h1>"}
+    site = await serve({"/": links(*indexes), **indexes, **now})
+    report = await audit(site.url, Config(was=old.url))
+    (index,) = (finding for finding in report.broken if finding.url == site / "news/")
+    assert index.suggestion == (successor and site / successor[1:])

@@ -123,7 +123,7 @@ async def test_the_index_is_dated_honest_and_legible_at_each_size(tab):
     await expect(tab.get_by_role("columnheader", name="Known")).to_be_visible()
     dead, cut, _ = await tab.locator("tbody tr").all()
     await expect(dead.locator(".figure")).to_have_text(["–"] * 7)
-    await expect(cut.locator(".badge")).to_have_text(["failed", "partly checked"])
+    await expect(cut.locator(".badge")).to_have_text(["needs fixing", "partly checked"])
     await expect(cut).to_contain_text(
         "only in the built site. 2 links that may act were held back."
     )

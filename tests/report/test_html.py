@@ -62,4 +62,4 @@ async def test_ten_thousand_findings_draw_only_what_is_on_view(tab, tmp_path):
     await tab.get_by_role("button", name="Show more (9,950 left)").click()
     await expect(tab.locator("summary")).to_have_count(100)
     await tab.get_by_label("Search").fill("link 9999.")
-    await expect(tab.locator("summary")).to_have_text(["not-found/gonejjjj404"])
+    await expect(tab.locator("summary")).to_have_text(["Missing/gonejjjj404"])

@@ -3,22 +3,11 @@
 import io
 from dataclasses import replace
 
-import pytest
 from playwright.async_api import expect
 from pypdf import PdfReader
 
 from crawler import Config, audit, write_report
 from tests.sites import links
-
-
-@pytest.fixture
-def read(tab, tmp_path):
-    async def read(report):
-        write_report(report, "r.html")
-        await tab.goto((tmp_path / "r.html").as_uri())
-        return tab.get_by_role("status")
-
-    return read
 
 
 async def test_a_page_is_found_by_its_address_or_its_name(tab, read, serve):
@@ -28,7 +17,7 @@ async def test_a_page_is_found_by_its_address_or_its_name(tab, read, serve):
     for typed, number in (site.url, 1), (site / "café", 1), (site / "caf%C3%A9", 1), ("café", 2):
         await tab.get_by_label("Search").fill(typed)
         await expect(status).to_contain_text(f"{number} finding")
-    await expect(tab.get_by_text("/café-menu:1")).to_be_visible()
+    await expect(tab.get_by_role("link", name="/café-menu")).to_be_visible()
 
 
 async def test_with_a_baseline_what_is_new_comes_first_and_is_marked(tab, read, serve):
@@ -38,7 +27,7 @@ async def test_with_a_baseline_what_is_new_comes_first_and_is_marked(tab, read, 
     site.pages |= {"/a": links("known"), "/b": links("z/new")}
     status = await read(await audit(site.url, Config(baseline="earlier.json")))
     await expect(tab.locator("summary").first).to_contain_text("/z/new")
-    await expect(tab.locator("#fixed")).to_contain_text("70 left")
+    await expect(tab.locator("#fixed")).to_contain_text("110 left")
     await tab.get_by_role("button", name="By page").click()
     await expect(tab.locator("summary .badge")).to_have_text(["new", "known"])
     await tab.get_by_label("New only").check()

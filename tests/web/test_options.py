@@ -46,8 +46,9 @@ async def test_on_a_phone_the_result_is_on_view_and_the_whole_site_is_the_one_th
     is_watched.set()
     await expect(report_of(tab).locator(".lead")).to_be_in_viewport()
     await expect(report_of(tab).get_by_text("no link was skipped for its address")).to_be_visible()
+    assert (await tab.get_by_role("link", name="CSV").bounding_box())["height"] >= 44
     await tab.get_by_role("button", name="Audit the whole site").click()
-    await expect(report_of(tab).locator("summary")).to_have_text(["not-found/gone404 Not Found"])
+    await expect(report_of(tab).locator("summary")).to_have_text(["Missing/gone404 Not Found"])
 
 
 async def test_an_audit_with_the_old_site_offers_its_redirects(tab, page_url, client, serve):
@@ -57,7 +58,7 @@ async def test_an_audit_with_the_old_site_offers_its_redirects(tab, page_url, cl
     await tab.goto(f"{page_url}#{await start(client, site.url, was=old.url)}")
     await expect(report_of(tab).locator(".lead")).to_contain_text("2 old addresses that vanished")
     await expect(report_of(tab).get_by_text("No page here links to it.")).to_have_count(2)
-    await expect(report_of(tab).locator("#moves")).to_contain_text("1 more that vanished has no")
+    await expect(report_of(tab).locator("#undecided li")).to_have_text(["/lost"])
     files = dict([await saved(tab, name) for name in ("nginx", "Apache", "Netlify or Cloudflare")])
     assert len(set(files.values())) == 3
     assert all("/was" in text and "/is" in text for text in files.values())
@@ -69,12 +70,48 @@ async def test_what_is_no_number_of_pages_is_refused_at_its_field(client, serve,
     assert (answer.status, (await answer.json())["field"]) == (400, "max_pages")
 
 
-async def test_an_old_site_does_not_carry_over_to_another_address(tab, page_url, serve):
+@pytest.mark.parametrize("scheme", ["http://", ""])
+async def test_an_old_site_stays_with_the_host_that_it_was_audited_with(
+    tab, page_url, serve, scheme
+):
     old, new = await serve({"/": "Old"}), await serve({"/": "New"})
+    typed, field = f"{scheme}127.0.0.1:{old.port}", tab.get_by_label("The old site")
     await tab.goto(page_url)
     await tab.get_by_text("Options").click()
-    await tab.get_by_label("The old site").fill(old.url)
+    await field.fill(typed)
     await enter(tab, new.url, "Audit site")
     await expect(tab.get_by_text("Download the redirects")).to_be_visible()
-    await tab.get_by_label("Web address").fill("another.test")
-    await expect(tab.get_by_label("The old site")).to_have_value("")
+    for address, kept in (new / "docs/", typed), ("another.test", ""), (new.url, typed):
+        await tab.get_by_label("Web address").fill(address)
+        await expect(field).to_have_value(kept)
+
+
+@pytest.mark.parametrize("fault", ["malformed", "unreachable"])
+async def test_a_bad_old_site_is_told_at_its_field_before_any_crawl(tab, page_url, serve, fault):
+    old, new = await serve(), await serve({"/": links("a"), "/a": "A"})
+    await old.stop()
+    await tab.goto(page_url)
+    await tab.get_by_text("Options").click()
+    await tab.get_by_label("The old site").fill(old.url if fault == "unreachable" else "http://[")
+    await enter(tab, new.url, "Audit site")
+    await expect(tab.locator("label:has([name=was]) + [role=alert]")).to_contain_text("old site")
+    await expect(tab.get_by_label("The old site")).to_be_focused()
+    assert not new.asked("/a")
+
+
+async def test_a_report_is_rechecked_with_one_button(tab, page_url, serve):
+    site = await serve({"/": links("a", "b"), "/a": links("gone", "lost"), "/b": "B"})
+    await tab.goto(page_url)
+    await enter(tab, site.url.replace("//", "//editor:pw@"), "Audit site")
+    await expect(report_of(tab).locator(".lead")).to_contain_text("2 broken links")
+    site.pages["/a"] = links("lost")
+    site.visits.clear()
+    await tab.get_by_role("button", name="Recheck").click()
+    await expect(report_of(tab).locator(".lead")).to_contain_text("1 link was fixed. 1 broken")
+    await expect(tab.locator("#finished")).to_be_focused()
+    await expect(rows_of(tab).first).to_contain_text("recheck")
+    assert not site.asked("/b")
+    site.pages["/a"] = "Mended"
+    await tab.get_by_role("button", name="Recheck").click()
+    await expect(report_of(tab).locator(".lead")).to_contain_text("No broken links")
+    await expect(tab.get_by_role("button", name="Recheck")).to_be_hidden()

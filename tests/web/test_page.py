@@ -37,7 +37,7 @@ async def test_an_audit_shows_findings_survives_a_reload_and_can_be_stopped(tab,
     await expect(tab.get_by_text(site / "gone")).to_be_visible()
     await tab.reload()
     await expect(tab.get_by_text(site / "gone")).to_be_visible()
-    await tab.get_by_role("button", name="Stop").click()
+    await tab.get_by_role("button", name="Stop", exact=True).click()
     report = tab.frame_locator("iframe")
     await expect(report.get_by_text("the audit was interrupted")).to_be_visible()
     await expect(report.locator("summary")).to_contain_text("/gone")
@@ -137,7 +137,7 @@ async def test_an_audit_whose_tab_was_closed_can_be_ended(tab, page_url, serve, 
     site = await serve({"/": links("late"), "/late": SILENCE})
     await client.post("/audits", json={"url": site.url})
     await tab.goto(page_url)
-    await tab.get_by_role("button", name="End the audit").click()
+    await tab.get_by_role("button", name="Stop the audit").click()
     await expect(tab.get_by_label("Audits")).to_contain_text("stopped")
 
 
@@ -179,7 +179,7 @@ async def test_the_link_filter_takes_spaces_and_accents_and_listing_can_be_stopp
     await enter(tab, site.url, "List links")
     await tab.get_by_role("searchbox").fill("café menu")
     await enter(tab, site / "hangs", "List links")
-    await tab.get_by_role("button", name="Stop").click()
+    await tab.get_by_role("button", name="Stop", exact=True).click()
     await expect(tab.get_by_text("Waiting for")).to_be_hidden()
     await expect(tab.get_by_role("status")).to_have_text("The filter shows 1 of 2 links")
 

@@ -33,7 +33,11 @@ class Network:
         if job.attempt.method == "HEAD" and not host.answers_head:
             job = job._replace(attempt=GET)
         request = partial(http.fetch, job, self.scope)
-        flight, response = await host.throttle.timed(job.url, request, http.connections.hang_up)
+        host.awaited.append(job.url)
+        try:
+            flight, response = await host.throttle.timed(job.url, request, http.connections.hang_up)
+        finally:
+            host.awaited.remove(job.url)
         if not host.own:
             response = response._replace(result=host.interpret(job.url, response.result))
         waited = host.throttle.imposed_wait() if log.is_on() else 0

@@ -71,7 +71,11 @@ class SoftErrors:
         doubts = [pages.doubt_about(page, page.url) for page in others]
         doubts += (*pages.doubts_about_queries(), *landings.doubts())
         unsettled = (doubt for doubt in doubts if doubt and doubt.place not in self._site.probes)
-        return list(worth_a_probe(unsettled, self._graph.page_count))
+        chosen = list(worth_a_probe(unsettled, self._graph.page_count))
+        # A recheck reads too few pages to tell their own text, so it doubts all that failed before.
+        failed = self._site.revisit.failed if self._site.revisit else ()
+        again = (page.url for page in pages.gists if page.url in failed)
+        return chosen + [Doubt(False, 0, url, place_beside(url)) for url in again]
 
     async def _probe(self, doubt: Doubt) -> None:
         await self._prober.first(doubt.place, doubt.url)

@@ -3,6 +3,7 @@ const $ = (selector) => document.querySelector(selector);
 const $$ = (selector) => [...document.querySelectorAll(selector)];
 const MOST_PRINTED = 1000;
 let printing = false;
+const revealed = new Map();  // by each list's name, how many of its items the reader has asked for
 
 // Strings become text nodes, so nothing that a site says can become markup.
 function element(tag, properties, ...children) {
@@ -24,9 +25,12 @@ function link(url, text = readable(url), className = "url") {
 }
 
 // A list that draws its items a batch at a time, and on paper says how many it leaves out.
-function batched(items, draw, className = "", size = 50) {
+function batched(name, items, draw, className = "", size = 50) {
   const list = element("ul", { className: `plain ${className}` });
-  const reveal = (most) => () => Object.assign(extend(most), { tabIndex: -1 }).focus({ preventScroll: true });
+  const reveal = (most) => () => {
+    revealed.set(name, list.childElementCount + most);
+    Object.assign(extend(most), { tabIndex: -1 }).focus({ preventScroll: true });
+  };
   const [more, all, rest] = [button("", reveal(size)), button("Show all", reveal(Infinity)), element("p", { className: "soft on-paper" })];
   function extend(most) {
     const from = list.childElementCount;
@@ -38,7 +42,7 @@ function batched(items, draw, className = "", size = 50) {
     all.hidden = left <= size;
     return list.children[from];
   }
-  extend(printing ? Math.min(MOST_PRINTED, 20 * size) : size);
+  extend(Math.max(revealed.get(name) ?? 0, printing ? Math.min(MOST_PRINTED, 20 * size) : size));
   return element("div", {}, list, more, " ", all, rest);
 }
 

@@ -1,6 +1,6 @@
 // Drawing one cause, or one page's tasks.
 const ticked = new Set();
-const badge = (finding) => span(`badge ${finding.verdict}`, finding.reason ?? finding.verdict);
+const badge = (finding) => span(`badge ${finding.verdict}`, labels[finding.reason] ?? finding.verdict);
 const mark = (known) => known !== null && span(`badge ${known ? "" : "new"}`, known ? "known" : "new");
 const since = (finding) => span("soft small", finding.since && `since ${finding.since}`);
 const quoted = (text) => prose("", text && `“${text}”`);
@@ -8,30 +8,45 @@ const row = (...parts) => element("div", { className: "place" }, ...parts);
 const distinct = (findings, part) => [...new Set(findings.flatMap((finding) => finding.places.map(part)))];
 const isProved = ({ places }) => places.length > 0 && places.every((place) => place.fix);
 const ledTo = (finding) => finding.end && element("div", { className: "fix hint" }, span("", "Redirects to"), span("url", short(finding.end)));
-// An old address that nothing links to is given as its own place.
-const isUnlinked = ({ reason, url, places }) => reason === "vanished" && places.every((place) => place.page.url === url);
+const copyOf = (text) => Object.assign(copyButton("Copy", () => text), { ariaLabel: `Copy ${text}` });
+const tryIt = (finding) => /^https?:\/\//.test(finding.url) && link(finding.url, "Try the link", "small");
+
+// A live page's editor never sees its lines, so its region or heading comes first.
+function whereabouts({ page, region, heading, line }) {
+  if (page.file) return span("soft", line && `line ${line}`);
+  if (region && region !== "body") return span("soft", regions[region]);
+  if (heading) return element("span", { className: "soft" }, "under ", quoted(heading));
+  return span("soft", line > 1 && `line ${line}`);
+}
+
+// The badge of several links says how many of them are new.
+function markOfAll(findings) {
+  const fresh = findings.filter((finding) => finding.known === false).length;
+  if (fresh && fresh < findings.length) return span("badge new", `${number(fresh)} new`);
+  return mark(findings[0].known);
+}
 
 function advice(finding, place) {
   const text = place?.fix || (finding.fix && short(finding.fix));
   const archive = finding.archived && link(`https://web.archive.org/web/${finding.url}`, "Look in the Wayback Machine", "small");
   if (!text) return archive && element("div", { className: "fix" }, archive);
-  const control = Object.assign(copyButton("Copy", () => text), { ariaLabel: `Copy ${text}` });
   const [className, label] = place?.fix ? ["fix", "Change to"] : ["fix hint", "Try"];
-  return element("div", { className }, span("", label), span("url", text), control);
+  return element("div", { className }, span("", label), span("url", text), copyOf(text));
 }
 
-function drawPlace({ page, line, text, written, origin, fix, known }) {
-  if (!origin) return row(link(page.url, page.name + (line ? `:${line}` : "")), prose("soft", page.title), quoted(text), span("url soft", written), mark(known));
+function drawPlace(place) {
+  const { page, text, written, origin, fix, known } = place;
+  if (!origin) return row(link(page.url, page.name), prose("soft", page.title), whereabouts(place), quoted(text), span("url soft", written), mark(known));
   const onPage = link(page.url, "on ", "soft");
   onPage.append(page.title ? prose("", page.title) : span("", short(page.url)));
-  return row(span("url", origin), span("url", written), span("url ok toned", fix && `→ ${fix}`), quoted(text), onPage, mark(known));
+  return row(span("url", origin), span("url", written), span("url ok toned", fix && `→ ${fix}`), fix && copyOf(fix), quoted(text), onPage, mark(known));
 }
 
 // In a folder's audit the list shows files, so those are what is copied.
 function copyPages(findings) {
   const names = distinct(findings, ({ page, origin }) => (page.file ? origin.replace(/:\d+:\d+$/, "") || page.file : page.url));
   const noun = findings.some((finding) => finding.places[0]?.page.file) ? "file" : "page";
-  return names.length > 1 && element("div", {}, copyButton(`Copy the ${count(names.length, noun)}`, () => names.join("\n")));
+  return names.length > 1 && copyButton(`Copy the ${count(names.length, noun)}`, () => names.join("\n"));
 }
 
 // Its content is made when it is first opened.
@@ -51,12 +66,12 @@ function drawCause(cause, open) {
   const isWhole = cause.findings.length === cause.total && cause.findings.every((finding) => finding.places.length === finding.total);
   const part = alone ? first.message : `${number(cause.findings.length)} of its ${count(cause.total, "link")}`;
   const summary = isWhole ? cause.summary : `${part}, on ${count(onPages.length, "matching page")}`;
-  const known = first.known === null ? null : cause.findings.every((finding) => finding.known);
-  const places = (finding) => (isUnlinked(finding) ? row(span("soft", "No page here links to it.")) : batched(finding.places, drawPlace, "", 5));
+  const places = (finding) => (finding.places.length ? batched(finding.url, finding.places, drawPlace, "", 5) : row(span("soft", "No page here links to it.")));
   const about = (finding) => [ledTo(finding), !isProved(finding) && advice(finding), places(finding)];
-  const member = (finding) => element("div", {}, row(span("url", short(finding.url)), mark(finding.known), since(finding)), ...about(finding));
-  const content = () => [...(alone ? about(first) : [batched(cause.findings, member, "", 20)]), copyPages(cause.findings)];
-  const heading = [badge(first), span("url", cause.subject || '""'), span("soft", summary), mark(known), alone && since(first)];
+  const isMixed = cause.findings.some((finding) => finding.message !== first.message);
+  const member = (finding) => element("div", {}, row(link(finding.url, short(finding.url)), span("soft", isMixed && finding.message), mark(finding.known), since(finding)), ...about(finding));
+  const content = () => [...(alone ? about(first) : [batched(cause.subject, cause.findings, member, "", 20)]), row(alone && tryIt(first), copyPages(cause.findings))];
+  const heading = [badge(first), span("url", cause.subject || '""'), span("soft", summary), markOfAll(cause.findings), alone && since(first)];
   return disclosure(heading, content, printing || (open && alone));
 }
 
@@ -64,16 +79,15 @@ function drawTask([finding, place]) {
   const key = JSON.stringify([finding.url, place.page.url, place.line, place.written]);
   const box = element("input", { type: "checkbox", checked: ticked.has(key) });
   box.onchange = () => (box.checked ? ticked.add(key) : ticked.delete(key));
-  const where = place.origin ? span("url", place.origin) : span("soft", place.line && `line ${place.line}`);
+  const where = place.origin ? span("url", place.origin) : whereabouts(place);
   const parts = [where, quoted(place.text), span("url", place.written || short(finding.url))];
-  const label = element("label", { className: "place" }, box, ...parts, badge(finding), span("soft", finding.message), mark(place.known), place.known && since(finding));
+  const label = element("label", { className: "place" }, box, ...parts, badge(finding), span("soft", finding.message), mark(place.known), place.known && since(finding), tryIt(finding));
   return element("div", {}, label, ledTo(finding), advice(finding, place));
 }
 
 function drawPage([page, tasks], open) {
   tasks.sort(([, a], [, b]) => a.known - b.known || a.line - b.line);
-  const known = tasks[0][1].known;
-  const heading = [span("url", page.name), prose("", page.title), span("soft", count(tasks.length, "link")), mark(known)];
+  const heading = [span("url", page.name), prose("", page.title), span("soft", count(tasks.length, "link")), markOfAll(tasks.map(([, place]) => place))];
   const visit = /^https?:/.test(page.url) && element("div", {}, link(page.url, "Open the page", "small"));
-  return disclosure(heading, () => [visit, batched(tasks, drawTask)], printing || open);
+  return disclosure(heading, () => [visit, batched(`page ${page.url}`, tasks, drawTask)], printing || open);
 }

@@ -10,9 +10,10 @@ function filtered(choice) {
     if (choice.hidden.includes(finding.verdict) || (choice.reason && finding.reason !== choice.reason)) return [];
     if ((choice.fixable && !finding.fix && !finding.places.some((place) => place.fix)) || (choice.fresh && finding.known !== false)) return [];
     const matches = search(finding);
-    const places = finding.places.filter((place) => matches(place) && inSection(place.page, choice.section) && !(choice.fresh && place.known));
-    const isUnfiltered = !choice.search.trim() && !choice.section;
-    return places.length || (isUnfiltered && !finding.places.length) ? [{ ...finding, places, total: finding.places.length }] : [];
+    const isChosen = (place) => inSection(place.page, choice.section) && (!choice.region || place.region === choice.region) && !(choice.fresh && place.known);
+    const places = finding.places.filter((place) => isChosen(place) && matches(place));
+    const isChosenAlone = !finding.places.length && !choice.section && !choice.region && matches(null);
+    return places.length || isChosenAlone ? [{ ...finding, places, total: finding.places.length }] : [];
   }
   return causes
     .map((cause) => ({ ...cause, total: cause.findings.length, findings: cause.findings.flatMap(narrow) }))
@@ -23,7 +24,8 @@ function describeFilters(choice) {
   return [
     choice.search.trim() && `matching “${choice.search.trim()}”`,
     choice.section && `in ${choice.section}`,
-    choice.reason && `reason ${choice.reason}`,
+    choice.region && regions[choice.region],
+    choice.reason && `reason “${labels[choice.reason]}”`,
     choice.hidden.length && `without ${choice.hidden.join(", ")}`,
     choice.fixable && "with a suggestion",
     choice.fresh && "new only",

@@ -1,11 +1,13 @@
 // The controls. They are drawn from one value, which the history keeps for Back and a reload.
-const UNFILTERED = { section: "", search: "", reason: "", hidden: [], fixable: false, fresh: false };
+const UNFILTERED = { section: "", search: "", reason: "", region: "", hidden: [], fixable: false, fresh: false };
 const choice = { view: "cause", ...UNFILTERED, ...history.state };
 const verdicts = $$("[name=verdict]").map((box) => box.value);
 
 // The file may have been rewritten since, and a filter that has no control could not be cleared.
 function dropLostFilters() {
-  if (!$$("#reason option").some((option) => option.value === choice.reason)) choice.reason = "";
+  for (const key of ["reason", "region"]) {
+    if (!$$(`#${key} option`).some((option) => option.value === choice[key])) choice[key] = "";
+  }
   if (!$$("[data-section]").some((bar) => bar.dataset.section === choice.section)) choice.section = "";
   choice.hidden = choice.hidden.filter((verdict) => verdicts.includes(verdict));
   choice.fresh &&= !$("#new").parentElement.hidden;
@@ -28,15 +30,18 @@ function drawList() {
   const findings = shown.flatMap((cause) => cause.findings);
   const [items, drawItem] = choice.view === "page" ? [byPage(findings), drawPage] : [shown, drawCause];
   $("#status").textContent = `${count(findings.length, "finding")}, ${count(items.length, choice.view)}`;
+  const unlinked = findings.filter((finding) => !finding.places.length).length;
+  if (unlinked && choice.view === "page") $("#status").append(`; ${number(unlinked)} that no page links to ${unlinked > 1 ? "are" : "is"} only under “By cause”`);
   $("#filters").replaceChildren(...inOrder(`Filtered: ${describeFilters(choice)}`));
   $("#filtered").hidden = !describeFilters(choice);
   const opened = new Set(items.slice(0, choice.view === "page" ? 1 : 10));
-  $("#list").replaceChildren(batched(items, (item) => drawItem(item, opened.has(item)), "entries"));
+  $("#list").replaceChildren(batched(choice.view, items, (item) => drawItem(item, opened.has(item)), "entries"));
 }
 
 function drawControls() {
   $("#search").value = choice.search;
   $("#reason").value = choice.reason;
+  $("#region").value = choice.region;
   $("#fixable").checked = choice.fixable;
   $("#new").checked = choice.fresh;
   for (const box of $$("[name=verdict]")) box.checked = !choice.hidden.includes(box.value);
@@ -46,8 +51,7 @@ function drawControls() {
 }
 
 function draw() {
-  const mended = ([target, page]) => row(span("url", readable(target)), span("soft", "on"), span("url", readable(page)));
-  $("#fixed")?.replaceChildren(batched(fixed, mended));
+  drawChanges();
   if (!$("#list")) return;
   drawControls();
   drawList();
@@ -70,6 +74,7 @@ if ($("#list")) {
   $(".controls").oninput = () => choose({
     search: $("#search").value,
     reason: $("#reason").value,
+    region: $("#region").value,
     hidden: $$("[name=verdict]:not(:checked)").map((box) => box.value),
     fixable: $("#fixable").checked,
     fresh: $("#new").checked,

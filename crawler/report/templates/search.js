@@ -1,8 +1,9 @@
 // The report's data, and what the words in the search box mean.
-const { site, tracking, pages: pageRows, causes, fixed } = JSON.parse($("#data").textContent);
+const { site, tracking, pages: pageRows, causes, fixed, labels, regions, moves = [], undecided = [], maps = {} } = JSON.parse($("#data").textContent);
 const TRACKING = new RegExp(`^(?:${tracking})(?:=|$)`);
 const short = (url) => readable(url.startsWith(`${site}/`) ? url.slice(site.length) : url) || '""';
 const withoutScheme = (url) => url.replace(/^(https?:\/\/)?(www\.)?/, "");
+const withoutIndex = (path) => path.replace(/(\/index\.(html?|php)|\/)$/, "") || (path && "/");
 const host = withoutScheme(folded(site));
 
 // One spelling for an address however it was copied. On the audited site it is a path.
@@ -10,7 +11,7 @@ function addressOf(url) {
   const [, path, query, fragment] = withoutScheme(folded(url)).match(/^([^?#]*)\??([^#]*)(.*)/s);
   const kept = query.split("&").filter((pair) => pair && !TRACKING.test(pair)).join("&");
   const place = host && `${path}/`.startsWith(`${host}/`) ? path.slice(host.length) || "/" : path;
-  return place + (kept && `?${kept}`) + fragment;
+  return withoutIndex(place) + (kept && `?${kept}`) + fragment;
 }
 
 const pages = pageRows.map(([url, file, title]) => {
@@ -18,26 +19,31 @@ const pages = pageRows.map(([url, file, title]) => {
   return { url, file, title, words, name: file ?? short(url), addresses: [url, file ?? url].map(addressOf) };
 });
 for (const finding of causes.flatMap((cause) => cause.findings)) {
-  finding.places = finding.places.map(([page, line, text, written, origin, fix, known]) => (
-    { page: pages[page], line, text, written, origin, fix, known }
+  finding.places = finding.places.map(([page, line, text, written, origin, fix, known, region, heading]) => (
+    { page: pages[page], line, text, written, origin, fix, known, region, heading }
   ));
 }
 
 // A page's whole address means that page, and not every page whose address begins so.
+// The test is given each place of a finding, or null if it has none.
 function searcher(typed) {
   const [words, address] = [folded(typed.trim()), addressOf(typed.trim())];
   if (!words) return () => () => true;
   const path = address.replace(/#(?![/!]).*/, "");
   const named = new Set(pages.filter((page) => page.addresses.includes(path)));
-  if (named.size || path === "/") {
+  // An old address is copied with the old site's host.
+  const oldPath = /^[^/]*[.:][^/]*\//.test(address) && address.replace(/^[^/]*/, "");
+  const isNamed = (finding) => [address, finding.isLost && oldPath].includes(addressOf(finding.url));
+  const isWholeAddress = host && path.startsWith("/") && !words.startsWith("/");
+  if (named.size || isWholeAddress || path === "/") {
     return (finding) => {
-      const isNamed = addressOf(finding.url) === address;
-      return (place) => isNamed || named.has(place.page);
+      const isTheTarget = isNamed(finding);
+      return (place) => isTheTarget || named.has(place?.page);
     };
   }
   const has = (text) => folded(text).includes(words);
   return (finding) => {
-    const isNamed = [finding.url, finding.end, finding.message].some(has) || addressOf(finding.url) === address;
-    return (place) => isNamed || place.page.words.includes(words) || [place.text, place.written, place.origin].some(has);
+    const isTheTarget = [finding.url, finding.end, finding.message].some(has) || isNamed(finding);
+    return (place) => isTheTarget || (place && (place.page.words.includes(words) || [place.text, place.written, place.origin, place.heading].some(has)));
   };
 }

@@ -24,7 +24,7 @@ $("#form").onsubmit = (event) => {
 };
 // The second click of a double click would start an audit again, or land on what the first revealed.
 addEventListener("click", (event) => {
-  if (event.detail < 2 || !event.target.closest("#form button, #whole")) return;
+  if (event.detail < 2 || !event.target.closest("#form button, #whole, #recheck")) return;
   event.preventDefault();
   event.stopPropagation();
 }, true);

@@ -1,13 +1,13 @@
 // Starting an audit, and showing one.
 function drawProgress(state) {
-  const { pages, checked, waiting } = state.progress;
-  $("#running h2").replaceChildren(...inOrder(`Auditing ${readable(state.url)}`));
+  const { pages, checked, waiting, waiting_for } = state.progress;
+  $("#running h2").replaceChildren(...inOrder(`${state.is_a_recheck ? "Rechecking" : "Auditing"} ${readable(state.url)}`));
   $("#progress").textContent = `${count(pages, "page")} read, ${count(checked, "link")} checked, ${number(waiting)} waiting, ${count(state.found, "finding")}`;
   if (pages) Object.assign($("progress"), { max: pages + waiting, value: pages });
   else $("progress").removeAttribute("value");
-  $("#notes").textContent = state.notes.join(". ");
-  for (const { url, verdict, reason, pages: [page] } of state.findings) {
-    $("#live").append(element("li", {}, span(`badge ${verdict}`, reason), span("url", readable(url)), span("soft", page && `on ${readable(page)}`)));
+  $("#notes").textContent = [...state.notes, waiting_for && `Waiting for ${waiting_for}`].filter(Boolean).join(". ");
+  for (const { url, verdict, label, pages: [page] } of state.findings) {
+    $("#live").append(element("li", {}, span(`badge ${verdict}`, label), span("url", readable(url)), span("soft", page && `on ${readable(page)}`)));
   }
   const unlisted = state.found - $("#live").childElementCount;
   $("#more").textContent = unlisted > 0 ? `${number(unlisted)} more will be in the report.` : "";
@@ -23,7 +23,8 @@ function drawReport(id, state) {
         .catch((error) => complain(new Error(`The download failed: ${error.message}`)));
     };
   }
-  sessionStorage.setItem("was", state.fields.was ?? "");
+  $("#mended").hidden = !state.can_recheck;
+  $("#recheck").onclick = () => waitFor((_, signal) => begin(call(`/audits/${id}/recheck`, {}), signal), state.fields);
   $("#maps").hidden = !state.fields.was?.trim();
   $("#section").hidden = !state.section;
   $("#section-path").replaceChildren(...inOrder(readable(state.section ?? "")));
@@ -63,6 +64,7 @@ async function follow(id, signal, keepsForm) {
   $("#live").replaceChildren();
   let state = await poll(id, 0, signal);
   if (!keepsForm) fillForm(state.fields);
+  noteRelaunch(state.fields);
   $("#stop").onclick = () => stop(id);
   show(drawAudit(id, state));
   arriveAt($("main > section:not([hidden])"));
@@ -75,8 +77,7 @@ async function follow(id, signal, keepsForm) {
 }
 
 // An audit takes the page once its site has answered. If the user moves on, it stays in the list.
-async function startAudit(sent, signal) {
-  const starting = call("/audits", sent);
+async function begin(starting, signal) {
   $("#give-up").onclick = () => starting.then(({ id }) => stop(id), () => {});
   const { id } = await starting;
   drawAudits();
@@ -90,3 +91,5 @@ async function startAudit(sent, signal) {
     await pause(0.5);
   }
 }
+
+const startAudit = (sent, signal) => begin(call("/audits", sent), signal);

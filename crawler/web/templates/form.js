@@ -9,6 +9,7 @@ function complain(error, sent = fieldValues()) {
   const now = fieldValues();
   const wrong = fields.find(({ name }) => name === error?.field && now[name] === sent[name]);
   for (const field of fields) field.setAttribute("aria-invalid", field === wrong);
+  (wrong?.closest("label") ?? $("#address")).after($("#message"));
   if (wrong?.closest("details")) wrong.closest("details").open = true;
   wrong?.focus();
   if (error && error.message !== GONE) $("#message").scrollIntoView({ block: "nearest" });
@@ -32,8 +33,18 @@ function fillForm(values) {
 
 fillForm(JSON.parse(sessionStorage.getItem("form") ?? "{}"));
 $("#form").oninput = noteChanges;
-// An old site belongs to the site that it was audited with, and would fault any other.
+
+// An old site belongs to the host that it was audited with, and would fault any other.
+// So it leaves the form when another host is typed, and comes back with its own.
+const oldSite = $("[name=was]");
+const hostOf = (address) => withoutLogin(address.trim().toLowerCase()).replace(/^(\w+:\/\/)?(www\.)?|[/?#].*/gs, "");
+
+function noteRelaunch({ url, was }) {
+  if (was && hostOf(was) === hostOf(oldSite.value)) sessionStorage.setItem("relaunch", JSON.stringify([hostOf(url), oldSite.value]));
+}
+
+oldSite.addEventListener("input", () => sessionStorage.removeItem("relaunch"));
 $("#url").addEventListener("input", () => {
-  if (sessionStorage.getItem("was") === $("[name=was]").value) fillForm({ was: "" });
-  sessionStorage.removeItem("was");
+  const [host, was] = JSON.parse(sessionStorage.getItem("relaunch") ?? "[]");
+  if (host) fillForm({ was: hostOf($("#url").value) === host ? was : "" });
 });

@@ -14,7 +14,7 @@ function drawLinks() {
   const row = (item) => element("div", { className: "row" }, span("badge", item.kind), link(item.url), prose("soft", item.text));
   $("#links-count").textContent = isFiltered ? `The filter shows ${number(links.length)} of ${all}` : all;
   $("#copy").disabled = $("#download").disabled = !links.length;
-  $("#link-list").replaceChildren(batched(links, row, "entries", 200));
+  $("#link-list").replaceChildren(batched(`links ${history.state.key}`, links, row, "entries", 200));
 }
 
 async function fetchLinks(key, sent, signal) {

@@ -4,7 +4,7 @@ let listing = new AbortController();
 
 function addRow({ id, url, started }) {
   const name = element("a", { className: "url", href: `#${id}` }, ...inOrder(readable(url)));
-  const end = Object.assign(button("End", () => stop(id)), { ariaLabel: `End the audit of ${url}` });
+  const end = Object.assign(button("Stop", () => stop(id)), { ariaLabel: `Stop the audit of ${url}` });
   const [badge, about] = [element("span"), element("span", { className: "soft small" })];
   const item = element("li", { className: "row" }, badge, name, span("soft small", started), about, end);
   $("#audit-list").prepend(item);
@@ -12,9 +12,9 @@ function addRow({ id, url, started }) {
   auditRows.set(id, { item, badge, name, about, end });
 }
 
-function updateRow({ id, done, outcome, tone, sentence, counts, options }) {
+function updateRow({ id, done, outcome, tone, sentence, counts, options, is_a_recheck }) {
   const { badge, name, about, end } = auditRows.get(id);
-  const text = [counts ?? sentence, ...options].filter(Boolean).join("; ");
+  const text = [is_a_recheck && "a recheck", counts ?? sentence, ...options].filter(Boolean).join("; ");
   Object.assign(badge, { className: `badge ${tone}`, textContent: outcome.toLowerCase() });
   if (about.textContent !== text) about.replaceChildren(...inOrder(text));
   name.ariaCurrent = location.hash === `#${id}`;

@@ -1,0 +1,44 @@
+"""A crawl that looks only at what an earlier one found at fault, and at what has changed there."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+
+from crawler.parse.document import Links, Role
+
+
+@dataclass(frozen=True)
+class Revisit:
+    """What a recheck knows from its report. An anchor is spelt `url#name`."""
+
+    passed: Set[str]  # the links that needed no attention, and are not asked for again
+    failed: Set[str]
+    pages: Set[str] | None = None  # those whose links are read; None means all
+    views: Set[str] = frozenset()  # those of `pages` that are faceted
+
+    def to_check(self, links: Links, page: str = "") -> Links:
+        """The links that are not known to have passed.
+
+        A faceted page's links may be endless, so there it is only those that failed.
+        """
+
+        def is_wanted(url: str) -> bool:
+            return url in self.failed if page in self.views else url not in self.passed
+
+        fragments = {
+            role: [
+                (url, wanted)
+                for url, names in pages
+                if (wanted := [name for name in names if is_wanted(f"{url}#{name}")])
+            ]
+            for role, pages in links.fragments().items()
+        }
+        for_anchors = {url for pages in fragments.values() for url, _ in pages}
+        by_role = {
+            role: [url for url in urls if is_wanted(url) or url in for_anchors]
+            for role, urls in links.by_role().items()
+        }
+        return Links(by_role, fragments)
+
+
+def scripts_among(links: Links) -> Links:
+    return Links({role: urls for role, urls in links.by_role().items() if role & Role.SCRIPT})

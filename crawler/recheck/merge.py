@@ -1,0 +1,222 @@
+"""Bringing a report up to date with what its recheck has seen."""
+
+from collections import Counter
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from crawler.compare.comparison import Comparison, Earlier
+from crawler.core.graph import LinkGraph
+from crawler.core.site import Site
+from crawler.core.verdicts import ARRIVES
+from crawler.coverage import Coverage
+from crawler.model import Finding, Reason, Recheck, Report, Summary, Verdict
+from crawler.recheck.plan import coverage_of, faults_of, is_in_a_sitemap, links_of
+from crawler.report.wording import count, short
+from crawler.verdict.judge import LinkJudge
+
+_OF_THE_WHOLE_SITE = (Reason.ORPHAN, Reason.TRAP)
+_SKIPS = ("excluded", "external", "robots", "action", "placeholder")
+
+
+class _Pages(NamedTuple):
+    """What became of the pages that held findings."""
+
+    read: set[str]  # by their addresses now
+    gone: set[str]  # from their addresses, whether deleted or moved
+    deleted: set[str]
+
+    @property
+    def settled(self) -> set[str]:
+        return self.read | self.gone
+
+
+def merged(earlier: Report, now: Report, graph: LinkGraph, site: Site) -> Report:
+    """`now` is the report on the recheck's own crawl, which is `graph`."""
+    if not site.is_partly_read:
+        recheck = Recheck(earlier.started_at, now.summary.pages)
+        return _compared(replace(_with_spared_links(now, site), recheck=recheck), earlier)
+    pages = _pages_in(graph, site, earlier, now)
+    findings = _findings(earlier, now, pages)
+    coverage = _coverage(earlier, now, pages, findings)
+    audit = earlier.recheck or Recheck(earlier.started_at, 0, earlier.problems, earlier.notes)
+    inherited = (f"the audit that this rechecks was incomplete: {each}" for each in audit.problems)
+    whole = replace(
+        earlier,
+        title=now.title,
+        started_at=now.started_at,
+        interrupted=now.interrupted,
+        fail_on=now.fail_on,
+        cache=now.cache,
+        changes=(),
+        problems=(*(now.problems or _unread(earlier, pages)), *inherited),
+        notes=(*_notes(earlier, pages), *audit.notes),
+        summary=_summary(earlier, now, pages, findings, coverage),
+        not_checked=dict(Counter(earlier.not_checked) + _newly_skipped(earlier, now)),
+        recheck=replace(audit, pages=len(pages.read)),
+        findings=findings,
+    )
+    # A link is fixed only by what this crawl has seen, so the comparison gets only that.
+    seen = Coverage(
+        files=(*pages.settled, *_old_addresses(earlier, now)),
+        unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone),
+    )
+    return replace(_compared(replace(whole, coverage=seen), earlier), coverage=coverage)
+
+
+def _compared(report: Report, earlier: Report) -> Report:
+    """With what is fixed. No finding is excused as known, since the point is what remains."""
+    report = Comparison(report, Earlier.of(earlier)).report()
+    findings = tuple(replace(finding, known=None, new_pages=()) for finding in report.findings)
+    return replace(report, findings=findings)
+
+
+def _with_spared_links(now: Report, site: Site) -> Report:
+    """The links to other sites that worked before are counted as working still."""
+    coverage, faults = coverage_of(now), {finding.url for finding in now.findings}
+    spared = set(site.revisit.passed if site.revisit else ()) - coverage.met() - faults
+    more = sum("#" not in url for url in spared)
+    return replace(
+        now,
+        summary=replace(now.summary, links=now.summary.links + more, ok=now.summary.ok + more),
+        coverage=replace(coverage, passed=_sorted({*coverage.passed, *spared})),
+    )
+
+
+def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pages:
+    pages, judge = _Pages(set(), set(), set()), LinkJudge(graph, site)
+    for url in (site.revisit and site.revisit.pages) or ():
+        node = graph.by_url[url]
+        verdict, end = judge.on_url(node), graph.end_of(node)
+        if verdict is None or now.interrupted:
+            continue
+        if verdict.reason in (Reason.NOT_FOUND, Reason.SOFT_404):
+            pages.gone.add(url)
+            pages.deleted.add(url)
+        elif verdict.reason in ARRIVES and end.searched:
+            pages.read.add(end.url)
+            pages.gone.update({url} - {end.url})
+    if now.complete:
+        sources = (
+            source for report in (earlier, now) for f in report.findings for source in f.sources
+        )
+        pages.read.update(source.page for source in sources if is_in_a_sitemap(source))
+    return pages
+
+
+def _findings(earlier: Report, now: Report, pages: _Pages) -> tuple[Finding, ...]:
+    """Those of the pages that were read again, and the earlier ones of all other pages."""
+    settled, old_addresses = pages.settled, _old_addresses(earlier, now)
+    found: dict[str, Finding] = {}
+    for finding in faults_of(now):
+        if sources := tuple(each for each in links_of(finding) if each.page in pages.read):
+            found[finding.url] = replace(finding, sources=sources)
+        elif finding.url in old_addresses:
+            found[finding.url] = finding
+    for before in earlier.findings:
+        unread = tuple(each for each in links_of(before) if each.page not in settled)
+        if before.url in found:
+            finding = found[before.url]
+            found[before.url] = _brought_forward(
+                before, replace(finding, sources=finding.sources + unread)
+            )
+        elif unread:
+            found[before.url] = replace(before, sources=unread)
+        elif not links_of(before) and before.url not in old_addresses | pages.gone:
+            found[before.url] = before
+    return tuple(sorted(found.values(), key=lambda f: (f.verdict.rank, f.url)))
+
+
+def _brought_forward(before: Finding, now: Finding) -> Finding:
+    """The audit knew the whole site, so for the same fault its verdict and its hint stand."""
+    if before.reason is not now.reason or not set(now.pages) <= set(before.pages):
+        return now
+    order = {page: number for number, page in enumerate(before.pages)}
+    sources = sorted(now.sources, key=lambda source: order[source.page])
+    is_softened = before.verdict.rank > now.verdict.rank
+    return replace(
+        before if is_softened else now,
+        suggestion=now.suggestion if now.redirects else before.suggestion or now.suggestion,
+        missing_folder=before.missing_folder,
+        sources=tuple(sources),
+    )
+
+
+def _old_addresses(earlier: Report, now: Report) -> set[str]:
+    """Those of a relaunch that were asked for again."""
+    if not now.complete:
+        return set()
+    vanished = (f.url for f in earlier.findings if f.is_an_unlinked_address)
+    return {*vanished, *(address.url for address in coverage_of(earlier).former)}
+
+
+def _unread(earlier: Report, pages: _Pages) -> list[str]:
+    held = {source.page for finding in faults_of(earlier) for source in links_of(finding)}
+    if unread := held - pages.settled:
+        return [f"{_some_of(unread, earlier)} could not be read again, so the findings there stand"]
+    return []
+
+
+def _notes(earlier: Report, pages: _Pages) -> list[str]:
+    notes = []
+    if pages.deleted:
+        deleted = _some_of(pages.deleted, earlier)
+        notes.append(
+            f"{deleted} went missing; only a new audit finds all the links that lead there"
+        )
+    if any(finding.reason in _OF_THE_WHOLE_SITE for finding in earlier.findings):
+        notes.append("orphans and sampled views are as the audit found them")
+    return notes
+
+
+def _some_of(pages: Set[str], report: Report) -> str:
+    first = short(min(pages), report)
+    return first if len(pages) == 1 else f"{count(len(pages), 'page')}, such as {first},"
+
+
+def _coverage(
+    earlier: Report, now: Report, pages: _Pages, findings: tuple[Finding, ...]
+) -> Coverage:
+    then, seen = coverage_of(earlier), coverage_of(now)
+    faults = {finding.url for finding in findings if finding.verdict.needs_attention}
+    rechecked = {finding.url for finding in earlier.findings} - faults
+    by_url = {page.url: page for page in (*then.pages, *seen.pages) if page.url not in then.files}
+    kept = tuple(page for url, page in sorted(by_url.items()) if url not in pages.gone)
+    listed = replace(then, pages=kept, passed=())
+    return replace(
+        listed,
+        passed=_sorted({*then.passed, *seen.met()} - listed.met() - faults - pages.deleted),
+        unchecked=_sorted({*then.unchecked} - rechecked | {*seen.unchecked}),
+        former=tuple(address for address in then.former if address.url in faults),
+    )
+
+
+def _summary(
+    earlier: Report, now: Report, pages: _Pages, findings: tuple[Finding, ...], coverage: Coverage
+) -> Summary:
+    """Links that passed are counted as before, even if one has been removed since."""
+    counts = Counter(finding.verdict for finding in findings)
+    newly_skipped = _newly_skipped(earlier, now).total()
+    gained = len(_passed(coverage, findings)) - len(_passed(coverage_of(earlier), earlier.findings))
+    by_verdict = {verdict.value: counts[verdict] for verdict in Verdict if verdict.needs_attention}
+    by_verdict["skipped"] = earlier.summary.skipped + newly_skipped
+    by_verdict["ok"] = earlier.summary.ok + (
+        gained - newly_skipped if earlier.settings is not None else 0
+    )
+    page_count = earlier.summary.pages - len(pages.deleted)
+    return Summary(page_count, sum(by_verdict.values()), **by_verdict)
+
+
+def _passed(coverage: Coverage, findings: tuple[Finding, ...]) -> set[str]:
+    faults = {finding.url for finding in findings if finding.verdict.needs_attention}
+    return {url for url in coverage.met() - faults if "#" not in url}
+
+
+def _newly_skipped(earlier: Report, now: Report) -> Counter[str]:
+    """A report from a release that listed no passed links cannot tell which are new."""
+    counts: Mapping[str, int] = now.not_checked if earlier.settings is not None else {}
+    return Counter({why: counts.get(why, 0) for why in _SKIPS})
+
+
+def _sorted(urls: Set[str]) -> tuple[str, ...]:
+    return tuple(sorted(urls))

@@ -1,0 +1,221 @@
+"""Rechecking a saved report: what is read again, and what the report then says."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from crawler import Config, UsageError, audit, format_report, read_report, write_report
+from tests.sites import (
+    PICTURE,
+    broken,
+    css,
+    found,
+    links,
+    pages_of,
+    prose,
+    redirect,
+    status,
+    urlset,
+)
+
+TEMPLATE = "<link rel=stylesheet href=/site.css><img src=/logo.gif>" + links("/", "/post/0#top-0")
+
+
+def post(number, *hrefs):
+    return f"<h1 id=top-{number}>Post {number}</h1>{TEMPLATE}{prose(number)}{links(*hrefs)}"
+
+
+@pytest.fixture
+async def site(serve):
+    """Thirty posts, of which three have a dead link."""
+    posts = {f"/post/{n}": post(n) for n in range(30)}
+    faulty = {f"/post/{n}": post(n, f"/dead-{n}") for n in (3, 5, 8)}
+    assets = {"/site.css": css("p {}"), "/logo.gif": PICTURE}
+    return await serve({"/": links(*posts), **posts, **faulty, **assets})
+
+
+async def audited(site, config=None):
+    report = await audit(site.url, config)
+    site.visits.clear()
+    return report
+
+
+def asked(site):
+    return {visit.path for visit in site.visits if "crawler" not in visit.path} - {"/robots.txt"}
+
+
+def fixed(report):
+    return sorted({entry.target for entry in report.fixed})
+
+
+async def test_only_the_pages_with_findings_and_their_targets_are_asked_for(site):
+    before = await audited(site)
+    site.pages |= {"/post/3": post(3), "/dead-5": post(50)}
+    report = await audit(before)
+    assert (broken(report), fixed(report)) == ({"/dead-8"}, ["/dead-3", "/dead-5"])
+    assert asked(site) == {"/", "/post/3", "/post/5", "/post/8", "/dead-5", "/dead-8"}
+    assert report.exit_status == 1 and report.complete
+    assert report.recheck.of == before.started_at and report.recheck.pages == 3
+    assert "2 fixed, 1 still there, 0 new" in format_report(report)
+
+
+async def test_its_report_is_the_whole_one_and_serves_as_the_next_baseline(site):
+    write_report(await audited(site), "may.json")
+    site.pages |= {"/post/3": post(3), "/dead-5": post(50)}
+    write_report(await audit("may.json"), "may.json")
+    whole, rechecked = await audit(site.url, Config(baseline="may.json")), read_report("may.json")
+    assert (whole.exit_status, whole.fixed, whole.complete) == (0, (), True)
+    assert (rechecked.summary.links, rechecked.summary.ok) == (
+        whole.summary.links,
+        whole.summary.ok,
+    )
+    site.pages["/post/8"] = post(8)
+    site.visits.clear()
+    again = await audit("may.json")
+    assert (again.exit_status, fixed(again), asked(site)) == (0, ["/dead-8"], {"/", "/post/8"})
+
+
+@pytest.mark.parametrize("wrong", ["/still-wrong", "/post/9#nowhere"])
+async def test_a_wrong_mend_shows(site, wrong):
+    before = await audited(site)
+    site.pages |= {"/post/3": post(3, wrong), "/post/5": post(5), "/post/8": post(8, "/post/9")}
+    report = await audit(before)
+    assert broken(report) == {wrong} and pages_of(report, wrong) == ["/post/3"]
+    assert "3 fixed, 0 still there, 1 new" in format_report(report)
+
+
+async def test_a_new_page_is_checked_but_not_crawled(site):
+    before = await audited(site)
+    site.pages |= {"/post/3": post(3, "/new"), "/new": post(99, "/newer")}
+    assert broken(await audit(before)) == {"/dead-5", "/dead-8"}
+    assert "/newer" not in asked(site)
+
+
+async def test_a_page_that_moved_is_read_where_it_is_now(site):
+    before = await audited(site)
+    site.pages |= {"/post/3": redirect("/three", 301), "/three": post(3, "/dead-3")}
+    report = await audit(before)
+    assert pages_of(report, "/dead-3") == ["/three"] and not report.fixed
+    assert set(found(report)) == {"/dead-3", "/dead-5", "/dead-8"}
+
+
+async def test_the_links_of_a_deleted_page_are_fixed_and_a_note_names_it(site):
+    before = await audited(site)
+    del site.pages["/post/3"]
+    report = await audit(before)
+    assert (broken(report), fixed(report)) == ({"/dead-5", "/dead-8"}, ["/dead-3"])
+    assert any("/post/3" in note for note in report.notes)
+    assert report.summary.pages == before.summary.pages - 1
+
+
+@pytest.mark.parametrize("answer", [status(500), status(503), redirect("/login")])
+async def test_nothing_is_fixed_on_a_page_that_cannot_be_read(site, answer):
+    before = await audited(site)
+    site.pages |= {"/post/3": answer, "/login": "<form><input type=password></form>"}
+    report = await audit(before)
+    assert "/dead-3" in broken(report) and not report.fixed and not report.complete
+    site.pages["/post/3"] = post(3)
+    report = await audit(report)
+    assert fixed(report) == ["/dead-3"] and report.complete
+
+
+async def test_nothing_is_fixed_if_the_site_is_down(site):
+    before = await audited(site)
+    await site.stop()
+    report = await audit(before)
+    assert broken(report) == broken(before) and not report.fixed and not report.complete
+
+
+async def test_an_incomplete_audit_stays_so(site):
+    site.pages |= {f"/post/{n}": post(n) for n in (3, 5, 8)} | {"/post/9": status(503)}
+    before = await audited(site)
+    site.pages["/post/9"] = post(9, "/never-seen")
+    assert (await audit(await audit(before))).exit_status == 3
+
+
+async def test_a_soft_404_stays_one_when_its_twins_are_mended(serve):
+    def shop(request):
+        return "<title>Shop</title><h1>Sorry</h1>" + prose("we have no such thing") * 2
+
+    things = {f"/shop/thing-{name}": post(n) for n, name in enumerate("abcd")}
+    home = links(*things, "/shop/lost", "/shop/sold")
+    site = await serve({"/": home, **things, "/site.css": css(""), "/logo.gif": PICTURE})
+    site.pages["/post/0"] = post(0)
+    site.otherwise = lambda r: shop if r.path.startswith("/shop/") else status(404)
+    before = await audited(site)
+    assert broken(before) == {"/shop/lost", "/shop/sold"}
+    site.pages["/"] = links(*things, "/shop/lost")
+    assert found(await audit(before)) == {"/shop/lost": "broken soft-404"}
+
+
+async def test_sheets_and_sitemaps_are_read_again_too(site):
+    site.pages["/site.css"] = css("p {background: url(lost.gif)} b {background: url(gone.gif)}")
+    site.pages["/sitemap.xml"] = urlset(site / "post/1", site / "unlisted", site / "listed")
+    before = await audited(site)
+    site.pages["/site.css"] = css("p {background: url(lost.gif)}")
+    site.pages["/sitemap.xml"] = urlset(site / "post/1", site / "listed")
+    report = await audit(before)
+    assert fixed(report) == ["/gone.gif", "/unlisted"] and "/post/1" not in asked(site)
+    assert {"/lost.gif", "/listed"} < broken(report)
+
+
+async def test_the_audits_settings_hold_for_new_links(site, serve):
+    other = await serve()
+    before = await audited(site, Config(external=False, exclude=["logout"], forbid=["staging"]))
+    site.pages["/post/3"] = post(3, other.url, "/logout", "/staging/a")
+    report = await audit(before)
+    assert broken(report) == {"/dead-5", "/dead-8", "/staging/a"}
+    assert not other.visits and "/logout" not in asked(site)
+    assert report.not_checked == {"excluded": 1, "external": 1}
+
+
+async def test_a_secret_is_not_in_the_report_and_must_be_given_again(site):
+    config = Config(header=["Authorization: Bearer s3cr3t-t0ken"])
+    before = await audited(site, config)
+    assert "s3cr3t" not in format_report(before, "json")
+    with pytest.raises(UsageError, match="signed in"):
+        await audit(before)
+    assert broken(await audit(before, config)) == broken(before)
+
+
+async def test_a_report_cannot_switch_a_guard_off(site):
+    data = json.loads(format_report(await audited(site), "json"))
+    data["settings"] |= {"robots": False, "allow_private": True, "cache": "planted.db"}
+    Path("sent.json").write_text(json.dumps(data))
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /post/"
+    await audit("sent.json")
+    assert asked(site) == {"/"} and not Path("planted.db").exists()
+
+
+async def test_a_report_that_a_found_settings_file_names_is_refused(site, command):
+    write_report(await audited(site), "last.json")
+    Path("crawler.toml").write_text('target = "last.json"')
+    outcome = await command()
+    assert outcome.status == 2 and "--config" in outcome.err and not site.visits
+    assert (await command("last.json", "-o", "last.json")).status == 1
+
+
+async def test_a_relaunch_is_rechecked_without_the_old_site(serve):
+    old = await serve({"/": links("a", "b", "c"), "/a": post(1), "/b": post(2), "/c": post(3)})
+    site = await serve({"/": links("one"), "/one": f"<h1>Post 1</h1>{prose(1)}"})
+    before = await audited(site, Config(was=old.url))
+    await old.stop()
+    site.pages |= {"/a": redirect("/one", 301), "/b": redirect("/one", 302)}
+    report = await audit(before)
+    assert found(report) == {"/b": "warning weak-redirect", "/c": "broken vanished"}
+    site.pages["/b"] = redirect("/one", 301)
+    assert found(await audit(report)) == {"/c": "broken vanished"}
+
+
+async def test_a_folder_is_read_whole_and_other_sites_only_where_they_failed(files, serve):
+    other = await serve({"/fine": "Fine"})
+    folder = files({"index.html": links("a.html", "b.html", other / "fine", other / "gone")})
+    config = Config(allow_private=True)
+    before = await audit(folder, config)
+    files({"a.html": links("c.html")})
+    other.visits.clear()
+    report = await audit(before, config)
+    assert broken(report) == {"/b.html", "/c.html", other / "gone"} and fixed(report) == ["/a.html"]
+    assert not other.asked("/fine")
+    assert report.summary.ok == (await audit(folder, config)).summary.ok
