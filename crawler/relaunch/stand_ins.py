@@ -39,6 +39,7 @@ from crawler.system.tasks import for_each
 
 _AT_ONCE = 8
 _SEARCHED_CHARACTERS = 64 * 1024
+_FEW_CHARACTERS, _FEW_WORDS = 1000, 80  # of an error page, with its template
 _HERE = "an address of the old site; here"
 _LIKE_A_PROBE = broken(Reason.VANISHED, f"{_HERE} it shows what a made-up path does")
 _ANOTHERS_PAGE = broken(Reason.VANISHED, f"{_HERE} it shows another address's page")
@@ -187,14 +188,20 @@ class _StandIns:
             self._verdicts[node.url] = verdict
 
     async def _by_its_message(self, suspect: _Suspect) -> LinkVerdict | None:
-        """A rule of the server may send only the old addresses to its error page."""
+        """An error page may stand at just this address, so that no probe would be shown it."""
         old, _, landing, page = suspect
-        if landing.referrer or self._scope.is_local(page.url) or sounds_missing(old.title):
+        if sounds_missing(old.title):
             return None
-        body = await self._client.download(landing.url)
-        if body and error_page_signature(page.url, decode(body)[1][:_SEARCHED_CHARACTERS]):
-            return _ERROR_PAGE if old.minhash else _MAY_BE_AN_ERROR_PAGE
-        return None
+        # A page that is linked or is a file is meant to be there, so only a short one is doubted.
+        is_meant = bool(landing.referrer) or self._scope.is_local(page.url)
+        is_long = self._graph.store.about(page.number).gist.length > _FEW_CHARACTERS
+        if is_meant and (is_long or not old.minhash or page in self._graph.scripted):
+            return None
+        body = await self._client.download(page.url)
+        text = body and error_page_signature(page.url, decode(body)[1][:_SEARCHED_CHARACTERS])
+        if not text or (is_meant and len(text.words) > _FEW_WORDS):
+            return None
+        return _ERROR_PAGE if old.minhash else _MAY_BE_AN_ERROR_PAGE
 
     async def _by_its_words(self, suspect: _Suspect, probes: list[Chain]) -> LinkVerdict | None:
         _, _, landing, page = suspect

@@ -478,3 +478,14 @@ async def test_navigation_that_a_component_holds_as_a_plain_list(repository):
     site = steps("pages/learn", "/learn/step-{}") | {"next.config.js": ""}
     repository(site | {"components/SideNav.js": f"const items = {entries}"})
     assert await verdicts() == {"/learn/step-33": "broken"}
+
+
+async def test_a_heading_that_only_names_a_tab_is_no_link(repository):
+    repository({"a.md": "# [Linux](#tab/linux)\n\n## [Mac](#tab/mac/arm)\n\n[b](#tab/gone)"})
+    assert await verdicts() == {"#tab/gone": "broken"}
+
+
+async def test_a_few_routes_beside_the_settings_of_retype(repository):
+    page = "[b](/b/) [tab](/b/#oven) [dead](/b/#glaze)"
+    repository({"retype.yml": "input: .", "a.md": page, "b.md": "+++ Oven {#oven}\nHot\n+++\n"})
+    assert await verdicts() == {"/b/#glaze": "broken"}

@@ -422,3 +422,16 @@ async def test_a_folders_index_follows_its_pages(serve, moved_together, successo
     report = await audit(site.url, Config(was=old.url))
     (index,) = (finding for finding in report.broken if finding.url == site / "news/")
     assert index.suggestion == (successor and site / successor[1:])
+
+
+@pytest.mark.parametrize("is_a_folder", [False, True])
+async def test_a_lost_page_that_the_new_site_still_links_to(serve, files, is_a_folder):
+    old = {"/": page("Home", "jobs.html", "help.html")}
+    old |= {"/jobs.html": page("Jobs"), "/help.html": page("Help")}
+    new = old | {"/jobs.html": "<title>Lamps</title><h1>Page not found</h1><a href=/>Home</a>"}
+    advice = " ".join(f"step{n}" for n in range(100))
+    new["/help.html"] = page("If your parcel is not found") + f"<p>{advice}</p>"
+    files({f"site{'/index.html' if path == '/' else path}": text for path, text in new.items()})
+    target = "site" if is_a_folder else (await serve(new)).url
+    (lost,) = (await audit(target, Config(was=(await serve(old)).url))).broken
+    assert (lost.url.rpartition("/")[2], lost.reason) == ("jobs.html", "vanished")

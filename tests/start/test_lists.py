@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -217,3 +218,29 @@ async def test_slashes_may_be_escaped_as_in_json(serve):
     site = await serve()
     Path("list.txt").write_text(f'"{site / "gone"}"'.replace("/", "\\/"))
     assert found(await audit("list.txt", OPEN)) == {site / "gone": "broken not-found"}
+
+
+@pytest.mark.parametrize(
+    ("line", "paths"),
+    [
+        ("{0}a?page=2,{0}b,{0}c", {"/a?page=2", "/b", "/c"}),
+        ("{0}a?feeds={0}b,{0}c", {"/a?feeds={0}b,{0}c"}),
+        ('<a href="{0}a?x=1&amp;y=2">', {"/a?x=1&y=2"}),
+        ("{0}a?x=1&amp;y=2", {"/a?x=1&amp;y=2"}),
+        ("[url]{0}a?x=1[/url]", {"/a?x=1"}),
+        ("{0}McDonald's", {"/McDonald's"}),
+    ],
+)
+async def test_where_an_address_with_a_query_or_a_quote_ends(serve, line, paths):
+    site = await serve({}, lambda _: "Here")
+    Path("list.txt").write_text(line.format(site.url))
+    report = await audit("list.txt", replace(OPEN, all=True))
+    assert {f.url for f in report.findings} == {site.url + p.format(site.url)[1:] for p in paths}
+
+
+@pytest.mark.parametrize("delimiter", ",;|")
+async def test_the_cells_of_a_password_export_are_not_taken_for_addresses(delimiter):
+    rows = ["https://a.test/login?next=1,bob,hunter2", "https://b.test/in?a=b,al,sesame"]
+    Path("list.txt").write_text("\n".join(rows).replace(",", delimiter))
+    with pytest.raises(UsageError, match="add a header"):
+        await audit("list.txt")

@@ -301,3 +301,28 @@ async def test_a_part_that_a_script_inserts_has_a_new_address_each_time(serve, t
     report = await audit(site.url, Config(**options))
     assert found(report) == {"/#hours": "warning missing-anchor", "/gone": "broken not-found"}
     assert all(finding.known and not finding.suggestion for finding in report.findings)
+
+
+async def test_a_wiki_that_sends_a_missing_name_to_its_editor(serve):
+    def wiki(request):
+        if request.path == "/_create/":
+            return page("<h1>Add a new article</h1>")
+        return redirect(f"/_create/?slug={request.path.strip('/')}")
+
+    site = await serve({"/": article("Home", "/rye/", "/millet/"), "/rye/": article("Rye")}, wiki)
+    assert found(await audit(site.url)) == {"/millet/": "broken soft-404"}
+
+
+async def test_a_query_does_not_bring_a_missing_page_to_life(serve):
+    def editor(request):
+        parent = (
+            f"<p>Below {request.query['parent']}, which is its place</p>" if request.query else ""
+        )
+        return page(f"<meta name=robots content=noindex>{GONE}{parent}")
+
+    pages = {
+        "/": article("Home", "/wiki/Rye", "/wiki/Oats?parent=Rye"),
+        "/wiki/Rye": article("Rye"),
+    }
+    site = await serve(pages, lambda r: editor(r) if r.path.startswith("/wiki/") else MISSING)
+    assert found(await audit(site.url)) == {"/wiki/Oats?parent=Rye": "broken soft-404"}

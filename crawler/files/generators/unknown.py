@@ -27,7 +27,7 @@ _FOLDERS = {
     r"nuxt\.config\.[jt]s|pelicanconf\.py|zola\.toml": "content",
     _OF_AN_APP: "content src pages app docs",
     r"(?:\.eleventy|eleventy\.config)\.[cm]?js|\.vuepress/config\.\w+|_sidebar\.md": ".",
-    r"(?:docfx|docs|mint)\.json|(?:myst|_bookdown|_site)\.yml|rspress\.config\.ts": ".",
+    r"(?:docfx|docs|mint)\.json|(?:myst|retype|_bookdown|_site)\.yml|rspress\.config\.ts": ".",
     r"DESCRIPTION": "vignettes",
     r"make\.jl": "src",
 }

@@ -115,6 +115,12 @@ class Comparison:
             return False
         if page.is_headed_so:
             return True
+        # A query may add a few words to the error page, which its path alone then shows.
+        path, has_a_query, _ = page.url.partition("?")
+        if has_a_query and node in pages.unindexed and not self._place.is_a_query:
+            plain = await self._prober.look_of(path, None)
+            if plain and missing.is_shown_by(plain):
+                return True
         # Adverts and lists of popular pages change with each request, as a second probe shows.
         again = not_found_page_of(await self._prober.second(self._place, page.url), self._place)
         if again is None:

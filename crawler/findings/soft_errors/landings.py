@@ -26,7 +26,16 @@ class Landings:
         self._homes = {graph.end_of(start) for start in graph.starts}
         links = (link for link in graph.redirects if link.linked and link not in graph.starts)
         ends = ((link, graph.end_of(link)) for link in links if is_real_redirect(link.result))
-        self._by_link = {link: end for link, end in ends if _may_be_caught(link, end, scope)}
+        caught = {link: end for link, end in ends if _may_be_caught(link, end, scope)}
+        # Where no real page stands beside it, such a link is a shortcut to a search.
+        searches = {link for link, end in caught.items() if _passes_its_name_on(link, end)}
+        others = pages.gists.keys() - {*self._homes, *caught.values()} if searches else ()
+        with_pages = {place_beside(page.url) for page in others}
+        self._by_link = {
+            link: end
+            for link, end in caught.items()
+            if link not in searches or place_beside(link.url) in with_pages
+        }
 
     def doubts(self) -> Iterator[Doubt]:
         for link, end in self._by_link.items():
@@ -61,10 +70,13 @@ def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
         return False
     # A link to a folder may well lead to that folder's first page.
     leads_inside = _as_a_folder(end).startswith(_as_a_folder(link))
-    # A search for the page's name is no error page, though one that is told the whole path is.
+    return not leads_inside and loses_its_name(link.url, end.url)
+
+
+def _passes_its_name_on(link: Node, end: Node) -> bool:
+    """As a value in the query, which a search takes, and so does a wiki's form for a new page."""
     name = urls.path_of(link.url).rstrip("/").rpartition("/")[2]
-    is_a_search = any(value == unquote(name) for _, value in parameters_of(end.url))
-    return not (leads_inside or is_a_search) and loses_its_name(link.url, end.url)
+    return any(value == unquote(name) for _, value in parameters_of(end.url))
 
 
 def _bare(url: str) -> str:

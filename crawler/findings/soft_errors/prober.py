@@ -38,6 +38,8 @@ class Prober:
     async def look_of(self, url: str, body: Body | None) -> Look | None:
         """The crawl has kept the `body`, unless the cache answered or the page has no links."""
         if body is None:
+            if self._client.scope.refusal(url, Use.CLICK):
+                return None
             page = (await self._client.fetch(Job(url, Need.ANCHORS, Purpose.PROBE))).document
             return page.look if page else None
         with contextlib.suppress(TooComplexError, OSError):

@@ -37,7 +37,8 @@ _has_page_extension = re.compile(r"\.(?:x?html?|php|aspx?|jsp|txt|csv)$", re.IGN
 looks_complete = re.compile(r"(?:/|\.(?:x?html?|php|aspx?|jsp|pdf))$", re.IGNORECASE).search
 _has_a_login = re.compile(r":[^/]*@").search
 _has_a_place_before = re.compile(r"[^?]*:https?://").match
-_AFTER_AN_ADDRESS = re.compile(r"(?:\[[^\[\]]*\]|['\u2019]s)$")  # AsciiDoc's label, or a possessive
+_LABEL = re.compile(r"\[[^\[\]]*\]$")  # as AsciiDoc puts one after an address
+_POSSESSIVE = re.compile(r"['\u2019]s$")
 _REACH = 20_000  # characters, so that one long line of JSON does not take quadratic time
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _EMPHASIS = "*_~'"
@@ -98,6 +99,8 @@ def addresses_in_line(line: str) -> list[ListedAddress]:
         written = line[scheme.start() : end]
         # The list's own spelling is tried too, if the address fails without its last mark.
         bare_url = _without_last_marks(written, is_in_prose=len(line.split()) > 1)
+        if line.endswith(('="', "='", ">"), 0, scheme.start()):  # it was cut out of HTML or XML
+            bare_url = bare_url.replace("&amp;", "&")
         address = _full(bare_url)._replace(written=written)
         is_labelled = not found and any(map(str.isalpha, line[: scheme.start()]))
         found.append(address._replace(form=AddressForm.GUESSED) if is_labelled else address)
@@ -125,16 +128,20 @@ def _without_comment(text: str) -> str:
 
 def _without_last_marks(written: str, *, is_in_prose: bool) -> str:
     bare = written.rstrip(".:!?" if is_in_prose else ":").removesuffix("...")
-    has_a_path = bare.count("/") > 2 and "?" not in bare
-    return _AFTER_AN_ADDRESS.sub("", bare) if has_a_path else bare
+    if bare.count("/") <= 2 or "?" in bare:  # it does not end in a path
+        return bare
+    return _LABEL.sub("", _POSSESSIVE.sub("", bare) if is_in_prose else bare)
 
 
 def _end_of_address(line: str, start: int, after_scheme: int) -> int:
     """It ends where the markup that was opened before it is closed."""
     run = _RUN.match(line, after_scheme, after_scheme + _REACH)
     text, before = run[0] if run else "", line[max(0, start - _REACH) : start]
-    if following := _NEXT_ADDRESS.search(text.partition("?")[0]):
+    # A query may hold a list of addresses, but then the first of those follows no comma.
+    if (following := _NEXT_ADDRESS.search(text)) and "=http" not in text[: following.start()]:
         text = text[: following.start()]
+    if before.endswith("]"):  # a forum's tag, as in `[url]...[/url]`
+        text = text.partition("[/")[0]
     for opener, closer in _BRACKETS.items():
         if before.rfind(opener) > before.rfind(closer):
             text = _up_to_unmatched(text, opener, closer)

@@ -65,7 +65,7 @@ def delimiter_of(lines: list[str], *, is_a_table: bool) -> str | None:
 
 
 def _delimiter_after_addresses(lines: list[str]) -> str | None:
-    """The comma or semicolon that every address of a text runs into, if it starts a cell."""
+    """The delimiter that every address of a text runs into, if it starts a cell."""
     if any(map(is_heading, lines)):
         return None  # it has one column
     found = {
@@ -73,18 +73,26 @@ def _delimiter_after_addresses(lines: list[str]) -> str | None:
         for number, line in enumerate(lines, 1)
         if (addresses := addresses_in_line(line))
     }
-    for delimiter in ",;":
+    for delimiter in ",;|":
         splits = [written.partition(delimiter) for written in found.values()]
         if not splits or any("=" in rest or not rest for _, _, rest in splits):
             continue
         if any(looks_complete(address) for address, _, _ in splits):
             return delimiter
-        if all(_looks_like_a_cell(rest) for _, _, rest in splits):
+        rests = [rest for _, _, rest in splits]
+        if all(map(_looks_like_a_cell, rests)) or _are_columns(rests, delimiter):
             raise ListError(
                 f"line {min(found)} has a {delimiter!r} that may end its address or be part of it;"
                 " add a header that names the columns, such as URL"
             )
     return None
+
+
+def _are_columns(rests: list[str], delimiter: str) -> bool:
+    """Whether each line goes on with as many words of its own, such as a name and a password."""
+    widths = {rest.count(delimiter) + 1 for rest in rests}
+    are_words = all(rest[0].isalpha() and not looks_complete(rest) for rest in rests)
+    return are_words and len(widths) == 1 and min(widths) > 1 and len(set(rests)) > 1
 
 
 def _score(lines: list[str], delimiter: str) -> tuple[bool, float]:

@@ -26,6 +26,7 @@ from crawler.rules.anchors import Anchors
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?!\r?\n)(?:.*?\n)??\1[ \t]*(?:\r?\n|$)", re.S)
 _TITLE = re.compile(r"""^title\s*[:=]\s*["']?(.*?)["']?\s*$""", re.MULTILINE)
 _CONTRIBUTORS = re.compile(r"(?s)ALL-CONTRIBUTORS-LIST:START.*?(?:ALL-CONTRIBUTORS-LIST:END|\Z)")
+_TAB = re.compile(r"(?m)^[ \t>]*#{1,6} +\[.{1,200}\]\((#tab/[^\s)]+)\)")
 _DROPPED_COMMENT = re.compile(r"(?m)\| *(<!--.*?-->)[ \t\r]*$|^(\[//\]: .*[)\"'])")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
 _OF_QUARTO = {Syntax.CHUNKS, Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS, Syntax.PANDOC}
@@ -55,7 +56,7 @@ class Markdown(SourceText):
 
             found += template.references_in_html(html)
         found += [(link.href, link.role) for link in self._draft.links]
-        may_have_others = self.dialect.syntax or "][" in self.text or self._tooltips
+        may_have_others = self.dialect.syntax or "][" in self.text or self._mere_markup
         return [each for each in found if self._is_a_link(*each)] if may_have_others else found
 
     def links(self) -> list[SourceLink]:
@@ -149,13 +150,15 @@ class Markdown(SourceText):
             return self.dialect.knows_references and not is_open
         if href[:1] == "#" and unquote(href[1:]) in self.dialect.shared_ids:
             return False
-        return TAKEN not in href and href not in self._tooltips
+        return TAKEN not in href and href not in self._mere_markup
 
     @cached_property
-    def _tooltips(self) -> set[str]:
-        """The links that all-contributors writes only to carry a title."""
+    def _mere_markup(self) -> set[str]:
+        """The links that lead nowhere by design: DocFX's tabs, and all-contributors' tooltips."""
+        tabs = _TAB.findall(self.text) if "(#tab/" in self.text else ()
         table = "ALL-CONTRIBUTORS" in self.text and _CONTRIBUTORS.search(self.text)
-        return set(re.findall(r"""(?<=["(])#\w+-[^\s")]*""", table[0])) if table else set()
+        tooltips = re.findall(r"""(?<=["(])#\w+-[^\s")]*""", table[0]) if table else ()
+        return {*tabs, *tooltips}
 
 
 class Mdx(Markdown):
