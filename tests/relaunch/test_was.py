@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -429,7 +430,7 @@ async def test_a_lost_page_that_the_new_site_still_links_to(serve, files, is_a_f
     old = {"/": page("Home", "jobs.html", "help.html")}
     old |= {"/jobs.html": page("Jobs"), "/help.html": page("Help")}
     new = old | {"/jobs.html": "<title>Lamps</title><h1>Page not found</h1><a href=/>Home</a>"}
-    advice = " ".join(f"step{n}" for n in range(100))
+    advice = " ".join(map("".join, permutations("abcde")))
     new["/help.html"] = page("If your parcel is not found") + f"<p>{advice}</p>"
     files({f"site{'/index.html' if path == '/' else path}": text for path, text in new.items()})
     target = "site" if is_a_folder else (await serve(new)).url
