@@ -432,7 +432,7 @@ async def test_a_lost_page_that_the_new_site_still_links_to(serve, files, is_a_f
     new = old | {"/jobs.html": "<title>Lamps</title><h1>Page not found</h1><a href=/>Home</a>"}
     advice = " ".join(map("".join, permutations("abcde")))
     new["/help.html"] = page("If your parcel is not found") + f"<p>{advice}</p>"
-    files({f"site{'/index.html' if path == '/' else path}": text for path, text in new.items()})
-    target = "site" if is_a_folder else (await serve(new)).url
+    folder = files({path[1:] or "index.html": text for path, text in new.items()})
+    target = folder if is_a_folder else (await serve(new)).url
     (lost,) = (await audit(target, Config(was=(await serve(old)).url))).broken
     assert (lost.url.rpartition("/")[2], lost.reason) == ("jobs.html", "vanished")
