@@ -27,7 +27,8 @@ class Folder:
     tree: FileTree
     base: str
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
-    clean_urls: bool = False
+    clean_urls: bool = False  # a.html answers /a
+    ignores_last_slash: bool = False  # and /a/ too
     has_sources: bool = False  # it is shown as a forge shows a repository
     shows_html: bool = True  # or else its code, as a forge does
     rules: RedirectRules = field(default_factory=RedirectRules)
@@ -76,13 +77,14 @@ class Folder:
         if not url.startswith(self.base) and path_under(self.base, url) is None:
             return None
         *folders, name = self._parts_in(url)
-        entry = self.tree.find(tuple(filter(None, (*folders, name))))
+        parts = tuple(filter(None, (*folders, name)))
+        entry = self.tree.find(parts)
         if entry and not entry.is_folder:
             return entry if name or not self.shows_html or entry.parts in self.tree.exits else None
-        clean = name and self.clean_urls and self._file((*filter(None, folders), f"{name}.html"))
-        if clean or entry is None:
-            return clean or None
-        return self._index(entry.parts) or (entry if self.has_sources else None)
+        index = entry and (self._index(entry.parts) or (entry if self.has_sources else None))
+        may_be_clean = name or (self.ignores_last_slash and parts and not index)
+        clean = self.clean_urls and may_be_clean and self._file((*parts[:-1], f"{parts[-1]}.html"))
+        return clean or index
 
     def url_of(self, parts: Parts, is_folder: bool = False) -> str:
         if is_folder:

@@ -193,14 +193,16 @@ async def _with_built(
     tree, config, origin = contents.tree, client.config, _made_up_origin(site)
     folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     pages = contents.named(Media.HTML)
-    rules, _, _, notes = hosting = await asyncio.to_thread(hosting_of, tree)
+    hosting = await asyncio.to_thread(hosting_of, tree)
+    notes = list(hosting.notes)
     if contents.has_sources and any(parts[-1] != "README.md" for parts in contents.sources()):
         hosting = hosting._replace(origin="")  # that host has the pages that the sources make, too
     address = await infer_address(folder, pages, hosting, config, client.parsers)
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
-    folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=rules)
+    folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=hosting.rules)
+    folder = replace(folder, ignores_last_slash=hosting.ignores_last_slash)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
     if is_kept and not contents.has_sources and (unread := len(contents.sources())):

@@ -23,7 +23,10 @@ def through_node(package, program, texts):
     installed(f"node/parsers/node_modules/{package}")
     program += """
         import {readFileSync} from 'node:fs'
-        console.log(JSON.stringify(JSON.parse(readFileSync(0, 'utf8')).map(convert)))
+        const results = []
+        for (const text of JSON.parse(readFileSync(0, 'utf8'))) results.push(await convert(text))
+        // A package may have left a watcher running.
+        process.stdout.write(JSON.stringify(results), () => process.exit())
     """
     command = ["node", "--input-type=module", "--eval", program]
     done = subprocess.run(

@@ -89,3 +89,15 @@ async def test_a_rewrite_to_a_missing_file_is_not_found(files):
     pages = {"site/index.html": links("/a", "/b"), "site/a.html": "A"}
     files(pages | vercel("/:path*", "/:path*.html", "rewrites"), folder=".")
     assert [(f.url, f.reason) for f in (await audit("site")).broken] == [("/b", "not-found")]
+
+
+async def test_a_rule_may_lead_to_a_page_without_its_extension(files):
+    pages = {"index.html": links("/old", "/news/rye/"), "news/rye.html": "Rye"}
+    assert not broken(await audit(files(pages | {"_redirects": "/old /news/rye 301"})))
+
+
+async def test_the_rules_that_cloudflare_ignores_get_one_note(files):
+    files({"index.html": "Home", "_redirects": "/a / 301!\n/b /\n/* /404.html 404"})
+    files({"wrangler.toml": 'pages_build_output_dir = "site"'}, folder=".")
+    (note,) = (await audit("site")).notes
+    assert "Cloudflare ignores 2 of its rules, the first on line 1" in note

@@ -1,11 +1,23 @@
-"""Cloudflare reads `_redirects` too, but there a rule wins over a file."""
+"""Cloudflare's `_redirects`, which looks like Netlify's and has other rules.
+
+They are those of `parseRedirects.ts` in its workers-sdk. A rule wins over a file, a last slash
+must match, and a rule that Cloudflare does not support is dropped without a word.
+"""
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
-from crawler.files.static_hosts.settings import files_above, publishes
+from crawler import urls
+from crawler.files.static_hosts.rules import Rule
+from crawler.files.static_hosts.settings import HostRules, files_above, publishes
 from crawler.system.files import read_text
+from crawler.system.patterns import LinearPattern
 
+MOST_STATIC_RULES, _MOST_DYNAMIC_RULES = 2000, 100
+_LONGEST_LINE = 2000
+_STATUSES = ("200", "301", "302", "303", "307", "308")
+_PLACEHOLDER = re.compile(r"(\*|:[A-Za-z]\w*)")
 # One pattern for TOML, JSON, and JSON with comments.
 _OUTPUT = re.compile(r"""\b(?:pages_build_output_dir|directory)"?\s*[=:]\s*["']([^"'\n\0]*)""")
 
@@ -13,3 +25,59 @@ _OUTPUT = re.compile(r"""\b(?:pages_build_output_dir|directory)"?\s*[=:]\s*["'](
 def is_on_cloudflare(folder: Path) -> bool:
     files = files_above(folder, "wrangler.toml", "wrangler.json", "wrangler.jsonc")
     return any(publishes(f, folder, path) for f in files for path in _OUTPUT.findall(read_text(f)))
+
+
+def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:
+    """Its rules, and a note if any is dropped."""
+    rules, dropped = rules_in_lines(read_text(file))
+    if not dropped:
+        return rules, []
+    count, first = len(dropped), dropped[0]
+    return rules, [f"{file}: Cloudflare ignores {count:,} of its rules, the first on line {first}"]
+
+
+def rules_in_lines(text: str) -> HostRules:
+    rules, static, dynamic = HostRules([], []), 0, 0
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        fields = re.split(r"(?:^|\s)#", line)[0].split()
+        if not fields:
+            continue
+        if len(line) > _LONGEST_LINE or len(fields) not in (2, 3) or line.startswith("https://"):
+            rules.unread.append(number)
+            continue
+        # After the first placeholder, every rule counts as a dynamic one.
+        if dynamic or _PLACEHOLDER.search(fields[0]):
+            dynamic += 1
+            is_kept = dynamic <= _MOST_DYNAMIC_RULES
+        else:
+            static += 1
+            is_kept = static <= MOST_STATIC_RULES
+        rule = _rule(*fields) if is_kept else None
+        if rule is None:
+            rules.unread.append(number)
+        elif not rule.is_a_catch_all:
+            rules.read.append(rule)
+    return rules
+
+
+def _rule(source: str, target: str, status: str = "302") -> Rule | None:
+    """None if Cloudflare drops it."""
+    path = urls.path_of(urls.normalise(f"{urls.FOLDER_ORIGIN}/{source.removeprefix('/')}") or "")
+    if status not in _STATUSES or not target.startswith(("/", "https://")):
+        return None
+    if urls.is_web(target):
+        if status == "200":  # it is no proxy for other sites
+            return None
+    elif path.endswith(("/", "/*")) and target.endswith(("/index", "/index.html")):
+        return None  # it fears a loop, since it takes "index.html" off every address
+    names = _PLACEHOLDER.findall(path)
+    if len(names) > len(set(names)):
+        return None
+    pattern = LinearPattern("".join(map(_regex_of, _PLACEHOLDER.split(path)))) if names else None
+    return Rule("", unquote(path), pattern, {}, target, int(status), forced=True)
+
+
+def _regex_of(piece: str) -> str:
+    if not _PLACEHOLDER.fullmatch(piece):
+        return re.escape(unquote(piece))
+    return "(?P<splat>.*)" if piece == "*" else f"(?P<{piece[1:]}>[^/]+)"

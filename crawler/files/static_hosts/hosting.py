@@ -6,13 +6,7 @@ import re
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.files.static_hosts.cloudflare import is_on_cloudflare
-from crawler.files.static_hosts.netlify import (
-    read_netlify_toml,
-    read_redirects,
-    rules_in_lines,
-    rules_in_toml,
-)
+from crawler.files.static_hosts import cloudflare, netlify
 from crawler.files.static_hosts.rules import RedirectRules, Rule
 from crawler.files.static_hosts.settings import UNREADABLE, files_above
 from crawler.files.static_hosts.vercel import read_vercel, rules_in_json
@@ -28,15 +22,15 @@ class Hosting(NamedTuple):
     rules: RedirectRules
     origin: str  # empty if it is not known
     has_clean_urls: bool  # for certain
+    ignores_last_slash: bool  # of a clean URL
     notes: list[str]
 
 
 def hosting_of(tree: FileTree) -> Hosting:
-    rules, notes = read_redirects(tree)
-    on_cloudflare = is_on_cloudflare(tree.root)
-    if on_cloudflare:
-        rules = [rule._replace(forced=True) for rule in rules if not rule.parameters]
-    of_netlify, netlify_notes = read_netlify_toml(tree.root)
+    file, on_cloudflare = tree.file_to_read("_redirects"), cloudflare.is_on_cloudflare(tree.root)
+    read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
+    rules, notes = read_redirects(file) if file else ([], [])
+    of_netlify, netlify_notes = netlify.read_netlify_toml(tree.root)
     of_vercel, is_clean, vercel_notes = read_vercel(tree.root)
     notes += netlify_notes + vercel_notes
     notes += [
@@ -45,10 +39,10 @@ def hosting_of(tree: FileTree) -> Hosting:
         if re.search("redirect|rewrite", read_text(file), re.IGNORECASE)
     ]
     origin = _origin_in_cname(tree)
-    # Netlify, Cloudflare and GitHub Pages always let a.html answer /a.
-    has_clean_urls = bool(is_clean or on_cloudflare or origin or of_netlify is not None)
+    # Netlify and Cloudflare let a.html answer both /a and /a/, and GitHub Pages only the first.
+    ignores_last_slash = bool(is_clean or file or on_cloudflare or of_netlify is not None)
     all_rules = RedirectRules([*rules, *(of_netlify or ()), *of_vercel])
-    return Hosting(all_rules, origin, has_clean_urls, notes)
+    return Hosting(all_rules, origin, ignores_last_slash or bool(origin), ignores_last_slash, notes)
 
 
 def rules_in(name: str, text: str) -> list[Rule]:
@@ -57,10 +51,10 @@ def rules_in(name: str, text: str) -> list[Rule]:
 
     with contextlib.suppress(*UNREADABLE):
         if name.endswith("netlify.toml"):
-            return rules_in_toml(tomllib.loads(text)).read
+            return netlify.rules_in_toml(tomllib.loads(text)).read
         if name.endswith("vercel.json"):
             return [rule for each in rules_in_json(json.loads(text)).values() for rule in each.read]
-        return rules_in_lines(text).read
+        return netlify.rules_in_lines(text).read
     return []
 
 

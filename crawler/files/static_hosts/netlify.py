@@ -14,17 +14,15 @@ from crawler.files.static_hosts.settings import (
     publishes,
     rules_from,
 )
-from crawler.files.tree import FileTree
 from crawler.system.files import read_text
 from crawler.system.patterns import LinearPattern
 
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
 
 
-def read_redirects(tree: FileTree) -> tuple[list[Rule], list[str]]:
-    """The folder's rules, and a note on each line that could not be read."""
-    file = tree.file_to_read("_redirects")
-    rules, lines = rules_in_lines(read_text(file) if file else "")
+def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:
+    """Its rules, and a note on each line that could not be read."""
+    rules, lines = rules_in_lines(read_text(file))
     return rules, [f"{file}, line {number}: this rule could not be read" for number in lines]
 
 
@@ -93,10 +91,9 @@ def _rule(
         is_on_the_site = urls.is_web(end) and urls.site_of(end) == site
         if is_on_the_site and urls.path_of(end) == source.replace("*", ":splat"):
             return None  # it only adds or drops "www." or TLS
-    if source == "/*" and status == 200 and ":splat" not in target:
-        return None  # a catch-all makes no missing file work
     path = source.rstrip("/")
-    return Rule(site, unquote(path), _pattern(path), parameters, target, status, is_forced)
+    rule = Rule(site, unquote(path), _pattern(path), parameters, target, status, is_forced)
+    return None if rule.is_a_catch_all else rule._replace(ignores_last_slash=True)
 
 
 def _rooted(address: str) -> str:

@@ -16,21 +16,32 @@ class Rule(NamedTuple):
     """One redirect or rewrite."""
 
     site: str  # empty if it holds on any host
-    path: str  # decoded, and without a last slash
+    path: str  # decoded
     pattern: LinearPattern | None  # with a named group for each placeholder, if the path has any
     parameters: dict[str, str]  # that the query must have, each with its value or placeholder
     target: str
     status: int
     forced: bool  # it holds even where there is a file
     exception: LinearPattern | None = None  # the paths for which it does not hold
+    ignores_last_slash: bool = False  # and then its `path` has none
+
+    @property
+    def is_a_catch_all(self) -> bool:
+        """Whether it shows one page for every path, which makes no missing file work."""
+        values = self.values_for("/no/such/page") if self.status == 200 else None
+        return values is not None and _filled_in(self.target, values) == self.target
 
     def values_for(self, path: str) -> dict[str, str] | None:
         """What its placeholders stand for in a path, or None if it does not match."""
-        if self.exception and self.exception.search(path):
+        compared = path.rstrip("/") if self.ignores_last_slash else path
+        if self.exception and self.exception.search(compared):
             return None
-        if self.pattern:
-            return self.pattern.fullmatch(path)
-        return {} if path == self.path else None
+        if self.pattern is None:
+            return {} if compared == self.path else None
+        values = self.pattern.fullmatch(compared)
+        if values and values.get("splat") and compared != path:
+            values["splat"] += "/"
+        return values
 
 
 class RedirectRules:
@@ -41,8 +52,10 @@ class RedirectRules:
         self._exact: dict[str, list[tuple[int, Rule]]] = {}  # by path; large files are mostly these
         self._patterns: list[tuple[int, Rule]] = []
         for place, rule in enumerate(rules):
-            kind = self._patterns if rule.pattern else self._exact.setdefault(rule.path, [])
-            kind.append((place, rule))
+            if rule.pattern:
+                self._patterns.append((place, rule))
+            else:
+                self._exact.setdefault(rule.path.rstrip("/"), []).append((place, rule))
 
     def __bool__(self) -> bool:
         return bool(self._exact or self._patterns)
@@ -50,13 +63,11 @@ class RedirectRules:
     def first_match(self, url: str, path: str) -> Rule | None:
         """The first rule for a URL whose path on the host is `path`, with its target filled in."""
         query = dict(parameters_of(url))
-        path = unquote(path).rstrip("/")
-        for _, rule in sorted([*self._exact.get(path, ()), *self._patterns]):
+        path = unquote(path)
+        for _, rule in sorted([*self._exact.get(path.rstrip("/"), ()), *self._patterns]):
             values = rule.values_for(path) if rule.site in ("", urls.site_of(url)) else None
             if values is not None and _has_parameters(rule, query):
                 values |= {value[1:]: query[name] for name, value in rule.parameters.items()}
-                if "splat" in values and values["splat"] and urls.path_of(url).endswith("/"):
-                    values["splat"] += "/"
                 return rule._replace(target=_filled_in(rule.target, values))
         return None
 

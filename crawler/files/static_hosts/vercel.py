@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,7 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
         ]
         if "routes" in settings:
             notes.append(f"{file}: its routes are not obeyed")
-        rules = [rule for each in by_kind.values() for rule in each.read]
+        rules = [*_respellings(settings), *(r for each in by_kind.values() for r in each.read)]
         return rules, bool(settings.get("cleanUrls")) or None, notes
     return [], None, []
 
@@ -54,21 +55,38 @@ def rules_in_json(settings: dict[str, Any]) -> dict[str, HostRules]:
     }
 
 
+def _respellings(settings: dict[str, Any]) -> Iterator[Rule]:
+    """The redirects of `cleanUrls` and `trailingSlash`, which come before the user's own."""
+
+    def rule(regex: str, target: str) -> Rule:
+        return Rule("", regex, LinearPattern(regex), {}, target, 308, forced=True)
+
+    wants_a_slash = settings.get("trailingSlash")
+    if settings.get("cleanUrls"):
+        target = ":path/" if wants_a_slash else ":path"
+        yield rule(r"/index(?:\.html)?/?", "/")
+        yield rule(r"(?P<path>/.+)/index(?:\.html)?/?", target)
+        yield rule(r"(?P<path>/.*)\.html/?", target)
+    if wants_a_slash:
+        without_a_dot = rule(r"(?P<path>.*/[^/.]+)", ":path/")
+        yield without_a_dot._replace(exception=LinearPattern(r"^/\.well-known/"))
+        yield rule(r"(?P<path>.*/[^/]+\.\w+)/", ":path")
+    elif wants_a_slash is not None:
+        yield rule(r"(?P<path>/.*)/", ":path")
+
+
 def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
     """None if it has no bearing on an audit."""
     if entry.get("has") or entry.get("missing"):
         return None  # it holds for some visitors only
-    path = unquote(entry["source"]).rstrip("/")
+    path = unquote(entry["source"])
     pattern, exception, names = _patterns(path)
-    target = re.sub(r"(:[A-Za-z]\w*)[*+]", r"\1", entry["destination"])
+    target = re.sub(r"(:[A-Za-z]\w*)[*+?](?![\w])", r"\1", entry["destination"])
     target = re.sub(r"\$(\d)", lambda m: f":{(['', *names] + [''] * 9)[int(m[1])]}", target)
-    has_one_target = not any(f":{name}" in target for name in names)
     status = int(entry.get("statusCode") or (308 if entry.get("permanent", True) else 307))
     status = status if is_redirect else 200
     rule = Rule("", path.replace("\\", ""), pattern, {}, target, status, is_redirect, exception)
-    if not is_redirect and has_one_target and rule.values_for("/no/such/page") is not None:
-        return None  # a catch-all makes no missing file work
-    return rule
+    return None if rule.is_a_catch_all else rule
 
 
 def _patterns(path: str) -> tuple[LinearPattern | None, LinearPattern | None, list[str]]:
@@ -77,14 +95,14 @@ def _patterns(path: str) -> tuple[LinearPattern | None, LinearPattern | None, li
     for part in _PART.finditer(path):
         slash, name, own, unnamed, times = part.groups()
         names.append(name or f"group{len(names)}")
-        inner = own or unnamed or (".*" if times == "*" else ".+" if times == "+" else "[^/]+")
-        # Paths are matched without their last slash, so one that ends in an empty group has none.
-        is_optional = times in ("*", "?") or (part.end() == len(path) and inner == ".*")
+        inner = own or unnamed or "[^/]+?"
         regex += re.escape(path[end : part.start()].replace("\\", ""))
         if excepted := _EXCEPT.match(inner):  # RE2 has no look-ahead, so it is matched apart
             exceptions.append(f"^{regex}{slash}(?:{excepted[1]})")
             inner = inner[excepted.end() :]
-        regex += f"(?:{slash}(?P<{names[-1]}>{inner})){'?' if is_optional else ''}"
+        if times in ("*", "+"):
+            inner = f"(?:{inner})(?:{slash}(?:{inner}))*"
+        regex += f"(?:{slash}(?P<{names[-1]}>{inner})){'?' if times in ('*', '?') else ''}"
         end = part.end()
     regex += re.escape(path[end:].replace("\\", ""))
     exception = LinearPattern("|".join(exceptions)) if exceptions else None

@@ -1,14 +1,15 @@
 """A `_redirects` file, for Netlify and Cloudflare Pages."""
 
+import re
 from urllib.parse import quote
 
+from crawler.files.static_hosts.cloudflare import MOST_STATIC_RULES, rules_in_lines
 from crawler.model import Report
 from crawler.relaunch.maps.moves import Move, comment, moves_in, write_map
 from crawler.report.wording import count
 
-# Cloudflare's limits, from `parseRedirects.ts` of its workers-sdk.
-_MOST_RULES = 2000
-_LONGEST_RULE = 2000
+_UNESCAPED = "/%!$&'()+,;=@[]|~"  # as a browser sends them, since Cloudflare compares the spelling
+_PLACEHOLDER = re.compile(r"\*|:(?=[A-Za-z])")
 
 
 def render(report: Report, verbose: bool = False) -> str:
@@ -19,20 +20,19 @@ def notes(report: Report) -> list[str]:
     """On the rules that a host would drop without a word."""
     moves = [move for move in moves_in(report) if move.target and _rule(move)]
     plain, found = [move for move in moves if not move.query], []
-    if len(plain) > _MOST_RULES:
-        found.append(
-            f"Cloudflare Pages keeps only the first {_MOST_RULES:,} of these {len(plain):,} rules"
-        )
+    if len(plain) > MOST_STATIC_RULES:
+        most = f"{MOST_STATIC_RULES:,} of these {len(plain):,}"
+        found.append(f"Cloudflare Pages keeps only the first {most} rules")
     if queries := len(moves) - len(plain):
         found.append(f"Cloudflare Pages ignores the {count(queries, 'rule')} with a query")
-    if long := sum(len(_rule(move)) > _LONGEST_RULE for move in plain):
-        rules = count(long, "rule")
-        found.append(f"Cloudflare Pages ignores the {rules} of over {_LONGEST_RULE:,} characters")
+    if lost := [m for m in plain if _PLACEHOLDER.search(m.path) or rules_in_lines(_rule(m)).unread]:
+        rules = count(len(lost), "rule")
+        found.append(f"Cloudflare Pages cannot obey {rules}, as for {lost[0].path[:100]}")
     return found
 
 
 def _rule(move: Move) -> str:
-    path = quote(move.path, safe="/%&=+,;@~")  # and so ":" and "*", which would be placeholders
+    path = _PLACEHOLDER.sub(lambda sign: quote(sign[0]), quote(move.path, safe=_UNESCAPED + ":*"))
     if not move.query:
         return f"{path} {move.target} 301"
     parameters = quote(move.query, safe="/%&=+,;@~").split("&")
