@@ -47,11 +47,13 @@ runs:
         # The job's environment is left alone, so this Python must be told where its library is.
         export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "${PYTHON:-python3}" -m venv "$home/venv"
-        PATH="$home/venv/bin:$home/venv/Scripts:$PATH"
-        python -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+        python="$home/venv/bin/python"
+        if [[ ! -e $python ]]; then python="$home/venv/Scripts/python.exe"; fi
+        "$python" -m pip install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
         work=$(printf %s "$WORK" | cksum)
         echo "key=crawler-$GITHUB_JOB-${work%% *}-" >> "$GITHUB_OUTPUT"
         echo "reports=$home/reports" >> "$GITHUB_OUTPUT"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
     - if: inputs.cache == 'true'
       uses: actions/cache/restore@v5
       with:
@@ -69,11 +71,11 @@ runs:
         BASE_SHA: ${{ github.event.pull_request.base.sha }}
         CI_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         GITHUB_TOKEN: ${{ inputs.token }}
+        INSTALLED: ${{ steps.install.outputs.python }}
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        PATH="$RUNNER_TEMP/crawler/venv/bin:$RUNNER_TEMP/crawler/venv/Scripts:$PATH"
-        python -P -m crawler.cli.action "$RUNNER_TEMP/crawler"
+        "$INSTALLED" -P -m crawler.cli.action "$RUNNER_TEMP/crawler"
     # The plain cache action saves only when the job succeeds, and a failing audit needs it most.
     - if: always() && inputs.cache == 'true' && steps.audit.outcome != 'skipped'
       uses: actions/cache/save@v5

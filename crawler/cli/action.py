@@ -1,7 +1,6 @@
 """The GitHub Action's main step. Its inputs come through the environment, and stay text."""
 
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -17,6 +16,8 @@ from crawler.start.listed import names_a_list
 from crawler.system import git
 
 _REPORTS = ("links.md", "links.html", "links.json")
+_SUMMARY_BYTES = 1_000_000  # GitHub shows no summary at all if it passes 1 MiB
+_DEEPENED_BY = 1000  # commits, among which a branch has nearly always forked
 
 
 def main(home: Path) -> None:
@@ -25,6 +26,7 @@ def main(home: Path) -> None:
     summary = reports[0]
     summary.parent.mkdir(parents=True, exist_ok=True)
     summary.unlink(missing_ok=True)  # an earlier step of this job may have left one
+    _trust_the_workspace()
     options = ["--format=github", *(f"--output={report}" for report in reports)]
     if os.environ.get("INPUT_CACHE") == "true":
         options.append(f"--cache={home / 'links.db'}")
@@ -41,7 +43,14 @@ def main(home: Path) -> None:
     finally:
         if summary.exists() and (page := os.environ.get("GITHUB_STEP_SUMMARY")):
             with open(page, "ab") as file:
-                file.write(summary.read_bytes())
+                file.write(_shortened(summary.read_bytes()))
+
+
+def _shortened(summary: bytes) -> bytes:
+    if len(summary) <= _SUMMARY_BYTES:
+        return summary
+    lines = summary[:_SUMMARY_BYTES].rpartition(b"\n")[0]
+    return lines + b"\n\nThe rest is in `links.md`, in the action's `reports` folder.\n"
 
 
 def _targets(options: list[str]) -> list[str]:
@@ -59,27 +68,55 @@ def _settings(options: list[str]) -> Config:
 
 def _since(targets: Sequence[str]) -> list[str]:
     """The option that compares a pull request of sources with its base, if this is one."""
-    env, root = os.environ, git.root_of(Path.cwd())
-    is_asked = env.get("INPUT_SINCE") == "true" and env.get("GITHUB_EVENT_NAME") == "pull_request"
-    if not (is_asked and root and all(map(_is_tracked, targets))):
+    env = os.environ
+    if env.get("INPUT_SINCE") != "true" or env.get("GITHUB_EVENT_NAME") != "pull_request":
         return []
-    # The checkout is usually a merge into the base as it is now, which the event may predate.
-    parents = re.findall(r"(?m)^parent (\w+)$", git.text(root, "cat-file", "commit", "HEAD"))
-    is_merge = len(parents) == 2 and git.text(root, "rev-parse", "HEAD") == env.get("GITHUB_SHA")
-    base = parents[0] if is_merge else env.get("BASE_SHA", "")
-    if not git.text(root, "cat-file", "-t", base):
-        depth = ["--depth=1"] if git.is_shallow(root) else []
-        fetch = ["git", "fetch", "--quiet", "--no-tags", "--no-filter", *depth, "origin", base]
-        if subprocess.run(fetch, cwd=root).returncode:
-            print("::warning::The base could not be fetched, so every broken link fails")
-            return []
-    return [f"--since={base}"]
+    if not all(os.path.exists(t) and not names_a_list(os.path.basename(t)) for t in targets):
+        return []
+    try:
+        if (root := git.root_of(Path.cwd())) is None:
+            raise git.GitError("the checkout was made without git")
+        return [f"--since={_fetch_the_base(root)}"] if all(map(_is_tracked, targets)) else []
+    except git.GitError as error:
+        print(f"::warning::Every broken link fails, since the base cannot be compared: {error}")
+        return []
 
 
 def _is_tracked(target: str) -> bool:
-    listing = ("--literal-pathspecs", "ls-files", "--", target)
-    is_source = os.path.exists(target) and not names_a_list(os.path.basename(target))
-    return is_source and bool(git.text(Path.cwd(), *listing))
+    return bool(git.run(Path.cwd(), "--literal-pathspecs", "ls-files", "--", target))
+
+
+def _fetch_the_base(root: Path) -> str:
+    """The commit from which the pull request starts, once the checkout has all its files."""
+    # The checkout is usually a merge into the base as it is now, which the event may predate.
+    head, parents = git.text(root, "rev-parse", "HEAD"), git.parents_of_head(root)
+    is_a_merge = len(parents) == 2 and head == os.environ.get("GITHUB_SHA")
+    base = parents[0] if is_a_merge else os.environ.get("BASE_SHA", "")
+    alone = ["--depth=1"] if git.is_shallow(root) else []
+    if not git.text(root, "cat-file", "-t", base):
+        _fetch(root, *alone, "origin", base)
+    if alone and not git.fork_point(root, base):
+        _fetch(root, f"--depth={_DEEPENED_BY}", "origin", base, head)
+    if not (fork := git.fork_point(root, base)):
+        raise git.GitError("it shares no recent commit with the branch; set fetch-depth: 0")
+    if git.text(root, "config", "remote.origin.partialclonefilter"):  # as a sparse checkout has
+        _fetch(root, "--refetch", "--no-filter", *alone, "origin", fork)
+    return fork
+
+
+def _fetch(root: Path, *arguments: str) -> None:
+    if subprocess.run(["git", "fetch", "--quiet", "--no-tags", *arguments], cwd=root).returncode:
+        raise git.GitError("it could not be fetched")
+
+
+def _trust_the_workspace() -> None:
+    """In a container the checkout has another owner, though this very job has made it."""
+    root, workspace = git.root_of(Path.cwd()), os.environ.get("GITHUB_WORKSPACE")
+    if root and workspace and root.is_relative_to(Path(workspace).resolve()):
+        number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        os.environ[f"GIT_CONFIG_KEY_{number}"] = "safe.directory"
+        os.environ[f"GIT_CONFIG_VALUE_{number}"] = root.as_posix()
+        os.environ["GIT_CONFIG_COUNT"] = str(number + 1)
 
 
 if __name__ == "__main__":

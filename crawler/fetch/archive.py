@@ -28,12 +28,9 @@ class Copy(NamedTuple):
 
 async def closest_copy(url: str, day: date | None, client: Client) -> Copy | None:
     """The copy that is nearest to that day, or else the newest."""
-    asked = f"{ARCHIVE.copies}?url={quote(url, safe='')}" + (
-        f"&timestamp={day:%Y%m%d}" if day else ""
-    )
-    if not _may_be_told(url, client) or client.scope.refusal(asked, Use.SUPPORT):
+    if not _may_be_told(url, client) or client.scope.refusal(_question(url, day), Use.SUPPORT):
         return None
-    result = await _cached_or_asked(Job(asked, Need.STATUS), url, client)
+    result = await _cached_or_asked(url, day, client)
     if result is None and _UNANSWERED not in client.notes:
         client.notes.append(_UNANSWERED)
     if not isinstance(result, Redirect):
@@ -58,16 +55,34 @@ def _may_be_told(url: str, client: Client) -> bool:
         return "." in host and not (is_this_machine(host) or facts_of(url).is_reserved)
 
 
-async def _cached_or_asked(job: Job, original: str, client: Client) -> Result | None:
-    """The cache keeps no bodies, so it holds the answer as a redirect to the copy."""
+async def _cached_or_asked(url: str, day: date | None, client: Client) -> Result | None:
+    """The cache keeps no bodies, so it holds a copy as a redirect to it.
+
+    The archive at times denies a page that it has, above all if the address has its scheme. So it
+    is asked in both ways, and its "no" is not cached.
+    """
     cache, scope = client.cache, client.scope
+    job = Job(_question(url, day), Need.STATUS)
     if cache and (cached := cache.recall(job, scope)):
-        return cache.use(cached).result
-    answer = await client.fetch(job._replace(need=Need.BODY, purpose=Purpose.SUPPORT))
-    result = _read(answer.body, original) if answer.result.works else None
-    if cache and result:
+        result: Result | None = cache.use(cached).result
+        if isinstance(result, Redirect):
+            return result
+    result = await _ask(job.url, url, client)
+    if result == _NO_COPY:
+        result = await _ask(_question(url.partition("://")[2], day), url, client)
+    if cache and isinstance(result, Redirect):
         cache.put(job, Response(result), scope)
     return result
+
+
+def _question(address: str, day: date | None) -> str:
+    when = f"&timestamp={day:%Y%m%d}" if day else ""
+    return f"{ARCHIVE.copies}?url={quote(address, safe='')}{when}"
+
+
+async def _ask(question: str, original: str, client: Client) -> Result | None:
+    answer = await client.fetch(Job(question, Need.BODY, Purpose.SUPPORT))
+    return _read(answer.body, original) if answer.result.works else None
 
 
 def _read(body: bytes, original: str) -> Result | None:

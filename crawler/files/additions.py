@@ -1,7 +1,6 @@
 """The folders that `--remap` and git's remotes add to a site of any kind."""
 
 import asyncio
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from crawler.files.git.repository import Repository
 from crawler.files.site import FileSite
 from crawler.rules.forges import OwnFiles, shows_files
 from crawler.start.additions import remaps_of
-from crawler.system import git
+from crawler.system import git, paths
 
 
 async def with_folders(site: Site, client: Client) -> FileSite:
@@ -58,7 +57,7 @@ def _with_own_files(site: FileSite, repository: Repository, client: Client) -> F
 
 
 def _as_on_a_forge(site: FileSite, root: Path, base: str) -> Folder:
-    tree = site.published_tree_at(Path(os.path.relpath(root)))
+    tree = site.published_tree_at(Path(paths.relative(root)))
     return Folder(tree, base, has_sources=True, shows_html=False)
 
 

@@ -1,6 +1,5 @@
 """The files whose links are left unread, by `--skip` or as test data. They are still targets."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,6 +12,7 @@ from crawler.files.generators.project import Project, folder_of, join
 from crawler.files.site import FileSite
 from crawler.files.test_data import is_test_data
 from crawler.files.tree import FileTree, Parts
+from crawler.system import paths
 from crawler.system.patterns import glob_matcher
 
 _LINKED = re.compile(r"""(?:\]\(|\]: |href=["']|<|link:|xref:|include:: ?)([\w./%-]++)""")
@@ -32,11 +32,8 @@ def with_skipped(
     here = tree.root
     for copy, checkout in site.stands_for.items():
         here = checkout / here.relative_to(copy)
-    prefix = os.path.relpath(here).replace(os.sep, "/")
-    names = {
-        p: {"/".join(p), os.path.relpath("/".join((prefix, *p))).replace(os.sep, "/")}
-        for p in pages
-    }
+    prefix = paths.name(here)
+    names = {p: {"/".join(p), paths.name("/".join((prefix, *p)))} for p in pages}
     is_skipped = glob_matcher(globs)
     skipped = {parts for parts, spelt in names.items() if any(map(is_skipped, spelt))}
     every_name = set().union(*names.values())

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +33,7 @@ from crawler.parse.pool import HTML_READER
 from crawler.rules.media import UNREAD_EXTENSIONS, Media, media_of_name
 from crawler.start.additions import with_additions
 from crawler.system import git
+from crawler.system.paths import common_folder, relative
 
 _MARKDOWN_READER = ["crawler.files.sources.pages", "crawler.files.sources.markdown.reader"]
 
@@ -117,8 +117,8 @@ class LocalStart(NamedTuple):
         if root is None and folder.resolve().is_relative_to(Path.cwd()):
             root = Path.cwd()
         folders = [(p if p.is_dir() else p.parent).resolve() for p in self.paths]
-        root = root or Path(os.path.commonpath(folders))
-        return root if path.is_absolute() else Path(os.path.relpath(root))
+        root = root or Path(common_folder(folders) or folder.resolve())
+        return root if path.is_absolute() else Path(relative(root))
 
 
 def _contents_of(site: FileSite, path: Path) -> _Contents:
@@ -322,7 +322,7 @@ def _made_up_origin(site: FileSite) -> str:
 
 
 def _label(root: Path, is_alone: bool) -> str:
-    name = Path(os.path.relpath(root)).as_posix().strip("./")
+    name = Path(relative(root)).as_posix().strip("./")
     return "" if is_alone or not name else f"/{name}"
 
 

@@ -16,6 +16,7 @@ from crawler.fix.origins import Written
 from crawler.fix.sources import SourceFiles
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.media import SOURCE_EXTENSIONS
+from crawler.system import paths
 
 _INDEXES = ("", "/index", "/_index")
 
@@ -52,7 +53,7 @@ class Checkout:
             url = folder.url_of(*entry) if entry else None
             return url if url and folder.find(url) else None
         if names_a_source(file.name) or not (built := self._site.folder_of(beside)):
-            return self._sources.url_made_by(os.path.relpath(path))
+            return self._sources.url_made_by(paths.relative(path))
         # A build copies any other file and drops its first folders: `static/a.png` is `/a.png`.
         parts = tuple(file.name.split("/"))
         entry = next(filter(None, (built.tree.find(parts[n:]) for n in range(len(parts)))), None)

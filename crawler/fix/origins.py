@@ -18,6 +18,7 @@ from crawler.parse.document import Occurrence, Span
 from crawler.parse.pool import ParserPool
 from crawler.rules.results import is_source
 from crawler.system import git
+from crawler.system.paths import relative
 
 if TYPE_CHECKING:
     from crawler.fix.mentions import Mention
@@ -209,9 +210,8 @@ def _fitting(
 def _spellings(folder: str | os.PathLike[str]) -> tuple[str, str]:
     """Its real path, and that from the current folder, each ready for a name to be added."""
     real = os.path.realpath(folder)
-    return os.path.join(real, ""), os.path.join(os.path.relpath(real), "").removeprefix(
-        f".{os.sep}"
-    )
+    from_here = os.path.join(relative(real), "").removeprefix(f".{os.sep}")
+    return os.path.join(real, ""), from_here
 
 
 def _is_test_data(path: str) -> bool:

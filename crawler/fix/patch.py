@@ -5,8 +5,9 @@ import os
 import re
 from pathlib import Path
 
+from crawler.errors import UsageError
 from crawler.fix.edits import Change
-from crawler.system import git
+from crawler.system import git, paths
 
 _NO_NEWLINE = b"\n\\ No newline at end of file\n"
 
@@ -16,8 +17,10 @@ def folder_for(changes: list[Change]) -> Path:
     here, files = Path.cwd(), [change.path.resolve() for change in changes]
     if all(file.is_relative_to(here) for file in files):
         return git.root_of(here) or here
-    shared = Path(os.path.commonpath([file.parent for file in files]))
-    return git.root_of(shared) or Path(os.path.commonpath([shared, here]))
+    shared = paths.common_folder(file.parent for file in files)
+    if shared is None:
+        raise UsageError("one patch cannot hold the files of several drives; audit each by itself")
+    return git.root_of(shared) or Path(paths.common_folder([shared, here]) or shared)
 
 
 def patch_of(change: Change, folder: Path) -> bytes:

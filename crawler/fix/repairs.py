@@ -27,6 +27,7 @@ from crawler.fix.wholesale import Rewrite, Wholesale
 from crawler.model import Origin, Reason, Verdict
 from crawler.rules.media import Media
 from crawler.rules.results import media_of
+from crawler.system import paths
 
 _ORIGINS_DATED = 3  # git is asked for the date of at most this many origins of one link
 
@@ -173,7 +174,7 @@ class Repairs:
         if not media.is_source and names_a_source(split_written(written.span.written).path):
             made = self._origins.sources.file_that_made(address)
         folder = os.path.dirname(written.path) or "."
-        source = Path(os.path.relpath(made, folder)).as_posix() if made else None
+        source = paths.name(made, folder) if made else None
         is_built = not (written.is_in_the_page or names_a_source(urls.path_of(page.url)))
         setting = LinkContext(page.url, root, is_built, source)
         return replacement_for(written.span.written, dead.link, address, setting)

@@ -20,6 +20,7 @@ from crawler.fix.mentions import Mention, find_mentions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.landings import is_front_page
+from crawler.system.paths import relative
 
 _BYTES_A_CALL = limits.MB
 _ORDERING_PREFIX = re.compile(r"^\d[\d-]*[-_.](?=\D)")  # as in `01-intro` and `2024-05-06-news`
@@ -67,7 +68,7 @@ class SourceFiles:
             history = repository.history
             for old in self.removed_sources(missing, repository):
                 new = history.follow(old, history.last_seen(old) or 0) or ""
-                path = os.path.relpath(repository.root / new)
+                path = relative(repository.root / new)
                 page = self.page_made_by(path) if path in self._known_paths else None
                 # What comes before a page's path is the folder of the sources, in both.
                 if page and segments_of(old) == segments_of(new)[: -len(page)] + names:
@@ -176,7 +177,7 @@ class SourceFiles:
                 ) or real.endswith(".svg")
                 is_source = real.startswith(inside) and not real.startswith(output)
                 if is_text and is_source and f"{os.sep}.git{os.sep}" not in real:
-                    paths.add(os.path.relpath(real))
+                    paths.add(relative(real))
         return sorted(paths)
 
 

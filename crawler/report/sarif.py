@@ -67,13 +67,14 @@ def _result(
     file = location["physicalLocation"]["artifactLocation"]["uri"]
     link = f"{finding.reason} {wording.path(finding.url, report)} {file}"
     counts[link] += 1  # it tells a file's equal links apart, and outlasts a change of lines
-    identity = f"{link} {counts[link]}".encode(errors="replace")
+    fingerprint = hashlib.sha256(f"{link} {counts[link]}".encode(errors="replace")).hexdigest()
     result = {
         "ruleId": finding.reason,
         "level": _LEVELS[finding.verdict],
         "message": _text(wording.describe(finding, source)),
         "locations": [location],
-        "partialFingerprints": {"link/v2": hashlib.sha256(identity).hexdigest()},
+        # GitHub knows an alert again by this key alone, though the line is no part of our value.
+        "partialFingerprints": dict.fromkeys(("link/v2", "primaryLocationLineHash"), fingerprint),
     }
     if finding.known is not None:
         result["baselineState"] = "new" if source.page in finding.new_pages else "unchanged"

@@ -27,10 +27,10 @@ class Facts(NamedTuple):
 
     source: str = ""
     is_reserved: bool = False  # for examples, or for use inside one network
-    is_sign_in: bool = False  # a redirect to it is a login wall
     hides_from_robots: bool = False  # its errors, even 404, say nothing of what a visitor sees
     shuts_its_port: bool = False  # in place of answering 429
     vouches: bool = False  # it redirects only what is registered with it
+    rate: float = 0  # the most requests a second; every host that has look-ups needs one
     advice: str = ""  # for when it turns us away
     lookups: tuple[Lookup, ...] = ()  # each is tried if those before it cannot tell
     needs_a_browser: str = ""  # a regex for the paths of which only a script tells the truth
@@ -43,6 +43,7 @@ class Facts(NamedTuple):
     embedded_anchors: str = ""  # a regex that finds those that stand only in a page's data
 
 
+_MODEST_RATE = 10  # for the look-ups of a host that states no limit, or a higher one
 _YOUTUBE_HOST = r"(?:www\.|m\.|music\.)?youtube(?:-nocookie)?\.com/"
 _VIDEO = (
     rf"(?:{_YOUTUBE_HOST}"
@@ -52,6 +53,7 @@ _VIDEO = (
 _OEMBED = "https://www.youtube.com/oembed?format=json&url=https://www.youtube.com/"
 _YOUTUBE = Facts(
     "lycheeverse/lychee#214 and #906, TheTechRobo/youtubevideofinder#116, iamcal/oembed#598",
+    rate=_MODEST_RATE,
     lookups=(
         # The first gives 401 if embedding is forbidden; the second may outlive a closed account.
         *(
@@ -69,6 +71,7 @@ _YOUTUBE = Facts(
 )
 _DISCORD = Facts(
     "precogly/precogly#263, aiko-chan-ai/discord.js-selfbot-v13#575",
+    rate=_MODEST_RATE,
     lookups=(
         Lookup(
             r"(?:www\.)?(?:discord\.gg(?:/invite)?|discord(?:app)?\.com/invite)/([\w-]+)/?(?:\?|$)",
@@ -81,6 +84,7 @@ _DISCORD = Facts(
 )
 _BADGES = Facts(
     "badges/shields#8764, #9852 and #11479",
+    rate=_MODEST_RATE,
     lookups=(
         Lookup(
             r"img\.shields\.io/(?!.*(?i:not.{1,3}found))(.+)",  # a badge may say so on purpose
@@ -93,7 +97,8 @@ _BADGES = Facts(
     ),
 )
 _CRATES = Facts(
-    "from memory",
+    "Rust's RFC 3463",
+    rate=1,
     lookups=(
         Lookup(
             r"crates\.io/crates/([\w-]+)/?(?:\?|$)",
@@ -106,7 +111,7 @@ _CRATES = Facts(
 )
 _GITHUB = Facts(
     "nextstrain/augur#1808, Azure/azure-sdk-tools#6196, torrust/torrust-tracker#2255,"
-    " sphinx-doc/sphinx#9435; the forms of the anchors from memory",
+    " sphinx-doc/sphinx#9435, and the anchors of links to it in public repositories",
     sends_missing_up=r"/[^/]+/[^/]+/wiki/.",
     advice="GITHUB_TOKEN, if it is not set yet, lets its API answer for most links",
     graphql="https://api.github.com/graphql",
@@ -121,9 +126,8 @@ _WIKIMEDIA = Facts(
     "IsraelHikingMap/Site#1573, deltachat/deltachat-pages#1200",
     advice="it asks robots for a contact address, which --contact gives",
 )
-_SIGN_IN = Facts("from memory", is_sign_in=True)
 _WALLED = Facts(
-    "dkhamsing/awesome_bot#165, patrickdemooij9/SeoToolkit.Umbraco#238; Meta's from memory",
+    "dkhamsing/awesome_bot#165, patrickdemooij9/SeoToolkit.Umbraco#238, linkchecker/linkchecker#525",
     hides_from_robots=True,
 )
 
@@ -138,9 +142,8 @@ _ROWS = {
     "example example.com example.net example.org test invalid": Facts("RFC 2606", is_reserved=True),
     "local": Facts("RFC 6762", is_reserved=True),
     "home.arpa": Facts("RFC 8375", is_reserved=True),
-    "internal": Facts("ICANN's resolution of July 2024, from memory", is_reserved=True),
-    "accounts.google.com cloudflareaccess.com login.live.com login.microsoftonline.com": _SIGN_IN,
-    "facebook.com instagram.com linkedin.com twitter.com x.com": _WALLED,
+    "internal": Facts("ICANN's board resolution 2024.07.29.06", is_reserved=True),
+    "facebook.com linkedin.com twitter.com x.com": _WALLED,
     "wikipedia.org wikimedia.org wikidata.org wiktionary.org mediawiki.org": _WIKIMEDIA,
     "youtube.com youtube-nocookie.com youtu.be": _YOUTUBE,
     "discord.gg discord.com discordapp.com": _DISCORD,

@@ -30,9 +30,7 @@ _is_index = re.compile(_INDEX).fullmatch
 
 
 def is_sign_in(url: str) -> bool:
-    return urls.is_web(url) and (
-        facts_of(url).is_sign_in or bool(_is_sign_in_path(urls.path_of(url)))
-    )
+    return urls.is_web(url) and bool(_is_sign_in_path(urls.path_of(url)))
 
 
 def is_sent_home(linked: str, landed: str) -> bool:

@@ -1,12 +1,15 @@
 """Running git in a repository that may be a stranger's."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 from crawler.errors import UsageError
+from crawler.system import paths
 
 _SECONDS = 20
+_OF_THE_CURRENT_REPOSITORY = {"GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
 
 
 class GitError(Exception):
@@ -24,7 +27,7 @@ def from_root(path: str) -> str:
     whole = Path(os.path.abspath(path))
     roots = map(root_of, (Path.cwd(), whole.parent))
     root = next((root for root in roots if root and whole.is_relative_to(root)), os.curdir)
-    return Path(os.path.relpath(whole, root)).as_posix()
+    return paths.name(whole, root)
 
 
 def is_in_checkout(path: Path | str, root: Path) -> bool:
@@ -41,8 +44,9 @@ def run(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     env = os.environ | {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
     for name in ("GIT_DIR", "GIT_WORK_TREE"):  # a hook sets these for its own repository
         env.pop(name, None)
-    if not _is_index_of(env.get("GIT_INDEX_FILE", ""), root):
-        env.pop("GIT_INDEX_FILE", None)
+    # These speak of the repository that we were started in, and no other checkout may touch it.
+    if env.keys() & _OF_THE_CURRENT_REPOSITORY and root_of(Path.cwd()) != root:
+        env = {name: env[name] for name in env.keys() - _OF_THE_CURRENT_REPOSITORY}
     try:
         done = subprocess.run(
             command, cwd=root, env=env, input=given, capture_output=True, timeout=_SECONDS
@@ -85,9 +89,15 @@ def read_blobs(root: Path, ids: list[str]) -> dict[str, bytes]:
     return found
 
 
-def _is_index_of(index: str, root: Path) -> bool:
-    """A hook is told of the index that is being committed, which no other checkout may touch."""
-    return bool(index) and root_of(Path.cwd()) == root
+def parents_of_head(root: Path) -> list[str]:
+    """As the commit records them, even if a shallow clone has cut them off."""
+    header = text(root, "cat-file", "commit", "HEAD").partition("\n\n")[0]
+    return re.findall(r"(?m)^parent (\w+)$", header)
+
+
+def fork_point(root: Path, commit: str) -> str:
+    """The last commit that HEAD shares with this one. It is empty if the clone cannot tell."""
+    return commit if commit in parents_of_head(root) else text(root, "merge-base", commit, "HEAD")
 
 
 def is_shallow(root: Path) -> bool:

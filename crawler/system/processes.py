@@ -75,13 +75,15 @@ def _start(argv: list[str], end: socket.socket, files: Sequence[int]) -> subproc
     env = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     if sys.platform == "win32":
         # A virtual environment's python.exe is a launcher, and the socket is for the real one.
-        command[0], env["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable
+        command[0] = getattr(sys, "_base_executable", sys.executable)
+        env["__PYVENV_LAUNCHER__"] = sys.executable
         process = subprocess.Popen(
             command,
             env=env,
             stdin=subprocess.PIPE,
             creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,
         )
+        assert process.stdin
         with process.stdin as pipe:
             pipe.write(end.share(process.pid))
         return process

@@ -44,7 +44,8 @@ def run_step(tmp_path):
             "GITHUB_ACTION_PATH": ROOT,
             "GITHUB_OUTPUT": tmp_path / ".git/output",
             "GITHUB_STEP_SUMMARY": tmp_path / ".git/summary",
-            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "PATH": os.environ["PATH"],
+            "INSTALLED": sys.executable,
         }
         command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
         return subprocess.run(command, env=runner | env, capture_output=True, text=True)
@@ -52,16 +53,18 @@ def run_step(tmp_path):
     return run
 
 
-def test_it_installs_from_its_own_checkout(run_step, repository, files):
+@pytest.mark.parametrize("name", ["bin/python", "Scripts/python.exe"])
+def test_it_installs_from_its_own_checkout(run_step, repository, files, name):
     """A stand-in for Python records what it is asked, since a test may not download."""
     repository({"a.md": ""})
     recorder = '#!/bin/sh\nprintf "%s\\n" "$*" >> calls\n'
-    files({"bin/python": recorder}, folder=".git/runner/crawler/venv")
-    python = Path(".git/runner/crawler/venv/bin/python").absolute()
+    temporary = Path(".git/D:runner").absolute()  # as on Windows, it could not stand in PATH
+    files({name: recorder}, folder=temporary / "crawler/venv")
+    python = temporary / "crawler/venv" / name
     python.chmod(0o755)
-    assert run_step("install", PYTHON=python, EXTRAS="pdf").returncode == 0
+    assert run_step("install", PYTHON=python, EXTRAS="pdf", RUNNER_TEMP=temporary).returncode == 0
     assert Path("calls").read_text().splitlines()[1] == f"-m pip install --quiet {ROOT}[pdf]"
-    assert Path(".git/output").read_text().endswith("crawler/reports\n")
+    assert Path(".git/output").read_text().endswith(f"crawler/reports\npython={python}\n")
 
 
 def test_it_annotates_writes_the_summary_and_keeps_its_inputs_as_text(run_step, repository):
@@ -115,3 +118,49 @@ def test_a_pull_request_fetches_its_base_and_fails_only_for_what_it_broke(
     event = {"GITHUB_EVENT_NAME": "pull_request", "BASE_SHA": base}
     assert run_step("audit", INPUT_SINCE="true", **event).returncode == 0
     assert run_step("audit", INPUT_SINCE="false", **event).returncode == 1
+
+
+@pytest.mark.parametrize("is_a_merge", [True, False])
+@pytest.mark.parametrize(
+    "options", ["--depth=1", "--filter=blob:none", "--depth=1 --filter=blob:none --sparse"]
+)
+def test_each_kind_of_checkout_is_compared_with_its_base(
+    run_step, repository, git, monkeypatch, options, is_a_merge
+):
+    repository({"a.md": "[a](gone.md)", "docs/b.md": "# B", "c.md": "[c](lost.md)"})
+    git("branch", "-M", "main")
+    git("checkout", "-qb", "change")
+    repository({"a.md": "[a](gone.md) [b](docs/b.md#b)"})
+    git("checkout", "-q", "main")
+    repository({"c.md": "Mended since"})
+    base = git("rev-parse", "HEAD").strip()
+    git("checkout", "-qb", "merge")
+    git("merge", "-q", "--no-edit", "change")
+    git("config", "uploadpack.allowAnySHA1InWant", "true")
+    git("config", "uploadpack.allowFilter", "true")
+    branch = "merge" if is_a_merge else "change"
+    git("clone", "-q", *options.split(), "--single-branch", "-b", branch, Path.cwd().as_uri(), "c")
+    event = {"GITHUB_EVENT_NAME": "pull_request", "BASE_SHA": base, "INPUT_SINCE": "true"}
+    event["GITHUB_SHA"] = git("rev-parse", "merge").strip()
+    monkeypatch.chdir("c")
+    done = run_step("audit", **event)
+    assert done.returncode == 0 and "::warning" not in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a folder away")
+def test_in_a_container_the_workspace_has_another_owner(run_step, repository, git):
+    repository({"a.md": "[a](gone.md)"})
+    event = {"GITHUB_EVENT_NAME": "pull_request", "BASE_SHA": git("rev-parse", "HEAD").strip()}
+    event["INPUT_SINCE"] = "true"
+    os.chown(".", 1001, 1001)
+    assert run_step("audit", GITHUB_WORKSPACE=Path.cwd(), **event).returncode == 0
+    done = run_step("audit", **event)
+    assert done.returncode == 1 and done.stdout.startswith("::warning::Every broken link fails")
+
+
+def test_a_long_summary_is_cut_to_what_github_takes(run_step, repository):
+    repository({"a.md": "\n".join(f"[a](d{n}/{'x' * 150}{n}y/{n}.md)" for n in range(7000))})
+    run_step("audit", INPUT_ARGS="--verbose")
+    assert Path(".git/runner/crawler/reports/links.md").stat().st_size > 2**20
+    assert Path(".git/summary").stat().st_size <= 2**20
+    assert "links.md" in Path(".git/summary").read_text().splitlines()[-1]

@@ -223,9 +223,10 @@ async def test_the_media_type_decides_what_is_a_page(serve):
         Reply(gzip.compress(links("é").encode()), headers={"Content-Encoding": "gzip"}),
         Reply(brotli.compress(links("é").encode()), headers={"Content-Encoding": "br"}),
         Reply(pack(links("é").encode()), headers={"Content-Encoding": "zstd"}),
+        Reply(pack(b"<p>") * 500 + pack(links("é").encode()), headers={"Content-Encoding": "zstd"}),
         Reply(links("é"), headers={f"X-{n}": "x" * 10_000 * (n < 3) for n in range(200)}),
     ],
-    ids=["header", "meta", "bom", "gzip", "brotli", "zstd", "large headers"],
+    ids=["header", "meta", "bom", "gzip", "brotli", "zstd", "zstd in frames", "large headers"],
 )
 async def test_however_a_page_is_sent(serve, page):
     assert broken(await audit((await serve({"/": page})).url)) == {"/%C3%A9"}

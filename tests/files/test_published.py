@@ -1,5 +1,6 @@
 """A repository as git will publish it, under whichever address."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,16 @@ async def test_what_lies_in_a_submodule_that_is_not_checked_out_is_not_known(rep
     Path("vendor").mkdir()
     report = await audit(".")
     assert (len(report.unverified), report.exit_status) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("in_git", "on_disk"),
+    [("guide.md", "Guide.md"), ("docs/a.md", "Docs/A.md"), ("caf\u00e9.md", "cafe\u0301.md")],
+)
+async def test_a_file_goes_by_gits_name_where_the_disk_has_another(repository, in_git, on_disk):
+    """On Windows and macOS git takes the two for one, and so lists no further file."""
+    repository({"README.md": f"[a]({in_git}#top) [b]({on_disk})", in_git: "[c](/dead.md)"})
+    os.renames(in_git, on_disk)
+    Path(".git/info/exclude").write_text(on_disk)
+    report = await audit(".", Config(external=False))
+    assert {source.href for f in report.broken for source in f.sources} == {"/dead.md", on_disk}

@@ -85,3 +85,44 @@ async def test_a_new_link_to_a_target_that_many_pages_miss_fails(repository, fil
     repository({f"{n}.md": "[a](gone.md)" for n in range(12)})
     files({"new.md": "[a](gone.md)"}, folder=".")
     assert (await audit(".", SINCE)).exit_status == 1
+
+
+async def test_a_shallow_clone_without_the_fork_point_is_refused(repository, git, monkeypatch):
+    repository({"a.md": "[a](dead.md)"})
+    git("branch", "-M", "main")
+    git("checkout", "-qb", "change")
+    repository({"b.md": "Text"})
+    git("checkout", "-q", "main")
+    repository({"a.md": "Mended"})
+    git("clone", "-q", "--depth=1", "--no-single-branch", "-b", "change", Path.cwd().as_uri(), "c")
+    monkeypatch.chdir("c")
+    with pytest.raises(UsageError, match="git fetch --unshallow"):
+        await audit(".", Config(since="origin/main"))
+    git("fetch", "-q", "--unshallow")
+    assert (await audit(".", Config(since="origin/main"))).exit_status == 0
+
+
+async def test_the_advice_for_a_partial_clone_works(repository, git, monkeypatch):
+    repository({"a.md": "[a](dead.md)"})
+    repository({"a.md": "See [a](dead.md)"})
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", Path.cwd().as_uri(), "c")
+    monkeypatch.chdir("c")
+    with pytest.raises(UsageError, match="`git fetch") as refusal:
+        await audit(".", Config(since="HEAD~"))
+    git(*str(refusal.value).split("`")[1].split()[1:])
+    assert (await audit(".", Config(since="HEAD~"))).exit_status == 0
+
+
+async def test_gits_objects_may_lie_elsewhere(repository, monkeypatch):
+    repository(DOCS)
+    Path(".git/objects").rename(".git/store")
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(Path(".git/store").absolute()))
+    assert (await audit(".", SINCE)).exit_status == 0
+
+
+async def test_a_repository_that_git_distrusts_is_named_as_that(repository, monkeypatch):
+    repository(DOCS)
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    with pytest.raises(UsageError, match="dubious ownership"):
+        await audit(".", SINCE)

@@ -78,7 +78,10 @@ async def test_each_place_is_a_result_with_its_path_from_the_root(repository, mo
     (run,) = json.loads(format_report(report, "sarif"))["runs"]
     files = [r["locations"][0]["physicalLocation"]["artifactLocation"] for r in run["results"]]
     assert [file["uri"] for file in files] == ["docs/a.md", "docs/a.md", "docs/b.md"]
-    assert len({str(result["partialFingerprints"]) for result in run["results"]}) == 3
+    assert (
+        len({result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]})
+        == 3
+    )
     assert "file=docs/b.md," in format_report(report, "github")
     monkeypatch.setattr("crawler.report.sarif._MOST_RESULTS", 2)
     assert "1 further place" in format_report(report, "sarif")

@@ -1,5 +1,6 @@
 """Undoing a `Content-Encoding`, within a limit, and knowing whether the stream was whole."""
 
+import io
 import zlib
 from collections.abc import Callable
 
@@ -45,8 +46,16 @@ def _brotli(data: bytes, most: int) -> tuple[bytes, bool]:
 
 
 def _zstd(data: bytes, most: int) -> tuple[bytes, bool]:
-    stream = zstd.ZstdDecompressor()
-    return stream.decompress(data, most), stream.eof and not stream.unused_data
+    """A response may have several frames, and only the file class reads on past the first."""
+    parts, size = [], 0
+    with zstd.ZstdFile(io.BytesIO(data)) as stream:
+        try:
+            while size < most and (part := stream.read1(most - size)):
+                parts.append(part)
+                size += len(part)
+        except EOFError:
+            return b"".join(parts), False
+    return b"".join(parts), size < most
 
 
 def _unsupported(data: bytes, most: int) -> tuple[bytes, bool]:

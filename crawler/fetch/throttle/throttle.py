@@ -16,6 +16,7 @@ from crawler.fetch.throttle.backoff import Backoff, Health
 from crawler.fetch.throttle.bans import Bans
 from crawler.fetch.throttle.boost import Boost
 from crawler.fetch.throttle.flight import Flight
+from crawler.rules.known_hosts import facts_of
 from crawler.rules.results import Result
 
 _OWN_HOST_START, _OWN_HOST_USUAL, _OWN_HOST_MOST = 8, 32, 128
@@ -48,6 +49,8 @@ class Throttle:
         most = min(typed or _OWN_HOST_USUAL, chosen.concurrency or usual)
         rate = chosen.rate or config.rate
         throttle = cls(Backoff(min(most, _OWN_HOST_START), most, 1 / rate if rate else 0))
+        if allowed := not own and facts_of(url).rate:
+            throttle.keep_interval(1 / allowed)
         if config.host_concurrency or chosen.concurrency:
             throttle._hard_limit = asyncio.Semaphore(most)
         elif own:

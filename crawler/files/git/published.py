@@ -1,6 +1,7 @@
 """A checkout's files as git will publish them, which are not just those on the disk."""
 
 import contextlib
+import unicodedata
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
@@ -17,12 +18,18 @@ class PublishedTree(FileTree):
         super().__init__(root, repository.root)
         self._repository = repository
         self._published: dict[Parts, dict[str, TreeEntry]] = {}
+        self._names_on_disk: dict[Parts, str] = {}  # of those that git spells otherwise
         self._git_prefix = f"{repository.name_of(root)}/".lstrip("/")
 
     def listing(self, folder: Parts) -> dict[str, TreeEntry]:
         if folder not in self._published:
             self._published[folder] = self._as_published(folder)
         return self._published[folder]
+
+    def path_of(self, parts: Parts) -> str:
+        if respelt := self._names_on_disk:
+            parts = tuple(respelt.get(parts[:end], name) for end, name in enumerate(parts, 1))
+        return super().path_of(parts)
 
     def withholds(self, parts: Parts) -> bool:
         return self.find(parts) is None and self._on_disk.find(parts) is not None
@@ -45,9 +52,15 @@ class PublishedTree(FileTree):
             return super().listing(folder)
         on_disk = {} if folder in self.absent else super().listing(folder)
         listing = {name: entry for name, entry in on_disk.items() if name in names}
+        # On Windows and macOS, git takes names that differ in case or in their accents for one.
+        others = {_folded(name): name for name in on_disk.keys() - listing.keys()}
         for name in sorted(names.keys() - listing.keys()):
             parts = (*folder, name)
-            if "/".join(parts) in self._sparse:
+            other = others.get(_folded(name))
+            if other and (*folder, other) not in self.symlinks:
+                self._names_on_disk[parts] = other
+                listing[name] = TreeEntry(parts, on_disk[other].is_folder)
+            elif "/".join(parts) in self._sparse:
                 listing[name] = TreeEntry(parts, is_folder=names[name])
                 self.absent.add(parts)
         return listing
@@ -79,3 +92,7 @@ class PublishedTree(FileTree):
     @cached_property
     def _on_disk(self) -> FileTree:
         return FileTree(self.root, self._repository.root)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

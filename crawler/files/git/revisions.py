@@ -10,6 +10,9 @@ from crawler.errors import UsageError
 from crawler.files.git import renames
 from crawler.system import git
 
+_SHALLOW = "the clone is shallow, so run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub"
+_PARTIAL = "the clone lacks that commit's files, so run `git fetch --refetch --no-filter`"
+
 
 class Revision:
     """A commit that the user has named."""
@@ -18,13 +21,17 @@ class Revision:
         """The commit is where HEAD forked from `name`, since later ones are not this change's."""
         self._root = root
         asked = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
-        commit = git.text(root, *asked)
+        try:
+            commit = git.run(root, *asked).decode().strip()
+        except git.GitError as error:
+            raise UsageError(f"--since: {error}") from None
         if not commit:
-            advice = ""
-            if git.is_shallow(root):
-                advice = "; the clone is shallow, so fetch it, as `fetch-depth: 0` does on GitHub"
+            advice = f"; {_SHALLOW}" if git.is_shallow(root) else ""
             raise UsageError(f"--since: git knows no commit {name!r}{advice}")
-        self._commit = git.text(root, "merge-base", commit, "HEAD") or commit
+        fork = git.fork_point(root, commit)
+        if not fork and git.is_shallow(root):
+            raise UsageError(f"--since: git cannot tell where HEAD forked from {name}; {_SHALLOW}")
+        self._commit = fork or commit
 
     @contextlib.contextmanager
     def checked_out(self, is_wanted: Callable[[str], bool]) -> Iterator[Path]:
@@ -45,9 +52,7 @@ class Revision:
             git.run(copy, "update-index", "--skip-worktree", "-z", "--stdin", given=left_out)
             git.run(copy, "checkout-index", "-z", "--stdin", given=_given(wanted))
             if not all(os.path.lexists(copy / path) for path in wanted):
-                raise UsageError(
-                    "--since: the clone lacks that commit's files; fetch it with no --filter"
-                )
+                raise UsageError(f"--since: {_PARTIAL}")
             yield copy
 
     def renames(self, present: Collection[str], is_wanted: Callable[[str], bool]) -> dict[str, str]:

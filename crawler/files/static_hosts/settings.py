@@ -1,13 +1,12 @@
 """A host's settings file, which lies in the built folder or in its project above."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler.files.static_hosts.rules import Rule
-from crawler.system import git
+from crawler.system import git, paths
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, re.error)
 
@@ -26,7 +25,7 @@ def files_above(folder: Path, *names: str) -> Iterator[Path]:
     for parent in (each for each in (real, *real.parents) if each.is_relative_to(top)):
         for file in (parent / name for name in names):
             if file.is_file() and git.is_in_checkout(file, top):
-                yield Path(os.path.relpath(file))
+                yield Path(paths.relative(file))
 
 
 def publishes(file: Path, folder: Path, *parts: object) -> bool:

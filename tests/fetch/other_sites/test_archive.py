@@ -63,3 +63,12 @@ async def test_the_archive_is_told_nothing_private(internet):
     report = await net.audit(*hrefs, "gone", archive=True, host_header="wiki.alt X-Key: dummy-4711")
     assert len(report.broken) == 5
     assert not net.visits("archive.org")
+
+
+async def test_an_empty_answer_is_not_the_last_word(internet):
+    empty = Reply('{"archived_snapshots": {}}', type="text/json")
+    net = await internet({"pots.alt": {}, "archive.org": empty})
+    assert not (await net.audit(GONE, archive=True, cache="links.db")).findings[0].suggestion
+    with_scheme = archive("https://{}")
+    net.hosts["archive.org"] = lambda r: empty if "://" in r.query["url"] else with_scheme(r)
+    assert (await net.audit(GONE, archive=True, cache="links.db")).findings[0].suggestion

@@ -88,3 +88,10 @@ async def test_a_doi_works_if_its_publisher_only_turns_robots_away(internet):
     net = await internet({"doi.org": registry, "journal.alt": {"/a": status(403)}})
     report = await net.audit(*(f"https://doi.org/10.1/{name}" for name in "abc"))
     assert found(report) == {f"https://doi.org/10.1/{name}": "broken not-found" for name in "bc"}
+
+
+async def test_a_look_up_keeps_to_its_hosts_rate(internet):
+    net = await internet({"crates.io": knows("serde", "tokio")})
+    await net.audit(*(f"https://crates.io/crates/{name}" for name in ("serde", "tokio")), rate=50)
+    first, *_, last = visits = net.visits("crates.io")
+    assert len(visits) == 3 and last.at - first.at > 1.5

@@ -109,10 +109,11 @@ class GitHub:
         if found.is_private:
             today = f"{urls.origin_of(job.url)}/{found.full_name}"
             is_audited = client.scope.remote_of(job.url) or client.scope.remote_of(today)
-            if not is_audited or found.outcome is Outcome.UNKNOWN:
+            # Its page is a 404 either way, so only a branch that the API knows proves a "no".
+            if is_audited and found.outcome is Outcome.NO_FILE:
+                return Response(_DENIED)
+            if not is_audited or found.outcome is not Outcome.EXISTS:
                 return Response(Failure(Fault.PRIVATE))
-            if found.outcome is not Outcome.EXISTS:
-                return Response(_DENIED)  # its page is a 404 either way
         if found.outcome is not Outcome.EXISTS:
             # The same look-up has found its branch, or another repository of its owner.
             has_control = found.outcome is Outcome.NO_FILE or (
@@ -124,7 +125,7 @@ class GitHub:
         if job.need is Need.STATUS:
             return Response(Reply(200, Media.UNKNOWN))
         if found.markdown is None or self._parser.scan_markdown is None:
-            return job.for_the_page()
+            return Response(Failure(Fault.PRIVATE)) if found.is_private else job.for_the_page()
         text = found.markdown.encode(errors="replace")
         return await self._parser.parse(
             job, Response(Reply(200, Media.MARKDOWN), content=text), client

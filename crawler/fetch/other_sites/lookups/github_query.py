@@ -9,11 +9,13 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.rules.media import Media, media_of_name
+from crawler.rules.parameters import parameters_of
 
 _PATH = re.compile(r"/([\w-]{1,39})/([\w.-]{1,100}?)(?:\.git)?(?:/(.*?))?/?", re.ASCII)
 _NUMBERED = re.compile(r"(issues|pull|discussions)/([1-9]\d{0,8})(?:/(?:files|commits))?")
 _REF_PARTS = 3  # a branch's name may hold slashes, so the path may begin after any of them
 _READMES = ("HEAD:.github/README.md", "HEAD:README.md")  # in the order in which GitHub looks
+_README_TAB = "readme-ov-file"
 _TEXT = "... on Blob { text byteSize }"
 
 
@@ -64,7 +66,10 @@ def question_for(url: str, *, with_anchors: bool) -> Question | None:
     question, rest = Question(match[1], match[2]), match[3] or ""
     kind, _, below = unquote(rest).partition("/")
     if not rest:
-        return question._replace(readmes=tuple(_object(n, _TEXT) for n in _READMES if with_anchors))
+        # Another tab shows the licence or the like in the README's place.
+        shows_it = dict(parameters_of(url)).get("tab", _README_TAB) == _README_TAB
+        names = _READMES if with_anchors and shows_it else ()
+        return question._replace(readmes=tuple(_object(name, _TEXT) for name in names))
     if (numbered := _NUMBERED.fullmatch(rest)) and (kind == "pull" or "/" not in below):
         name = "discussion" if numbered[1] == "discussions" else "issueOrPullRequest"
         return question._replace(fields=(Field(name, "number", int(numbered[2])),))
@@ -73,7 +78,9 @@ def question_for(url: str, *, with_anchors: bool) -> Question | None:
     if kind == "commit" and re.fullmatch(r"[0-9a-f]{7,40}", below):
         return question._replace(fields=(_object(below),))
     if kind == "releases" and below.startswith("tag/"):
-        return question._replace(fields=(Field("release", "tagName", below.removeprefix("tag/")),))
+        tag = below.removeprefix("tag/")  # which has a page even if it has no Release
+        fields = Field("release", "tagName", tag), _object(f"refs/tags/{tag}")
+        return question._replace(fields=fields)
     # Every repository has these pages, whatever its settings.
     return question._replace(is_whole=rest in ("releases", "tags", "pulls"))
 
@@ -150,4 +157,10 @@ def _result(
         outcome = Outcome.NO_FILE if question.probe and values[question.probe] else Outcome.ABSENT
     text = shown.get("text")  # that of a large file is cut short
     is_whole = text is not None and len(text.encode()) >= shown["byteSize"]
-    return ApiResult(outcome, found["isPrivate"], full_name, text if is_whole else None)
+    is_the_page = is_whole and not _may_be_a_symlink(text)
+    return ApiResult(outcome, found["isPrivate"], full_name, text if is_the_page else None)
+
+
+def _may_be_a_symlink(text: str) -> bool:
+    """Its blob is only the path of the file that GitHub shows."""
+    return "\n" not in text and not text.startswith("#")
