@@ -78,7 +78,8 @@ def _since(targets: Sequence[str]) -> list[str]:
             raise git.GitError("the checkout was made without git")
         return [f"--since={_fetch_the_base(root)}"] if all(map(_is_tracked, targets)) else []
     except git.GitError as error:
-        print(f"::warning::Every broken link fails, since the base cannot be compared: {error}")
+        warning = f"Every broken link fails, since the base cannot be compared: {error}"
+        print(f"::warning::{warning}", flush=True)
         return []
 
 

@@ -7,8 +7,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
-from crawler.coverage import Coverage
+from crawler.coverage import Address, Coverage
 from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report
+from crawler.rules.minhash import has_most_of
 
 _PAGES_OF_A_NOTICE = 2
 _WORKING = (Reason.MOVED, Reason.WEAK_REDIRECT, Reason.ORPHAN, Reason.TRAP)
@@ -47,7 +48,10 @@ class Comparison:
         self._report = report = _with_doubts(report, earlier.report) if earlier.report else report
         respelling = Respelling(report, self.current, ignored)
         self._dates = {now: date for e, date in earlier.entries.items() for now in respelling.of(e)}
-        fates = _Fates(report)
+        fates = _Fates(report, earlier.report)
+        self._carried_before = {
+            Entry(*row[:3]) for row in (earlier.report.carried if earlier.report else ())
+        }
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
 
         # The rest is by fault, which is a target with its reason.
@@ -70,7 +74,11 @@ class Comparison:
         carried = tuple(
             Carried(*entry, self._dates[entry])
             for entry, fate in self.fates.items()
-            if fate is Fate.UNKNOWN or (fate is Fate.LEFT and entry[1:] not in failing)
+            if fate is Fate.UNKNOWN
+            # A page that has left the site gets until the next audit to come back.
+            or (
+                fate is Fate.LEFT and entry[1:] not in failing and entry not in self._carried_before
+            )
         )
         findings = tuple(map(self._marked, report.findings))
         return replace(report, findings=findings, fixed=fixed, carried=carried)
@@ -89,25 +97,42 @@ class Comparison:
 
 
 class _Fates:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, earlier: Report | None) -> None:
         coverage, site = report.coverage or Coverage(), report.site  # then nothing can be shown
         read = (*(a.url for a in (*coverage.pages, *coverage.others)), *coverage.files)
         self._read = {relative(url, site) for url in read}
         self._unchecked = {relative(url, site) for url in coverage.unchecked}
         self._deleted = {relative(f.url, site) for f in report.broken if f.is_missing_file}
+        before = earlier.coverage.pages if earlier and earlier.coverage else ()
+        then = {relative(page.url, earlier.site): page for page in before} if earlier else {}
+        now = {relative(page.url, site): page for page in coverage.pages}
+        shared = now.keys() & then.keys()
+        self._replaced = {url for url in shared if has_replaced(now[url], then[url])}
+        if report.earlier_pages and shared == self._replaced:
+            self._deleted = set()  # only a notice is left, so all else just seems to be missing
+        self._met = {relative(url, site) for url in coverage.met()}
         self._unjudged = coverage.unjudged
         self._whole = tuple(relative(url, site) for url in coverage.whole if report.complete)
 
     def of(self, entry: Entry) -> Fate:
         if entry.page in self._unchecked or entry.reason in self._unjudged:
             return Fate.UNKNOWN
+        if entry.page in self._replaced and entry.page != entry.target:
+            return Fate.UNKNOWN
         if entry.page in self._deleted and entry.page != entry.target:
             return Fate.MENDED
         if entry.page not in self._read:
             return Fate.LEFT if entry.page.startswith(self._whole) else Fate.UNKNOWN
         page, mark, _ = entry.target.partition("#")
+        if entry.reason == Reason.FORBIDDEN and page in self._met:
+            return Fate.UNKNOWN  # the link is still there, and only the setting has gone
         is_checked = self._unchecked.isdisjoint((entry.target, page, page + mark))
         return Fate.MENDED if is_checked else Fate.UNKNOWN
+
+
+def has_replaced(now: Address, then: Address) -> bool:
+    """Whether a page has lost both its title and its text, as to an error or a notice."""
+    return then.title not in ("", now.title) and not has_most_of(then.minhash, now.minhash)
 
 
 def _with_doubts(report: Report, earlier: Report) -> Report:

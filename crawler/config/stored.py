@@ -49,7 +49,10 @@ def with_stored_settings(config: Config, stored: Mapping[str, Any], is_signed_in
             flag = "--no-robots" if name == "robots" else f"--{dashed(name)}"
             raise UsageError(f"that audit had {flag}, which a report does not keep; give it again")
     taken = {name: stored[name] for name in _KEPT if name in stored and not _is_set(config, name)}
-    return replace(config, **taken)
+    config = replace(config, **taken)
+    # Without its pattern, a forbidden link would seem to have been mended.
+    forbidden = replace(config, forbid=stored.get("forbid", ())).forbid
+    return replace(config, forbid=tuple(dict.fromkeys((*forbidden, *config.forbid))))
 
 
 def _is_set(config: Config, name: str) -> bool:

@@ -1,18 +1,19 @@
 """Bringing a report up to date with what its recheck has seen."""
 
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from crawler.compare.comparison import Comparison, Earlier
-from crawler.core.graph import LinkGraph
+from crawler.compare.comparison import Comparison, Earlier, has_replaced
+from crawler.core.graph import LinkGraph, Node
 from crawler.core.site import Site
 from crawler.core.verdicts import ARRIVES
-from crawler.coverage import Coverage
+from crawler.coverage import Address, Coverage
 from crawler.model import Finding, Reason, Recheck, Report, Summary, Verdict
 from crawler.recheck.plan import coverage_of, faults_of, is_in_a_sitemap, links_of
 from crawler.report.wording import count, short
+from crawler.rules.results import Redirect, RedirectKind
 from crawler.verdict.judge import LinkJudge
 
 _OF_THE_WHOLE_SITE = (Reason.ORPHAN, Reason.TRAP)
@@ -85,23 +86,41 @@ def _with_spared_links(now: Report, site: Site) -> Report:
 
 def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pages:
     pages, judge = _Pages(set(), set(), set()), LinkJudge(graph, site)
+    then = {page.url: page for page in coverage_of(earlier).pages}
+
+    def stands_in(page: Node, url: str) -> bool:
+        about = graph.store.about(page.number)
+        return url in then and has_replaced(Address(url, about.title, about.minhash), then[url])
+
+    # A site under maintenance shows one notice everywhere, so all its pages seem to have gone.
+    homes = [graph.end_of(start) for start in graph.starts]
+    is_a_notice = any(stands_in(h, h.url) or (then and h.url not in then) for h in homes)
     for url in (site.revisit and site.revisit.pages) or ():
         node = graph.by_url[url]
         verdict, end = judge.on_url(node), graph.end_of(node)
         if verdict is None or now.interrupted:
             continue
         if verdict.reason in (Reason.NOT_FOUND, Reason.SOFT_404):
-            pages.gone.add(url)
-            pages.deleted.add(url)
-        elif verdict.reason in ARRIVES and end.searched:
+            pages.deleted.update(() if is_a_notice else [url])
+        elif verdict.reason not in ARRIVES or not end.searched:
+            continue
+        elif not stands_in(end, url):
             pages.read.add(end.url)
             pages.gone.update({url} - {end.url})
+        elif end is not node and _is_for_good(graph.chain(node)) and not is_a_notice:
+            pages.gone.add(url)  # it was merged into another page
+    pages.gone.update(pages.deleted)
     if now.complete:
         sources = (
             source for report in (earlier, now) for f in report.findings for source in f.sources
         )
         pages.read.update(source.page for source in sources if is_in_a_sitemap(source))
     return pages
+
+
+def _is_for_good(chain: Iterable[Node]) -> bool:
+    redirects = (hop.result for hop in chain if isinstance(hop.result, Redirect))
+    return all(redirect.kind is not RedirectKind.TEMPORARY for redirect in redirects)
 
 
 def _findings(earlier: Report, now: Report, pages: _Pages) -> tuple[Finding, ...]:
@@ -153,7 +172,10 @@ def _old_addresses(earlier: Report, now: Report) -> set[str]:
 def _unread(earlier: Report, pages: _Pages) -> list[str]:
     held = {source.page for finding in faults_of(earlier) for source in links_of(finding)}
     if unread := held - pages.settled:
-        return [f"{_some_of(unread, earlier)} could not be read again, so the findings there stand"]
+        return [
+            f"{_some_of(unread, earlier)} could not be read again, or had another title and text,"
+            " so the findings there stand"
+        ]
     return []
 
 
@@ -180,12 +202,19 @@ def _coverage(
     then, seen = coverage_of(earlier), coverage_of(now)
     faults = {finding.url for finding in findings if finding.verdict.needs_attention}
     rechecked = {finding.url for finding in earlier.findings} - faults
-    by_url = {page.url: page for page in (*then.pages, *seen.pages) if page.url not in then.files}
+    # What only stood in for a page must not be taken for that page next time.
+    fresh = (page for page in seen.pages if page.url in pages.read)
+    by_url = {page.url: page for page in (*then.pages, *fresh) if page.url not in then.files}
     kept = tuple(page for url, page in sorted(by_url.items()) if url not in pages.gone)
     listed = replace(then, pages=kept, passed=())
     return replace(
         listed,
-        passed=_sorted({*then.passed, *seen.met()} - listed.met() - faults - pages.deleted),
+        passed=_sorted(
+            {*then.passed, *(seen.met() if pages.read else ())}
+            - listed.met()
+            - faults
+            - pages.deleted
+        ),
         unchecked=_sorted({*then.unchecked} - rechecked | {*seen.unchecked}),
         former=tuple(address for address in then.former if address.url in faults),
     )

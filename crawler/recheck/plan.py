@@ -102,7 +102,9 @@ def coverage_of(report: Report) -> Coverage:
 
 def _outcomes(earlier: Report) -> tuple[set[str], set[str]]:
     failed = {finding.url for finding in faults_of(earlier) if links_of(finding)}
-    return coverage_of(earlier).met() - failed, failed
+    coverage = coverage_of(earlier)
+    never_requested = (url for url in coverage.unchecked if not urls.is_web(url))  # as `mailto:` is
+    return coverage.met().union(never_requested) - failed, failed
 
 
 def _can_be_asked_for(source: Source) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from crawler.model import Reason, Report, Verdict
-from crawler.report.wording import count, fixed_links, readable
+from crawler.report.wording import count, fixed_links, is_new, readable
 
 _NOUNS = {
     Verdict.BROKEN: "broken link",
@@ -72,6 +72,8 @@ def _outcome(report: Report) -> Headline:
     if failing:
         found = " and ".join(count(failing[v], new + _NOUNS[v]) for v in _NOUNS if failing[v])
         left = " left" if report.recheck else ""
+        if report.recheck and (wrong_mends := sum(bool(is_new(f, report)) for f in report.broken)):
+            left += f", {wrong_mends:,} of them new"
         return Headline("Failed", Verdict.BROKEN, f"{found}{left}{where}.")
     fresh = Counter(f.verdict for f in report.findings if f.known is False)
     if fresh:

@@ -127,7 +127,8 @@ _WIKIMEDIA = Facts(
     advice="it asks robots for a contact address, which --contact gives",
 )
 _WALLED = Facts(
-    "dkhamsing/awesome_bot#165, patrickdemooij9/SeoToolkit.Umbraco#238, linkchecker/linkchecker#525",
+    "dkhamsing/awesome_bot#165, patrickdemooij9/SeoToolkit.Umbraco#238,"
+    " linkchecker/linkchecker#525",
     hides_from_robots=True,
 )
 

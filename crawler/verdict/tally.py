@@ -43,7 +43,7 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
     found = _on_urls(graph, site, judge, tally) | _on_anchors(graph, site, judge, tally)
     tally.problems += unchecked.problems(graph, site, found)
     warnings = _on_traps(graph, site, tally)
-    narrowed = config.include or config.ignore_selector or any(m.skipped for m in site.scope.mounts)
+    narrowed = config.ignore_selector or any(m.skipped or config.include for m in site.scope.mounts)
     tally.saw_every_page = not (
         interrupted
         or tally.problems

@@ -83,3 +83,17 @@ async def test_a_report_without_coverage_shows_nothing_to_be_fixed(month):
     june = json.loads(Path("saved.json").read_text())
     Path("june.json").write_text(json.dumps(june | {"coverage": None}))
     assert compare_reports(read_report("june.json"), "may.json").fixed == ()
+
+
+@pytest.mark.parametrize("settings", [{}, {"include": ["^http"]}])
+async def test_a_renamed_page_keeps_its_known_links(month, settings):
+    await month(**settings)
+    report = await month({"/": links("c", "b", "blog"), "/c": links("gone")}, **settings)
+    assert report.findings[0].known
+
+
+async def test_the_link_of_a_page_that_left_the_site_is_carried_for_one_month(month):
+    await month()
+    without_it = {"/": links("b", "blog")}
+    assert (await month(without_it)).carried
+    assert not (await month(without_it)).carried

@@ -7,6 +7,7 @@ import pytest
 
 from crawler import Config, UsageError, audit, format_report, read_report, write_report
 from tests.sites import (
+    MISSING,
     PICTURE,
     broken,
     css,
@@ -219,3 +220,52 @@ async def test_a_folder_is_read_whole_and_other_sites_only_where_they_failed(fil
     assert broken(report) == {"/b.html", "/c.html", other / "gone"} and fixed(report) == ["/a.html"]
     assert not other.asked("/fine")
     assert report.summary.ok == (await audit(folder, config)).summary.ok
+
+
+NOTICE = "<title>Maintenance</title><h1>Back soon</h1>"
+
+
+@pytest.mark.parametrize("stand_in", ["", "<b>Fatal error</b>", NOTICE, redirect("/post/4", 302)])
+async def test_nothing_is_fixed_on_what_only_stands_in_for_a_page(site, stand_in):
+    real = site.pages["/post/3"] = "<title>Three</title>" + post(3, "/dead-3")
+    before = await audited(site)
+    write_report(before, "before.json")
+    site.pages["/post/3"] = stand_in
+    assert not (await audit(site.url, Config(baseline="before.json"))).fixed
+    report = await audit(await audit(before))
+    assert "/dead-3" in broken(report) and not report.fixed and not report.complete
+    site.pages["/post/3"] = real.replace("/dead-3", "/")
+    report = await audit(report)
+    assert fixed(report) == ["/dead-3"] and report.complete
+
+
+@pytest.mark.parametrize("answer", [NOTICE, redirect("/pause", 302), redirect("/pause", 301)])
+async def test_a_site_under_maintenance_keeps_its_findings(serve, answer):
+    pages = {"/": f"<title>Home</title>{prose(0)}{links('a', 'b', 'c', 'gone')}"}
+    pages |= {f"/{name}": f"<title>{name}</title>{prose(name)}{links('dead')}" for name in "abc"}
+    site = await serve(pages)
+    before = await audited(site)
+    write_report(before, "before.json")
+    site.pages, site.otherwise = {"/pause": NOTICE}, answer
+    assert not (await audit(site.url, Config(baseline="before.json"))).fixed
+    report = await audit(before)
+    assert broken(report) == {"/dead", "/gone"} and not report.fixed and not report.complete
+    site.pages, site.otherwise = pages, MISSING
+    report = await audit(report)
+    assert broken(report) == {"/dead", "/gone"} and report.complete
+
+
+async def test_a_forbidden_link_is_not_fixed_by_forgetting_the_flag(site, serve):
+    staging = await serve({"/": "A copy"})
+    site.pages["/post/4"] = post(4, staging.url)
+    write_report(await audited(site, Config(forbid=[staging.url])), "before.json")
+    assert not (await audit(site.url, Config(baseline="before.json"))).fixed
+    report = await audit("before.json", Config(forbid=["another"]))
+    assert staging.url in broken(report) and not report.fixed
+
+
+async def test_the_counts_of_an_unchanged_site_stay_as_they_are(site):
+    site.pages["/post/3"] = post(3, "/dead-3", "mailto:a@lamps.test", "tel:12345", "javascript:a()")
+    before = await audited(site, Config(include=["^http"]))
+    report = await audit(await audit(before))
+    assert (report.summary, report.not_checked) == (before.summary, before.not_checked)

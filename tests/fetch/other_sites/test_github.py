@@ -13,7 +13,7 @@ SCHEMA = Path(__file__).parents[3] / "build/schema/node_modules/@octokit/graphql
 HUB = "https://github.com/"
 LIMITED = status(429, Retry_After="600")
 FILES = {"main:a b.md": "# Setup", "v1/x:b.py": "", "HEAD:README.md": "# Use", "0a1b2c3": None}
-FILES |= {"refs/tags/v2": None, "main:link.md": "docs/manners.md"}
+FILES |= {"refs/tags/v2": None, "v3:link.md": "docs/manners.md"}
 PROJECTS = {
     "team/kiln": project("team/kiln", FILES, issues=9, releases=["v1"]),
     "team/oven": project("team/kiln", FILES),
@@ -130,18 +130,17 @@ async def test_what_only_the_api_denies_in_a_private_repository(internet, reposi
     expected = {
         "releases/tag/v2": None,  # a tag without a Release
         "blob/old-name/a%20b.md": "unverified login-required",  # GitHub redirects renamed branches
-        "blob/main/link.md#setup": "unverified login-required",
-        "blob/main/gone.md": "broken not-found",
+        "blob/v3/link.md#setup": "unverified login-required",
+        "blob/v3/gone.md": "broken not-found",
     }
     repository({"README.md": " ".join(f"<{HUB}team/secret/{path}>" for path in expected)})
     git("remote", "add", "origin", "git@github.com:team/secret.git")
-    git("branch", "-M", "trunk")
     report = await audit(".", net.config(github_token=TOKEN))
     pages = (f"{HUB}team/secret/{path.partition('#')[0]}" for path in expected)
     assert list(map(found(report).get, pages)) == list(expected.values())
 
 
-@pytest.mark.parametrize("path", ["team/kiln/blob/main/link.md", "team/kiln?tab=coc-ov-file"])
+@pytest.mark.parametrize("path", ["team/kiln/blob/v3/link.md", "team/kiln?tab=coc-ov-file"])
 async def test_a_symlink_or_a_tab_shows_another_file(internet, path):
     _, net = await github(internet, "<h1 id=user-content-manners>Manners</h1>")
     found = await verdicts(net, f"{path}#manners", f"{path}#absent")
