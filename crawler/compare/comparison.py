@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
 from crawler.coverage import Address, Coverage
 from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report
-from crawler.rules.minhash import has_most_of
+from crawler.rules.minhash import SIZE, has_most_of, hashes_in
 
 _PAGES_OF_A_NOTICE = 2
 _WORKING = (Reason.MOVED, Reason.WEAK_REDIRECT, Reason.ORPHAN, Reason.TRAP)
@@ -108,8 +108,10 @@ class _Fates:
         now = {relative(page.url, site): page for page in coverage.pages}
         shared = now.keys() & then.keys()
         self._replaced = {url for url in shared if has_replaced(now[url], then[url])}
-        if report.earlier_pages and shared == self._replaced:
-            self._deleted = set()  # only a notice is left, so all else just seems to be missing
+        was_a_notice = earlier is not None and earlier.earlier_pages
+        if report.earlier_pages and (was_a_notice or shared == self._replaced):
+            # Only a notice is left of the site, so all else just seems to be missing.
+            self._read, self._deleted = set(), set()
         self._met = {relative(url, site) for url in coverage.met()}
         self._unjudged = coverage.unjudged
         self._whole = tuple(relative(url, site) for url in coverage.whole if report.complete)
@@ -131,8 +133,11 @@ class _Fates:
 
 
 def has_replaced(now: Address, then: Address) -> bool:
-    """Whether a page has lost both its title and its text, as to an error or a notice."""
-    return then.title not in ("", now.title) and not has_most_of(then.minhash, now.minhash)
+    """Whether an error or a notice seems to stand in a page's place."""
+    if not then.title:
+        return False
+    is_emptied = len(hashes_in(then.minhash)) == SIZE and not now.minhash
+    return is_emptied or (then.title != now.title and not has_most_of(then.minhash, now.minhash))
 
 
 def _with_doubts(report: Report, earlier: Report) -> Report:

@@ -24,8 +24,8 @@ class _Pages(NamedTuple):
     """What became of the pages that held findings."""
 
     read: set[str]  # by their addresses now
-    gone: set[str]  # from their addresses, whether deleted or moved
-    deleted: set[str]
+    gone: set[str]  # the addresses from which they are redirected
+    missing: set[str]  # whether deleted, renamed or just down, which only an audit can tell
 
     @property
     def settled(self) -> set[str]:
@@ -51,16 +51,16 @@ def merged(earlier: Report, now: Report, graph: LinkGraph, site: Site) -> Report
         cache=now.cache,
         changes=(),
         problems=(*(now.problems or _unread(earlier, pages)), *inherited),
-        notes=(*_notes(earlier, pages), *audit.notes),
+        notes=(*_notes(earlier), *audit.notes),
         summary=_summary(earlier, now, pages, findings, coverage),
         not_checked=dict(Counter(earlier.not_checked) + _newly_skipped(earlier, now)),
-        recheck=replace(audit, pages=len(pages.read)),
+        recheck=replace(audit, pages=now.summary.pages),
         findings=findings,
     )
     # A link is fixed only by what this crawl has seen, so the comparison gets only that.
     seen = Coverage(
         files=(*pages.settled, *_old_addresses(earlier, now)),
-        unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone),
+        unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone | pages.missing),
     )
     return replace(_compared(replace(whole, coverage=seen), earlier), coverage=coverage)
 
@@ -101,7 +101,7 @@ def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pa
         if verdict is None or now.interrupted:
             continue
         if verdict.reason in (Reason.NOT_FOUND, Reason.SOFT_404):
-            pages.deleted.update(() if is_a_notice else [url])
+            pages.missing.update(() if is_a_notice else [url])
         elif verdict.reason not in ARRIVES or not end.searched:
             continue
         elif not stands_in(end, url):
@@ -109,7 +109,6 @@ def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pa
             pages.gone.update({url} - {end.url})
         elif end is not node and _is_for_good(graph.chain(node)) and not is_a_notice:
             pages.gone.add(url)  # it was merged into another page
-    pages.gone.update(pages.deleted)
     if now.complete:
         sources = (
             source for report in (earlier, now) for f in report.findings for source in f.sources
@@ -125,7 +124,7 @@ def _is_for_good(chain: Iterable[Node]) -> bool:
 
 def _findings(earlier: Report, now: Report, pages: _Pages) -> tuple[Finding, ...]:
     """Those of the pages that were read again, and the earlier ones of all other pages."""
-    settled, old_addresses = pages.settled, _old_addresses(earlier, now)
+    settled, old_addresses = pages.settled | pages.missing, _old_addresses(earlier, now)
     found: dict[str, Finding] = {}
     for finding in faults_of(now):
         if sources := tuple(each for each in links_of(finding) if each.page in pages.read):
@@ -141,7 +140,7 @@ def _findings(earlier: Report, now: Report, pages: _Pages) -> tuple[Finding, ...
             )
         elif unread:
             found[before.url] = replace(before, sources=unread)
-        elif not links_of(before) and before.url not in old_addresses | pages.gone:
+        elif not links_of(before) and before.url not in old_addresses | pages.gone | pages.missing:
             found[before.url] = before
     return tuple(sorted(found.values(), key=lambda f: (f.verdict.rank, f.url)))
 
@@ -171,24 +170,24 @@ def _old_addresses(earlier: Report, now: Report) -> set[str]:
 
 def _unread(earlier: Report, pages: _Pages) -> list[str]:
     held = {source.page for finding in faults_of(earlier) for source in links_of(finding)}
-    if unread := held - pages.settled:
-        return [
-            f"{_some_of(unread, earlier)} could not be read again, or had another title and text,"
+    problems = []
+    if unread := held - pages.settled - pages.missing:
+        problems.append(
+            f"{_some_of(unread, earlier)} could not be read again, or showed something else,"
             " so the findings there stand"
-        ]
-    return []
-
-
-def _notes(earlier: Report, pages: _Pages) -> list[str]:
-    notes = []
-    if pages.deleted:
-        deleted = _some_of(pages.deleted, earlier)
-        notes.append(
-            f"{deleted} went missing; only a new audit finds all the links that lead there"
         )
+    if pages.missing:
+        problems.append(
+            f"{_some_of(pages.missing, earlier)} went missing; only a new audit can tell whether"
+            " its links are now on another page, and which links still lead to it"
+        )
+    return problems
+
+
+def _notes(earlier: Report) -> list[str]:
     if any(finding.reason in _OF_THE_WHOLE_SITE for finding in earlier.findings):
-        notes.append("orphans and sampled views are as the audit found them")
-    return notes
+        return ["orphans and sampled views are as the audit found them"]
+    return []
 
 
 def _some_of(pages: Set[str], report: Report) -> str:
@@ -213,7 +212,7 @@ def _coverage(
             {*then.passed, *(seen.met() if pages.read else ())}
             - listed.met()
             - faults
-            - pages.deleted
+            - pages.missing
         ),
         unchecked=_sorted({*then.unchecked} - rechecked | {*seen.unchecked}),
         former=tuple(address for address in then.former if address.url in faults),
@@ -232,8 +231,7 @@ def _summary(
     by_verdict["ok"] = earlier.summary.ok + (
         gained - newly_skipped if earlier.settings is not None else 0
     )
-    page_count = earlier.summary.pages - len(pages.deleted)
-    return Summary(page_count, sum(by_verdict.values()), **by_verdict)
+    return Summary(earlier.summary.pages, sum(by_verdict.values()), **by_verdict)
 
 
 def _passed(coverage: Coverage, findings: tuple[Finding, ...]) -> set[str]:

@@ -97,3 +97,9 @@ async def test_the_link_of_a_page_that_left_the_site_is_carried_for_one_month(mo
     without_it = {"/": links("b", "blog")}
     assert (await month(without_it)).carried
     assert not (await month(without_it)).carried
+
+
+async def test_two_months_of_maintenance_fix_nothing(month):
+    await month({"/": "<title>Home</title>" + links("a", "b", "blog", "lost")})
+    notice = {"/": "<title>Back soon</title>" + links("a"), "/a": status(404)}
+    assert not (await month(notice)).fixed and not (await month(notice)).fixed

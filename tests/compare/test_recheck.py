@@ -101,13 +101,23 @@ async def test_a_page_that_moved_is_read_where_it_is_now(site):
     assert set(found(report)) == {"/dead-3", "/dead-5", "/dead-8"}
 
 
-async def test_the_links_of_a_deleted_page_are_fixed_and_a_note_names_it(site):
+async def test_a_missing_page_may_have_taken_its_links_elsewhere_or_may_come_back(site):
     before = await audited(site)
-    del site.pages["/post/3"]
+    page = site.pages.pop("/post/3")
     report = await audit(before)
-    assert (broken(report), fixed(report)) == ({"/dead-5", "/dead-8"}, ["/dead-3"])
-    assert any("/post/3" in note for note in report.notes)
-    assert report.summary.pages == before.summary.pages - 1
+    assert (broken(report), fixed(report)) == ({"/dead-5", "/dead-8"}, [])
+    assert "1 not seen again" in format_report(report) and "/post/3" in report.problems[0]
+    report = await audit(report)
+    assert not report.complete
+    site.pages["/post/3"] = page
+    report = await audit(report)
+    assert broken(report) == broken(before) and report.complete
+    assert report.summary == before.summary and not report.carried
+
+
+async def test_a_sheet_is_not_counted_among_the_pages_that_were_read(site):
+    site.pages["/site.css"] = css("p { background: url(gone.png) }")
+    assert (await audit(await audited(site))).recheck.pages == 3
 
 
 @pytest.mark.parametrize("answer", [status(500), status(503), redirect("/login")])
@@ -225,7 +235,9 @@ async def test_a_folder_is_read_whole_and_other_sites_only_where_they_failed(fil
 NOTICE = "<title>Maintenance</title><h1>Back soon</h1>"
 
 
-@pytest.mark.parametrize("stand_in", ["", "<b>Fatal error</b>", NOTICE, redirect("/post/4", 302)])
+@pytest.mark.parametrize(
+    "stand_in", ["", "Fatal error", "<title>Three</title>", NOTICE, redirect("/post/4", 302)]
+)
 async def test_nothing_is_fixed_on_what_only_stands_in_for_a_page(site, stand_in):
     real = site.pages["/post/3"] = "<title>Three</title>" + post(3, "/dead-3")
     before = await audited(site)
