@@ -69,6 +69,7 @@ runs:
         INPUT_CACHE: ${{ inputs.cache }}
         INPUT_SINCE: ${{ inputs.since }}
         BASE_SHA: ${{ github.event.pull_request.base.sha }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
         CI_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         GITHUB_TOKEN: ${{ inputs.token }}
         INSTALLED: ${{ steps.install.outputs.python }}

@@ -26,14 +26,16 @@ def main(home: Path) -> None:
     summary = reports[0]
     summary.parent.mkdir(parents=True, exist_ok=True)
     summary.unlink(missing_ok=True)  # an earlier step of this job may have left one
-    _trust_the_workspace()
     options = ["--format=github", *(f"--output={report}" for report in reports)]
     if os.environ.get("INPUT_CACHE") == "true":
         options.append(f"--cache={home / 'links.db'}")
     try:
         options += shlex.split(os.environ.get("INPUT_ARGS", ""))
         targets = _targets(options)
-        since = _since(targets or _settings(options).target)
+        for root in filter(None, {git.root_of(target) for target in (".", *targets)}):
+            _trust(root)
+        has_its_own = any(option.partition("=")[0] == "--since" for option in options)
+        since = [] if has_its_own else _since(targets or _settings(options).target)
         sys.argv[1:] = ["audit", *since, *options, "--", *targets]
     except (ValueError, UsageError) as error:
         print(f"crawler: bad inputs: {error}", file=sys.stderr)
@@ -73,25 +75,31 @@ def _since(targets: Sequence[str]) -> list[str]:
         return []
     if not all(os.path.exists(t) and not names_a_list(os.path.basename(t)) for t in targets):
         return []
+    roots = {git.root_of(target) for target in targets}
+    if len(roots) > 1:
+        return []
     try:
-        if (root := git.root_of(Path.cwd())) is None:
-            raise git.GitError("the checkout was made without git")
-        return [f"--since={_fetch_the_base(root)}"] if all(map(_is_tracked, targets)) else []
+        if (root := roots.pop()) is None:
+            raise git.GitError("the target is in no checkout that git has made")
+        are_sources = all(_is_tracked(target, root) for target in targets)
+        return [f"--since={_fetch_the_base(root)}"] if are_sources else []
     except git.GitError as error:
         warning = f"Every broken link fails, since the base cannot be compared: {error}"
         print(f"::warning::{warning}", flush=True)
         return []
 
 
-def _is_tracked(target: str) -> bool:
-    return bool(git.run(Path.cwd(), "--literal-pathspecs", "ls-files", "--", target))
+def _is_tracked(target: str, root: Path) -> bool:
+    return bool(git.run(root, "--literal-pathspecs", "ls-files", "--", os.path.realpath(target)))
 
 
 def _fetch_the_base(root: Path) -> str:
     """The commit from which the pull request starts, once the checkout has all its files."""
     # The checkout is usually a merge into the base as it is now, which the event may predate.
     head, parents = git.text(root, "rev-parse", "HEAD"), git.parents_of_head(root)
-    is_a_merge = len(parents) == 2 and head == os.environ.get("GITHUB_SHA")
+    is_a_merge = len(parents) == 2 and (
+        head == os.environ.get("GITHUB_SHA") or parents[1] == os.environ.get("HEAD_SHA")
+    )
     base = parents[0] if is_a_merge else os.environ.get("BASE_SHA", "")
     alone = ["--depth=1"] if git.is_shallow(root) else []
     if not git.text(root, "cat-file", "-t", base):
@@ -110,10 +118,10 @@ def _fetch(root: Path, *arguments: str) -> None:
         raise git.GitError("it could not be fetched")
 
 
-def _trust_the_workspace() -> None:
+def _trust(root: Path) -> None:
     """In a container the checkout has another owner, though this very job has made it."""
-    root, workspace = git.root_of(Path.cwd()), os.environ.get("GITHUB_WORKSPACE")
-    if root and workspace and root.is_relative_to(Path(workspace).resolve()):
+    workspace = os.environ.get("GITHUB_WORKSPACE")
+    if workspace and root.is_relative_to(Path(workspace).resolve()):
         number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         os.environ[f"GIT_CONFIG_KEY_{number}"] = "safe.directory"
         os.environ[f"GIT_CONFIG_VALUE_{number}"] = root.as_posix()

@@ -58,8 +58,9 @@ async def infer_address(
     )
     if hosting.origin and not config.base_url:
         address = _on_its_host(address, hosting.origin)
-    if config.clean_urls is not None or hosting.has_clean_urls:
-        return address._replace(clean_urls=config.clean_urls is not False)
+    for is_clean in (config.clean_urls, hosting.has_clean_urls):
+        if is_clean is not None:
+            return address._replace(clean_urls=is_clean)
     is_clean = _has_clean_urls(lenient, address.url, sample, entries)
     return address._replace(clean_urls=is_clean, inferred_clean_urls=is_clean)
 

@@ -164,3 +164,16 @@ def test_a_long_summary_is_cut_to_what_github_takes(run_step, repository):
     assert Path(".git/runner/crawler/reports/links.md").stat().st_size > 2**20
     assert Path(".git/summary").stat().st_size <= 2**20
     assert "links.md" in Path(".git/summary").read_text().splitlines()[-1]
+
+
+def test_the_checkout_may_lie_in_a_folder_of_the_workspace(run_step, repository, git, monkeypatch):
+    Path("lamps").mkdir()
+    with monkeypatch.context() as inside:
+        inside.chdir("lamps")
+        Path("a.md").write_text("[a](gone.md)")
+        git("init", "-q")
+        git("add", "-A")
+        git("commit", "-qm", "A version")
+        event = {"GITHUB_EVENT_NAME": "pull_request", "BASE_SHA": git("rev-parse", "HEAD").strip()}
+    done = run_step("audit", INPUT_TARGET="lamps", INPUT_SINCE="true", **event)
+    assert done.returncode == 0 and "::warning" not in done.stdout

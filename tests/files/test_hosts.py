@@ -52,6 +52,7 @@ async def test_another_folders_rules_and_a_catch_all_make_nothing_work(files, se
         {"netlify.toml": "[[redirects]]\nfrom = 1\n"},
         {"vercel.json": "[]"},
         vercel("/old/(.*(?<!a))b", "/"),
+        vercel("/old{/:name}?", "/"),
         {"site/.htaccess": "Redirect 301 /old /new"},
         {"firebase.json": '{"hosting": {"redirects": []}}'},
     ],
@@ -101,3 +102,16 @@ async def test_the_rules_that_cloudflare_ignores_get_one_note(files):
     files({"wrangler.toml": 'pages_build_output_dir = "site"'}, folder=".")
     (note,) = (await audit("site")).notes
     assert "Cloudflare ignores 2 of its rules, the first on line 1" in note
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"vercel.json": '{"cleanUrls": false}'},
+        {"wrangler.toml": '[assets]\ndirectory = "./site"\nhtml_handling = "none"'},
+    ],
+)
+async def test_a_host_that_says_so_has_no_clean_urls_whatever_the_links_do(files, settings):
+    files({"index.html": links("/a", "/b", "/c"), "a.html": "A", "b.html": "B", "c.html": "C"})
+    files(settings, folder=".")
+    assert broken(await audit("site")) == {"/a", "/b", "/c"}

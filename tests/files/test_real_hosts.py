@@ -71,7 +71,7 @@ def source_and_target(rng, number, middles, ends):
 def redirects_file(seed, statuses):
     rng = random.Random(seed)
     middles = [[("/a", ""), ("/b", ""), ("/c.html", ""), (f"/:{n}", f"/:{n}")] for n in "xy"]
-    ends = [("", ""), ("", ""), ("/", ""), ("/*", "/:splat")]
+    ends = [("", ""), ("", ""), ("/", ""), ("/*", "/:splat"), ("/*.html", ""), ("/:z.html", "")]
     rules = (source_and_target(rng, number, middles, ends) for number in range(6))
     return "".join(f"{source} {target} {rng.choice(statuses)}\n" for source, target in rules)
 

@@ -102,16 +102,23 @@ async def test_a_shallow_clone_without_the_fork_point_is_refused(repository, git
     assert (await audit(".", Config(since="origin/main"))).exit_status == 0
 
 
-async def test_the_advice_for_a_partial_clone_works(repository, git, monkeypatch):
+@pytest.mark.parametrize(
+    "options", ["--filter=blob:none", "--filter=tree:0", "--depth=1", "--single-branch"]
+)
+async def test_the_advice_for_a_clone_that_lacks_something_works(
+    repository, git, monkeypatch, options
+):
     repository({"a.md": "[a](dead.md)"})
+    git("branch", "-M", "main")
+    git("checkout", "-qb", "change")
     repository({"a.md": "See [a](dead.md)"})
     git("config", "uploadpack.allowFilter", "true")
-    git("clone", "-q", "--filter=blob:none", Path.cwd().as_uri(), "c")
+    git("clone", "-q", options, Path.cwd().as_uri(), "c")
     monkeypatch.chdir("c")
     with pytest.raises(UsageError, match="`git fetch") as refusal:
-        await audit(".", Config(since="HEAD~"))
+        await audit(".", Config(since="origin/main"))
     git(*str(refusal.value).split("`")[1].split()[1:])
-    assert (await audit(".", Config(since="HEAD~"))).exit_status == 0
+    assert (await audit(".", Config(since="origin/main"))).exit_status == 0
 
 
 async def test_gits_objects_may_lie_elsewhere(repository, monkeypatch):

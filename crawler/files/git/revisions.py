@@ -11,7 +11,7 @@ from crawler.files.git import renames
 from crawler.system import git
 
 _SHALLOW = "the clone is shallow, so run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub"
-_PARTIAL = "the clone lacks that commit's files, so run `git fetch --refetch --no-filter`"
+_PARTIAL = "the clone lacks that commit's files, so run `git fetch --refetch --no-filter --no-tags`"
 
 
 class Revision:
@@ -26,8 +26,7 @@ class Revision:
         except git.GitError as error:
             raise UsageError(f"--since: {error}") from None
         if not commit:
-            advice = f"; {_SHALLOW}" if git.is_shallow(root) else ""
-            raise UsageError(f"--since: git knows no commit {name!r}{advice}")
+            raise UsageError(f"--since: git knows no commit {name!r}{_how_to_get(name, root)}")
         fork = git.fork_point(root, commit)
         if not fork and git.is_shallow(root):
             raise UsageError(f"--since: git cannot tell where HEAD forked from {name}; {_SHALLOW}")
@@ -46,7 +45,10 @@ class Revision:
             (copy / ".git/objects/info/alternates").write_bytes(os.fsencode(objects))
             (copy / ".git/info").mkdir()
             (copy / ".git/info/attributes").write_text("* -filter")  # which would run programs
-            git.run(copy, "read-tree", self._commit)
+            try:
+                git.run(copy, "read-tree", self._commit)
+            except git.GitError:  # it lacks even the folders
+                raise UsageError(f"--since: {_PARTIAL}") from None
             wanted = {p for p, (mode, _) in self._files.items() if mode[:2] != "10" or is_wanted(p)}
             left_out = _given(self._files.keys() - wanted)
             git.run(copy, "update-index", "--skip-worktree", "-z", "--stdin", given=left_out)
@@ -82,6 +84,16 @@ class Revision:
             row.partition("\t") for row in git.fields(self._root, "ls-tree", "-rz", self._commit)
         )
         return {path: (about[:6], about.split()[2]) for about, _, path in rows}
+
+
+def _how_to_get(name: str, root: Path) -> str:
+    """Advice for a name that git does not know, which may be a branch that was not fetched."""
+    remote, _, branch = name.partition("/")
+    is_shallow = git.is_shallow(root)
+    if branch and remote in git.text(root, "remote").split():
+        fetch = "git fetch --unshallow" if is_shallow else "git fetch"
+        return f"; if the clone lacks it, run `{fetch} {remote} {branch}:refs/remotes/{name}`"
+    return f"; {_SHALLOW}" if is_shallow else ""
 
 
 def _given(names: Collection[str]) -> bytes:

@@ -22,9 +22,17 @@ _PLACEHOLDER = re.compile(r"(\*|:[A-Za-z]\w*)")
 _OUTPUT = re.compile(r"""\b(?:pages_build_output_dir|directory)"?\s*[=:]\s*["']([^"'\n\0]*)""")
 
 
-def is_on_cloudflare(folder: Path) -> bool:
-    files = files_above(folder, "wrangler.toml", "wrangler.json", "wrangler.jsonc")
-    return any(publishes(f, folder, path) for f in files for path in _OUTPUT.findall(read_text(f)))
+def settings_for(folder: Path) -> str | None:
+    """The text of the file that publishes the folder on Cloudflare, if there is one."""
+    for file in files_above(folder, "wrangler.toml", "wrangler.json", "wrangler.jsonc"):
+        text = read_text(file)
+        if any(publishes(file, folder, path) for path in _OUTPUT.findall(text)):
+            return text
+    return None
+
+
+def has_clean_urls(settings: str) -> bool:
+    return not re.search(r"""(?m)^[^#/\n]*\bhtml_handling"?\s*[=:]\s*["']none""", settings)
 
 
 def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:

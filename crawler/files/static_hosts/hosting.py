@@ -21,13 +21,13 @@ class Hosting(NamedTuple):
 
     rules: RedirectRules
     origin: str  # empty if it is not known
-    has_clean_urls: bool  # for certain
+    has_clean_urls: bool | None  # None if it is not known
     ignores_last_slash: bool  # of a clean URL
     notes: list[str]
 
 
 def hosting_of(tree: FileTree) -> Hosting:
-    file, on_cloudflare = tree.file_to_read("_redirects"), cloudflare.is_on_cloudflare(tree.root)
+    file, on_cloudflare = tree.file_to_read("_redirects"), cloudflare.settings_for(tree.root)
     read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
     rules, notes = read_redirects(file) if file else ([], [])
     of_netlify, netlify_notes = netlify.read_netlify_toml(tree.root)
@@ -39,10 +39,14 @@ def hosting_of(tree: FileTree) -> Hosting:
         if re.search("redirect|rewrite", read_text(file), re.IGNORECASE)
     ]
     origin = _origin_in_cname(tree)
+    if on_cloudflare and not (is_clean := cloudflare.has_clean_urls(on_cloudflare)):
+        notes.append("html_handling is off, so a folder's index.html may not answer for it there")
     # Netlify and Cloudflare let a.html answer both /a and /a/, and GitHub Pages only the first.
-    ignores_last_slash = bool(is_clean or file or on_cloudflare or of_netlify is not None)
+    if is_clean is None and (file or of_netlify is not None):
+        is_clean = True
+    has_clean_urls = True if is_clean is None and origin else is_clean
     all_rules = RedirectRules([*rules, *(of_netlify or ()), *of_vercel])
-    return Hosting(all_rules, origin, ignores_last_slash or bool(origin), ignores_last_slash, notes)
+    return Hosting(all_rules, origin, has_clean_urls, bool(is_clean), notes)
 
 
 def rules_in(name: str, text: str) -> list[Rule]:

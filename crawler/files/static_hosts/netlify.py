@@ -110,8 +110,9 @@ def _pattern(path: str) -> LinearPattern | None:
     def piece(text: str) -> str:
         if text in ("/*", "*"):
             return "(?:/(?P<splat>.*))?" if text == "/*" else "(?P<splat>.*)"
-        is_a_name = re.fullmatch(r":[A-Za-z]\w*", text)
-        return f"(?P<{text[1:]}>[^/]+)" if is_a_name else re.escape(unquote(text))
+        if text.startswith(":"):  # all of its segment is the name, as in `:page.html`
+            return f"(?P<{text[1:]}>[^/]+)" if text[1:].isidentifier() else "[^/]+"
+        return re.escape(unquote(text))
 
-    texts = re.split(r"(/\*$|\*|(?<=/):[A-Za-z]\w*)", path)
+    texts = re.split(r"(/?\*$|(?<=/):[A-Za-z][^/]*)", path)
     return LinearPattern("".join(map(piece, texts))) if len(texts) > 1 else None

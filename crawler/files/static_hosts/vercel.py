@@ -44,7 +44,8 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
         if "routes" in settings:
             notes.append(f"{file}: its routes are not obeyed")
         rules = [*_respellings(settings), *(r for each in by_kind.values() for r in each.read)]
-        return rules, bool(settings.get("cleanUrls")) or None, notes
+        is_clean = settings.get("cleanUrls")
+        return rules, None if is_clean is None else bool(is_clean), notes
     return [], None, []
 
 
@@ -91,6 +92,8 @@ def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
 
 def _patterns(path: str) -> tuple[LinearPattern | None, LinearPattern | None, list[str]]:
     """The pattern of a path, the paths that it excepts, and the names of its placeholders."""
+    if re.search(r"(?<!\\)\{", _PART.sub("", path)):
+        raise ValueError("a group in braces")
     regex, exceptions, names, end = "", list[str](), list[str](), 0
     for part in _PART.finditer(path):
         slash, name, own, unnamed, times = part.groups()
