@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from functools import cache, lru_cache, partial
+from itertools import chain
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.parse.decode import Lines
 from crawler.parse.document import Body, InFile, Occurrence, ParseOptions, Role, Span
@@ -30,6 +32,7 @@ from crawler.rules.anchors import link_keys
 
 _TEXT_LENGTH = 2000  # reports cut it shorter, once secrets are hidden
 _FEW_LINKS = 16
+_MARKED, _HEADINGS = f"[{marks.MARK}]", ",".join(HEADINGS)
 _LAST_WORD = re.compile(r"(?:%[0-9A-Fa-f]{2})*+([\w.-]{4,})$", re.ASCII)
 _LINK_LENGTH = 50_000  # of markup, after which any more of a link's text is left out
 
@@ -37,6 +40,24 @@ _LINK_LENGTH = 50_000  # of markup, after which any more of a link's text is lef
 def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
     encoding, text = decode_html(body)
     return Locator(text, body, encoding, options, wanted).locate()
+
+
+class MarkedTree(NamedTuple):
+    """A page's tree, in which some links can be located without building a second one."""
+
+    tree: LexborHTMLParser
+    links: Set[str] = frozenset()
+    marked: Sequence[LexborNode] = ()  # the elements that may hold those
+
+
+def tree_with_marks(html: str, url: str, links: Set[str]) -> MarkedTree:
+    offsets = {link: _offsets_of(word, html) for link in links if (word := _word_for(link, url))}
+    rare = {link: found for link, found in offsets.items() if 0 < len(found) <= _FEW_LINKS}
+    if tags := set(marks.tags_around(html, sorted(chain.from_iterable(rare.values())))):
+        tree = parse_tree(marks.mark(html, tags))
+        if len(marked := tree.css(_MARKED)) == len(tags):  # or a mark has landed in some text
+            return MarkedTree(tree, rare.keys(), marked)
+    return MarkedTree(parse_tree(html))
 
 
 class Locator:
@@ -57,37 +78,25 @@ class Locator:
         self._options, self._wanted = options, wanted
         self._lines = Lines(html)
 
-    def locate(self) -> list[Occurrence]:
-        found = self._search()
+    def locate(self, ready: MarkedTree | None = None) -> list[Occurrence]:
+        is_marked = ready and self._wanted is not None and self._wanted <= ready.links
+        found = self._among(ready.marked, ready.tree) if ready and is_marked else []
+        if not (is_marked and self._has_all(found)):
+            found = self._search()
         return [o._replace(line=None, offset=0) for o in found] if self._is_rendered else found
 
     def _search(self) -> list[Occurrence]:
         """Try the cheaper way first. It is trusted if it finds every link that is wanted."""
-        if words := self._telling_words():
-            offsets = self._offsets_of(words)
+        is_few = self._wanted and len(self._wanted) <= _FEW_LINKS
+        words = [_word_for(link, self._url) for link in self._wanted or () if is_few]
+        if words and all(words):
+            offsets = sorted(at for word in words for at in _offsets_of(word, self._html))
             html = self._as_far_as(max(offsets, default=0))
-            marked = marks.mark(html, set(marks.tags_around(html, offsets)))
-            if self._has_all(found := self._in_tree(marked, f"[{marks.MARK}]")):
+            tree = self._tree_of(marks.mark(html, set(marks.tags_around(html, offsets))))
+            if self._has_all(found := self._among(tree.css(_MARKED), tree)):
                 return found
-        return self._in_tree(with_stops(marks.mark_all(self._html)), LINKING)
-
-    def _telling_words(self) -> list[str]:
-        """For each wanted link, a word to search the markup for, however the link is escaped.
-
-        It is empty if some link has no such word.
-        """
-        if not self._wanted or len(self._wanted) > _FEW_LINKS:
-            return []
-        words = list(map(_telling_word, self._wanted))
-        return words if all(word and word not in self._url for word in words) else []
-
-    def _offsets_of(self, words: list[str]) -> list[int]:
-        offsets = []
-        for word in words:
-            offset = -1
-            while (offset := self._html.find(word, offset + 1)) >= 0:
-                offsets.append(offset)
-        return sorted(offsets)
+        tree = self._tree_of(with_stops(marks.mark_all(self._html)))
+        return list(self._occurrences(tree.css(f":is({LINKING},{_HEADINGS})"), Regions()))
 
     def _as_far_as(self, offset: int) -> str:
         """The markup up to the last wanted element, unless a selector may need what follows."""
@@ -99,18 +108,27 @@ class Locator:
         keys = {key for occurrence in found for key in link_keys(occurrence.url, ignored)}
         return keys.issuperset(self._wanted or ())
 
-    def _in_tree(self, marked: str, selector: str) -> list[Occurrence]:
+    def _tree_of(self, marked: str) -> LexborHTMLParser:
         tree = parse_tree(suppressed := with_suppressions_marked(marked))
-        bases = tree.tags("base")
-        resolver = self._resolver or resolver_for(self._url, self._encoding, self._options, bases)
-        drop_ignored(tree, self._options.ignored_selectors)
+        options = self._options
+        if self._resolver is None:
+            self._resolver = resolver_for(self._url, self._encoding, options, tree.tags("base"))
+        drop_ignored(tree, options.ignored_selectors)
         drop_ignored(tree, () if suppressed is marked else (f"[{SUPPRESSED}]",))
-        return list(self._occurrences(tree.css(f":is({selector},{','.join(HEADINGS)})"), resolver))
+        return tree
 
-    def _occurrences(self, nodes: list[LexborNode], resolver: Resolver) -> Iterator[Occurrence]:
-        url_of = cache(partial(wanted_url, resolver, self._options, self._wanted))
+    def _among(self, marked: Sequence[LexborNode], tree: LexborHTMLParser) -> list[Occurrence]:
+        regions, nodes = Regions(), list(marked)
+        # Sorting a page's headings is slow, and a link in a menu or footer seldom has any.
+        if any(map(regions.may_have_a_heading, nodes)):
+            nodes = tree.css(f":is({_MARKED},{_HEADINGS})")
+        return list(self._occurrences(nodes, regions))
+
+    def _occurrences(self, nodes: list[LexborNode], regions: Regions) -> Iterator[Occurrence]:
+        assert self._resolver
+        url_of = cache(partial(wanted_url, self._resolver, self._options, self._wanted))
         page = self._url.partition("#")[0]
-        met, regions = set(), Regions()
+        met = set()
         for node in with_nested(nodes):
             tag, attributes = node.tag or "", node.attributes
             if tag in HEADINGS:
@@ -142,6 +160,19 @@ class Locator:
             if (span := self._lines.span(start, start + len(href))).line >= (line or 0):
                 return span if span.line == line else None
         return None
+
+
+def _word_for(link: str, page: str) -> str:
+    """A word to search the markup for, however the link is escaped. It may be empty."""
+    word = _telling_word(link)
+    return "" if word in page else word  # a relative link could then leave it out
+
+
+def _offsets_of(word: str, html: str) -> list[int]:
+    offsets, offset = [], -1
+    while (offset := html.find(word, offset + 1)) >= 0:
+        offsets.append(offset)
+    return offsets
 
 
 @lru_cache(maxsize=64)

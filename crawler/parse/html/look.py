@@ -9,12 +9,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
 from crawler.parse.document import Body, Gist
-from crawler.parse.html.tree import MENUS, decode_html, parse_tree
+from crawler.parse.html.tree import MENUS, UNSEEN, decode_html, parse_tree
 from crawler.rules.probe_paths import PROBE_NAME
 from crawler.rules.same_text import words_of
 from crawler.rules.soft404 import TOKEN, Look
 
-_UNSEEN = ["script", "style", "noscript", "template", "textarea"]
 _PASSAGES = 6
 _DIGITS = b"0123456789"  # a passage that differs only in these is no new text
 _SENTENCE = 4  # words
@@ -25,9 +24,11 @@ _NOT_RUN = ("json", "template", "importmap", "speculationrules")  # in a script'
 _PASSING = re.compile(r"\b\d[\d.,]* ?m?s\b|\b\d[\d:.,/tz+-]{4,}\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b")
 
 
-def gist_of(tree: LexborHTMLParser) -> Gist:
+def gist_of(tree: LexborHTMLParser, unseen: list[LexborNode]) -> Gist:
     """Every page gets this, so nearly all of it is done in C. It takes the tree apart."""
-    texts = _texts_left(tree, _UNSEEN)
+    for node in reversed(unseen):  # so that none goes before what it holds
+        node.decompose()
+    texts = _texts_left(tree, [])
     longest = sorted(texts, key=len)[-_PASSAGES:]
     passages = array("I")
     for text in longest:
@@ -44,7 +45,7 @@ def read_look(body: Body) -> Look:
     may_change = not body.rendered and any(map(_is_run, scripts))
     data = {word for script in scripts for word in TOKEN.findall(script.text()) if _is_word(word)}
     title = " ".join(node.text() for node in tree.tags("title")[:1])
-    text = " ".join([title, *_texts_left(tree, _UNSEEN)])
+    text = " ".join([title, *_texts_left(tree, list(UNSEEN))])
     headings = [node.text().strip() for node in tree.css("h1,h2")]
     headline = "\n".join([title, *headings])
     images = " ".join(image.attributes.get("src") or "" for image in tree.tags("img"))
@@ -76,7 +77,9 @@ def read_look(body: Body) -> Look:
 
 def _texts_left(tree: LexborHTMLParser, without: list[str]) -> list[str]:
     tree.strip_tags(without)
-    return tree.body.text(separator="\0", strip=True).split("\0") if tree.body else []
+    if tree.body is None:
+        return []
+    return tree.body.text(separator="\0", strip=True, skip_empty=True).split("\0")
 
 
 def _lasting(text: str, url: str) -> str:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler.model import Region
 from crawler.parse.html import marks
-from crawler.parse.html.outline import title_of
+from crawler.parse.html.outline import HEADINGS, title_of
 
 _BY_TAG = {
     "nav": Region.NAV,
@@ -36,8 +36,12 @@ class _Part(NamedTuple):
     """One region of a page."""
 
     region: Region
-    element: int = 0  # the id of the element that opens it, which tells two menus apart
+    element: LexborNode | None = None  # that opens it, which tells two menus apart
     is_content: bool = False  # inside `<main>` or `<article>`, whose header is part of the text
+
+    @property
+    def key(self) -> int:
+        return self.element.mem_id if self.element else 0
 
 
 _TEXT = _Part(Region.BODY)
@@ -54,13 +58,17 @@ class Regions:
     def note_heading(self, heading: LexborNode) -> None:
         self._unsorted.append(heading)
 
+    def may_have_a_heading(self, node: LexborNode) -> bool:
+        element = self._part_of(node).element
+        return element is None or any(each.tag in HEADINGS for each in element.traverse())
+
     def place_of(self, node: LexborNode) -> tuple[Region, str]:
         """Its region, and the text of the last heading there."""
         for each in self._unsorted:
-            self._last_heading[self._part_of(each).element] = each
+            self._last_heading[self._part_of(each).key] = each
         self._unsorted.clear()
         part = self._part_of(node)
-        heading = self._last_heading.get(part.element)
+        heading = self._last_heading.get(part.key)
         return part.region, marks.unmarked(title_of(heading)) if heading else ""
 
     def _part_of(self, node: LexborNode) -> _Part:
@@ -89,5 +97,5 @@ def _inside(element: LexborNode, outer: _Part) -> _Part:
     # A menu in the header is the menu, but all that is in the footer is the footer.
     is_a_menu = region is Region.NAV and outer.region in (Region.HEADER, Region.ASIDE)
     if region and (outer.region is Region.BODY or is_a_menu):
-        return _Part(region, element.mem_id, outer.is_content)
+        return _Part(region, element, outer.is_content)
     return outer

@@ -1,6 +1,7 @@
 """The quick reading that every page gets: its distinct links, its anchors and what it is."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -12,6 +13,7 @@ from crawler.parse.document import (
     Gist,
     Lock,
     Metadata,
+    Occurrence,
     PageKind,
     ParseOptions,
     Role,
@@ -20,7 +22,7 @@ from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.empty import name_if_empty
 from crawler.parse.html.forms import lock_of
-from crawler.parse.html.locating import Locator
+from crawler.parse.html.locating import Locator, tree_with_marks
 from crawler.parse.html.look import gist_of, read_look
 from crawler.parse.html.summary import Elements, ElementSummary
 from crawler.parse.html.suppressions import SUPPRESSED, with_suppressions_marked
@@ -61,7 +63,9 @@ def scan(body: Body, options: ParseOptions) -> Document:
 def _scan(body: Body, options: ParseOptions) -> Document:
     encoding, text = decode_html(body)
     marked = with_suppressions_marked(text) if options.with_links else text
-    tree = parse_tree(marked)
+    # A bad link in a template is on every page, so those that are known to fail are located now.
+    ready = tree_with_marks(marked, body.url, options.failing if marked is text else set())
+    tree = ready.tree
     hyperlinks = tree.tags("a")
     if len(hyperlinks) <= _MOST_LINKS_OF_A_CHALLENGE and is_challenge_page(
         text[:SEARCHED_BYTES].encode()
@@ -98,13 +102,19 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         options.with_links and _may_have_facets(body.url, links)
     )
     failing = links.among(options.failing)
-    located = Locator(text, body, encoding, options, failing, resolver).locate() if failing else ()
+    located: Sequence[Occurrence] = ()
+    if failing:
+        locator = Locator(text, body, encoding, options, failing, resolver)
+        located = locator.locate(None if is_pruned else ready)
     fingerprint = content.fingerprint_of(tree, body.url) if has_facets else None
     is_blank = not (hyperlinks or summary.references or title.strip() or content.has_text(tree))
     minhash = minhash_of(content.prose_of(tree)) if options.with_minhash else ""
 
     # This comes last, since it takes the tree apart.
-    gist = gist_of(parse_tree(text) if is_pruned else tree) if options.with_gist else Gist()
+    gist = Gist()
+    if options.with_gist:
+        whole = parse_tree(text) if is_pruned else tree
+        gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)

@@ -7,7 +7,15 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawler.parse.document import Role
 from crawler.parse.html.elements import Attributes, refresh_of
 from crawler.parse.html.empty import ONLY_FOR_SHOW
-from crawler.parse.html.tree import MENUS, UNCOMMON, Reference, in_attributes, inside, references
+from crawler.parse.html.tree import (
+    MENUS,
+    UNCOMMON,
+    UNSEEN,
+    Reference,
+    in_attributes,
+    inside,
+    references,
+)
 
 _StartTag = tuple[str, tuple[tuple[str, str | None], ...]]
 
@@ -23,6 +31,7 @@ class ElementSummary:
         self.integrity: list[tuple[str, str]] = []  # hrefs and their hashes
         # Where the elements of each kind stand among all, for what only their nodes can tell.
         self.positions: dict[str, list[int]] = {}
+        self.unseen = [at for at, (tag, _) in enumerate(start_tags) if tag in UNSEEN]
         for position, (tag, items) in enumerate(start_tags):
             attributes = dict(items)
             self.positions.setdefault(_kind_of(tag, attributes), []).append(position)
@@ -60,6 +69,9 @@ class Elements:
         """A kind is a tag, or one of those that `_kind_of` names."""
         positions = self.summary.positions.get(kind)
         return [self._nodes[at] for at in positions] if positions else []
+
+    def unseen(self) -> list[LexborNode]:
+        return [self._nodes[at] for at in self.summary.unseen]
 
     def references(self) -> list[Reference]:
         held = [found for node in self.of_kind("holder") for found in inside(node)]

@@ -16,6 +16,7 @@ from crawler.parse.html.elements import TAGS, element_references, href_of
 from crawler.parse.resolve import Resolver
 
 MENUS = ("nav", "header", "footer", "aside")
+UNSEEN = ("script", "style", "noscript", "template", "textarea")  # whose text is not the page's
 # The elements other than `<a>` that can matter. Most of a page is the few tags under `:not`, and
 # ruling those out first halves the time of the search.
 _PLAIN_TAGS = (
@@ -26,7 +27,9 @@ _NEEDED = {
     "input": ":is([src],[type=password i])",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
 }
-_TAGS = ",".join(t + _NEEDED.get(t, "") for t in (*TAGS, *MENUS, "base", "template", "title"))
+_TAGS = ",".join(
+    tag + _NEEDED.get(tag, "") for tag in dict.fromkeys((*TAGS, *MENUS, *UNSEEN, "base", "title"))
+)
 _STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
 UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS},[background]),{_STYLED},[role=navigation]"
 LINKING = f":is(a,{UNCOMMON})"
