@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import os
 import platform
-import re
 import subprocess
 import sys
 import tempfile
@@ -13,9 +12,9 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import quote
 
-from benchmarks import files, servers
+from benchmarks import features, files, servers
 from benchmarks.generated import LATENCY, LINKS_A_HOST
-from benchmarks.measure import Cost, Tool, compare
+from benchmarks.measure import Cost, Tool, compare, reports
 from benchmarks.other_sites import other_sites
 from benchmarks.workers import few_workers
 
@@ -46,17 +45,6 @@ def html_files(root: Path) -> list[str]:
     return [str(file.relative_to(root)) for file in root.rglob("*.html")]
 
 
-def reports(pattern: str, least: int) -> Callable[[str], str]:
-    """A check that the number which `pattern` finds in a tool's output is at least `least`."""
-
-    def shortfall(output: str) -> str:
-        match = re.search(pattern, output)
-        number = int(match[1].replace(",", "")) if match else 0
-        return "" if number >= least else f"did {number:,} of {least:,}"
-
-    return shortfall
-
-
 def over_http(name: str, rounds: int, rivals: bool, distance: int = 0) -> None:
     package, root = DOCS[name]
     names = html_files(root)
@@ -76,6 +64,8 @@ def over_http(name: str, rounds: int, rivals: bool, distance: int = 0) -> None:
             "bare loop": [sys.executable, str(BARE_LOOP), f"{scratch}/urls", workers],
             "crawler": ["crawler", url, "--no-external"],
         }
+        if name == "openjdk" and not distance:
+            commands["with a JSON report"] = [*commands["crawler"], "-o", "report.json"]
         if rivals and name == "sqlite":  # they take minutes on a large site
             linkinator = ["linkinator", "--concurrency", "16", "--recurse"]
             commands["linkinator"] = [*linkinator, url, "--skip", f"^(?!{url})"]
@@ -119,7 +109,6 @@ def with_a_cache(rounds: int) -> None:
         cached, read_all = [*plain, "--cache", str(cache)], reports(r"([\d,]+) pages", pages)
         tools = [
             Tool("no cache", plain, read_all),
-            Tool("JSON report", [*plain, "-o", f"{folder}/report.json"], read_all),
             Tool("new cache", cached, read_all, prepare=lambda: cache.unlink(missing_ok=True)),
             Tool("nothing changed", cached, reports(r"([\d,]+) unchanged", pages)),
         ]
@@ -142,11 +131,11 @@ def markdown(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         files.write_markdown(Path(folder))
         lychee = ["lychee", "--offline", "--include-fragments", "--no-progress", folder]
+        plain, read_all = ["crawler", folder, "--no-external"], reports(r"([\d,]+) pages", count)
         tools = [
             Tool("lychee", lychee, reports(r"(\d+) OK", links)),
-            Tool(
-                "crawler", ["crawler", folder, "--no-external"], reports(r"([\d,]+) pages", count)
-            ),
+            Tool("crawler", plain, read_all),
+            Tool("with a JSON report", [*plain, "-o", "report.json"], read_all),
         ]
         compare(f"{count:,} Markdown files with {links:,} anchored links", tools, rounds)
 
@@ -174,9 +163,9 @@ def slow_hosts(rounds: int) -> None:
         compare(title, [tool], rounds, unit=limit)
 
 
-def generated_site(pages: int, rounds: int, unit: float | None = None) -> Cost:
+def generated_site(pages: int, rounds: int, unit: float | None = None, *flags: str) -> Cost:
     with servers.generated("pages", *servers.free_ports(1), pages) as url:
-        command = ["crawler", url, "--no-external"]
+        command = ["crawler", url, "--no-external", *flags]
         tool = Tool("crawler", command, reports(r"([\d,]+) pages", pages), time_limit=3600)
         return compare(f"A generated site of {pages:,} pages", [tool], rounds, unit)[0]
 
@@ -186,6 +175,11 @@ def scaling(rounds: int) -> None:
     # A small site's pages stay in memory, so growth is measured between two large ones.
     large, huge = (generated_site(pages, rounds, small.wall) for pages in (100_000, 1_000_000))
     print(f"\nMemory for each further URL: {(huge.megabytes - large.megabytes) / 0.9:.0f} bytes")
+
+
+def scaling_with_a_report(rounds: int) -> None:
+    small, large = (generated_site(n, rounds, None, "-o", "report.json") for n in (10_000, 100_000))
+    print(f"\nMemory for each further URL: {(large.megabytes - small.megabytes) / 0.09:.0f} bytes")
 
 
 def start_up() -> None:
@@ -211,7 +205,9 @@ def main() -> None:
         "folder": lambda: as_folder(given.rounds),
         "hosts": lambda: slow_hosts(given.rounds),
         "other-sites": lambda: other_sites(given.rounds),
+        "features": lambda: features.each_feature(given.rounds),
         "scaling": lambda: scaling(given.rounds),
+        "scaling-json": lambda: scaling_with_a_report(given.rounds),
         "start-up": start_up,
     }
     parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)

@@ -19,7 +19,8 @@ def many_pages(count: int) -> Site:
     def page(path: bytes) -> bytes | None:
         if path != b"/" and not path.startswith(b"/page/"):
             return None
-        n = int(path[6:] or 0)
+        if (n := int(path[6:] or 0)) >= count:
+            return None
         # A menu, ten children so that every page is reached, and the rest from all over the site.
         targets = [*range(10), *range(10 * n + 1, 10 * n + 11)]
         targets += [n * 7919 + k * 104729 for k in range(LINKS_A_PAGE - len(targets))]

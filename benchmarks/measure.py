@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -31,6 +32,17 @@ class Cost(NamedTuple):
     cpu: float
     megabytes: float  # of all its processes together
     shortfall: str
+
+
+def reports(pattern: str, least: int) -> Callable[[str], str]:
+    """A check that the number which `pattern` finds in a tool's output is at least `least`."""
+
+    def shortfall(output: str) -> str:
+        match = re.search(pattern, output)
+        number = int(match[1].replace(",", "")) if match else 0
+        return "" if number >= least else f"did {number:,} of {least:,}"
+
+    return shortfall
 
 
 def compare(title: str, tools: list[Tool], rounds: int, unit: float | None = None) -> list[Cost]:

@@ -77,6 +77,6 @@ async def _watch(audit: Audit, quiet: bool) -> Report:
 
 
 def _remark(now: Progress) -> str:
-    remark = f"{wording.count(now.pages, 'page')}, {now.broken:,} broken"
+    remark = wording.count(now.pages, "page") + (f", {now.broken:,} broken" if now.broken else "")
     awaited = wording.printable(now.waiting_for)
     return f"{remark}; waiting for {awaited}" if awaited else remark

@@ -22,22 +22,26 @@ class Comparison:
         self, place: ProbePlace, missing: NotFoundPage, graph: LinkGraph, prober: Prober
     ) -> None:
         self._place, self._missing, self._graph, self._prober = place, missing, graph, prober
-        self._looks: dict[Node, Look] = {}
 
     async def faults_among(self, pages: Pages, *, is_the_top: bool) -> dict[Node, Fault]:
         """`is_the_top` says that the place is the folder in which the crawl began."""
         index, inside = self._pages_here(pages)
-        alike = (p for p in (*index, *inside) if self._missing.may_be(pages.gists[p].length))
-        await for_each(alike, self._read, _AT_ONCE)
-        shown = (self._looks.pop(page) for page in index if page in self._looks)
-        is_the_index = any(map(self._missing.look.is_just, list(shown)))
-        self._missing = self._missing._replace(is_the_index=is_the_index)
+        shown = filter(None, [await self._look_if_alike(page, pages) for page in index])
+        self._missing = self._missing._replace(
+            is_the_index=any(map(self._missing.look.is_just, shown))
+        )
+        dead: set[Node] = set()
 
-        dead = {page for page in self._looks if await self._is_missing(page, pages)}
-        for page in self._looks.keys() - dead:
-            if self._missing.look.may_change and self._looks[page].is_just(self._missing.look):
+        async def compare(page: Node) -> None:
+            """Each look is dropped at once, since those of a large site would fill the memory."""
+            look, missing = await self._look_if_alike(page, pages), self._missing.look
+            if look and await self._is_missing(page, look, pages):
+                dead.add(page)
+            elif look and missing.may_change and look.is_just(missing):
                 self._graph.empty_shells.add(page)  # its scripts hold all of its content
                 self._graph.scripted.add(page)
+
+        await for_each(inside, compare, _AT_ONCE)
         if self._place.is_a_query:
             return dict.fromkeys(self._named_by_queries(dead, inside - dead, pages), Fault.SOFT_404)
         siblings = {page for page in inside - dead if place_beside(page.url) == self._place}
@@ -102,12 +106,13 @@ class Comparison:
             inside = {page for page in inside if place_beside(page.url) == self._place}
         return index, inside
 
-    async def _read(self, page: Node) -> None:
-        if look := await self._prober.look_of(page.url, self._graph.store.about(page.number).body):
-            self._looks[page] = look
+    async def _look_if_alike(self, page: Node, pages: Pages) -> Look | None:
+        if not self._missing.may_be(pages.gists[page].length):
+            return None
+        return await self._prober.look_of(page.url, self._graph.store.about(page.number).body)
 
-    async def _is_missing(self, node: Node, pages: Pages) -> bool:
-        page, missing = self._looks[node], self._missing
+    async def _is_missing(self, node: Node, page: Look, pages: Pages) -> bool:
+        missing = self._missing
         if page.is_just(missing.look) or missing.belongs_at(page.url):
             return missing.is_shown_by(page)
         is_in_doubt = page.sounds_missing or pages.has_little_text(node)

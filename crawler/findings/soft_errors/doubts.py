@@ -87,11 +87,11 @@ class Pages:
 def worth_a_probe(doubts: Iterable[Doubt], page_count: int) -> Iterator[Doubt]:
     """The gravest doubt of each place, for as many places as a sound site may be asked."""
     gravest: dict[ProbePlace, Doubt] = {}
-    for doubt in sorted(doubts):
-        gravest.setdefault(doubt.place, doubt)
+    for doubt in doubts:
+        gravest[doubt.place] = min(doubt, gravest.get(doubt.place, doubt))
     # The top folders take turns, so that one with many folders of short pages starves no other.
     in_folder, turns = Counter[str](), {}
-    for doubt in gravest.values():
+    for doubt in sorted(gravest.values()):
         top = "/".join(doubt.place.folder.split("/")[:5])
         in_folder[top] += 1
         turns[doubt] = in_folder[top]

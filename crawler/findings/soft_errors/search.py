@@ -1,5 +1,7 @@
 """The search for a live site's soft errors: a quick one during the crawl, and a full one after."""
 
+from itertools import chain
+
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.site import Site
 from crawler.core.withdrawal import withdraw
@@ -68,8 +70,8 @@ class SoftErrors:
 
     def _doubts(self, pages: Pages, landings: Landings) -> list[Doubt]:
         others = (page for page in pages.gists if page not in self._graph.starts)
-        doubts = [pages.doubt_about(page, page.url) for page in others]
-        doubts += (*pages.doubts_about_queries(), *landings.doubts())
+        about_pages = (pages.doubt_about(page, page.url) for page in others)
+        doubts = chain(about_pages, pages.doubts_about_queries(), landings.doubts())
         unsettled = (doubt for doubt in doubts if doubt and doubt.place not in self._site.probes)
         chosen = list(worth_a_probe(unsettled, self._graph.page_count))
         # A recheck reads too few pages to tell their own text, so it doubts all that failed before.
