@@ -117,10 +117,6 @@ class Site:
     async def stop(self):
         await self._runner.cleanup()
 
-    @property
-    def connections(self):
-        return len(self._runner.server.connections)
-
     def __truediv__(self, path):
         return self.url + path
 

@@ -1,11 +1,12 @@
 """A start that is one or more URLs: robots.txt, signing in, the start pages and the sitemaps."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Set
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from crawler import urls
-from crawler.core.jobs import Job, Need, Purpose, Response
+from crawler.core.jobs import Job, Need, Purpose
 from crawler.core.scope import Alias
 from crawler.core.site import Seeds, Site
 from crawler.fetch import Client
@@ -78,12 +79,12 @@ class LiveStart(WebStart):
             session = client.session = Session(form)
             site = replace(site, session=session)
             await session.try_as_canary(first.home, client.within(site.scope))
-        # The handshakes take about as long as the few requests that come before the crawl.
-        await _open_connections(first.home, site.start_pages[first.home], client)
-        for landing in landings.values():
-            site = await with_not_found_page(site, landing.home, landing.folder, client)
-        homes = [landing.home for landing in landings.values()]
-        if found := await self._sitemaps(client.within(site.scope), homes):
+        async with asyncio.TaskGroup() as group:
+            homes = [landing.home for landing in landings.values()]
+            sitemaps = group.create_task(self._sitemaps(client.within(site.scope), homes))
+            for landing in landings.values():
+                site = await with_not_found_page(site, landing.home, landing.folder, client)
+        if found := sitemaps.result():
             site = found.added_to(site)
         note_the_duration(site, client.notes)
         return site
@@ -101,13 +102,6 @@ class LiveStart(WebStart):
 
     async def _sitemaps(self, client: Client, homes: list[str]) -> Sitemaps | None:
         return await read_sitemaps(client, homes)
-
-
-async def _open_connections(home: str, start_page: Response, client: Client) -> None:
-    links = start_page.document.links if start_page.document else ()
-    own = {url for url, _ in links if url.startswith(urls.origin_of(home) + "/")}
-    count = client.hosts.of(home, own=True).throttle.connections_to_open(start_page.headers)
-    await client.http().connections.open_ahead(home, min(count, len(own), client.workers))
 
 
 async def sign_in(home: str, client: Client) -> "FormLogin | None":

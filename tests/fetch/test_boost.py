@@ -166,35 +166,3 @@ async def test_it_lets_go_even_if_no_answer_comes_at_all(monkeypatch):
     async with asyncio.timeout(5):
         await host.throttle.timed(URL, once_a_worker_is_free, hung_up.set)
     assert host.throttle.boost.limit == 32
-
-
-@pytest.mark.parametrize(
-    ("headers", "links", "settings", "opened"),
-    [
-        (STATIC, 100, {}, 32),
-        (STATIC, 5, {}, 5),
-        ({}, 100, {}, 10),  # the first 8, and one for each answer so far
-        (STATIC, 100, {"host_concurrency": 3}, 3),
-        (STATIC, 100, {"rate": 1000}, 1),
-        (STATIC | {"Connection": "close"}, 100, {}, 1),
-    ],
-)
-async def test_a_distant_sites_connections_are_opened_together(
-    serve, authority, monkeypatch, headers, links, settings, opened
-):
-    monkeypatch.setattr(throttle, "DISTANT", 0)
-    counts = []
-
-    async def sitemap(_):
-        async with asyncio.timeout(5):
-            while site.connections < opened:
-                await asyncio.sleep(0.01)
-        counts.append(site.connections)
-        return sites.MISSING
-
-    pages = {f"/{n}": "Text" for n in range(links)}
-    home = sites.Reply(sites.links(*pages), headers=headers)
-    certificate = authority.issue_cert("127.0.0.1")
-    site = await serve({"/": home, "/sitemap.xml": sitemap, **pages}, certificate=certificate)
-    assert (await audit(site.url, Config(ca_file="ca.pem", **settings))).exit_status == 0
-    assert counts == [opened]

@@ -1,7 +1,6 @@
 """The connections of an audit: which pool and proxy a request uses, and where it may connect."""
 
 import asyncio
-import contextlib
 import socket
 import time
 from typing import Any, cast
@@ -10,7 +9,6 @@ from weakref import WeakKeyDictionary
 import aiohttp
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
-from yarl import URL
 
 from crawler import urls
 from crawler.config import Config
@@ -53,13 +51,9 @@ class _Pool(aiohttp.TCPConnector):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self._is_idle: WeakKeyDictionary[ResponseHandler, bool] = WeakKeyDictionary()
-        self.last_request: aiohttp.ClientRequest | None = None
 
-    async def connect(
-        self, req: aiohttp.ClientRequest, traces: list[Any], timeout: aiohttp.ClientTimeout
-    ) -> Connection:
-        self.last_request = req
-        connection = await super().connect(req, traces, timeout)
+    async def connect(self, *arguments: Any, **how: Any) -> Connection:
+        connection = await super().connect(*arguments, **how)
         if (protocol := connection.protocol) is not None:
             self._is_idle[protocol] = False
             connection.add_callback(lambda: self._is_idle.update({protocol: True}))
@@ -84,7 +78,6 @@ class Connections:
         self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
         self._idle_sockets = idle_sockets
         self._open_sockets: set[int] = set()
-        self._opening: list[asyncio.Task[None]] = []
 
     async def start_at(self, url: str) -> None:
         """Let links reach as far as the typed `url` does."""
@@ -127,37 +120,12 @@ class Connections:
             )
         return self._sessions[key]
 
-    async def open_ahead(self, url: str, count: int) -> None:
-        """Begin to bring the pool to `count` connections for `url`, which was just requested.
-
-        Only under TLS, where the handshake proves that the server has taken a connection on.
-        Without it, one that a small server leaves waiting would be handed to a request.
-        """
-        pool = cast(_Pool, self.session(proxied=False, keep_alive=True).connector)
-        request = pool.last_request
-        if request and request.is_ssl() and request.url.host == URL(url).host:
-            self._opening += (asyncio.create_task(self._open(pool, request)) for _ in range(count))
-            for _ in range(2):  # until the connections that were open already are free again
-                await asyncio.sleep(0)
-
-    async def _open(self, pool: _Pool, like: aiohttp.ClientRequest) -> None:
-        with contextlib.suppress(aiohttp.ClientError, OSError):  # a request will meet it too
-            async with asyncio.timeout(self._config.timeout):
-                connection = await pool.connect(like, [], aiohttp.ClientTimeout())
-            try:
-                await asyncio.sleep(0)  # or the next task would take this one, and open none
-            finally:
-                connection.release()
-
     def hang_up(self) -> None:
         """Close each connection as soon as it is idle, since it may hold one of a few workers."""
         for session in self._sessions.values():
             cast(_Pool, session.connector).hang_up()
 
     async def close(self) -> None:
-        for task in self._opening:
-            task.cancel()
-        await asyncio.gather(*self._opening, return_exceptions=True)
         await asyncio.gather(*(session.close() for session in self._sessions.values()))
 
     async def _addresses(self, url: str) -> list[str]:

@@ -42,7 +42,7 @@ class Backoff:
         self.least_interval = interval  # between the starts of two requests
         self.health = Health.WELL
         self._clock = clock
-        self._start, self.most = start, most
+        self._start, self._most = start, most
         self._limit = float(start)
         self._interval = 0.0
         self._started_at = self._slowed_at = self._paused_until = -math.inf
@@ -100,9 +100,9 @@ class Backoff:
         """Sit out a ban. With `for_good`, go on with half as many requests at once."""
         self._paused_until = max(self._paused_until, self._clock() + _BAN_PAUSES * FIRST_PAUSE)
         if for_good:
-            self.most = max(1, self.limit // 2)
-            self._start = min(self._start, self.most)
-            self._reduce(self.most)
+            self._most = max(1, self.limit // 2)
+            self._start = min(self._start, self._most)
+            self._reduce(self._most)
 
     def stop_slowing_down(self) -> None:
         """The host is well and only some of its answers are not, so do not wait for them."""
@@ -203,6 +203,6 @@ class Backoff:
             return  # one more request in its queue could time out
         if self._limit < self._start or latency < 2 * self._best_latency + 0.05:
             step = 1 if self._slowed_at == -math.inf else 1 / self._limit
-            self._limit = min(self._limit + step, self.most)
+            self._limit = min(self._limit + step, self._most)
         else:
             self._limit = max(self._limit - 0.5, self._start)

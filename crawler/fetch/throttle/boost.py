@@ -22,7 +22,7 @@ from crawler.fetch.retry import may_pass
 from crawler.fetch.throttle.flight import Flight
 from crawler.rules.url_patterns import section_of
 
-DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
+_DISTANT = 0.01  # seconds; nearer than this, more connections gain nothing
 _BUSY = 0.7  # of the requests that are allowed at once
 _FLAT, _QUEUED, _SLOW = 0.85, 0.8, 0.55  # speeds
 _JITTER = 0.025  # seconds that a busy machine of ours may add, and that no visitor would notice
@@ -90,17 +90,17 @@ class Boost:
             self.give_up()
         latency = now - started - min(flight.connecting, handshake)
         self._quickest, this.quickest = min(self._quickest, latency), min(this.quickest, latency)
-        if self._quickest >= max(DISTANT, _QUEUED * latency):
+        if self._quickest >= max(_DISTANT, _QUEUED * latency):
             self._quick_sections.add(section_of(flight.url))
         if started < this.began - self._quickest - handshake:  # it was counted as overdue
             latency = self._quickest + now - this.began
         this.answers += 1
         this.seconds += latency
         if response.headers:  # its body was read
-            is_kept = is_static(response.headers)
-            this.has_static_pages |= is_kept
-            this.has_other_pages |= not is_kept
-        if now - this.began >= 2 * max(self._quickest, DISTANT):
+            is_static = _is_static(response.headers)
+            this.has_static_pages |= is_static
+            this.has_other_pages |= not is_static
+        if now - this.began >= 2 * max(self._quickest, _DISTANT):
             self._judge(this, now, due=now - self._quickest - handshake)
             self._round = _Round(now)
 
@@ -122,11 +122,11 @@ class Boost:
 
     def _may_grow(self, this: _Round, now: float) -> bool:
         is_busy = this.seconds / (now - this.began) >= _BUSY * self.limit
-        are_static = this.has_static_pages and not this.has_other_pages
+        is_static = this.has_static_pages and not this.has_other_pages
         has_room = self.limit < self._most and self._rounds > 0
         newest = (each for each in self._under_way if self.deadline_for(each))
         is_borne = is_busy and all(each.has_headers for each in newest)
-        return has_room and is_borne and are_static and self._quickest >= DISTANT
+        return has_room and is_borne and is_static and self._quickest >= _DISTANT
 
     def _fall_back(self) -> None:
         step, self.limit = self.limit, max(self._usual, self.limit // 2)
@@ -138,7 +138,7 @@ class Boost:
         self._strained_rounds = -_SIGNS  # the queue must first drain
 
 
-def is_static(headers: Mapping[str, str]) -> bool:
+def _is_static(headers: Mapping[str, str]) -> bool:
     control = headers.get("Cache-Control", "")
     is_kept = any(name in headers for name in ("ETag", "Last-Modified", "Age")) or _is_kept(control)
     return bool(is_kept) and not (_is_made_for_us(control) or "Set-Cookie" in headers)

@@ -7,14 +7,14 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Self
 
 from crawler.config import Config
 from crawler.core.jobs import Job, Response
 from crawler.fetch.throttle.backoff import Backoff, Health
 from crawler.fetch.throttle.bans import Bans
-from crawler.fetch.throttle.boost import DISTANT, Boost, is_static
+from crawler.fetch.throttle.boost import Boost
 from crawler.fetch.throttle.flight import Flight
 from crawler.rules.known_hosts import facts_of
 from crawler.rules.results import Result
@@ -82,16 +82,6 @@ class Throttle:
         if self.boost and self.boost.is_open_to(url):
             return self.boost.limit
         return self._backoff.limit
-
-    def connections_to_open(self, start_page: Mapping[str, str]) -> int:
-        """How many connections are worth opening before the crawl, by the start page's headers.
-
-        They are only those that it would open within its first moments anyway.
-        """
-        closes = start_page.get("Connection", "").lower() == "close"
-        if closes or self._handshake < 2 * DISTANT or self._backoff.least_interval:
-            return 0
-        return self._backoff.most if is_static(start_page) else self._backoff.limit
 
     def wait(self) -> float:
         """Seconds until the next request may start."""
