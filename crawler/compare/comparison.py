@@ -102,6 +102,7 @@ class _Fates:
         read = (*(a.url for a in (*coverage.pages, *coverage.others)), *coverage.files)
         self._read = {relative(url, site) for url in read}
         self._unchecked = {relative(url, site) for url in coverage.unchecked}
+        self._failing = {relative(f.url, site) for f in report.broken}
         self._deleted = {relative(f.url, site) for f in report.broken if f.is_missing_file}
         before = earlier.coverage.pages if earlier and earlier.coverage else ()
         then = {relative(page.url, earlier.site): page for page in before} if earlier else {}
@@ -124,7 +125,8 @@ class _Fates:
         if entry.page in self._deleted and entry.page != entry.target:
             return Fate.MENDED
         if entry.page not in self._read:
-            return Fate.LEFT if entry.page.startswith(self._whole) else Fate.UNKNOWN
+            has_left = entry.page.startswith(self._whole) and entry.page not in self._failing
+            return Fate.LEFT if has_left else Fate.UNKNOWN
         page, mark, _ = entry.target.partition("#")
         if entry.reason == Reason.FORBIDDEN and page in self._met:
             return Fate.UNKNOWN  # the link is still there, and only the setting has gone

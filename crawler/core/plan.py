@@ -75,7 +75,9 @@ def need_of(node: Node, scope: Scope) -> Need:
             media, pdf=False
         )
     # Only its words tell a "not found" page that is served with status 200.
-    may_be_missing = roles & _AS_A_PAGE and urls.site_of(url) in scope.not_found
+    site = urls.site_of(url)
+    is_unprobed = site in scope.homes and not (scope.contains(url) or scope.config.render)
+    may_be_missing = roles & _AS_A_PAGE and (site in scope.not_found or is_unprobed)
     needs_body = node.needs_anchors or may_be_missing
     return Need.ANCHORS if is_readable and needs_body else Need.STATUS
 

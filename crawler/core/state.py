@@ -182,6 +182,8 @@ class CrawlState:
                 graph.crashed.add(node)
             if node.asked >= Need.LINKS and not (node.searched or graph.is_faceted(node)):
                 self._search(node, document, media_of(result) or Media.OTHER)
+            elif document.meta.gist.packed and not node.admitted:
+                graph.store.put_about(node.number, document)  # it may yet prove a soft 404
         self._scheduler.advance(node)
 
     def _search(self, node: Node, document: Document, media: Media) -> None:

@@ -26,6 +26,7 @@ class _Pages(NamedTuple):
     read: set[str]  # by their addresses now
     gone: set[str]  # the addresses from which they are redirected
     missing: set[str]  # whether deleted, renamed or just down, which only an audit can tell
+    replaced: set[str]  # by an error or a notice, whose anchors say nothing
 
     @property
     def settled(self) -> set[str]:
@@ -58,9 +59,10 @@ def merged(earlier: Report, now: Report, graph: LinkGraph, site: Site) -> Report
         findings=findings,
     )
     # A link is fixed only by what this crawl has seen, so the comparison gets only that.
+    anchors = {f"{url}#" for url in pages.replaced}
     seen = Coverage(
         files=(*pages.settled, *_old_addresses(earlier, now)),
-        unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone | pages.missing),
+        unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone | pages.missing | anchors),
     )
     return replace(_compared(replace(whole, coverage=seen), earlier), coverage=coverage)
 
@@ -85,7 +87,7 @@ def _with_spared_links(now: Report, site: Site) -> Report:
 
 
 def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pages:
-    pages, judge = _Pages(set(), set(), set()), LinkJudge(graph, site)
+    pages, judge = _Pages(set(), set(), set(), set()), LinkJudge(graph, site)
     then = {page.url: page for page in coverage_of(earlier).pages}
 
     def stands_in(page: Node, url: str) -> bool:
@@ -109,6 +111,8 @@ def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pa
             pages.gone.update({url} - {end.url})
         elif end is not node and _is_for_good(graph.chain(node)) and not is_a_notice:
             pages.gone.add(url)  # it was merged into another page
+        else:
+            pages.replaced.add(url)
     if now.complete:
         sources = (
             source for report in (earlier, now) for f in report.findings for source in f.sources
@@ -127,12 +131,16 @@ def _findings(earlier: Report, now: Report, pages: _Pages) -> tuple[Finding, ...
     settled, old_addresses = pages.settled | pages.missing, _old_addresses(earlier, now)
     found: dict[str, Finding] = {}
     for finding in faults_of(now):
+        page, is_an_anchor, _ = finding.url.partition("#")
+        if is_an_anchor and page in pages.replaced:
+            continue
         if sources := tuple(each for each in links_of(finding) if each.page in pages.read):
             found[finding.url] = replace(finding, sources=sources)
         elif finding.url in old_addresses:
             found[finding.url] = finding
     for before in earlier.findings:
-        unread = tuple(each for each in links_of(before) if each.page not in settled)
+        is_unjudged = "#" in before.url and before.url.partition("#")[0] in pages.replaced
+        unread = tuple(s for s in links_of(before) if is_unjudged or s.page not in settled)
         if before.url in found:
             finding = found[before.url]
             found[before.url] = _brought_forward(
@@ -179,7 +187,7 @@ def _unread(earlier: Report, pages: _Pages) -> list[str]:
     if pages.missing:
         problems.append(
             f"{_some_of(pages.missing, earlier)} went missing; only a new audit can tell whether"
-            " its links are now on another page, and which links still lead to it"
+            " the links that stood there are now on another page"
         )
     return problems
 

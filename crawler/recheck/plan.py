@@ -56,9 +56,9 @@ def with_partial_revisit(site: Site, earlier: Report) -> Site:
         for source in links_of(finding)
         if site.start_pages and _can_be_asked_for(source) and site.scope.owns(source.page)
     }
-    # A page that the last recheck found missing may be back.
-    missing = (urls.normalise(row.page, earlier.site) for row in earlier.carried if earlier.recheck)
-    for url in filter(None, missing):
+    # A page that the last recheck found missing may be back. An audit would have dropped it.
+    known = {page.url for page in coverage_of(earlier).pages}
+    for url in sorted(known & {urls.normalise(row.page, earlier.site) for row in earlier.carried}):
         if site.start_pages and _can_be_asked_for(Source(url)) and site.scope.owns(url):
             holders.setdefault(url, Source(url))
     # These are read anyway, so links to them are judged afresh.

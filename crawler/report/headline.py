@@ -93,6 +93,8 @@ def _outcome(report: Report) -> Headline:
 def _covered(report: Report) -> str:
     """Empty if that is the whole site."""
     under = f" under {readable(report.section)}" if report.section else ""
+    if report.recheck and not report.complete:
+        return f"{under}, as far as they could be rechecked"
     if not report.complete or "limit" in report.not_checked or "routes" in report.not_checked:
         pages = report.summary.pages
         return f" on the {count(pages, 'page')}{under} that {'was' if pages == 1 else 'were'} read"

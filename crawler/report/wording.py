@@ -227,7 +227,8 @@ def against_baseline(report: Report) -> str:
         report
     ).keys()
     if unseen := {entry.target for entry in report.carried} - settled:
-        return f"{counts}, {len(unseen):,} not seen again (their pages or targets were not read)"
+        named = ", ".join(sorted(unseen)[:3]) + (" and more" if len(unseen) > 3 else "")
+        return f"{counts}, {len(unseen):,} not seen again ({named}; pages or targets were not read)"
     return counts
 
 

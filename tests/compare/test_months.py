@@ -103,3 +103,11 @@ async def test_two_months_of_maintenance_fix_nothing(month):
     await month({"/": "<title>Home</title>" + links("a", "b", "blog", "lost")})
     notice = {"/": "<title>Back soon</title>" + links("a"), "/a": status(404)}
     assert not (await month(notice)).fixed and not (await month(notice)).fixed
+
+
+async def test_the_links_of_a_page_that_fails_for_months_stay_known(month):
+    first = await month()
+    for _ in range(3):
+        await month({"/a": status(500)}, retries=0)
+    (finding,) = (await month()).findings
+    assert (finding.known, finding.first_seen) == (True, first.started_at)

@@ -281,3 +281,19 @@ async def test_the_counts_of_an_unchanged_site_stay_as_they_are(site):
     before = await audited(site, Config(include=["^http"]))
     report = await audit(await audit(before))
     assert (report.summary, report.not_checked) == (before.summary, before.not_checked)
+
+
+async def test_a_page_that_an_audit_has_seen_leave_is_not_missed_by_its_rechecks(site):
+    write_report(await audited(site), "before.json")
+    del site.pages["/post/3"]
+    site.pages["/"] = links(*(path for path in site.pages if path.startswith("/post/")))
+    report = await audited(site, Config(baseline="before.json"))
+    assert report.carried and (await audit(await audit(report))).complete
+
+
+async def test_an_anchor_is_not_looked_for_on_a_stand_in(site):
+    site.pages["/post/3"] = "<title>Three</title>" + post(3, "/dead-3")
+    site.pages["/post/5"] = post(5, "/dead-5", "/post/3#top-3")
+    before = await audited(site)
+    site.pages["/post/3"] = NOTICE
+    assert broken(await audit(before)) == broken(before)

@@ -244,3 +244,11 @@ async def test_the_cells_of_a_password_export_are_not_taken_for_addresses(delimi
     Path("list.txt").write_text("\n".join(rows).replace(",", delimiter))
     with pytest.raises(UsageError, match="add a header"):
         await audit("list.txt")
+
+
+@pytest.mark.parametrize("rest", [")", "),", ").", ")'s", "**", "]", ")**:"])
+async def test_markup_whose_opening_was_cut_off(serve, rest):
+    site = await serve({"/a": "Here", "/Rye_(grain)": "There", "/smile:)": "Too"})
+    Path("list.txt").write_text(f"{site / 'a'}{rest}\n{site / 'Rye_(grain)'}\n{site / 'smile:)'}")
+    assert found(await audit("list.txt", OPEN)) == {}
+    assert not site.asked("/Rye_(grain")

@@ -326,3 +326,15 @@ async def test_a_query_does_not_bring_a_missing_page_to_life(serve):
     }
     site = await serve(pages, lambda r: editor(r) if r.path.startswith("/wiki/") else MISSING)
     assert found(await audit(site.url)) == {"/wiki/Oats?parent=Rye": "broken soft-404"}
+
+
+async def test_a_page_of_the_site_outside_the_folder_that_is_crawled(serve):
+    pages = {
+        "/": article("Home"),
+        "/docs/": article("Docs", "/blog/rye", "/blog/gone"),
+        "/blog/rye": article("Rye", "/blog/unread"),
+    }
+    site = await serve(pages, under("/blog/", page(GONE)))
+    report = await audit(site / "docs/")
+    assert (found(report), report.summary.pages) == ({"/blog/gone": "broken soft-404"}, 1)
+    assert not site.asked("/blog/unread")

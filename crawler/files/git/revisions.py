@@ -11,7 +11,6 @@ from crawler.files.git import renames
 from crawler.system import git
 
 _SHALLOW = "the clone is shallow, so run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub"
-_PARTIAL = "the clone lacks that commit's files, so run `git fetch --refetch --no-filter --no-tags`"
 
 
 class Revision:
@@ -48,14 +47,18 @@ class Revision:
             try:
                 git.run(copy, "read-tree", self._commit)
             except git.GitError:  # it lacks even the folders
-                raise UsageError(f"--since: {_PARTIAL}") from None
+                raise self._partial_clone() from None
             wanted = {p for p, (mode, _) in self._files.items() if mode[:2] != "10" or is_wanted(p)}
             left_out = _given(self._files.keys() - wanted)
             git.run(copy, "update-index", "--skip-worktree", "-z", "--stdin", given=left_out)
             git.run(copy, "checkout-index", "-z", "--stdin", given=_given(wanted))
             if not all(os.path.lexists(copy / path) for path in wanted):
-                raise UsageError(f"--since: {_PARTIAL}")
+                raise self._partial_clone()
             yield copy
+
+    def _partial_clone(self) -> UsageError:
+        fetch = f"git fetch --refetch --no-filter --no-tags origin {self._commit}"
+        return UsageError(f"--since: the clone lacks that commit's files, so run `{fetch}`")
 
     def renames(self, present: Collection[str], is_wanted: Callable[[str], bool]) -> dict[str, str]:
         """Today's names of the wanted files that have another one since."""

@@ -23,6 +23,8 @@ from crawler.system.patterns import LinearPattern
 _PART = re.compile(
     r"(/?)(?::(\w+)(?:\((GROUP)\))?|\((GROUP)\))([*+?]?)".replace("GROUP", r"(?:[^()]|\([^()]*\))*")
 )
+# A target may repeat what follows a name in the source, which means nothing there.
+_IN_A_TARGET = re.compile(r"(:[A-Za-z]\w*)(?:\((?:[^()]|\([^()]*\))*\))?(?:[*+?](?!\w))?")
 _EXCEPT = re.compile(r"\(\?!([^()]*)\)")  # how a group begins that matches all but some paths
 
 
@@ -82,7 +84,7 @@ def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
         return None  # it holds for some visitors only
     path = unquote(entry["source"])
     pattern, exception, names = _patterns(path)
-    target = re.sub(r"(:[A-Za-z]\w*)[*+?](?![\w])", r"\1", entry["destination"])
+    target = _IN_A_TARGET.sub(r"\1", entry["destination"])
     target = re.sub(r"\$(\d)", lambda m: f":{(['', *names] + [''] * 9)[int(m[1])]}", target)
     status = int(entry.get("statusCode") or (308 if entry.get("permanent", True) else 307))
     status = status if is_redirect else 200

@@ -106,7 +106,9 @@ def worth_a_probe(doubts: Iterable[Doubt], page_count: int) -> Iterator[Doubt]:
 
 def _read_pages(graph: LinkGraph, site: Site) -> Iterator[Node]:
     for node in graph.nodes:
-        if not node.admitted or media_of(node.result) is not Media.HTML:
+        if media_of(node.result) is not Media.HTML:
+            continue
+        if not (node.admitted or graph.store.about(node.number).gist.packed):
             continue
         is_in_a_trap = graph.unsearched.get(node) is Unsearched.TRAP or _grows(node.url)
         if not (is_in_a_trap or "#" in node.url or site.scope.is_local(node.url)):

@@ -39,6 +39,7 @@ _has_a_login = re.compile(r":[^/]*@").search
 _has_a_place_before = re.compile(r"[^?]*:https?://").match
 _LABEL = re.compile(r"\[[^\[\]]*\]$")  # as AsciiDoc puts one after an address
 _POSSESSIVE = re.compile(r"['\u2019]s$")
+_is_only_marks = re.compile(r"(?:\W|['\u2019]s)*").fullmatch
 _REACH = 20_000  # characters, so that one long line of JSON does not take quadratic time
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _EMPHASIS = "*_~'"
@@ -128,6 +129,11 @@ def _without_comment(text: str) -> str:
 
 def _without_last_marks(written: str, *, is_in_prose: bool) -> str:
     bare = written.rstrip(".:!?" if is_in_prose else ":").removesuffix("...")
+    # A search for addresses may have cut off the markup that opened before this one.
+    for opener, closer in _BRACKETS.items():
+        before = _up_to_unmatched(bare, opener, closer)
+        bare = before if _is_only_marks(bare[len(before) :]) else bare
+    bare = bare.removesuffix("**")
     if bare.count("/") <= 2 or "?" in bare:  # it does not end in a path
         return bare
     return _LABEL.sub("", _POSSESSIVE.sub("", bare) if is_in_prose else bare)
