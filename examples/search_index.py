@@ -28,6 +28,8 @@ def main(site: str, query: str) -> None:
             asyncio.run(build_index(site, db))
         except crawler.UnreadableError as error:
             print("The index is not complete:", error, file=sys.stderr)
+        # In quotes, no word is taken for the syntax of SQLite's queries.
+        query = " ".join('"' + word.replace('"', '""') + '"' for word in query.split())
         hits = db.execute("SELECT url, title FROM pages(?) ORDER BY rank LIMIT 10", [query])
         for url, title in hits:
             print(url, title)

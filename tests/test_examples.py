@@ -31,7 +31,7 @@ async def test_stream_findings(serve, command):
 
 async def test_search_index(serve, command):
     site = await serve({"/": links("care"), "/care": "<title>Care</title><p>Trim the wick."})
-    outcome = await command(site.url, "wick", program=[EXAMPLES / "search_index.py"])
+    outcome = await command(site.url, "the.wick", program=[EXAMPLES / "search_index.py"])
     assert outcome == (0, f"{site / 'care'} Care\n", "")
 
 

@@ -17,6 +17,7 @@ from crawler.system import git
 
 _REPORTS = ("links.md", "links.html", "links.json")
 _SUMMARY_BYTES = 1_000_000  # GitHub shows no summary at all if it passes 1 MiB
+_OF_A_BRANCH = 100  # commits
 _DEEPENED_BY = 1000  # commits, among which a branch has nearly always forked
 
 
@@ -102,6 +103,8 @@ def _fetch_the_base(root: Path) -> str:
     )
     base = parents[0] if is_a_merge else os.environ.get("BASE_SHA", "")
     alone = ["--depth=1"] if git.is_shallow(root) else []
+    if alone and is_a_merge:  # only the branch's own commits show which files it has removed
+        _fetch(root, f"--depth={_OF_A_BRANCH}", "origin", head)
     if not git.text(root, "cat-file", "-t", base):
         _fetch(root, *alone, "origin", base)
     if alone and not git.fork_point(root, base):

@@ -52,7 +52,9 @@ class Since:
         shown = client.within(site.scope).redact
         try:
             with self._revision.checked_out(_is_read) as copy:
-                faults, elsewhere = await self._audit(copy, repository, client)
+                renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
+                names = _earlier_names([_name_of(p, repository) for p in self._paths], renames)
+                faults, elsewhere = await self._audit(copy, names, repository, client)
         except git.GitError as error:
             raise UsageError(f"--since: {error}") from None
 
@@ -60,9 +62,7 @@ class Since:
             return relative(shown(url), shown(site.origin))
 
         self._entries = {Entry(spelt(page), spelt(url), reason) for page, url, reason in faults}
-        if faults:
-            renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
-            self._moved = {spelt(old): spelt(new) for old, new in self._as_urls(renames, site)}
+        self._moved = {spelt(old): spelt(new) for old, new in self._as_urls(renames, site)}
         scope = replace(site.scope, unchanged=frozenset(elsewhere))
         unreadable = {url for _, url, reason in faults if reason in _UNREADABLE}
         excused = frozenset(url for url in unreadable if self._is_untouched(url, site))
@@ -87,10 +87,9 @@ class Since:
         return found
 
     async def _audit(
-        self, copy: Path, repository: Repository, client: Client
+        self, copy: Path, names: list[str], repository: Repository, client: Client
     ) -> tuple[Set[Entry], Set[str]]:
-        named = (copy / _name_of(path, repository) for path in self._paths)
-        if not (paths := tuple(path for path in named if path.exists())):
+        if not (paths := tuple(copy / name for name in names if (copy / name).exists())):
             return set(), set()
         repositories, offline = Repositories(), replace(client.config, external=False)
         if twin := repositories.of(copy):
@@ -133,6 +132,17 @@ def _name_of(path: Path, repository: Repository) -> str:
         if path.is_file()
         else repository.name_of(path)
     )
+
+
+def _earlier_names(targets: list[str], renames: Mapping[str, str]) -> list[str]:
+    """The targets, and the pages that have since been moved into them from elsewhere."""
+    folders = tuple(f"{name}/".lstrip("/") for name in targets)
+    moved_in = (
+        old
+        for old, new in renames.items()
+        if f"{new}/".startswith(folders) and not f"{old}/".startswith(folders)
+    )
+    return [*targets, *(old for old in moved_in if media_of_name(old).is_page)]
 
 
 def _after_moves(entry: Entry, moved: Mapping[str, str]) -> Iterator[Entry]:

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from crawler.parse.lists import AddressList
 
 STDIN = Path("-")
-names_a_list = re.compile(r"-|.*\.(?:txt|csv|tsv|xml|xlsx?|ods)(?:\.gz)?", re.IGNORECASE).fullmatch
+names_a_list = re.compile(
+    r"-|.*\.(?:txt|csv|tsv|xml|xlsx?|ods)(?:\.gz)?|.*\.log(?:\.\d+)?", re.IGNORECASE
+).fullmatch
 _names_a_sitemap = re.compile(r".*(?:\.xml|site-?map.*\.txt)(?:\.gz)?", re.IGNORECASE).fullmatch
 
 

@@ -177,3 +177,21 @@ def test_the_checkout_may_lie_in_a_folder_of_the_workspace(run_step, repository,
         event = {"GITHUB_EVENT_NAME": "pull_request", "BASE_SHA": git("rev-parse", "HEAD").strip()}
     done = run_step("audit", INPUT_TARGET="lamps", INPUT_SINCE="true", **event)
     assert done.returncode == 0 and "::warning" not in done.stdout
+
+
+def test_a_shallow_merge_gets_the_history_that_proves_a_removal(
+    run_step, repository, git, monkeypatch
+):
+    settings = "site_name: Lamps\nplugins: [gen-files]"  # which could make any page
+    repository({"mkdocs.yml": settings, "docs/index.md": "[s](setup/)", "docs/setup.md": "Text"})
+    git("branch", "-M", "main")
+    git("checkout", "-qb", "change")
+    git("rm", "-q", "docs/setup.md")
+    repository({"docs/other.md": "More"})
+    git("checkout", "-qb", "merge", "main")
+    git("merge", "-q", "--no-ff", "--no-edit", "change")
+    git("config", "uploadpack.allowAnySHA1InWant", "true")
+    git("clone", "-q", "--depth=1", Path.cwd().as_uri(), "c")
+    event = {"GITHUB_EVENT_NAME": "pull_request", "GITHUB_SHA": git("rev-parse", "HEAD").strip()}
+    monkeypatch.chdir("c")
+    assert run_step("audit", INPUT_SINCE="true", **event).returncode == 1

@@ -72,6 +72,7 @@ def redirects_file(seed, statuses):
     rng = random.Random(seed)
     middles = [[("/a", ""), ("/b", ""), ("/c.html", ""), (f"/:{n}", f"/:{n}")] for n in "xy"]
     ends = [("", ""), ("", ""), ("/", ""), ("/*", "/:splat"), ("/*.html", ""), ("/:z.html", "")]
+    ends += [("/a*", "/a:splat")]
     rules = (source_and_target(rng, number, middles, ends) for number in range(6))
     return "".join(f"{source} {target} {rng.choice(statuses)}\n" for source, target in rules)
 

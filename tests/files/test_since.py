@@ -133,3 +133,11 @@ async def test_a_repository_that_git_distrusts_is_named_as_that(repository, monk
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     with pytest.raises(UsageError, match="dubious ownership"):
         await audit(".", SINCE)
+
+
+@pytest.mark.parametrize("target", ["guide", "guide/a.md"])
+async def test_a_target_that_the_change_has_moved_keeps_its_old_faults(repository, git, target):
+    repository({"docs/a.md": f"{prose(1)}\n\n[old](gone.md)", "docs/b.md": "# B"})
+    git("mv", "docs", "guide")
+    report = await audit(target, SINCE)
+    assert (len(report.broken), report.exit_status) == (1, 0)

@@ -436,3 +436,9 @@ async def test_a_lost_page_that_the_new_site_still_links_to(serve, files, is_a_f
     target = folder if is_a_folder else (await serve(new)).url
     (lost,) = (await audit(target, Config(was=(await serve(old)).url))).broken
     assert (lost.url.rpartition("/")[2], lost.reason) == ("jobs.html", "vanished")
+
+
+async def test_an_access_log_may_keep_its_name(serve):
+    Path("access.log").write_text('::1 - - [01/Jan/2027:00:00:00 +0000] "GET /jobs HTTP/1.1" 200 5')
+    report = await audit((await serve(NEW)).url, Config(was="access.log"))
+    assert found(report)["/jobs"] == "broken vanished"

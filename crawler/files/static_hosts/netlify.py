@@ -109,7 +109,7 @@ def _pattern(path: str) -> LinearPattern | None:
 
     def piece(text: str) -> str:
         if text in ("/*", "*"):
-            return "(?:/(?P<splat>.*))?" if text == "/*" else "(?P<splat>.*)"
+            return "(?:/(?P<splat>.*))?" if text == "/*" else "/?(?P<splat>.*)"
         if text.startswith(":"):  # all of its segment is the name, as in `:page.html`
             return f"(?P<{text[1:]}>[^/]+)" if text[1:].isidentifier() else "[^/]+"
         return re.escape(unquote(text))
