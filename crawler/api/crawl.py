@@ -141,6 +141,7 @@ async def crawl_without_checks(
     """Read the site's pages, and request no link for its own sake."""
     keeps_pages = on_page is not None
     async with resources(start, config, keeps_pages=keeps_pages) as (client, store):
+        client.expect_no_findings()
         site = await start.open(client)
         client = client.within(site.scope)
         state = CrawlState(site, store, checks_links=False, keeps_pages=keeps_pages)

@@ -90,6 +90,9 @@ class Client:
         if "crawler.fetch.http.fetcher" not in sys.modules:
             await asyncio.to_thread(import_module, "crawler.fetch.http.fetcher")
 
+    def expect_no_findings(self) -> None:
+        self._parser.expect_no_findings()
+
     def serve_many_calls(self) -> None:
         """For a client that outlives any one audit. It must be told to `forget` now and then."""
         self.hosts.forgives = True

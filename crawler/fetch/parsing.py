@@ -4,6 +4,7 @@ import base64
 import contextlib
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
@@ -39,6 +40,7 @@ _LOCATED_IN_FULL = 2 * limits.MB
 # A bad link in a template is on every page, and so among the first that fail. Later scans locate
 # those as they go, which spares each page a second reading.
 _FAILING_LINKS = 8
+_SCANS_OF_A_ROUND = 500  # after which those that were hardly seen are dropped
 # Equal options become one object, which a batch of calls then carries only once.
 _options_with = lru_cache(maxsize=16)(ParseOptions._replace)
 
@@ -62,16 +64,19 @@ class ResponseParser:
         self._browser = browser
         self._bytes_to_locate = _LOCATED_IN_FULL if has_cache else 0
         self._failing: frozenset[str] = frozenset()
+        self._room_for_failing = _FAILING_LINKS
+        self._sightings, self._scans = Counter[str](), 0  # of those links, in this round of scans
         self._not_found_views: dict[str, NotFoundPage | None] = {}  # by the URL of an app
+
+    def expect_no_findings(self) -> None:
+        """For a crawl that reports none, and so need not locate any link."""
+        self._room_for_failing = 0
 
     async def parse(self, job: Job, response: Response, client: Fetcher) -> Response:
         result, _, content, headers, start, _ = response
-        if (
-            not result.works
-            and len(self._failing) < _FAILING_LINKS
-            and _will_be_reported(job, result)
-        ):
+        if not result.works and self._room_for_failing and _will_be_reported(job, result):
             self._failing |= {job.url}
+            self._room_for_failing -= 1
         if content is None or not isinstance(result, Reply):
             return response
         body = Body(job.url, result.media, content, headers.get("Content-Type", ""))
@@ -145,6 +150,8 @@ class ResponseParser:
             document = await self.parsers.call(self.scan_markdown, body, options)
         else:
             document = await reader.scan(body, options)
+        if options.failing and options.with_links:
+            self._note_sightings(document)
         if not (document.links or (self._keeps_pages and options.with_links)):
             return document
         if 0 < size <= self._bytes_to_locate:
@@ -153,6 +160,14 @@ class ResponseParser:
                 everything = await reader.locate(body, options, None)
                 return document._replace(body=body, occurrences=everything)
         return document._replace(body=body)
+
+    def _note_sightings(self, document: Document) -> None:
+        """Stop searching each page for a failing link that proves to be in no template."""
+        self._sightings.update({urls.without_fragment(each.url) for each in document.occurrences})
+        self._scans += 1
+        if self._scans == _SCANS_OF_A_ROUND:
+            self._failing = frozenset(url for url in self._failing if self._sightings[url] > 1)
+            self._sightings, self._scans = Counter(), 0
 
     async def _not_found_view(self, body: Body, client: Fetcher) -> NotFoundPage | None:
         """What an app shows for a made-up route, unless that is its first view."""

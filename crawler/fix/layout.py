@@ -32,14 +32,17 @@ _is_underline = re.compile(r"\s*([^\w\s])\1{2,}\s*").fullmatch
 
 
 class Layout:
-    """The lines of one file."""
+    """The lines of one file. Most dead links need none, so it is read on first use."""
 
     def __init__(self, path: str) -> None:
-        self._media = media_of_name(path)
+        self._path, self._media = path, media_of_name(path)
+
+    @cached_property
+    def _lines(self) -> list[str]:
         try:
-            self._lines = re.split(r"\r\n?|\n", decoded(Path(path).read_bytes()))
+            return re.split(r"\r\n?|\n", decoded(Path(self._path).read_bytes()))
         except OSError:
-            self._lines = []
+            return []
 
     @property
     def has_front_matter(self) -> bool:

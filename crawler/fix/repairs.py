@@ -157,7 +157,8 @@ class Repairs:
 
     async def _layout_of(self, path: str) -> Layout:
         if path not in self._layouts:
-            self._layouts[path] = await asyncio.to_thread(Layout, path)
+            self._layouts[path] = Layout(path)
+            await asyncio.sleep(0)  # it may be read, and a row of files must not hold up the loop
         return self._layouts[path]
 
     def _as_written(self, dead: DeadLink, address: str) -> str | None:
