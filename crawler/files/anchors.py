@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, LinkVerdict, unverified
-from crawler.files.generators.inference import WHOLESALE
+from crawler.files.generators.inference import is_wholesale
 from crawler.files.includes import Includes
 from crawler.files.sources.dialects import BuiltPage
 from crawler.model import Reason
@@ -95,7 +95,7 @@ class MissingAnchors:
             anchors = self._anchors_of(page)
             if anchors and not anchors.made_by_build:
                 lacking = set(map(_letters, self._missing_on(page))) - {*map(_letters, anchors.ids)}
-                if len(lacking) >= WHOLESALE and len(lacking) > len(anchors.ids):
+                if is_wholesale(len(lacking), len(anchors.ids)):
                     found.add(page)
         return found
 
@@ -108,7 +108,7 @@ class MissingAnchors:
             missing.update(map(_letters, lacking := self._missing_on(page)))
             working += len(self._graph.fragments[page]) - len(lacking)
         found = missing & headings
-        return found if len(found) >= WHOLESALE and len(found) > working else set()
+        return found if is_wholesale(len(found), working) else set()
 
 
 def _letters(slug: str) -> str:

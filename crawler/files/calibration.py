@@ -8,8 +8,8 @@ That idea is only a hypothesis, and the project's own links test it. The first o
 4. Nothing in the project could make its page, so it is broken.
 5. Something could, so it is in doubt.
 
-A link in doubt works if the routes that the other links bear out lead to a file. Otherwise it is
-left to the build, with the reason.
+For a link in doubt, we try the routes that were inferred from the site's other links. If one leads
+to a file, the link works. Otherwise it is left to the build, with the reason.
 """
 
 from collections import defaultdict
@@ -21,7 +21,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, Case, LinkVerdict, broken, unverified
 from crawler.files.backend import FolderBackend
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.inference import WHOLESALE, key_of_route
+from crawler.files.generators.inference import WHOLESALE, is_wholesale, key_of_route
 from crawler.files.generators.project import folders_above
 from crawler.files.generators.resolution import Undecidable
 from crawler.files.sources.roles import SourceRole
@@ -153,7 +153,7 @@ class Calibration:
         return {
             section: (failed, failed + worked)
             for section, (failed, worked) in counts.items()
-            if failed >= WHOLESALE and failed > worked
+            if is_wholesale(failed, worked)
         }
 
 

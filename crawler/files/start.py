@@ -244,12 +244,12 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
         )
         paths = ["/".join(parts) for parts in pages]
         discovery = await discover(project, paths, client.parsers)
-        site, for_tests = await asyncio.to_thread(
+        site, left_out = await asyncio.to_thread(
             with_documentation_only, site, folder, discovery, project, paths
         )
-        pages = [parts for parts, path in zip(pages, paths, strict=True) if path not in for_tests]
-        skipped |= {tuple(path.split("/")) for path in for_tests}
-        generated = Generated(discovery, folder, set(paths) - for_tests)
+        pages = [parts for parts, path in zip(pages, paths, strict=True) if path not in left_out]
+        skipped |= {tuple(path.split("/")) for path in left_out}
+        generated = Generated(discovery, folder, set(paths) - left_out)
         site = await asyncio.to_thread(generated.added_to, site)
         repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
         backend = replace(

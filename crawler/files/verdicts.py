@@ -1,6 +1,7 @@
 """The verdicts on links in sources, where the generator or an include has a say."""
 
 from collections.abc import Callable
+from functools import cache
 
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node
@@ -50,6 +51,7 @@ class SourceRules:
         self._includes = Includes(graph)
         self._anchors = MissingAnchors(graph, self._includes, self._built_page)
         self._calibrations: dict[str, Calibration] = {}  # by their folders' URLs
+        self._links_to_many_files = cache(self._has_many_links_to_files)
 
     def rules(self) -> Rules:
         return Rules(
@@ -117,7 +119,7 @@ class SourceRules:
             Reason.NEEDS_BUILD, f"not in the sources, but the app of {manifest} may have it"
         )
 
-    def _links_to_many_files(self, page: Node) -> bool:
+    def _has_many_links_to_files(self, page: Node) -> bool:
         """If it does, the site's pages are files, and its bundler makes only scripts and sheets."""
         ends = {self._graph.end_of(link) for link in self._graph.targets_of(page, Role.PAGE)}
         return sum(end.is_a_page and not is_source(end.result) for end in ends) >= WHOLESALE

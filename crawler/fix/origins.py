@@ -32,6 +32,7 @@ _TEST = re.compile(
     r"(?:^|(?<=/))(?:_*(?:tests?|fixtures?|snapshots|mocks)_*|spec|e2e|cypress|testdata)(?=/)"
     r"|(?<=\.)(?:test|spec|stories)(?=\.\w+$)"
 )
+# Narrower than `is_test_data`, since `docs/tests/` may be a chapter whose links should be mended.
 _TEST_DATA = re.compile(r"^tests?/|(?:^|/)(?:_*(?:fixtures?|snapshots)_*|__tests__|testdata)/")
 
 

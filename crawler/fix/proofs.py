@@ -168,9 +168,8 @@ class Proofs:
         if fate.successor:
             address = await self._reworded(dead, fate, linked)
             old, new = fate.neighbours.by_anchor[name].heading, fate.successor.section.heading
-            is_sure = dead.rules is RuleKnowledge.KNOWN or _disputed_characters(
-                new
-            ) <= _disputed_characters(old)
+            newly_disputed = _disputed_characters(new) - _disputed_characters(old)
+            is_sure = dead.rules is RuleKnowledge.KNOWN or not newly_disputed
             return (
                 Proof(address, Evidence.RECORD if is_sure else Evidence.GUESS) if address else None
             )

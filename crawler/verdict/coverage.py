@@ -45,13 +45,14 @@ def coverage_of(
     unjudged |= set() if site.last_seeds else {Reason.VANISHED, Reason.WEAK_REDIRECT}
     inferred = (mount.url for mount in site.scope.mounts if mount.inferred)
     others = [node for node in graph.linked() if _is_other(node, graph, site)]
+    faulty = _pages_with_faults(tally)
     return Coverage(
         pages=addresses(node for node in graph.nodes if node.is_a_page),
         others=addresses(iter(others)),
         downloads=shown(node.url for node in others if _is_a_download(node)),
         files=shown(node.url for node in graph.nodes if _is_a_file(node, graph)),
-        passed=shown(_passed(graph, site, tally, set(others))),
-        linked=tuple(sorted(_linked(graph, site, tally, redact))),
+        passed=shown(_passed(graph, site, tally, set(others), faulty)),
+        linked=tuple(sorted(_linked(graph, site, faulty, redact))),
         unchecked=shown(_unchecked(graph, site, tally)),
         unjudged=tuple(sorted(map(str, unjudged))),
         whole=shown(_roots(site)) if is_whole else (),
@@ -89,7 +90,9 @@ def _is_a_download(node: Node) -> bool:
     return media is not None and not media.is_page and media not in (Media.FOLDER, Media.UNKNOWN)
 
 
-def _passed(graph: LinkGraph, site: Site, tally: Tally, others: set[Node]) -> Iterator[str]:
+def _passed(
+    graph: LinkGraph, site: Site, tally: Tally, others: set[Node], faulty: list[Node]
+) -> Iterator[str]:
     faults = {n.url for n, j in tally.reported.items() if j.verdict.level.needs_attention}
 
     def has_passed(node: Node) -> bool:
@@ -98,7 +101,7 @@ def _passed(graph: LinkGraph, site: Site, tally: Tally, others: set[Node]) -> It
 
     links = (node for node in graph.linked() if not node.searched and node not in others)
     yield from (node.url for node in islice(filter(has_passed, links), limits.RECORDED_PAGES))
-    for page in _pages_with_faults(tally):
+    for page in faulty:
         stored = graph.store.links(page.number)
         for number, _, name in stored.to(set(stored.all_targets())) if stored else ():
             target = graph.nodes[number]
@@ -115,9 +118,9 @@ def _pages_with_faults(tally: Tally) -> list[Node]:
 
 
 def _linked(
-    graph: LinkGraph, site: Site, tally: Tally, redact: Callable[[str], str]
+    graph: LinkGraph, site: Site, pages: list[Node], redact: Callable[[str], str]
 ) -> Iterator[tuple[str, str]]:
-    for page in _pages_with_faults(tally):
+    for page in pages:
         if not site.scope.is_local(page.url) and (stored := graph.store.links(page.number)):
             targets = (redact(graph.nodes[number].url) for number in set(stored.all_targets()))
             yield redact(page.url), " ".join(sorted(map(link_digest, targets)))

@@ -26,6 +26,11 @@ _ORDER = re.compile(r"^\d+[.](?=\D)|^\d\d?[-_](?=\D)|^\d{4}-\d\d-\d\d[-_]")
 _LOCALE = re.compile(r"\.[a-z]{2}(?:-[a-z]{2,4})?$")
 
 
+def is_wholesale(votes: int, against: int) -> bool:
+    """Whether links agree in such numbers that they show a rule of the site."""
+    return votes >= WHOLESALE and votes > against
+
+
 def is_a_page(path: str) -> bool:
     """Whether a generator may publish it under its name without the extension."""
     if path.endswith(_PROGRAMS):

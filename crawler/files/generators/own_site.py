@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from crawler import urls
 from crawler.core.scope import path_under
 from crawler.files.generators.generator import Generator, key_of
-from crawler.files.generators.inference import WHOLESALE
+from crawler.files.generators.inference import is_wholesale
 from crawler.files.generators.project import join
 from crawler.files.generators.resolution import Found, Missing
 from crawler.files.generators.sampling import may_be_a_route
@@ -45,7 +45,7 @@ class OwnSite:
         files = {self.respelt(address) for address in addresses} - {None}
         names = (unquote(str(url).removeprefix(self.root)) for url in files)
         failed = sum(not self.generator.project.has(name) for name in names)
-        return failed < WHOLESALE or 2 * failed <= len(files)
+        return not is_wholesale(failed, len(files) - failed)
 
     def _is_ours(self, route: str) -> bool:
         """The host may also serve other programs, old versions and short names such as `/chat`."""

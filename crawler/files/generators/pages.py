@@ -115,7 +115,10 @@ class GeneratedPage:
 
 @dataclass(frozen=True, slots=True)
 class NavigationFile(GeneratedPage):
-    """Its entries start from some folder of pages, which only their dead paths now show."""
+    """A sidebar or a menu, whose entries are written relative to some folder of pages.
+
+    To spell a new entry, we take that folder from the path that the dead one was resolved to.
+    """
 
     def spell(self, url: str, href: str, role: int) -> str | None:
         dead = (each for each in self.unanswered.values() if each.written == href)

@@ -8,9 +8,9 @@ import posixpath
 from collections.abc import Iterable, Mapping
 
 from crawler.files.generators.inference import (
-    WHOLESALE,
     Key,
     PageIndex,
+    is_wholesale,
     key_of_file,
     key_of_route,
     shared_start,
@@ -76,7 +76,7 @@ class RelativeRoutes:
                 only_from_the_top.add(path)
             elif from_the_page and not from_the_top:
                 only_from_the_page.add(path)
-        return _outnumber(only_from_the_top, only_from_the_page)
+        return is_wholesale(len(only_from_the_top), len(only_from_the_page))
 
     def _most_lie_elsewhere(self, links: Iterable[tuple[str, str]]) -> bool:
         """Whether links to other folders mostly give a bare name, and not a path.
@@ -94,8 +94,4 @@ class RelativeRoutes:
                 keys = self._namesakes(page, path)
                 is_a_vote = keys and key_of_route(missing) not in keys
                 (by_name if is_a_vote else against).add(path)
-        return _outnumber(by_name, against)
-
-
-def _outnumber(votes: set[str], against: set[str]) -> bool:
-    return len(votes) >= WHOLESALE and len(votes) > len(against)
+        return is_wholesale(len(by_name), len(against))

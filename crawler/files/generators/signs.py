@@ -13,6 +13,7 @@ from crawler.files.generators.inference import (
     Key,
     PageIndex,
     Routes,
+    is_wholesale,
     key_of_file,
     key_of_route,
 )
@@ -99,8 +100,7 @@ def _by_relative_routes(project: Project, pages: list[str], index: PageIndex) ->
     explained = {link for link in dead if routes.files_for(*link)[0]}
     links = {(page, path) for page in pages for path in relative_routes_in(project, page)}
     votes, against = ({path for _, path in each} for each in (explained, links - dead))
-    is_borne_out = len(votes) >= WHOLESALE and len(votes) > len(against)
-    return {page for page, _ in explained} if is_borne_out else set()
+    return {page for page, _ in explained} if is_wholesale(len(votes), len(against)) else set()
 
 
 def _by_anchors(project: Project, pages: list[str]) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from crawler.files.generators.inference import WHOLESALE
+from crawler.files.generators.inference import WHOLESALE, is_wholesale
 from crawler.files.generators.sampling import anchors_in, headings_in
 from crawler.files.sources.dialects import trimmed_slug
 
@@ -41,19 +41,21 @@ class SlugVote:
 
     def rule(self) -> SlugRule | None:
         """The rule that most anchors bear out, unless that is the usual one."""
-        best = max(_OTHER_RULES, key=lambda rule: len(self._votes_for(rule, self._anchors)))
-        return best if self._votes_for(best, self._anchors) else None
+        return self._winner(self._anchors)[0]
 
     def dead_on_github(self) -> set[str]:
         """In small letters, the anchors that another rule explains, if there are so many."""
-        anchors = {anchor.lower() for anchor in self._anchors}
-        return max((self._votes_for(rule, anchors) for rule in _OTHER_RULES), key=len)
+        return self._winner({anchor.lower() for anchor in self._anchors})[1]
 
-    def _votes_for(self, rule: SlugRule, anchors: set[str]) -> set[str]:
-        """None at all, unless they are many and outnumber those for the usual rule."""
+    def _winner(self, anchors: set[str]) -> tuple[SlugRule | None, set[str]]:
+        """With its votes, which must be many and outnumber those for the usual rule."""
+        winner, most = None, set[str]()
         if len(anchors) < WHOLESALE:
-            return set()
-        by_rule = anchors.intersection(map(rule, self._headings))
+            return winner, most
         by_usual = anchors.intersection(map(self._usual, self._headings))
-        votes = by_rule - by_usual
-        return votes if len(votes) >= WHOLESALE and len(votes) > len(by_usual - by_rule) else set()
+        for rule in _OTHER_RULES:
+            by_rule = anchors.intersection(map(rule, self._headings))
+            votes = by_rule - by_usual
+            if len(votes) > len(most) and is_wholesale(len(votes), len(by_usual - by_rule)):
+                winner, most = rule, votes
+        return winner, most

@@ -60,8 +60,13 @@ class Repository:
 
     def branch_has(self, branch: str, name: str) -> bool:
         """Whether a branch that this clone knows has a file."""
-        refs = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
+        refs = self._branches & {f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"}
         return any(git.text(self.root, "cat-file", "-t", f"{ref}:{name}") for ref in refs)
+
+    @cached_property
+    def _branches(self) -> set[str]:
+        places = ("refs/heads", "refs/remotes/origin")
+        return set(git.text(self.root, "for-each-ref", "--format=%(refname)", *places).split())
 
     def ignores(self, path: Path) -> bool:
         if path not in self._ignored:
