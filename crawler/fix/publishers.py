@@ -46,8 +46,8 @@ class RuleKnowledge(Enum):
 def leaves_its_app(page: str, address: str, site: FileSite) -> bool:
     """Whether the new address lies outside the site of an HTML page in a repository.
 
-    If the page has no generator, its folder counts as its site.
-    Such a page is often a program's, which finds the file where it has been moved to.
+    If the page has no generator, its folder counts as its site. A program often serves such a page,
+    and may still serve the moved file at its old address, so an edit could break the link.
     """
     backend, folder = site.backend_of(page), site.folder_of(page)
     body = folder.body_of(page) if folder and folder.has_sources else None

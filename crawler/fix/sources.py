@@ -62,7 +62,7 @@ class SourceFiles:
         return None if page is None else self._pages[page]
 
     def page_renamed_from(self, missing: str) -> str | None:
-        """The page whose source file git saw renamed from what would have made this URL."""
+        """A page's URL today, if git shows that the source of the `missing` one was renamed."""
         names, pages = self._segments(missing), set()
         for repository in self._repositories if names else ():
             history = repository.history

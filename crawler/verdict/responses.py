@@ -163,7 +163,7 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
 
 
 def _judge_catch_all(hops: Sequence[Hop]) -> LinkVerdict | None:
-    """The verdict on a link that ends where a probe beside it does."""
+    """If a made-up URL is redirected to the same page as this link, its own page is gone."""
     last = hops[-1]
     redirects = (hop.result for hop in hops if isinstance(hop.result, Redirect))
     ends = [result.probe_end for result in redirects if result.probe_end]
