@@ -16,10 +16,12 @@ async def test_a_link_whose_target_was_deleted(serve):
         <p><img alt="A kiln"></p>
         <nav><p><a>Here</a></p></nav> <ul><li><a>Current page</a></li></ul> <p><a></a>
         <a name=end>End</a> <a onclick=go()>Go</a> <img id=zoom> <img :src=picture>
-        <picture><source srcset=/><img alt=""></picture>"""
+        <picture><source srcset=/><img alt=""></picture>
+        <p>Or see <a href="">our terms</a>, or <a href="" class=more>more</a>.</p>"""
     report = await audit((await serve({"/": body})).url)
     empty = [f for f in report.findings if f.reason == "empty-link"]
     assert [(f.verdict, f.sources[0].line, f.sources[0].text) for f in empty] == [
+        ("warning", 6, "our terms"),
         ("warning", 1, "our prices"),
         ("warning", 2, "A kiln"),
     ]

@@ -21,10 +21,11 @@ def name_if_empty(node: LexborNode) -> str | None:
         if has_sources or not ONLY_FOR_SHOW.issuperset(attributes):
             return None
         return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
-    if attributes.keys() - {MARK} or not _is_in_running_text(node):
+    if attributes.get("href") or attributes.keys() - {"href", MARK}:
         return None
-    text = _shortened(node.text())
-    return f"<a>{text}</a>" if text else None
+    text = _shortened(node.text()) if _is_in_running_text(node) else ""
+    start = '<a href="">' if "href" in attributes else "<a>"
+    return f"{start}{text}</a>" if text else None
 
 
 def _is_in_running_text(link: LexborNode) -> bool:

@@ -180,12 +180,13 @@ def _read_hyperlinks(
             attributes = node.attributes
             if "name" in attributes:
                 names.add(attributes["name"] or "")
-            if "href" in attributes and _TELLING.isdisjoint(attributes) and not is_signed_in:
-                plain[attributes["href"] or ""] = None
+            href = attributes.get("href")
+            if href and _TELLING.isdisjoint(attributes) and not is_signed_in:
+                plain[href] = None
+            elif name := name_if_empty(node):
+                hrefs[_EMPTY][name] = None
             elif (href := href_of(attributes)) is not None:
                 hrefs[_role_of(node, href, usual, options)][href] = None
-            elif not attributes and (name := name_if_empty(node)):
-                hrefs[_EMPTY][name] = None
     return hrefs, names
 
 
