@@ -10,7 +10,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, LinkVerdict, unverified
 from crawler.files.generators.inference import is_wholesale
 from crawler.files.includes import Includes
-from crawler.files.sources.dialects import BuiltPage
+from crawler.files.sources.dialects import BuiltPage, Dialect
 from crawler.model import Reason
 from crawler.rules.anchors import Anchors
 from crawler.rules.results import is_source
@@ -61,7 +61,7 @@ class MissingAnchors:
         if built is None:
             return None
         names = (known for each in family if each for known in (*each.ids, *each.perhaps))
-        if not built.dialect.knows_slugs and any(_is_alike(name, known) for known in names):
+        if any(_may_be_made_of(name, known, built.dialect) for known in names):
             return _OTHER_SLUG
         if built.is_understood:
             return None
@@ -115,9 +115,11 @@ def _letters(slug: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))
 
 
-def _is_alike(anchor: str, slug: str) -> bool:
-    """Whether two rules could have made them of one heading, with a prefix or a number or so."""
-    if not slug.isascii() and anchor.isascii():
+def _may_be_made_of(anchor: str, slug: str, dialect: Dialect) -> bool:
+    """Whether the site's rule may make `anchor` of the heading of which ours has made `slug`."""
+    if dialect.knows_slugs:
+        return False
+    if not (dialect.keeps_letters or slug.isascii()) and anchor.isascii():
         return True  # its letters may have been spelt out in ASCII
     pairs = zip(anchor, slug, strict=False)
     if len(anchor) == len(slug) and all(_may_stand_for(*pair) for pair in pairs):

@@ -92,6 +92,10 @@ class Calibration:
             routes = built.generator.inferred
             if routes.files_at(key_of_route(link.written), routes.pairs_on(built.file)):
                 return WORKS
+        written = link.written if link else path if kind == SourceRole.ROOT_ROUTE else ""
+        page = self._backend.folder.path_in(case.page.url)
+        if is_a_misfit and case.role & Role.EMBEDDED and evidence.lies_above(page, written):
+            return WORKS
         return _left_to_the_build(doubt.cause if doubt else "our rules fail on most links like it")
 
     def notes(self) -> Iterator[str]:

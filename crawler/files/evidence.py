@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from crawler.files.generators.inference import Key, is_a_page, key_of_file, key_of_route
-from crawler.files.generators.project import Project, folder_of
+from crawler.files.generators.project import Project, folder_of, folders_above, join
 from crawler.files.git.repository import Repository
 from crawler.files.test_data import is_test_data
 from crawler.rules.media import media_of_name
@@ -79,6 +79,11 @@ class Evidence:
         if not (is_plain and self._project.is_folder(folder_of(path))) or self._project.has(path):
             return False
         return not (self._project.is_made_later(path) or self._is_named_by_a_script(path))
+
+    def lies_above(self, page: str, path: str) -> bool:
+        """Whether the path names a file if it starts from one of the folders that hold the page."""
+        files = (join(folder, path) for folder in folders_above(page))
+        return any(self._project.has(file) and not self._project.is_folder(file) for file in files)
 
     def is_written_by_a_script(self, path: str) -> bool:
         is_there = self._project.has(path)

@@ -194,3 +194,46 @@ async def test_on_github_a_link_may_climb_into_another_branch(repository, git):
     git("rm", "-q", "demo.gif")
     repository({"README.md": "![a](../assets/demo.gif) ![b](../assets/gone.gif) [c](../docs/a.md)"})
     assert await verdicts() == {"../assets/gone.gif": "broken", "../docs/a.md": "broken"}
+
+
+async def test_a_layout_of_any_generator_may_make_an_anchor(repository):
+    layout = {"docs/_includes/page.njk": '<h2 id="further-reading">Further reading</h2>'}
+    repository(UNKNOWN | layout | {"docs/a.md": "# A\n[a](#further-reading) [b](#glazing)"})
+    assert await verdicts() == {"#glazing": "broken"}
+
+
+async def test_an_href_that_begins_with_a_substitution_is_counted(repository):
+    repository({"content/a.md": "[a](|filename|/b.md) [b](c|d|.md)"})
+    assert await verdicts() == {"c|d|.md": "broken"}
+
+
+async def test_anchors_in_another_script_show_that_it_is_not_spelt_out(repository):
+    repository(UNKNOWN | {"docs/a.md": "## Обжиг\n[a](#firing)"})
+    assert await verdicts() == {"#firing": "needs-build"}
+    repository({"docs/b.md": each_topic("## Про {0}\n[a](#про-{0})")})
+    assert await verdicts() == {"#firing": "broken"}
+
+
+async def test_an_id_in_an_attribute_list_may_have_any_sign(repository):
+    repository(UNKNOWN | {"docs/a.md": "# A\n[a](#hot?){: #hot? } [b](#cold?)"})
+    assert await verdicts() == {"#cold?": "broken"}
+
+
+@pytest.mark.parametrize("link", ["[a](../api/{0}.html)", "[{0}]\n\n[{0}]: ../api/{0}.html"])
+async def test_many_links_that_climb_out_of_a_site_lead_to_its_neighbours(repository, link):
+    book = {"book.toml": "[book]", "src/SUMMARY.md": "- [A](a.md)\n- [B](b.md)", "src/b.md": "# B"}
+    repository(book | {"src/a.md": "[a](../api/clay.html)"})
+    assert await verdicts() == {"../api/clay.html": "needs-build"}
+    repository({"src/a.md": each_topic(link) + "[b](../b.html)"})
+    assert await verdicts() == {"../b.html": "needs-build"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "link"), [({"docs/_config.yml": "title: A"}, "img/{0}.png"), ({}, "/img/{0}.png")]
+)
+async def test_pictures_that_all_start_from_a_folder_above(repository, settings, link):
+    pictures = {f"docs/img/{topic}.png": "PNG" for topic in TOPICS}
+    repository(settings | pictures | {"docs/parts/a.md": each_topic(f"![a]({link})")})
+    assert await verdicts() == {}
+    os.remove("docs/img/clay.png")
+    assert list(await verdicts()) == [link.format("clay")]

@@ -8,14 +8,14 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import urlsplit
 
-from crawler.files.generators.inference import PageIndex, Routes, key_of_route
+from crawler.files.generators.inference import WHOLESALE, PageIndex, Routes, key_of_route
 from crawler.files.generators.project import Project, folder_of, join, stem_of
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
-from crawler.files.generators.sampling import routes_in
-from crawler.files.generators.slugs import SlugVote
+from crawler.files.generators.sampling import relative_routes_in, routes_in
+from crawler.files.generators.slugs import SlugVote, given_id_or
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
@@ -23,7 +23,7 @@ from crawler.rules.media import media_of_name
 from crawler.urls import with_slash_of
 
 _HOPS = 5
-_ID = re.compile(r"""\bid=["']([\w-]+)["']""")
+ids_in = re.compile(r"""\bid=["']([\w-]+)["']""").findall
 _makes_anchors = re.compile(
     r"\b(?:id|name)=.?\{|<h[1-6]|(?m:^#+ )"
     r"|readFile|\.(?:Raw)?Content|RenderShortcodes|\{%-? *include"
@@ -56,6 +56,7 @@ class Generator(ABC):
         self.ids: list[str] = []  # the paths by which settings name pages, if not their files'
         self.inferred = Routes(PageIndex(()), set())
         self.redirected: list[str] = []  # how the routes begin that a rule with a wildcard takes
+        self._has_neighbours = False  # other sites on its host, to which many of its links climb
 
     @abstractmethod
     def read(self) -> None:
@@ -109,6 +110,8 @@ class Generator(ABC):
                 else Undecidable(answer, "only some hosts allow its last slash", False)
             )
         is_a_file = _extension_of(path) not in ("", ".html")
+        if self._has_neighbours and not is_a_file and self._leaves_the_site(page, path):
+            return Elsewhere(path)
         if files and (is_a_file or route is None):
             missing = files[0]
         else:
@@ -191,10 +194,25 @@ class Generator(ABC):
         answers = ((r, self.resolve(page, r, Role.HYPERLINK)) for r, page in distinct.items())
         failed = {key_of_route(route) for route, answer in answers if not isinstance(answer, Found)}
         self.inferred = Routes(index, failed)
+        relative = ((p, path) for p in self.pages for path in relative_routes_in(self.project, p))
+        outward = {path for page, path in relative if self._leaves_the_site(page, path)}
+        self._has_neighbours = len(outward) >= WHOLESALE
         if not self.dialect.knows_slugs:
-            vote = SlugVote(map(self.project.text, self.pages), self.dialect.slugs[0])
-            if rule := vote.rule():
-                self.dialect = self.dialect._replace(slugs=(rule,))
+            self._infer_slugs()
+
+    def _infer_slugs(self) -> None:
+        vote = SlugVote(map(self.project.text, self.pages), self.dialect.slugs[0])
+        if rule := vote.rule():
+            self.dialect = self.dialect._replace(slugs=(partial(given_id_or, rule),))
+        keeps_letters = vote.keeps_letters(self.dialect.slugs[0])
+        self.dialect = self.dialect._replace(keeps_letters=keeps_letters)
+
+    def _leaves_the_site(self, page: str, path: str) -> bool:
+        """Whether a relative route climbs above the site, and not just a step too far."""
+        if not path.startswith("../") or self.pages[page] is None or media_of_name(path).is_source:
+            return False
+        is_outside = self.route_named(page, path, Role.HYPERLINK) is None
+        return is_outside and not self.file_at(join(path.replace("../", "")))
 
     def publish_at(self, address: str) -> None:
         """Take the site's URL, or only its path, from the settings."""
@@ -260,7 +278,7 @@ class Generator(ABC):
         ids, plain = set[str](), set[str]()
         for folder in (join(self.home, name) for name in folders):
             for name in self.project.under(folder):
-                ids.update(_ID.findall(text := self.project.text(join(folder, name))))
+                ids.update(ids_in(text := self.project.text(join(folder, name))))
                 plain.update(() if _makes_anchors(text) else [name])
                 if media_of_name(name).is_page:
                     self.pages.setdefault(join(folder, name), None)

@@ -10,7 +10,7 @@ _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
 _BEFORE = r"""(?:\]\(|\]: |\b(?:href|to)=["'])"""
 _PATH = r"""[^\s"'()#?<>{}]*+"""
 _FROM_THE_ROOT = re.compile(rf"{_BEFORE}(/(?!/){_PATH})")
-_RELATIVE = re.compile(rf"\]\((?![/`]|[\w+.-]*:)({_PATH})[#)]")
+_RELATIVE = re.compile(rf"(?m)\](?:\(|: +)(?![/`]|[\w+.-]*:)({_PATH})(?:[#)]|\r?$)")
 _ANCHOR = re.compile(rf"\]\((?![\w+.-]*:){_PATH}#([^\s()]++)\)")
 _HEADING = re.compile(r"(?m)^#{1,6} +(.+)")
 _MARKUP = re.compile(r"[`*\[]|\](?:\([^()]*\))?")

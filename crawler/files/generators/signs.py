@@ -22,11 +22,10 @@ from crawler.files.generators.relative import RelativeRoutes
 from crawler.files.generators.sampling import anchors_in, relative_routes_in, routes_in
 from crawler.files.generators.settings import front_matter
 from crawler.files.generators.slugs import SlugVote
-from crawler.files.generators.unknown import Unknown, is_about_the_project
+from crawler.files.generators.unknown import Unknown, is_a_template, is_about_the_project
 from crawler.rules.media import media_of_name
 
 _PAGES_OF_A_FOLDER = 4
-_TEMPLATE_FOLDERS = {"templates", "_templates", "layouts", "_layouts", "_includes", "overrides"}
 
 
 def may_have_a_site(project: Project, pages: Iterable[str]) -> bool:
@@ -64,7 +63,7 @@ def templates_of(project: Project) -> Unknown:
     """HTML that is only a part of some program's pages."""
     generator = Unknown(project, "")
     for file in project.files:
-        if file.endswith((".html", ".htm")) and _TEMPLATE_FOLDERS.intersection(file.split("/")):
+        if file.endswith((".html", ".htm")) and is_a_template(file):
             generator.pages[file] = None
     return generator
 

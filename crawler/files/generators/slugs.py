@@ -9,6 +9,15 @@ from crawler.files.sources.dialects import trimmed_slug
 
 SlugRule = Callable[[str], str]
 
+_GIVEN_ID = re.compile(r"(?:\[#([^\]\s]+)\]|\{/\*? ?([^*/\s]+) ?\*?/\})\s*$")
+
+
+def given_id_or(rule: SlugRule, heading: str) -> str:
+    """Several generators take an id in the form `Title [#id]` or `Title {/*id*/}`."""
+    if given := _GIVEN_ID.search(heading):
+        return given[1] or given[2]
+    return rule(re.sub(r"\{%[^{}]*%\}", "", heading))
+
 
 def _dashed_with_capitals(heading: str) -> str:
     return re.sub(r"[\W_]+", "-", heading).strip("-")
@@ -42,6 +51,11 @@ class SlugVote:
     def rule(self) -> SlugRule | None:
         """The rule that most anchors bear out, unless that is the usual one."""
         return self._winner(self._anchors)[0]
+
+    def keeps_letters(self, rule: SlugRule) -> bool:
+        """Whether many anchors show that letters outside ASCII stay as they are."""
+        anchors = {anchor for anchor in self._anchors if not anchor.isascii()}
+        return len(anchors.intersection(map(rule, self._headings))) >= WHOLESALE
 
     def dead_on_github(self) -> set[str]:
         """In small letters, the anchors that another rule explains, if there are so many."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
-from crawler.files.generators.generator import Generator, key_of
+from crawler.files.generators.generator import Generator, ids_in, key_of
 from crawler.files.generators.inference import PageIndex, Routes, key_of_file, key_of_route
 from crawler.files.generators.labels import labels_in, targets_in
 from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
@@ -14,7 +14,7 @@ from crawler.files.generators.relative import RelativeRoutes
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import may_be_a_route, routes_in
 from crawler.files.generators.settings import front_matter, parse
-from crawler.files.generators.slugs import SlugRule, SlugVote
+from crawler.files.generators.slugs import given_id_or
 from crawler.files.sources.dialects import (
     MICROMARK_NOTE_IDS,
     Dialect,
@@ -42,6 +42,7 @@ SETTINGS = "|".join(_FOLDERS)
 _is_a_part = re.compile(
     r"(?:^|/)(?:_(?!index|posts|sidebar|navbar)|(?:snippet|partial|include)s/)"
 ).search
+is_a_template = re.compile(r"(?:^|/)(?:_?(?:templates|layouts)|_includes|overrides)/").search
 _ADDRESSES = "id|permalink|url|slug|path|aliases|redirect_from|redirects?"
 # At a repository's root, these are read on GitHub.
 is_about_the_project = re.compile(
@@ -51,15 +52,7 @@ is_about_the_project = re.compile(
 
 _names_code = re.compile(r"`.*`|@\w+").fullmatch  # as the generators of API references allow
 _has_a_myst_label = re.compile(r"(?m)^\(\S+\)=[ \t\r]*$").search
-_GIVEN_ID = re.compile(r"(?:\[#([^\]\s]+)\]|\{/\*? ?([^*/\s]+) ?\*?/\})\s*$")
 _NOTE_IDS = ("fn:{label}", "fn-{label}", "fn:{number}", "fn{number}", *MICROMARK_NOTE_IDS)
-
-
-def _slug(rule: SlugRule, heading: str) -> str:
-    """Several generators take an id in the form `Title [#id]` or `Title {/*id*/}`."""
-    if given := _GIVEN_ID.search(heading):
-        return given[1] or given[2]
-    return rule(re.sub(r"\{%[^{}]*%\}", "", heading))
 
 
 class Unknown(Generator):
@@ -69,7 +62,7 @@ class Unknown(Generator):
     is_understood = False
     dialect = Dialect(
         frozenset({Syntax.ATTRIBUTES, Syntax.INDENTED_BLOCKS}),
-        (partial(_slug, trimmed_slug), github_slug),
+        (partial(given_id_or, trimmed_slug), github_slug),
         note_ids=_NOTE_IDS,
         knows_slugs=False,
         knows_references=False,
@@ -113,8 +106,9 @@ class Unknown(Generator):
                 for address in (text for text in value.texts() if "{" not in text):
                     self._add_address(page, key, address)
         self._relative = RelativeRoutes(self.project, index, self.home, self.pages)
-        if rule := SlugVote(map(self.project.text, self.pages)).rule():
-            self.dialect = self.dialect._replace(slugs=(partial(_slug, rule),))
+        self._infer_slugs()
+        if self.settings:
+            self.dialect = self.dialect._replace(theme_ids=self._ids_in_templates())
         if any(map(_has_a_myst_label, map(self.project.text, self.pages))):
             self.dialect = self.dialect._replace(syntax=self.dialect.syntax | {Syntax.MYST})
             self._labels = {n for page in self.pages for n in labels_in(self.project.text(page))}
@@ -193,6 +187,11 @@ class Unknown(Generator):
         self.add_route(address, page)
         if key == "slug" and address[0] != "/":
             self._index.files[key_of_file(page)[:-1] + key_of_route(address)].append(page)
+
+    def _ids_in_templates(self) -> frozenset[str]:
+        templates = filter(is_a_template, self.project.under(self.home))
+        texts = (self.project.text(join(self.home, name)) for name in templates)
+        return frozenset(name for text in texts for name in ids_in(text))
 
     def _pages_under(self, folder: str) -> list[str]:
         files = (join(folder, name) for name in self.project.under(folder))

@@ -111,6 +111,7 @@ class Dialect(NamedTuple):
     numbers_empty_slugs: bool = False  # even the first
     is_github: bool = False
     knows_slugs: bool = True  # False if another rule may make the headings' anchors
+    keeps_letters: bool = False  # True if that rule is known not to spell any out in ASCII
     knows_anchors: bool = True  # False if a plugin or a setting may add any
     knows_references: bool = True  # False if `[text][label]` may be defined elsewhere
     theme_ids: frozenset[str] = frozenset()  # those that every page gets
