@@ -30,6 +30,7 @@ class Folder:
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
     clean_urls: bool = False  # a.html answers /a
     ignores_last_slash: bool = False  # and /a/ too
+    ignores_case: bool = False
     has_sources: bool = False  # it is shown as a forge shows a repository
     shows_html: bool = True  # or else its code, as a forge does
     rules: RedirectRules = field(default_factory=RedirectRules)
@@ -87,7 +88,7 @@ class Folder:
             return None
         *folders, name = self._parts_in(url)
         parts = tuple(filter(None, (*folders, name)))
-        entry = self.tree.find(parts)
+        entry = self._entry(parts)
         if entry and not entry.is_folder:
             # A forge passes over a slash after a file's name, and a web host does not.
             is_on_a_forge = not self.shows_html or (
@@ -154,8 +155,23 @@ class Folder:
         content_type = "application/xhtml+xml" if parts[-1].lower().endswith(".xhtml") else ""
         return Body(url, media, InFile(self.tree.path_of(parts)), content_type)
 
-    def _file(self, parts: Parts) -> TreeEntry | None:
+    def _entry(self, parts: Parts) -> TreeEntry | None:
         entry = self.tree.find(parts)
+        if entry is None and self.ignores_case:
+            return self._in_small_letters.get("/".join(parts).lower())
+        return entry
+
+    @cached_property
+    def _in_small_letters(self) -> dict[str, TreeEntry]:
+        """Each file and folder by its path in small letters."""
+        return {
+            "/".join(parts[:end]).lower(): TreeEntry(parts[:end], is_folder=end < len(parts))
+            for parts in self.files
+            for end in range(1, len(parts) + 1)
+        }
+
+    def _file(self, parts: Parts) -> TreeEntry | None:
+        entry = self._entry(parts)
         return entry if entry and not entry.is_folder else None
 
     def _index(self, folder: Parts) -> TreeEntry | None:

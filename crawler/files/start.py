@@ -18,6 +18,7 @@ from crawler.files.additions import with_folders
 from crawler.files.address import infer_address
 from crawler.files.apps import Apps
 from crawler.files.backend import FolderBackend
+from crawler.files.dead_symlinks import dead_symlinks
 from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generated import Generated
@@ -206,6 +207,7 @@ async def _with_built(
     folder = replace(
         folder,
         ignores_last_slash=hosting.ignores_last_slash,
+        ignores_case=hosting.ignores_case,
         withheld=hosting.withheld,
         functions=hosting.functions,
     )
@@ -251,6 +253,7 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
         skipped |= {tuple(path.split("/")) for path in left_out}
         generated = Generated(discovery, folder, set(paths) - left_out)
         site = await asyncio.to_thread(generated.added_to, site)
+        site = replace(site, seeds=[*site.seeds, *dead_symlinks(site, folder, project)])
         repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
         backend = replace(
             backend,

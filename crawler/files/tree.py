@@ -29,6 +29,7 @@ class FileTree:
         self.absent: set[Parts] = set()  # what counts as there, though it is not on the disk
         self.unreadable: list[str] = []  # folders
         self.symlinks: set[Parts] = set()  # those that have been listed
+        self.dead_symlinks: dict[Parts, str] = {}  # likewise, each with the path that it holds
         self._prefix = os.path.join(os.path.normpath(root), "").removeprefix(f".{os.sep}")
         self._listings: dict[Parts, dict[str, TreeEntry]] = {}
         self._names: dict[str, Parts] = {os.path.realpath(root): ()}  # by real path
@@ -44,8 +45,9 @@ class FileTree:
     def file_to_read(self, *parts: str) -> Path | None:
         """None if there is no such file, or it is a symlink that leads out."""
         entry = self.find(parts)
-        is_readable = entry and not entry.is_folder and entry.parts not in self.exits
-        return Path(self.path_of(parts)) if is_readable and parts not in self.absent else None
+        if entry is None or entry.is_folder or entry.parts in self.exits:
+            return None
+        return None if entry.parts in self.absent else Path(self.path_of(entry.parts))
 
     def stored(self, parts: Parts) -> bytes | None:
         """The content of an absent file, if it can be had."""
@@ -87,7 +89,9 @@ class FileTree:
                 return listing
             for entry in found:
                 is_link = entry.is_symlink()
-                if (not is_link or os.path.exists(entry)) and (entry.is_dir() or entry.is_file()):
+                if is_link and not os.path.exists(entry):
+                    self.dead_symlinks[(*folder, utf8_name(entry.name))] = os.readlink(entry)
+                elif entry.is_dir() or entry.is_file():
                     parts = (*folder, name := utf8_name(entry.name))
                     if is_link:
                         self.symlinks.add(parts)

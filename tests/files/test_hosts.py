@@ -155,3 +155,32 @@ async def test_the_hosts_functions_may_answer_where_there_is_no_file(files, proj
     files(project, folder=".")
     report = await audit("site")
     assert broken(report) == dead and report.complete
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"wrangler.toml": '# main = "old.js"\n[assets]\ndirectory = "site"\n[vars]\nmain = "x"'},
+        {"wrangler.jsonc": '{/* "main": "old.js", */ "assets": {"directory": "site",},}'},
+        {"wrangler.json": '{"env": {"live": {"assets": {"directory": "site"}}}}'},
+    ],
+)
+async def test_only_cloudflares_real_settings_count(files, settings):
+    files({"index.html": links("/a/", "/gone"), "a/index.html": "A", "_redirects": "/a/ /gone"})
+    files(settings, folder=".")
+    assert broken(await audit("site")) == {"/a/", "/gone"}
+
+
+async def test_cloudflares_settings_may_be_damaged(files):
+    files({"site/index.html": "Home", "wrangler.toml": '[assets\ndirectory = "site"'}, folder=".")
+    (note,) = (await audit("site")).notes
+    assert "wrangler.toml could not be read" in note
+
+
+async def test_netlify_ignores_letter_case_and_keeps_its_own_files_back(files):
+    hrefs = links("/About#us", "/About#them", "/shop/RYE.png", "/SHOP/", "/Gone", "/_headers")
+    pages = {"index.html": hrefs, "about.html": "<h1 id=us>Us</h1>", "Shop/index.html": "Shop"}
+    files(pages | {"Shop/rye.png": "", "_headers": ""})
+    assert "/SHOP/" in broken(await audit("site"))
+    files({"netlify.toml": '[build]\npublish = "site"'}, folder=".")
+    assert broken(await audit("site")) == {"/About#them", "/Gone", "/_headers"}

@@ -102,3 +102,29 @@ async def test_a_symlink_may_lead_out_of_a_sparse_checkout(repository, git):
     git("commit", "-qm", "Show it at the top")
     git("sparse-checkout", "set", "docs")
     assert [url.partition("#")[2] for url in broken(await audit("."))] == ["x"]
+
+
+async def test_a_checkout_that_has_plain_files_for_symlinks(repository, git):
+    """That is git's default on Windows."""
+    hrefs = "[a](index.md#kilns) [b](index.md#x) [c](pictures/a.png) [d](pictures/b.png)"
+    repository({"docs/a.md": hrefs, "p/a.md": "# Kilns\n[e](b.md)", "p/b.md": "", "img/a.png": ""})
+    Path("README.md").symlink_to("p/a.md")
+    Path("docs/index.md").symlink_to("../README.md")
+    Path("docs/pictures").symlink_to("../img")
+    repository({})
+    with_symlinks = broken(await audit("."))
+    assert len(with_symlinks) == 3
+    git("config", "core.symlinks", "false")
+    git("rm", "-qr", ".")
+    git("checkout", "-q", "HEAD", "--", ".")
+    assert not Path("README.md").is_symlink()
+    assert broken(await audit(".")) == with_symlinks
+
+
+async def test_a_page_that_is_a_symlink_to_nothing(repository):
+    repository({"docs/a.md": "# Kilns", ".gitignore": "build"})
+    Path("README.md").symlink_to("docs/gone.md")
+    Path("docs/api.md").symlink_to("../build/api.md")
+    (finding,) = (await audit(".")).findings
+    (source,) = finding.sources
+    assert (finding.verdict, source.page, source.href) == ("broken", "/README.md", "docs/gone.md")

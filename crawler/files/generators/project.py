@@ -92,7 +92,7 @@ class Project:
             return decoded(content) if len(content) < limits.SETTINGS_BYTES else ""
         with contextlib.suppress(OSError, UsageError):
             if self.can_read(path):
-                return read_text(Path(self._tree.path_of(_parts(path))))
+                return read_text(Path(self._tree.path_of(_parts(self.real(path)))))
         return ""
 
     def is_made_later(self, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import posixpath
 import unicodedata
 from collections import defaultdict
 from functools import cached_property
@@ -10,6 +11,8 @@ from pathlib import Path
 from crawler.files.git.repository import Repository
 from crawler.files.tree import FileTree, Parts, TreeEntry, utf8_name
 from crawler.system import git
+
+_HOPS = 8  # from one symlink to the next
 
 
 class PublishedTree(FileTree):
@@ -67,7 +70,37 @@ class PublishedTree(FileTree):
             elif (target := self._target_of(parts)) in self._sparse:
                 listing[name] = TreeEntry(tuple(target.split("/")), target in self._names_in)
                 self.absent.add(listing[name].parts)
+        for name in [name for name in listing if (*folder, name) in self._plain_symlinks]:
+            self._follow(listing, (*folder, name))
         return listing
+
+    def _follow(self, listing: dict[str, TreeEntry], symlink: Parts) -> None:
+        """Let a file that stands for a symlink lead where that would."""
+        self.symlinks.add(symlink)
+        target = symlink
+        for _ in range(_HOPS):
+            if target in self._plain_symlinks:
+                path = posixpath.join(*target[:-1], self._plain_symlinks[target])
+                target = tuple(posixpath.normpath(path).split("/"))
+        is_folder = self._names_in.get("/".join(target[:-1]), {}).get(target[-1])
+        if target[0] in ("..", ""):
+            self.exits.add(symlink)
+        elif is_folder is None or target in self._plain_symlinks:
+            self.dead_symlinks[symlink] = self._plain_symlinks[symlink]
+            del listing[symlink[-1]]
+        else:
+            listing[symlink[-1]] = TreeEntry(target, is_folder)
+
+    @cached_property
+    def _plain_symlinks(self) -> dict[Parts, str]:
+        """Each with the path that it holds."""
+        found = {}
+        for name in self._repository.plain_symlinks:
+            file = self._repository.root / name
+            if name.startswith(self._git_prefix) and file.is_file() and not file.is_symlink():
+                parts = utf8_name(name.removeprefix(self._git_prefix)).split("/")
+                found[tuple(parts)] = file.read_bytes().decode(errors="surrogateescape")
+        return found
 
     def _target_of(self, parts: Parts) -> str:
         """The path in the tree to which a symlink leads, even if that is not on the disk."""

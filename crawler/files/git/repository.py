@@ -10,6 +10,8 @@ from crawler.files.git.history import History
 from crawler.files.git.remotes import Publication, publication_of
 from crawler.system import git
 
+_SYMLINK_MODE = "120000"
+
 
 class Repository:
     """One checkout."""
@@ -37,6 +39,14 @@ class Repository:
         prefix = f"{self.name_of(folder)}/".lstrip("/")
         names = [name.removeprefix(prefix) for name in self._files if name.startswith(prefix)]
         return None if self.refusal else names
+
+    @cached_property
+    def plain_symlinks(self) -> set[str]:
+        """The symlinks that were checked out as files that hold a path, as is usual on Windows."""
+        if git.text(self.root, "config", "--type=bool", "core.symlinks") != "false":
+            return set()
+        rows = git.fields(self.root, "ls-files", "-z", "--stage") if not self.refusal else []
+        return {row.partition("\t")[2] for row in rows if row.startswith(_SYMLINK_MODE)}
 
     @cached_property
     def history(self) -> History:

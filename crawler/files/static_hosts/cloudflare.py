@@ -11,7 +11,8 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.files.static_hosts.rules import Rule
-from crawler.files.static_hosts.settings import HostRules, files_above, publishes
+from crawler.files.static_hosts.settings import HostRules
+from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
 from crawler.system.patterns import LinearPattern, glob_matcher
@@ -20,26 +21,11 @@ MOST_STATIC_RULES, _MOST_DYNAMIC_RULES = 2000, 100
 _LONGEST_LINE = 2000
 _STATUSES = ("200", "301", "302", "303", "307", "308")
 _PLACEHOLDER = re.compile(r"(\*|:[A-Za-z]\w*)")
-# One pattern for TOML, JSON, and JSON with comments.
-_OUTPUT = re.compile(r"""\b(?:pages_build_output_dir|directory)"?\s*[=:]\s*["']([^"'\n\0]*)""")
 
 
-def settings_for(folder: Path) -> str | None:
-    """The text of the file that publishes the folder on Cloudflare, if there is one."""
-    for file in files_above(folder, "wrangler.toml", "wrangler.json", "wrangler.jsonc"):
-        text = read_text(file)
-        if any(publishes(file, folder, path) for path in _OUTPUT.findall(text)):
-            return text
-    return None
-
-
-def has_clean_urls(settings: str) -> bool:
-    return not re.search(r"""(?m)^[^#/\n]*\bhtml_handling"?\s*[=:]\s*["']none""", settings)
-
-
-def other_spellings(settings: str) -> Rule:
+def other_spellings(settings: Wrangler) -> Rule:
     """Where no file has the very name, `/a/index` is taken for `/a`. Workers drop `.html` too."""
-    ending = "/index" if "pages_build_output_dir" in settings else r"(?:/index|/index\.html|\.html)"
+    ending = "/index" if settings.is_pages else r"(?:/index|/index\.html|\.html)"
     regex = f"(?P<path>/.+?){ending}"
     return Rule("", regex, LinearPattern(regex), {}, ":path", 200, forced=False)
 

@@ -8,29 +8,26 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from crawler.files.generators.settings import GeneratorSetting
 from crawler.files.static_hosts.settings import files_above
+from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree
 from crawler.system.files import read_text
 
 _SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".py", ".go", ".rb")
 _ANY_PAGE = ["/**", "!*.*"]
-_HAS_A_WORKER = re.compile(r"""(?m)(?:^|[{,])[ \t]*"?main"?\s*[=:]""")
-_HAS_A_FALLBACK = re.compile(r"""\bnot_found_handling"?\s*[=:]\s*["'](?!none)""")
-_WORKER_FIRST = re.compile(r"""\brun_worker_first"?\s*[=:]\s*(\[[^\]]*|true)""")
 
 
-def paths_of_functions(folder: Path, wrangler: str) -> tuple[str, ...]:
-    """`wrangler` is the text of Cloudflare's settings for the folder, if it has any."""
-    return (*_of_a_worker(wrangler), *_on_cloudflare_pages(folder), *_on_vercel(folder))
+def paths_of_functions(folder: Path, wrangler: Wrangler | None) -> tuple[str, ...]:
+    of_a_worker = _of_a_worker(wrangler.assets) if wrangler and wrangler.has_a_worker else []
+    return (*of_a_worker, *_on_cloudflare_pages(folder), *_on_vercel(folder))
 
 
-def _of_a_worker(settings: str) -> list[str]:
+def _of_a_worker(assets: GeneratorSetting) -> list[str]:
     """A Worker gets the paths that it names, and all that nothing else answers."""
-    if not _HAS_A_WORKER.search(settings):
-        return []
-    first = "".join(_WORKER_FIRST.findall(settings))
-    named = [path.replace("/*", "/**") for path in re.findall(r"""["'](!?/[^"']*)""", first)]
-    gets_the_rest = first == "true" or not _HAS_A_FALLBACK.search(settings)
+    first = assets["run_worker_first"]
+    named = [path.replace("/*", "/**") for path in first.texts()]
+    gets_the_rest = first.value is True or assets["not_found_handling"].text("none") == "none"
     return [*(_ANY_PAGE if gets_the_rest else ()), *named]
 
 

@@ -10,6 +10,7 @@ from crawler.files.static_hosts import cloudflare, functions, netlify
 from crawler.files.static_hosts.rules import RedirectRules, Rule
 from crawler.files.static_hosts.settings import UNREADABLE, files_above
 from crawler.files.static_hosts.vercel import read_vercel, rules_in_json
+from crawler.files.static_hosts.wrangler import read_wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
 
@@ -24,22 +25,25 @@ class Hosting(NamedTuple):
     origin: str  # empty if it is not known
     has_clean_urls: bool | None  # None if it is not known
     ignores_last_slash: bool  # of a clean URL
+    ignores_case: bool
     withheld: set[Parts]  # the files that are not published
     functions: tuple[str, ...]  # patterns for the paths that its programs may answer
     notes: list[str]
 
 
 def hosting_of(tree: FileTree) -> Hosting:
-    file, on_cloudflare = tree.file_to_read("_redirects"), cloudflare.settings_for(tree.root)
+    file = tree.file_to_read("_redirects")
+    on_cloudflare, wrangler_notes = read_wrangler(tree.root)
     read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
     rules, notes = read_redirects(file) if file else ([], [])
     of_netlify, netlify_notes = netlify.read_netlify_toml(tree.root)
     of_vercel, is_clean, vercel_notes = read_vercel(tree.root)
     rules += [*(of_netlify or ()), *of_vercel]
-    notes += [*netlify_notes, *vercel_notes, *_notes_on_other_hosts(tree)]
-    withheld = set[Parts]()
+    notes += [*wrangler_notes, *netlify_notes, *vercel_notes, *_notes_on_other_hosts(tree)]
+    is_on_netlify = of_netlify is not None and not on_cloudflare
+    withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else set()
     if on_cloudflare:
-        is_clean, withheld = cloudflare.has_clean_urls(on_cloudflare), cloudflare.withheld(tree)
+        is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree)
         if is_clean:
             rules += [*cloudflare.without_html(rules, tree)]
             rules.append(cloudflare.other_spellings(on_cloudflare))
@@ -50,9 +54,16 @@ def hosting_of(tree: FileTree) -> Hosting:
     # The hosts above let a.html answer both /a and /a/, and GitHub Pages only the first.
     origin = _origin_in_cname(tree)
     has_clean_urls = True if is_clean is None and origin else is_clean
-    computed = functions.paths_of_functions(tree.root, on_cloudflare or "")
+    computed = functions.paths_of_functions(tree.root, on_cloudflare)
     return Hosting(
-        RedirectRules(rules), origin, has_clean_urls, bool(is_clean), withheld, computed, notes
+        RedirectRules(rules),
+        origin,
+        has_clean_urls,
+        bool(is_clean),
+        is_on_netlify,
+        withheld,
+        computed,
+        notes,
     )
 
 

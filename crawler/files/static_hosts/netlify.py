@@ -17,6 +17,7 @@ from crawler.files.static_hosts.settings import (
 from crawler.system.files import read_text
 from crawler.system.patterns import LinearPattern
 
+OWN_FILES = (("_redirects",), ("_headers",))  # which it reads, and does not publish
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
 
 
