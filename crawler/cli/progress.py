@@ -12,6 +12,7 @@ from crawler.cli.console import say
 
 LOG_SECONDS = 10
 _TICK_SECONDS = 0.1
+_ECHO_SECONDS = 0.2  # `timeout` sends its signal twice, to the command and to its group
 
 
 async def ticks(task: asyncio.Task[Any]) -> AsyncIterator[None]:
@@ -23,11 +24,16 @@ async def ticks(task: asyncio.Task[Any]) -> AsyncIterator[None]:
 @contextlib.contextmanager
 def on_interrupt(stop: Callable[[], object]) -> Iterator[None]:
     """The first Ctrl-C, or a CI runner's SIGTERM, calls `stop`. A second ends the process."""
-    loop = asyncio.get_running_loop()
+    loop, first_at = asyncio.get_running_loop(), None
 
     def handle(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        loop.call_soon_threadsafe(stop)
+        nonlocal first_at
+        if first_at is None:
+            first_at = time.monotonic()
+            loop.call_soon_threadsafe(stop)
+        elif time.monotonic() - first_at > _ECHO_SECONDS:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
 
     before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

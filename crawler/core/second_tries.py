@@ -14,6 +14,7 @@ from crawler.rules.results import (
     Redirect,
     RedirectKind,
     Reply,
+    Result,
     Via,
     fault_of,
     has_failed,
@@ -37,19 +38,26 @@ def about_answers(
 ) -> list[SecondTry]:
     chains = (graph.chain(node) for node in unsuccessful if not node.hops)
     found = [doubt for chain in chains for doubt in doubts(chain, scope, as_written)]
-    # Servers call many things `text/html`, so only the body tells a page from an image. And some
+    # Servers call many things HTML or text, so only the body tells those from an image. And some
     # give a page only if they are asked for one, as they were if a hyperlink came first.
     found += [
         SecondTry(node)
         for node in graph.nodes
         if node.roles & Role.NO_PAGE
-        and media_of(graph.end_of(node).result) is Media.HTML
+        and is_of_a_wrong_type(node, graph.end_of(node).result)
         and (
             _is_secondhand(node)
             or not (node.sent_referer or node.second_tries or scope.owns(node.url))
         )
     ]
     return _one_for_each_node(found)
+
+
+def is_of_a_wrong_type(asset: Node, result: Result | None) -> bool:
+    """For a script, a sheet or an image. Of these, only an image cannot be plain text."""
+    media = media_of(result)
+    is_an_image = not asset.roles & (Role.SCRIPT | Role.SHEET)
+    return media is Media.HTML or (media is Media.PLAIN and is_an_image)
 
 
 def doubts(chain: list[Node], scope: Scope, as_written: Mapping[str, str]) -> list[SecondTry]:

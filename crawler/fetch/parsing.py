@@ -16,7 +16,7 @@ from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Scope
 from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.parse_options import parse_options_for
-from crawler.parse.document import Body, Document, Links, PageKind, ParseOptions
+from crawler.parse.document import Body, Document, Links, Lock, PageKind, ParseOptions
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.known_hosts import ANY_HOST, facts_of
 from crawler.rules.media import Media
@@ -84,6 +84,9 @@ class ResponseParser:
         try:
             if job.need is Need.BODY:
                 return Response(result, content=body.read(), headers=headers)
+            if result.status == 403:
+                is_locked = not client.scope.actions and await self._asks_for_a_password(body)
+                return Response(Failure(Fault.LOCKED, 403) if is_locked else result)
             if job.need is Need.DIGEST:
                 result = replace(result, digests=_digests(body.read()))
             if not job.need.parses(result.media, pdf=client.scope.config.pdf):
@@ -113,6 +116,13 @@ class ResponseParser:
         elif self._keeps_pages:
             document = document._replace(headers=tuple(headers.items()))
         return Response(result, document, headers=headers, start=start)
+
+    async def _asks_for_a_password(self, body: Body) -> bool:
+        """Whether it has a form for a password alone, as a protected post has."""
+        if b"password" not in body.read():
+            return False
+        page = await self.parsers.scan(body, ParseOptions(with_links=False))
+        return page.meta.lock is Lock.PASSWORD
 
     async def _document(self, job: Job, body: Body, client: Fetcher) -> Document | Failure:
         scope = client.scope

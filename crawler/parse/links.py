@@ -8,6 +8,7 @@ from itertools import chain
 from crawler import urls
 from crawler.parse.document import Anchored, Document, Links, ParseOptions, Role
 from crawler.parse.resolve import Fragments, Resolver
+from crawler.rules.actions import gives_a_command
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
@@ -80,7 +81,7 @@ class LinkCollector:
                 self._as_written[written] = url
             if role & Role.PAGE and "?" in url:
                 self.pages_with_a_query.append(url)
-                if self._options.signed_in and not role & Role.FOLLOW and self._is_own(url):
+                if not role & Role.FOLLOW and self._may_act(url):
                     self.by_role[Role.ACTS].append(url)
                     continue
             names = resolved[url]
@@ -107,8 +108,10 @@ class LinkCollector:
         if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):
             links[role | Role.INSECURE] += [url for url in resolved if url.startswith("http://")]
 
-    def _is_own(self, url: str) -> bool:
-        return urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
+    def _may_act(self, url: str) -> bool:
+        """For a link with a query that robots are told not to follow."""
+        is_own = urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
+        return is_own and (self._options.signed_in or gives_a_command(url))
 
     def _leaves_base(self, href: str) -> bool:
         url = None if is_absolute(href) else self._resolver.split(href)[0]

@@ -136,7 +136,11 @@ class _StandIns:
     def _by_the_old_page(self, suspect: _Suspect) -> LinkVerdict | None:
         old, node, landing, page = suspect
         if (media := media_of(page.result)) is not Media.HTML:
-            is_no_page = old.minhash and node is landing and media in (Media.OTHER, Media.UNKNOWN)
+            is_no_page = (
+                old.minhash
+                and node is landing
+                and media in (Media.OTHER, Media.PLAIN, Media.UNKNOWN)
+            )
             return _NO_PAGE if is_no_page or (page.result and page.result.status == 204) else None
         if node is landing and self._was_a_download(old, page):
             return _NO_DOWNLOAD

@@ -16,7 +16,7 @@ HEADINGS = {
     Verdict.OK: "Working",
 }
 _NOT_CHECKED = {
-    "action": "that may act on the signed-in account",
+    "action": "that may change something on the site",
     "build": "that only the site's generator can judge",
     "excluded": "excluded",
     "external": "on other sites",

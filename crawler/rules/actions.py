@@ -60,9 +60,12 @@ _is_reading = re.compile(
     r"|_?sort(?:_?(?:by|desc))?|order(?:_?by)?|year|month|day|date|format|feed|oldid",
     re.IGNORECASE,
 ).fullmatch
+_NAME_OF_A_COMMAND = "action|do|mode|op|task"
 _is_reading_command = re.compile(
-    r"(?:action|do|mode|op|task)=(?:view|show|read|list|display)", re.IGNORECASE
+    rf"(?:{_NAME_OF_A_COMMAND})=(?:view|show|read|list|display)", re.IGNORECASE
 ).fullmatch
+# A visitor may give these too. Whoever is signed in might have them recorded or mailed.
+_FOR_A_VISITOR = "browse|diff|download|get|history|index|print|raw|rss|search"
 _is_search = re.compile(r"s|search|query|keywords?").fullmatch
 _is_an_id = re.compile(r"(?:[A-Z]+-)?\d+|[0-9a-fA-F-]*\d[0-9a-fA-F-]*").fullmatch
 _ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")
@@ -111,6 +114,16 @@ def url_acts(url: str) -> bool:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", "/".join([path, *values]))
     names_an_action = (re.fullmatch(_NAMES_AN_ACTION, part) for part in re.split("[/:]", spaced))
     return bool(re.search(_ACTS_ON_A_THING, path)) or any(names_an_action)
+
+
+def gives_a_command(url: str) -> bool:
+    """Whether its query tells a program to do something that is not known only to read."""
+    return any(
+        re.fullmatch(_NAME_OF_A_COMMAND, name, re.IGNORECASE)
+        and not _is_reading_command(f"{name}={value}")
+        and not re.fullmatch(_FOR_A_VISITOR, value, re.IGNORECASE)
+        for name, value in parameters_of(url)
+    )
 
 
 def is_sign_out(url: str) -> bool:

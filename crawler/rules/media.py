@@ -28,6 +28,7 @@ class Media(StrEnum):
         "text/javascript application/javascript application/x-javascript",
     )
     TEXT = "text", "code anchors"  # any other file of a repository, which has lines to link to
+    PLAIN = "plain", "", "", "text/plain"  # as a careless server may call any file
     FOLDER = "folder"  # a folder of a repository
     OTHER = "other"
     UNKNOWN = "unknown"  # no media type, and no body seen
@@ -80,6 +81,11 @@ def media_of_type(content_type: str) -> Media:
 
 def media_of_name(name: str) -> Media:
     return _BY_EXTENSION.get(name[name.rfind(".") :].lower(), Media.OTHER)
+
+
+def is_binary(start: bytes) -> bool:
+    """By the control characters that the MIME Sniffing standard looks for."""
+    return re.search(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]", start) is not None
 
 
 def starts_like_html(body: bytes) -> bool:

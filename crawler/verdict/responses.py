@@ -111,7 +111,7 @@ _SKIPS = {
     Reason.UNCHANGED: skipped(Reason.UNCHANGED, "on another site, and no part of the change"),
     Reason.ROBOTS: skipped(Reason.ROBOTS, "disallowed by robots.txt"),
     Reason.SCHEME: skipped(Reason.SCHEME, "not an http(s) URL"),
-    Reason.ACTION: skipped(Reason.ACTION, "may act on the signed-in account"),
+    Reason.ACTION: skipped(Reason.ACTION, "may change something on the site"),
     Reason.PLACEHOLDER: skipped(Reason.PLACEHOLDER, "the name is reserved, and never public"),
     Reason.HOST: skipped(Reason.HOST, "the site's host serves this path itself"),
     Reason.TEMPLATE: skipped(Reason.TEMPLATE, "holds a template expression"),

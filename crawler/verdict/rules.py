@@ -12,6 +12,7 @@ from functools import cached_property
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.scope import Scope
+from crawler.core.second_tries import is_of_a_wrong_type
 from crawler.core.verdicts import (
     ARRIVES,
     WORKS,
@@ -25,6 +26,7 @@ from crawler.core.verdicts import (
 )
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
+from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
 from crawler.rules.results import Fault, Reply, fault_of
 from crawler.rules.url_patterns import section_of, url_pattern_of
@@ -32,6 +34,7 @@ from crawler.rules.url_patterns import section_of, url_pattern_of
 _STAND_INS = (Fault.SOFT_404, Fault.FALLBACK)
 _MIXED = warning(Reason.MIXED_CONTENT, "loaded over http by an https page")
 _IS_A_PAGE = broken(Reason.WRONG_CONTENT, "a script, sheet or image is answered with an HTML page")
+_IS_A_TEXT = broken(Reason.WRONG_CONTENT, "an image is answered with plain text, or with nothing")
 _WRONG_HASH = broken(Reason.WRONG_CONTENT, "its content does not match the integrity hash")
 _EMPTY_FACET = skipped(Reason.VARIANTS, "a view that the site's software offers, and that is empty")
 _ON_A_FACET = skipped(Reason.VARIANTS, "it stands only on views, and is not dead")
@@ -74,6 +77,8 @@ class UsualRules:
             return None
         reply = self._reply_to(case, verdict)
         is_a_stand_in = fault_of(self._graph.end_of(case.node).result) in _STAND_INS
+        if reply and reply.is_markup and reply.media is Media.PLAIN:
+            return _IS_A_TEXT if is_of_a_wrong_type(case.node, reply) else None
         return _IS_A_PAGE if is_a_stand_in or (reply and reply.is_markup) else None
 
     def wrong_hash(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:

@@ -90,6 +90,23 @@ async def test_an_interrupt_prints_what_was_found(command, serve, number):
     assert outcome.status == 130 and "/gone" in outcome.out and "interrupted" in outcome.out
 
 
+async def test_a_signal_that_comes_twice_at_once_counts_once(command, serve):
+    """`timeout` sends it to the command, and then to the command's whole group."""
+    program = """
+import signal
+from crawler.api.audit import Audit
+from crawler.cli import main
+stop = Audit.stop
+Audit.stop = lambda self: (signal.raise_signal(signal.SIGTERM), stop(self))
+main()
+"""
+    site = await serve({"/": links("gone", "a"), "/a": links("b"), "/b": SILENCE})
+    process = await command.start(site.url, "--concurrency", "1", program=["-c", program])
+    await site.until_asked("/b")
+    process.terminate()
+    assert "/gone" in (await command.finish(process)).out
+
+
 async def test_a_closed_pipe_is_no_error(command, files):
     options, writing = os.pipe()
     os.close(options)

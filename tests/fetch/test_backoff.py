@@ -118,3 +118,10 @@ def test_the_handshakes_of_new_connections_are_no_slowness(host):
         host.now += 0.3
         host.backoff.record(started, FINE, handshake=0.2)
     assert host.backoff.limit == 32
+
+
+def test_a_host_that_has_answered_may_count_requests_by_the_minute(host):
+    host.answers(FINE, 20)
+    while host.backoff.health is not Health.HOPELESS:
+        host.answers(Reply(503))
+    assert 60 < host.now < 90

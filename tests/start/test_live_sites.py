@@ -184,3 +184,32 @@ async def test_the_crawl_does_not_wait_for_the_sitemap(serve):
     site.pages["/sitemap.xml"] = sitemap
     report = await audit(site.url, Config(timeout=3, retries=0))
     assert found(report) == {"/gone": "broken not-found", "/hidden": "warning orphan"}
+
+
+async def test_a_command_that_robots_are_told_to_leave_is_not_given(serve):
+    body = """<a rel=nofollow href="/wiki?action=maintain">Run maintenance</a>
+        <a rel=nofollow href="/wiki?action=history;id=Rye">History</a>
+        <a rel=nofollow href="/wiki?sort=age">Oldest</a> <a href="/wiki?do=recent">News</a>"""
+    site = await serve({"/": body})
+    report = await audit(site.url)
+    assert broken(report) == {"/wiki?action=history;id=Rye", "/wiki?sort=age", "/wiki?do=recent"}
+    assert report.not_checked == {"action": 1} and not site.asked("/wiki?action=maintain")
+
+
+async def test_an_image_that_is_answered_with_text(serve):
+    page = "<img src=deleted><img src=empty><img src=mistyped><script src=app></script>"
+    answers = {"/deleted": "DeletedPage", "/empty": "", "/mistyped": b"GIF89a\1\0", "/app": "go()"}
+    site = await serve({"/": page} | {path: plain(body) for path, body in answers.items()})
+    wrong = dict.fromkeys(("/deleted", "/empty"), "broken wrong-content")
+    assert found(await audit(site.url)) == wrong
+
+
+async def test_links_that_only_a_script_of_the_start_page_writes(serve):
+    script = (
+        r"""<script>rows = [{"name": "\x3ca href=\"/rye\"\x3eRye"}, '<a href="/about">']</script>"""
+    )
+    site = await serve({"/": links("/about") + script, "/about": "About"})
+    (note,) = (await audit(site.url)).notes
+    assert "/rye" in note and "--render" in note
+    site = await serve({"/": links("/about", "/rye") + script, "/about": "About", "/rye": "Rye"})
+    assert not (await audit(site.url)).notes

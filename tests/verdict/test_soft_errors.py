@@ -208,6 +208,8 @@ async def test_a_program_is_not_given_a_page_that_says_it_is_missing(serve):
     [
         ("/press/", PASSWORD, True),
         ("/press/", SIGN_IN, True),
+        ("/press/", Reply(PASSWORD, 403), True),
+        ("/page/5/", f"<article>Rye</article><article>{PASSWORD}</article>", False),
         ("/login", SIGN_IN, False),
         ("/kirjaudu", SIGN_IN.replace("<form", "<form action=/kirjaudu"), False),
         ("/press/", f"<p>{text('news', 120)}</p>{SIGN_IN}", False),

@@ -17,7 +17,7 @@ from crawler import limits, urls
 from crawler.core.jobs import Job, Need, Response
 from crawler.fetch.http import encodings
 from crawler.rules.challenges import SEARCHED_BYTES, has_challenge_header, is_challenge_page
-from crawler.rules.media import Media, media_of_type, starts_like_html
+from crawler.rules.media import Media, is_binary, media_of_type, starts_like_html
 from crawler.rules.refresh import AT_ONCE_SECONDS, read_refresh
 from crawler.rules.results import (
     Failure,
@@ -34,7 +34,7 @@ from crawler.rules.results import (
 
 _LARGE_BYTES = 4 * limits.MB
 _SNIFFED_BYTES = 512
-_START_SECONDS = 2  # for the start of a body that only might tell us something
+_START_SECONDS = 2
 _ASCII = bytes(range(128))
 
 
@@ -62,13 +62,15 @@ class ResponseReader:
                 return whole._replace(start=_start_of(whole.content, response))
         except encodings.ERRORS:
             return Response(Failure(Fault.GARBLED, result.status, "it could not be decoded"))
+        if result.media is Media.PLAIN and result.works:
+            start = await body.start_if_quick(_SNIFFED_BYTES)
+            return Response(result if start is None or is_binary(start) else _as_markup(result))
         if result.media is Media.HTML:
-            start = b""
-            with contextlib.suppress(TimeoutError, aiohttp.ClientError, *encodings.ERRORS):
-                async with asyncio.timeout(_START_SECONDS):
-                    start = await body.start(SEARCHED_BYTES)
+            start = await body.start_if_quick(SEARCHED_BYTES) or b""
             if is_challenge_page(start):
                 return Response(Failure(Fault.CHALLENGE, result.status))
+            if own and result.status == 403:  # it may only ask for a password
+                return Response(result, content=start, headers=response.headers)
             result = _as_markup(result) if starts_like_html(start) else result
             return Response(result, start="" if own else _start_of(start, response))
         return Response(result)
@@ -113,6 +115,13 @@ class _Body:
     async def start(self, size: int) -> bytes:
         await self.ends_within(size)
         return self.decoded(size)[0]
+
+    async def start_if_quick(self, size: int) -> bytes | None:
+        """For a body that only might tell us something."""
+        with contextlib.suppress(TimeoutError, aiohttp.ClientError, *encodings.ERRORS):
+            async with asyncio.timeout(_START_SECONDS):
+                return await self.start(size)
+        return None
 
     def decoded(self, most: int) -> tuple[bytes, bool]:
         names = ",".join(self._response.headers.getall("Content-Encoding", ()))

@@ -13,6 +13,7 @@ FIRST_PAUSE = 1.0
 _RECENT = 12  # answers, among which this many failures are no coincidence:
 _MANY, _NEARLY_ALL = 5, 10
 _PAUSES_TO_DOUBT, _PAUSES_TO_GIVE_UP = 3, 5
+_PAUSES_OF_A_MINUTE = 7  # for a host that has answered, and may count its requests by the minute
 _TIMEOUTS_TO_GIVE_UP = 12  # in a row; fewer once we ask one at a time
 _LONE_TIMEOUTS_TO_GIVE_UP = 4
 _SLOWDOWN = 1.15  # of the interval, to settle just under a host's limit
@@ -112,6 +113,10 @@ class Backoff:
         self._limit = max(self._limit, self._start / 2)
         self._recent.clear()
 
+    @property
+    def _has_answered(self) -> bool:
+        return self._best_latency < math.inf
+
     def _many_fail(self) -> bool:
         return sum(self._recent) >= (_NEARLY_ALL if self._fails_at_any_pace else _MANY)
 
@@ -139,7 +144,7 @@ class Backoff:
         """Nothing has got through since the last slowdown, if there was one. Returns a pause."""
         self._reduce(self._limit / 2)
         self._pauses += 1
-        if self._pauses >= _PAUSES_TO_GIVE_UP:
+        if self._pauses >= (_PAUSES_OF_A_MINUTE if self._has_answered else _PAUSES_TO_GIVE_UP):
             self.health = Health.HOPELESS
         elif self._pauses >= _PAUSES_TO_DOUBT and not is_explicit:
             self.health = max(self.health, Health.DOUBTFUL)
@@ -171,8 +176,7 @@ class Backoff:
 
     def _timed_out(self, latency: float, is_news: bool) -> None:
         self._timeout = latency
-        has_answered = self._best_latency < math.inf
-        if has_answered and self._many_fail() and not self._fails_at_any_pace:
+        if self._has_answered and self._many_fail() and not self._fails_at_any_pace:
             # It may serve one request at a time, and still be busy with those we gave up on.
             if self._limit >= 2:
                 self._timeouts = 0

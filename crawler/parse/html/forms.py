@@ -76,6 +76,8 @@ def lock_of(tree: LexborHTMLParser, url: str) -> Lock:
     """The form that a page has outside its menus. It takes the tree apart."""
     tree.strip_tags([*MENUS, "script", "style", "template", "dialog"])
     forms = [form for form in tree.tags("form") if form.css_first("input[type=password i]")]
+    if forms and _is_in_a_list(forms[0]):
+        return Lock.NONE
     fields = (forms[0] if forms else tree).css(_FIELDS)
     passwords = [field for field in fields if _type(field) == "password"]
     # More fields than a name and a password make an account, or change one.
@@ -88,3 +90,12 @@ def lock_of(tree: LexborHTMLParser, url: str) -> Lock:
     action = forms[0].attributes.get("action") if forms else None
     posts_to = urls.normalise(action, url) or "" if action else ""
     return Lock.TO_ITSELF if posts_to.partition("?")[0] == url.partition("?")[0] else Lock.SIGN_IN
+
+
+def _is_in_a_list(form: LexborNode) -> bool:
+    """A blog's list shows a protected post's form among other posts, which anybody may read."""
+    post = form.parent
+    while post is not None and post.tag != "article":
+        post = post.parent
+    beside = post.parent.iter() if post is not None and post.parent is not None else ()
+    return sum(each.tag == "article" for each in beside) > 1

@@ -1,0 +1,29 @@
+"""The links that only the start page's scripts write. A whole site may lie behind them."""
+
+import re
+
+from crawler import urls
+from crawler.core.site import Site
+
+_SCRIPT = re.compile(r"<script\b[^>]*+>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
+# In a script's string, the bracket and the quotes may be escaped.
+_LINK = re.compile(
+    r"""(?:<|\\x3c|\\u003c)a\s[^<>]{0,200}?href=\\?["'](/[\w/.~%-]+)\\?["'](?!\s*\+)"""
+)
+
+
+def notes_on_scripted_links(site: Site) -> list[str]:
+    hidden = set()
+    for url, answer in site.start_pages.items():
+        if answer.document and answer.document.body and not site.scope.config.render:
+            scripts = _SCRIPT.findall(answer.document.body.read().decode(errors="replace"))
+            written = {
+                urls.normalise(path, url) for text in scripts for path in _LINK.findall(text)
+            }
+            hidden |= written - {link for link, _ in answer.document.links}
+    paths = sorted(urls.path_of(url) for url in hidden if url and site.scope.contains(url))
+    if not paths:
+        return []
+    return [
+        f"the start page's scripts write links, such as {paths[0]}; only --render follows those"
+    ]
