@@ -30,6 +30,9 @@ def withdraw(graph: LinkGraph, faults: Mapping[Node, Fault]) -> None:
     for node in before - _reachable(graph):
         node.linked = node.held_back = False
         drop(node)
+    # A redirect may still lead to a page to which only withdrawn ones linked, such as itself.
+    for page, edges in graph.edges_to([page for page in faults if not _is_a_seed(page)]).items():
+        page.linked = page.linked and bool(edges)
     anchors = [page.fragment(name) for page in anchored for name in graph.fragments[page]]
     for anchor, edges in graph.edges_to(anchors).items():
         if not edges:
@@ -37,9 +40,7 @@ def withdraw(graph: LinkGraph, faults: Mapping[Node, Fault]) -> None:
 
 
 def _reachable(graph: LinkGraph) -> set[Node]:
-    """From the start pages and from the seeds, which stand on no page."""
-    seeds = (n for n in graph.nodes if n.roles & (Role.LISTED | Role.EXPECTED) or not n.referrer)
-    waiting = [*graph.starts, *seeds]
+    waiting = [*graph.starts, *filter(_is_a_seed, graph.nodes)]
     reached = set(waiting)
     while waiting:
         node = waiting.pop()
@@ -47,3 +48,7 @@ def _reachable(graph: LinkGraph) -> set[Node]:
         reached |= following
         waiting += following
     return reached
+
+
+def _is_a_seed(node: Node) -> bool:
+    return bool(node.roles & (Role.LISTED | Role.EXPECTED)) or not node.referrer

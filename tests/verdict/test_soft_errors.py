@@ -116,6 +116,22 @@ async def test_content_that_is_streamed_as_data_is_content(serve):
     assert report.not_checked == {"scripts": 1}
 
 
+async def test_a_message_among_pages_that_the_server_writes_whatever_its_scripts_hold(serve):
+    def gone(data):
+        return page(f"{GONE}<script>hydrate({text(data)!r})</script>")
+
+    real = {f"/shop/{name}": article(name) for name in "ab"}
+    pages = {"/": article("Home", *real, "/shop/old"), "/shop/old": gone("old")}
+    site = await serve(pages | real, under("/shop/", gone("probe")))
+    assert found(await audit(site.url)) == {"/shop/old": "broken soft-404"}
+
+
+async def test_a_missing_page_that_only_links_to_itself_is_no_finding_of_its_own(serve):
+    crashed = page("<script>__sveltekit_1.resolve(1, () => [,{}])</script>", "/new")
+    site = await serve({"/": article("Home", "/old"), "/old": redirect("/new"), "/new": crashed})
+    assert list(found(await audit(site.url))) == ["/old"]
+
+
 async def test_a_section_that_only_scripts_fill_is_not_called_broken(serve):
     shell = page("<h1>Your orders</h1><p>Loading</p>" + SCRIPT)
     site = await serve({"/": article("Home", "/orders/last")}, under("/orders/", shell))

@@ -34,7 +34,7 @@ class Comparison:
         self._missing = self._missing._replace(
             is_the_index=any(map(self._missing.look.is_just, shown))
         )
-        dead, notices = set[Node](), set[Node]()
+        dead, notices, with_data = set[Node](), set[Node](), set[Node]()
 
         async def compare(page: Node) -> None:
             """Each look is dropped at once, since those of a large site would fill the memory."""
@@ -42,12 +42,16 @@ class Comparison:
             if look and await self._is_missing(page, look, pages):
                 dead.add(page)
             elif look and missing.may_change and look.is_just(missing):
-                self._graph.empty_shells.add(page)  # its scripts hold all of its content
-                self._graph.scripted.add(page)
+                with_data.add(page)
             elif look and look.sounds_missing and pages.has_little_text(page):
                 notices.add(page)  # this program has shown that it gives such news with status 200
 
         await for_each(inside, compare, _AT_ONCE)
+        if self._is_a_message_among(inside - with_data - dead - notices, len(with_data), pages):
+            dead |= {page for page in with_data if not self._missing.belongs_at(page.url)}
+        for page in with_data - dead:  # its scripts hold all of its content
+            self._graph.empty_shells.add(page)
+            self._graph.scripted.add(page)
         faults = dict.fromkeys(notices, Fault.SAYS_GONE)
         if self._place.is_a_query:
             return faults | self._named_by_queries(dead, inside - dead - notices, pages)
@@ -60,6 +64,16 @@ class Comparison:
         if fault is Fault.SOFT_404 and dead and await self._is_a_narrowed_view(pages, dead):
             fault = Fault.ALL_ALIKE
         return faults | dict.fromkeys(dead, fault) if fault else faults
+
+    def _is_a_message_among(self, others: set[Node], alike: int, pages: Pages) -> bool:
+        """Whether the probe's page is a finished message, and no frame for scripts to fill.
+
+        It is if it has a sentence, and the server itself writes most of the pages beside it.
+        """
+        if not (alike and self._missing.look.has_a_sentence) or self._missing.is_the_index:
+            return False
+        siblings = (page for page in others if place_beside(page.url) == self._place)
+        return sum(pages.lengths[page] > self._missing.text_length for page in siblings) > alike
 
     async def _is_a_narrowed_view(self, pages: Pages, dead: set[Node]) -> bool:
         """Whether the probe's page takes any name for a filter, as a commit's page takes a path.
