@@ -14,6 +14,10 @@ _BUNDLERS = {
     *("@angular/core", "@rsbuild/core", "@rspack/core", "@vue/cli-service", "@docusaurus/core"),
 }
 _SETTINGS = [f"{name}.config.{end}" for name in ("vite", "webpack") for end in ("js", "mjs", "ts")]
+_describes_a_build = re.compile(
+    r"package\.json|pubspec\.yaml|Cargo\.toml|elm\.json|mix\.exs|pom\.xml|Makefile"
+    r"|build\.(?:gradle|gradle\.kts|sbt)|.*\.(?:csproj|fsproj|edn)"
+).fullmatch
 _has_an_expression = re.compile(r"\{\{[^{}\n]+\}\}|[{<]%[^%\n]+%[}>]|<\?php").search
 _is_a_whole_page = re.compile(r"<(?:!doctype|html|head|body|title)\b", re.IGNORECASE).search
 
@@ -49,6 +53,17 @@ class Apps:
         beside = self._project.names_in(folder_of(missing))
         has_a_source = posixpath.basename(stem_of(missing)) in map(stem_of, beside)
         return has_a_source or self._project.is_made_later(missing)
+
+    def keeps_none_like(self, missing: str) -> bool:
+        """Whether its folder has no file of its type, so that those are not kept in git there."""
+        extension = posixpath.splitext(missing)[1]
+        return not any(
+            name.endswith(extension) for name in self._project.names_in(folder_of(missing))
+        )
+
+    def has_a_build(self, file: str) -> bool:
+        names = (name for folder in folders_above(file) for name in self._project.names_in(folder))
+        return any(map(_describes_a_build, names))
 
     def answers(self, file: str, missing: str, manifest: str) -> bool:
         """Whether a link of `file`, which leads to `missing`, names a package or a public file.

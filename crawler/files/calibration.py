@@ -27,7 +27,7 @@ from crawler.files.generators.resolution import Undecidable
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason
 from crawler.parse.document import Role
-from crawler.rules.results import has_failed
+from crawler.rules.results import has_failed, is_source
 
 _REMOVED = broken(Reason.NOT_FOUND, "its file has been removed or renamed")
 NO_FILE = broken(Reason.NOT_FOUND, "there is no such file")
@@ -74,7 +74,17 @@ class Calibration:
         is_a_misfit = not is_navigation and not self._misfits.keys().isdisjoint(
             self._sections_of(case.page, kind)
         )
+        written = link.written if link else path if kind == SourceRole.ROOT_ROUTE else ""
+        page = self._backend.folder.path_in(case.page.url)
         if not (doubt or is_a_misfit):
+            # We may have missed a source's generator, or the script that copies an HTML file.
+            is_unruled = not is_source(case.page.result) if built else is_source(case.page.result)
+            if (
+                is_unruled
+                and kind == SourceRole.ROOT_ROUTE
+                and evidence.is_a_route_above(page, written)
+            ):
+                return _left_to_the_build("it names a page if a folder above is a site's root")
             if built and case.role & SourceRole.INCLUDED and evidence.is_written_by_a_script(path):
                 return _left_to_the_build("a script names it, and may write it")
             return self._dead(case, kind, verdict)
@@ -92,8 +102,6 @@ class Calibration:
             routes = built.generator.inferred
             if routes.files_at(key_of_route(link.written), routes.pairs_on(built.file)):
                 return WORKS
-        written = link.written if link else path if kind == SourceRole.ROOT_ROUTE else ""
-        page = self._backend.folder.path_in(case.page.url)
         if is_a_misfit and case.role & Role.EMBEDDED and evidence.lies_above(page, written):
             return WORKS
         return _left_to_the_build(doubt.cause if doubt else "our rules fail on most links like it")

@@ -85,6 +85,12 @@ class Evidence:
         files = (join(folder, path) for folder in folders_above(page))
         return any(self._project.has(file) and not self._project.is_folder(file) for file in files)
 
+    def is_a_route_above(self, page: str, route: str) -> bool:
+        """Whether a route names a page if it starts from a folder between this page and the top."""
+        keys = (key_of_route(join(folder, route)) for folder in folders_above(page) if folder)
+        is_a_route = join(route) != "" and not media_of_name(route).is_source
+        return is_a_route and not self._pages.isdisjoint(keys)
+
     def is_written_by_a_script(self, path: str) -> bool:
         is_there = self._project.has(path)
         return not is_there and self._is_named_by_a_script(path) and not self.was_removed(path)

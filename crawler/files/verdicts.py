@@ -33,7 +33,7 @@ _INCLUDED = unverified(Reason.NEEDS_BUILD, "it may start from a page that includ
 _OF_A_TEMPLATE = unverified(
     Reason.NEEDS_BUILD, "not in the sources, but its page is a template, whose program may have it"
 )
-_BUILT = unverified(Reason.NEEDS_BUILD, "not in the sources, but a compiler may write it")
+_BUILT = unverified(Reason.NEEDS_BUILD, "not in the sources, but a build may write it")
 _MAPPED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script maps it to another one")
 _NO_INDEX = broken(Reason.NOT_FOUND, "the folder has no index.html")
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
@@ -57,7 +57,13 @@ class SourceRules:
         return Rules(
             on_url=[self.reference, self.missing_file],
             on_content=[self.folder_without_an_index],
-            on_link=[self.unresolved, self.moved_by_an_include, self.of_an_app, self.anchor],
+            on_link=[
+                self.unresolved,
+                self.moved_by_an_include,
+                self.of_an_app,
+                self.compiled,
+                self.anchor,
+            ],
         )
 
     def reference(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
@@ -107,8 +113,6 @@ class SourceRules:
             return None
         file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
         if (manifest := backend.apps.manifest_for(file)) is None:
-            if case.role & (Role.SCRIPT | Role.SHEET) and backend.apps.may_be_built(missing):
-                return _BUILT
             is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED
             return _OF_A_TEMPLATE if is_a_route and backend.apps.is_a_template(file) else None
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
@@ -118,6 +122,22 @@ class SourceRules:
         return unverified(
             Reason.NEEDS_BUILD, f"not in the sources, but the app of {manifest} may have it"
         )
+
+    def compiled(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """A build may write the scripts and sheets that an HTML file of the sources loads."""
+        is_loaded = case.role & (Role.SCRIPT | Role.SHEET) and not is_source(case.page.result)
+        backend = self._backend_of(case.page.url) if is_loaded and verdict == NO_FILE else None
+        if not (backend and backend.apps and backend.evidence):
+            return None
+        apps, (page, missing) = (
+            backend.apps,
+            map(backend.folder.path_in, (case.page.url, case.node.url)),
+        )
+        if apps.may_be_built(missing):
+            return _BUILT
+        has_a_build = self._built_page(case.page.url) or apps.has_a_build(page)
+        is_an_output = has_a_build and apps.keeps_none_like(missing)
+        return _BUILT if is_an_output and not backend.evidence.was_removed(missing) else None
 
     def _has_many_links_to_files(self, page: Node) -> bool:
         """If it does, the site's pages are files, and its bundler makes only scripts and sheets."""

@@ -1,6 +1,7 @@
 """Between the URLs of an audit and the files that git knows."""
 
 import os
+import posixpath
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -90,6 +91,13 @@ class Checkout:
         if target and history.last_seen(target.name) is not None:
             return False
         return history.is_whole and not self._sources.removed_sources(missing, file.repository)
+
+    def has_a_namesake(self, missing: str) -> bool:
+        """Whether a source elsewhere has just the name of this one, and so may be what is meant."""
+        file = self._named_by(missing) if names_a_source(urls.path_of(missing)) else None
+        name = posixpath.basename(file.name) if file else ""
+        is_common = name.lower().startswith(("readme.", "index."))
+        return bool(file and not is_common and file.repository.history.has_a_file_named(name))
 
     def stood_side_by_side(self, missing: str, url: str) -> bool:
         """Whether both files once existed together, so that one is no typo for the other."""

@@ -146,14 +146,19 @@ class Proofs:
             # A browser cannot load the source that a script or a sheet has been rewritten as.
             is_loaded = dead.link.role & (Role.SCRIPT | Role.SHEET)
             is_rewritten = is_loaded and splitext(name)[1] != splitext(urls.name_of(renamed))[1]
-            is_sure = not (may_be_a_route or is_rewritten)
+            # A package may be a template or an example, whose README came from another one's.
+            own, old, new = map(self._site.package_of, (dead.page.url, missing, renamed))
+            leaves_its_package = own and new and own == old != new
+            is_sure = not (may_be_a_route or is_rewritten or leaves_its_package)
             return Proof(renamed, Evidence.RECORD if is_sure else Evidence.GUESS)
         url, likeness = self._hints.lookalikes.get(dead.node, (None, None))
         if url is None or likeness is Likeness.NAMESAKE:
             return None
         if likeness is Likeness.SPELLING:
-            return (
-                None if checkout.stood_side_by_side(missing, url) else Proof(url, Evidence.LIKENESS)
+            if checkout.stood_side_by_side(missing, url):
+                return None
+            return Proof(
+                url, Evidence.GUESS if checkout.has_a_namesake(missing) else Evidence.LIKENESS
             )
         is_a_typo = is_by_accident(stem_of(missing), stem_of(url), dead.text)
         if is_a_typo and checkout.never_had(missing, dead.written):

@@ -237,3 +237,81 @@ async def test_pictures_that_all_start_from_a_folder_above(repository, settings,
     assert await verdicts() == {}
     os.remove("docs/img/clay.png")
     assert list(await verdicts()) == [link.format("clay")]
+
+
+async def test_a_layouts_heading_may_get_an_anchor(repository):
+    layout = {"docs/_includes/page.njk": "<h2>Further reading</h2>"}
+    repository(UNKNOWN | layout | {"docs/a.md": "# A\n[a](#further-reading)"})
+    assert await verdicts() == {}
+
+
+async def test_sphinx_with_settings_that_a_function_gives(repository):
+    settings = "from house import style\nglobals().update(style(__file__))"
+    index = "Kilns\n=====\n\n.. toctree::\n\n   news-1.0\n   /gear\n"
+    pages = {"docs/index.rst": index, "docs/news-1.0.rst": "News", "docs/gear.rst": "Gear"}
+    repository(pages)
+    assert await verdicts() == {}
+    repository({"docs/conf.py": settings})
+    os.remove("docs/gear.rst")
+    assert await verdicts() == {"/gear": "broken"}
+
+
+async def test_a_themes_own_settings_make_no_site_of_it(repository):
+    theme = {"themes/clay/hugo.toml": "", "themes/clay/layouts/a.html": "<img src=/logo.png>"}
+    site = {"hugo.toml": "theme = 'clay'", "content/_index.md": "Home", "static/logo.png": "PNG"}
+    repository(theme | site)
+    assert await verdicts() == {}
+
+
+async def test_html_that_a_generator_copies_may_have_a_base(repository):
+    page = '<base href="../"><a href="kilns/gas.html">a</a> <a href="gas.html">b</a>'
+    site = {"hugo.toml": "baseURL = '/'", "content/_index.md": "Home"}
+    repository(site | {"static/api/kilns/gas.html": page})
+    assert await verdicts() == {"../gas.html": "broken"}
+
+
+async def test_a_build_may_write_scripts_where_git_keeps_none(repository):
+    page = "<title>A</title><script src=start.js></script><script src=js/gone.js></script>"
+    repository({"README.md": "# Kiln", "app/web/index.html": page, "app/web/js/a.js": ""})
+    assert await verdicts() == {"start.js": "broken", "js/gone.js": "broken"}
+    repository({"app/pubspec.yaml": ""})
+    assert await verdicts() == {"start.js": "needs-build", "js/gone.js": "broken"}
+    repository({"app/web/start.js": ""})
+    os.remove("app/web/start.js")
+    assert await verdicts() == {"start.js": "broken", "js/gone.js": "broken"}
+
+
+async def test_a_step_beside_the_generator_may_write_a_layouts_sheet(repository):
+    sheets = ("/search/ui.css", "/css/main.css", "/css/gone.css")
+    layout = "".join(f"<link rel=stylesheet href={sheet}>" for sheet in sheets)
+    site = {"_config.yml": "baseurl: ''", "index.md": "---\n---\nHome", "_layouts/a.html": layout}
+    repository(site | {"css/main.tailwindcss": "", "css/print.css": ""})
+    in_doubt = dict.fromkeys(sheets[:2], "needs-build")
+    assert await verdicts() == in_doubt | {"/css/gone.css": "broken"}
+
+
+async def test_one_route_that_starts_from_a_folder_above_is_in_doubt(repository):
+    page = "[a](/guide/kilns) [b](/guide/gone) [c](/starter/docs/guide/kilns)"
+    repository({"starter/docs/guide/a.md": page, "starter/docs/guide/kilns.md": "# Kilns"})
+    dead = dict.fromkeys(("/guide/gone", "/starter/docs/guide/kilns"), "broken")
+    assert await verdicts() == dead | {"/guide/kilns": "needs-build"}
+
+
+async def test_an_alias_for_a_folder(repository):
+    repository(UNKNOWN | {"docs/book/a.md": "[a](@snippets/ls.sh)", "docs/snippets/ls.sh": "ls"})
+    assert await verdicts() == {}
+
+
+async def test_a_link_does_not_start_from_above_where_the_others_start_from_their_page(repository):
+    pages = {f"docs/book/{topic}.md": "# Use" for topic in TOPICS}
+    page = each_topic("[a]({0})") + "[b](blog/news.html)"
+    repository(UNKNOWN | pages | {"docs/book/all.md": page, "docs/blog/news.md": "# News"})
+    assert await verdicts() == {"blog/news.html": "needs-build"}
+
+
+async def test_hugo_does_not_take_a_translation_for_a_removed_page(repository):
+    languages = "".join(f"[languages.{n}]\ncontentDir = 'content/{n}'\n" for n in ("en", "de"))
+    pages = {"content/en/a.md": "[a](/kilns)", "content/en/kilns.md": "", "content/de/kilns.md": ""}
+    repository(pages | {"hugo.toml": f"baseURL = '/'\n{languages}"})
+    os.remove("content/en/kilns.md")
+    assert await verdicts() == {"/kilns": "broken"}

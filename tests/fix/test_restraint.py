@@ -283,3 +283,17 @@ async def test_a_link_that_is_newer_than_a_rename_may_mean_a_namesake(repository
     repository({"NOTES.md": "Renamed"})
     repository({"src/explorer/state.ts": prose(2)} | link)
     assert await edits() == ({"src/state.ts": "src/client.ts"} if is_older else {})
+
+
+async def test_no_rename_leads_from_one_package_into_another(repository, git):
+    packages = {f"{name}/package.json": "{}" for name in ("starter", "demo")}
+    repository(packages | {"starter/README.md": "[a](slides.md)", "starter/slides.md": prose(1)})
+    git("mv", "starter/slides.md", "demo/slides.md")
+    assert await edits() == {}
+    assert (await audit(".")).broken[0].suggestion == "/demo/slides.md"
+
+
+async def test_a_name_is_not_respelt_if_a_page_elsewhere_has_just_that_name(repository):
+    pages = {"rules/a.md": "[a](./gas-kiln.md)", "rules/GasKiln.md": ""}
+    repository(pages | {"generated/gas-kiln.md": ""})
+    assert await edits() == {}

@@ -33,6 +33,8 @@ class Hugo(Generator):
         is_named_for_it = "hugo." in self.settings
         if not (is_named_for_it or any(self.project.is_folder(join(self.home, n)) for n in _OWN)):
             return  # many programs have a file of this name
+        if folder_of(self.home).rpartition("/")[2] == "themes":
+            return  # a theme's, which is part of the site above
         own = self._own = self._settings(self.project.text(self.settings))
         if own["base_url"].value is not None:
             raise UnreadableSettings  # Zola's
@@ -43,6 +45,7 @@ class Hugo(Generator):
         self.root = join(self.home, own["contentDir"].needed("content"))
         self._names: defaultdict[str, list[str]] = defaultdict(list)  # files, by what `ref` takes
         self._places: dict[str, tuple[str, str]] = {}  # a file's language, and its path in content
+        self._languages: defaultdict[str, set[str]] = defaultdict(set)  # by file, as URL prefixes
         self._read_layouts()
         mounts = list(self._mounts())
         for source, target, language in mounts:
@@ -80,9 +83,17 @@ class Hugo(Generator):
         if "/" not in path.rstrip("/"):
             names.append(f"*/{path}")
         found = [file for name in names for file in self._names.get(_name_of(name), ())]
+        if not role & SourceRole.BY_NAME:  # only `ref` can ask for a page in another language
+            found = [file for file in found if self._is_in_the_language_of(page, file)]
         found.sort(key=lambda file: self._places[file][0] != language)
         top = page.removesuffix(here) if page.endswith(here) else self.root
         return [*found, join(top, names[0])]
+
+    def _is_in_the_language_of(self, page: str, file: str) -> bool:
+        """All languages share the files that are no pages."""
+        return not media_of_name(file).is_page or bool(
+            self._languages[page] & self._languages[file]
+        )
 
     def resolve(self, page: str, path: str, role: int) -> Resolution:
         target = super().resolve(page, path, role)
@@ -237,7 +248,8 @@ class Hugo(Generator):
         route = join(prefix, self._urlized(self._permalink(logical, meta, "_index." in path)))
         if url := meta["url"].text():
             route = join("" if url[0] == "/" else prefix, url)
-        is_ugly = self._own["uglyURLs"].text() == "true" or self._own["uglyURLs"].value is True
+        ugly = self._own["uglyURLs"]  # for all sections, or a table of them
+        is_ugly = bool(ugly[logical.partition("/")[0]] if ugly.items() else ugly)
         route += (
             "" if route.endswith(".html") else ".html" if is_ugly and "_index." not in path else "/"
         )
@@ -274,6 +286,7 @@ class Hugo(Generator):
 
     def _name(self, file: str, path: str, language: str) -> None:
         self._places.setdefault(file, (language, path))
+        self._languages[file].add(self._prefix(language))
         name = _name_of(path)
         self._names[name].append(file)
         if media_of_name(path).is_page:  # a page is also found by its name alone

@@ -19,6 +19,8 @@ from crawler.files.generators.project import Project, folder_of, folders_above, 
 from crawler.files.generators.sampling import may_be_a_route, relative_routes_in
 from crawler.rules.media import media_of_name
 
+_RARELY = 5  # a kind of link is rare if the others are over so many times as many
+
 
 class RelativeRoutes:
     """For one site, whose top folder is `home`. A page whose route is None is only a part."""
@@ -27,15 +29,19 @@ class RelativeRoutes:
         self, project: Project, index: PageIndex, home: str, pages: Mapping[str, str | None]
     ) -> None:
         self._project, self._index, self._home, self._pages = project, index, home, pages
-        self._starts_at_the_top = self._finds_any_name = False
+        self._starts_at_the_top = self._may_start_above = self._finds_any_name = False
         links = [(page, path) for page in pages for path in relative_routes_in(project, page)]
-        self._starts_at_the_top = self._most_start_at_the_top(links)
+        plain = [(page, path) for page, path in links if not path.startswith(".")]
+        self._starts_at_the_top = self._most_start_at_the_top(plain)
+        self._may_start_above = not self._most_start_at_their_page(plain)
         self._finds_any_name = self._most_lie_elsewhere(links)
 
     def files_for(self, page: str, path: str) -> tuple[list[str], str]:
         """The files that may answer a link, and where one would lie."""
-        path = path.removeprefix("@/").removeprefix("~/")
-        places = [join(start, path) for start in self._starts(page, path)]
+        is_aliased = path[0] in "@~"  # as in `@/a.md` or `@snippets/a.sh`
+        starts = [*self._starts(page, path), *(folders_above(page) if is_aliased else ())]
+        path = path[1:].lstrip("/") if is_aliased and not self._is_beside(page, path) else path
+        places = [join(start, path) for start in starts]
         if files := next(filter(None, map(self.files_named, places)), []):
             return files, ""
         if self._finds_any_name and (keys := self._namesakes(page, path)):
@@ -53,7 +59,7 @@ class RelativeRoutes:
         starts = [folder_of(page), stem_of(page)]  # a page may be published as a folder
         if key_of_file(page) == key_of_route(folder_of(page)):  # or an index without its slash
             starts.append(folder_of(folder_of(page)))
-        if not path.startswith(".") or self._pages[page] is None:
+        if (self._may_start_above and not path.startswith(".")) or self._pages[page] is None:
             starts += folders_above(page)
         is_from_the_top = self._starts_at_the_top and not path.startswith(".")
         return [self._home, *starts] if is_from_the_top else starts
@@ -69,7 +75,7 @@ class RelativeRoutes:
 
     def _most_start_at_the_top(self, links: Iterable[tuple[str, str]]) -> bool:
         only_from_the_top, only_from_the_page = set[str](), set[str]()
-        for page, path in (link for link in links if not link[1].startswith(".")):
+        for page, path in links:
             from_the_top = self.files_named(join(self._home, path))
             from_the_page = self.files_named(join(folder_of(page), path))
             if from_the_top and not from_the_page:
@@ -77,6 +83,19 @@ class RelativeRoutes:
             elif from_the_page and not from_the_top:
                 only_from_the_page.add(path)
         return is_wholesale(len(only_from_the_top), len(only_from_the_page))
+
+    def _most_start_at_their_page(self, links: Iterable[tuple[str, str]]) -> bool:
+        """If they do, one that works only from a folder above is more likely a mistake."""
+        from_the_page, from_above = set[str](), set[str]()
+        for page, path in (link for link in links if folder_of(link[0]) != self._home):
+            if self._is_beside(page, path):
+                from_the_page.add(path)
+            elif any(self.files_named(join(folder, path)) for folder in folders_above(page)):
+                from_above.add(path)
+        return is_wholesale(len(from_the_page), _RARELY * len(from_above))
+
+    def _is_beside(self, page: str, path: str) -> bool:
+        return bool(self.files_named(join(folder_of(page), path)))
 
     def _most_lie_elsewhere(self, links: Iterable[tuple[str, str]]) -> bool:
         """Whether links to other folders mostly give a bare name, and not a path.

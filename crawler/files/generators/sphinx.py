@@ -42,11 +42,12 @@ class Sphinx(Generator):
 
     def read(self) -> None:
         script = PythonScript(self.project.text(self.settings), self.settings)
-        if script.names and script.names.isdisjoint(_USUAL_SETTINGS):
+        has_a_first_page = any(self.project.has(join(self.root, f"index{end}")) for end in _SOURCES)
+        if script.names and script.names.isdisjoint(_USUAL_SETTINGS) and not has_a_first_page:
             return  # another program's
         own, extensions = script.assignments(), script.strings_given_to("extensions")
         self.publish_at(own["html_baseurl"].text())
-        self.is_understood = script.names.isdisjoint(("*", "exec"))  # of further settings
+        self.is_understood = script.names.isdisjoint(("*", "exec", "globals"))  # further settings
         makers = sorted(filter(_makes_pages, extensions | script.names))
         makers += ["autosummary"] if "sphinx.ext.autosummary" in extensions else []
         self.plugin = "".join(makers[:1]) if self.is_understood else "what it imports"

@@ -22,6 +22,7 @@ from crawler.files.sources.dialects import (
     github_slug,
     trimmed_slug,
 )
+from crawler.files.sources.markdown.headings import headings_in_html
 from crawler.rules.media import media_of_name
 from crawler.urls import with_slash_of
 
@@ -190,8 +191,9 @@ class Unknown(Generator):
 
     def _ids_in_templates(self) -> frozenset[str]:
         templates = filter(is_a_template, self.project.under(self.home))
-        texts = (self.project.text(join(self.home, name)) for name in templates)
-        return frozenset(name for text in texts for name in ids_in(text))
+        text = "".join(self.project.text(join(self.home, name)) for name in templates)
+        slugs = (self.dialect.slugs[0](heading.text) for heading in headings_in_html(text))
+        return frozenset((*ids_in(text), *slugs))
 
     def _pages_under(self, folder: str) -> list[str]:
         files = (join(folder, name) for name in self.project.under(folder))

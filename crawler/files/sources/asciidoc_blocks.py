@@ -8,7 +8,8 @@ _LINES = r"(?:[ \t]*+\S.*\n?)++"
 _BLOCK = re.compile(
     r"(?m)^(?:(?P<comment>(?P<slashes>/{4,}) *\n(?s:.*?)^(?P=slashes) *$|//(?!/).*)"
     r"|(?P<fence>-{4,}|\.{4,}|\+{4,}|```)(?:(?<=`)\w*)? *\n(?s:.*?)^(?P=fence) *$"
-    r"|\[(?P<style>source|listing|literal|pass)\b.*\n(?:[.\[].*[^.\n] *\n)*"
+    r"|(?P<cell>[\d.+*<^>]*[al]?\|)?"
+    r"\[(?P<style>source|listing|literal|pass)\b.*\n(?:[.\[].*[^.\n] *\n)*"
     rf"(?![-.`+]{{3}}){_LINES}"
     r"|(?P<table>\|={3,}) *$"
     r"|(?P<indent>[ \t]++)(?=\S)"
@@ -51,6 +52,11 @@ class Hidden:
         elif match["title"]:
             if not is_underlined(*match["title"].split("\n")):  # the line opens a block
                 return self._text.index("\n", start)
+        elif match["cell"]:
+            start = match.end("cell")
+            if not (self._table and self._is_in_a_cell_of_blocks(start)):
+                return start
+            self.literals.append((start, end := self._end_of_literal(start)))
         elif match["indent"]:
             if self._begins_a_literal(start):
                 self.literals.append((start, end := self._end_of_literal(start)))
@@ -66,14 +72,17 @@ class Hidden:
         if not _ends_a_block(line) or _ITEM.match(text, start):
             return False
         if self._table:
-            cell = text.rfind("|", self._table.start(), start)
-            settings = self._line_above(self._table.start())[1]
-            return bool(
-                _has_blocks(text, max(0, cell - 20), cell) or _has_columns_with_blocks(settings)
-            )
+            return self._is_in_a_cell_of_blocks(start)
         while above and not line.strip():
             above, line = self._line_above(above)
         return not _is_a_bare_term(line)  # whose description may be indented
+
+    def _is_in_a_cell_of_blocks(self, start: int) -> bool:
+        assert self._table
+        cell = self._text.rfind("|", self._table.start(), start)
+        settings = self._line_above(self._table.start())[1]
+        is_marked = _has_blocks(self._text, max(0, cell - 20), cell)
+        return bool(is_marked or _has_columns_with_blocks(settings))
 
     def _end_of_literal(self, start: int) -> int:
         paragraph = _PARAGRAPH.match(self._text, start)

@@ -4,6 +4,7 @@ The links of a generator's source leave the parser process as they are written, 
 main process has the site's routes. The `_unresolved` functions give them so.
 """
 
+import re
 from collections.abc import Callable, Iterable, Set
 
 from crawler.files.sources import formats
@@ -107,8 +108,9 @@ def with_links(
 def _on_github(href: str, role: int) -> tuple[str, int]:
     """With no generator, a document's name means nothing, and neither does the root of a site."""
     if role & SourceRole.BY_NAME:
-        name = href.partition("#")[0].rpartition("/")[2]
-        if href[:1] == "/" or (role & Role.PAGE and "." not in name):
+        has_an_extension = re.search(r"\.[A-Za-z]\w{1,7}$", href.partition("#")[0])
+        is_a_name = not has_an_extension or role & SourceRole.IN_CONTENTS
+        if href[:1] == "/" or (role & Role.PAGE and is_a_name):
             return href, UNRESOLVED
     path = href.partition("#")[0]
     if not path or role & Role.MALFORMED or is_absolute(path):

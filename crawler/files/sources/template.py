@@ -1,11 +1,13 @@
 """HTML that a generator copies, fills in or wraps its pages in."""
 
 import re
+from functools import cached_property
 
 from crawler.files.sources.roles import SourceRole
 from crawler.files.sources.source import Heading, SourceLink, SourceText, Stretch
 from crawler.parse.document import Role
 from crawler.parse.html import inline
+from crawler.parse.links import has_template, is_absolute
 from crawler.rules.anchors import Anchors
 
 _is_filled_in = re.compile(r"\{[{%]|\A---|<script").search
@@ -15,14 +17,26 @@ class Template(SourceText):
     """An HTML file among a generator's sources."""
 
     def links(self) -> list[SourceLink]:
-        return links_in_html(self.text)
+        return [each._replace(href=self._from_base(each.href)) for each in links_in_html(self.text)]
 
     def references(self) -> list[tuple[str, int]]:
         # `<use href="#icon">` names what another part of the page defines.
         found = references_in_html(self.text)
         return [
-            (href, role) for href, role in found if not (role & Role.FRAGMENT and href[:1] == "#")
+            (self._from_base(href), role)
+            for href, role in found
+            if not (role & Role.FRAGMENT and href[:1] == "#")
         ]
+
+    def _from_base(self, href: str) -> str:
+        is_relative = href[:1] not in ("", "/", "#") and not is_absolute(href)
+        return self._base + href if self._base and is_relative else href
+
+    @cached_property
+    def _base(self) -> str:
+        """The folder that its `<base>` names, as it is written."""
+        base = inline.base_in(self.text) if re.search(r"(?i)<base\s", self.text) else ""
+        return base if has_template(base) else base[: base.rfind("/") + 1]
 
     def headings(self) -> list[Heading]:
         return []

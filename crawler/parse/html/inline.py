@@ -21,6 +21,11 @@ def occurrences_in(html: str) -> list[Occurrence]:
     return Locator(html, body, "utf-8", ParseOptions(), None).locate()
 
 
+def base_in(html: str) -> str:
+    base = parse_tree(html).css_first("base[href]")
+    return (base.attributes["href"] or "").strip() if base else ""
+
+
 def anchors_in(html: str) -> set[str]:
     nodes = parse_tree(html).css("[id],[name]")
     return {node.attributes.get(name) or "" for node in nodes for name in ("id", "name")}

@@ -6,6 +6,8 @@ refLinksErrorLevel = "WARNING"
 refLinksNotFoundURL = "/rejected/"
 [permalinks]
 posts = "/:year/:month/:slug/"
+[uglyURLs]
+news = true
 [module]
 mounts = [
   {source = "content", target = "content"},
@@ -16,7 +18,7 @@ mounts = [
 LINKS = (
     links("/2024/05/first-firing/ /posts/log/ /guide/gas-kilns/ /guide/Gas-Kilns/ /guide/ /posts/")
     + links("/guide/slip/ /guide/clay/ /own/ /guide/moved/ /old/ /manual/cones/")
-    + links("/guide/draft/ /guide/bundle/notes/")
+    + links("/guide/draft/ /guide/bundle/notes/ /news/sale.html /guide/slip.html")
     + links("../gas-kilns/ gas-kilns/ clay.md /guide/index.xml /guide/bundle/")
     + links("größe--heat twice-1 twice-2 own named a----b", "[LINK](/guide/slip/#%s)")
     + links("fn:1 fnref:1 fn:why fn-why", "[LINK](/guide/slip/#%s)")
@@ -32,6 +34,7 @@ FILES = {
     "static/kiln.svg": PICTURE,
     "manual/cones.md": page(title="Cones"),
     "content/posts/log.md": page(title="First Firing", date="2024-05-06"),
+    "content/news/sale.md": page(title="Sale"),
     "content/guide/_index.md": page(title="Guide"),
     "content/guide/Gas Kilns.md": page(title="Gas"),
     "content/guide/clay.md": page(HEADINGS + NOTE, slug="slip"),
