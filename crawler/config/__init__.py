@@ -91,9 +91,7 @@ class Config:
     all_variants: bool = _crawling(
         False, "Read every filter, sort order and revision.", switch, commands=_ALL
     )
-    external: bool = _crawling(
-        True, "Check links to other sites.", switch, commands=_AUDITS | Command.SERVE
-    )
+    external: bool = _crawling(True, "Check links to other sites.", switch, commands=_ALL)
     fragments: bool = _crawling(
         True, "Check that each #fragment has its anchor.", switch, commands=_AUDITS | Command.SERVE
     )

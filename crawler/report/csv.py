@@ -33,9 +33,9 @@ def render(report: Report, verbose: bool) -> str:
         (
             "fixed",
             first.reason,
-            target,
+            _in_full(target, report),
             f"on {len(others) + 1:,} pages" if others else "",
-            first.page,
+            _in_full(first.page, report),
         )
         for target, (first, *others) in wording.fixed_links(report).items()
     ]
@@ -46,6 +46,11 @@ def render(report: Report, verbose: bool) -> str:
         row = (kind, reason, url, "", message, "", page)
         rows.append(row + ("",) * (len(_COLUMNS) - len(row)))
     return table(rows)
+
+
+def _in_full(address: str, report: Report) -> str:
+    """An earlier finding has the site's addresses as paths, and the other rows do not."""
+    return report.site + address if address.startswith("/") else address
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:

@@ -12,7 +12,7 @@ _NOUNS = {
     Verdict.WARNING: "warning",
 }
 # What a reader must know beside the outcome, by its reason: for one link, and for more.
-_REMARKS = {
+_REMARKS: dict[str, tuple[str, str]] = {
     Reason.VANISHED: (
         "The findings include 1 old address that vanished.",
         "The findings include {} old addresses that vanished.",
@@ -25,6 +25,10 @@ _REMARKS = {
     Reason.EXTERNAL: (
         "1 link to another site was not checked.",
         "{} links to other sites were not checked.",
+    ),
+    "sparse": (
+        "1 file outside the sparse checkout was not read.",
+        "{} files outside the sparse checkout were not read.",
     ),
 }
 
@@ -41,7 +45,7 @@ def headline(report: Report) -> Headline:
     outcome, tone, sentence = _outcome(report)
     if fixed := len(fixed_links(report)):
         sentence = f"{count(fixed, 'link')} {'was' if fixed == 1 else 'were'} fixed. {sentence}"
-    found = Counter(finding.reason for finding in report.findings)
+    found = Counter(str(finding.reason) for finding in report.findings)
     for reason, (one, more) in _REMARKS.items():
         if links := report.not_checked.get(reason, found[reason]):
             sentence += " " + (one if links == 1 else more.format(f"{links:,}"))

@@ -37,7 +37,7 @@ def render(
     data = _data(report, reword) | (_relaunch(report, lost) if is_a_relaunch else {})
     return render_page(
         "report.html",
-        scripts=("search.js", "filters.js", "entries.js", "changes.js", "report.js"),
+        scripts=("search.js", "filters.js", "ticks.js", "entries.js", "changes.js", "report.js"),
         report=report,
         index=index,
         options=options,
@@ -108,6 +108,7 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
     reasons = sorted({finding.reason for finding in report.findings if finding.reason})
     return {
         "site": report.site,
+        "started": report.started_at,
         "tracking": TRACKING,
         "pages": list(pages),
         "causes": causes,

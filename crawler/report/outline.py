@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crawler.model import Finding, Report, Source, Verdict
+from crawler.model import Finding, Reason, Report, Source, Verdict
 from crawler.report import wording
 from crawler.report.causes import Cause, causes_of
 
@@ -88,7 +88,9 @@ def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
         return
     yield Line(0, cause.subject, cause.summary)
     if not verbose and len(findings) > _MOST_MEMBERS:
-        findings = sorted(findings, key=lambda finding: finding.suggestion is None)[:2]
+        findings = sorted(
+            findings, key=lambda f: (not wording.is_new(f, report), not f.suggestion)
+        )[:2]
     for finding in findings:
         note = finding.message if verbose else ""
         head, *places = _finding(finding, note, 1, report, verbose)
@@ -97,7 +99,8 @@ def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
         elif places[0].written:
             yield places[0]._replace(depth=1, quote="", advice=places[0].advice or head.advice)
         else:
-            yield head._replace(note=f"at {places[0].subject} {places[0].note}".strip())
+            words = (head.note.strip(), "at", places[0].subject, places[0].note)
+            yield head._replace(note=" ".join(filter(None, words)))
     if hidden := len(cause.findings) - len(findings):
         yield Line(1, "", f"and {hidden:,} more (-v lists them)")
 
@@ -105,6 +108,13 @@ def _cause(cause: Cause, report: Report, verbose: bool) -> Iterator[Line]:
 def _finding(
     finding: Finding, note: str, depth: int, report: Report, verbose: bool
 ) -> Iterator[Line]:
+    if (
+        note
+        and finding.redirects
+        and finding.verdict is Verdict.BROKEN
+        and finding.reason is not Reason.REDIRECT_LOOP
+    ):
+        note = f"{note}, after a redirect to {wording.short(finding.redirects[-1], report)}"
     if verbose and finding.known is not None:
         note += " (known)" if finding.known else " (new)"
     elif report.recheck and wording.is_new(finding, report):

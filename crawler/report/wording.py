@@ -227,7 +227,9 @@ def against_baseline(report: Report) -> str:
         report
     ).keys()
     if unseen := {entry.target for entry in report.carried} - settled:
-        named = ", ".join(sorted(unseen)[:3]) + (" and more" if len(unseen) > 3 else "")
+        named = ", ".join(map(readable, sorted(unseen)[:3])) + (
+            " and more" if len(unseen) > 3 else ""
+        )
         return f"{counts}, {len(unseen):,} not seen again ({named}; pages or targets were not read)"
     return counts
 

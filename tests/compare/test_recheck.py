@@ -317,3 +317,19 @@ async def test_a_sheet_that_cannot_be_read_again_is_not_counted_as_a_page(site):
     report = await audited(site)
     site.pages |= dict.fromkeys(["/site.css", "/post/3", "/post/5"], status(403))
     assert "2 pages and 1 other file, such as" in (await audit(report)).problems[0]
+
+
+async def test_a_wrong_mend_is_marked_among_others_of_its_kind(site):
+    before = await audited(site)
+    site.pages |= {"/post/3": post(3, "/dead-33"), "/post/9": post(9)}
+    report = await audit(before)
+    (line,) = (each for each in format_report(report, "text").splitlines() if "/dead-33" in each)
+    assert "(new)" in line
+    fixed = next(row for row in format_report(report, "csv").splitlines() if row[:5] == "fixed")
+    assert site / "dead-3" in fixed and site / "post/3" in fixed
+
+
+async def test_the_text_says_where_a_dead_redirect_ends(site):
+    site.pages["/dead-3"] = redirect("/vanished", 301)
+    site.pages["/post/5"] = post(5)
+    assert "after a redirect to /vanished" in format_report(await audit(site.url), "text")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler import Config, apply_fixes, audit
+from crawler import Config, apply_fixes, audit, format_report
 from tests.sites import broken, links, prose
 
 OFFLINE = Config(external=False)
@@ -29,6 +29,7 @@ async def test_a_file_outside_a_sparse_checkout_exists_with_its_anchors(reposito
     report = await audit(".")
     assert broken(report) == {"/src/api.md#dark", "/src/gone.py"}
     assert report.not_checked == {"sparse": 1}
+    assert "1 file outside the sparse checkout was not read" in format_report(report, "markdown")
 
 
 @pytest.mark.parametrize(

@@ -63,3 +63,16 @@ async def test_ten_thousand_findings_draw_only_what_is_on_view(tab, tmp_path):
     await expect(tab.locator("summary")).to_have_count(100)
     await tab.get_by_label("Search").fill("link 9999.")
     await expect(tab.locator("summary")).to_have_text(["Missing/gonejjjj404"])
+
+
+async def test_ticks_outlast_a_reload_but_not_a_recheck(tab, read, serve):
+    site = await serve({"/": links("a", "b")})
+    await read(report := await audit(site.url))
+    await tab.get_by_role("button", name="By page").click()
+    await tab.get_by_label("line 2").check()
+    await tab.reload()
+    await expect(tab.get_by_label("line 2")).to_be_checked()
+    await expect(tab.locator("#list").get_by_role("checkbox").first).not_to_be_checked()
+    await read(await audit(report))
+    await tab.get_by_role("button", name="By page").click()
+    await expect(tab.get_by_label("line 2")).not_to_be_checked()

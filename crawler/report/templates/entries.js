@@ -1,5 +1,4 @@
 // Drawing one cause, or one page's tasks.
-const ticked = new Set();
 const badge = (finding) => span(`badge ${finding.verdict}`, labels[finding.reason] ?? finding.verdict);
 const mark = (known) => known !== null && span(`badge ${known ? "" : "new"}`, known ? "known" : "new");
 const since = (finding) => span("soft small", finding.since && `since ${finding.since}`);
@@ -76,9 +75,7 @@ function drawCause(cause, open) {
 }
 
 function drawTask([finding, place]) {
-  const key = JSON.stringify([finding.url, place.page.url, place.line, place.written]);
-  const box = element("input", { type: "checkbox", checked: ticked.has(key) });
-  box.onchange = () => (box.checked ? ticked.add(key) : ticked.delete(key));
+  const box = tickBox(place);
   const where = place.origin ? span("url", place.origin) : whereabouts(place);
   const parts = [where, quoted(place.text), span("url", place.written || short(finding.url))];
   const label = element("label", { className: "place" }, box, ...parts, badge(finding), span("soft", finding.message), mark(place.known), place.known && since(finding), tryIt(finding));

@@ -1,5 +1,5 @@
 // The report's data, and what the words in the search box mean.
-const { site, tracking, pages: pageRows, causes, fixed, labels, regions, moves = [], undecided = [], maps = {} } = JSON.parse($("#data").textContent);
+const { site, started, tracking, pages: pageRows, causes, fixed, labels, regions, moves = [], undecided = [], maps = {} } = JSON.parse($("#data").textContent);
 const TRACKING = new RegExp(`^(?:${tracking})(?:=|$)`);
 const short = (url) => readable(url.startsWith(`${site}/`) ? url.slice(site.length) : url) || '""';
 const withoutScheme = (url) => url.replace(/^(https?:\/\/)?(www\.)?/, "");
