@@ -14,6 +14,7 @@ _BUNDLERS = {
     *("@angular/core", "@rsbuild/core", "@rspack/core", "@vue/cli-service", "@docusaurus/core"),
 }
 _SETTINGS = [f"{name}.config.{end}" for name in ("vite", "webpack") for end in ("js", "mjs", "ts")]
+_COMPILED_FROM = {".js": (".ts", ".tsx", ".jsx"), ".css": (".scss", ".sass", ".less")}
 _describes_a_build = re.compile(
     r"package\.json|pubspec\.yaml|Cargo\.toml|elm\.json|mix\.exs|pom\.xml|Makefile"
     r"|build\.(?:gradle|gradle\.kts|sbt)|.*\.(?:csproj|fsproj|edn)"
@@ -53,6 +54,11 @@ class Apps:
         beside = self._project.names_in(folder_of(missing))
         has_a_source = posixpath.basename(stem_of(missing)) in map(stem_of, beside)
         return has_a_source or self._project.is_made_later(missing)
+
+    def has_a_source(self, missing: str) -> bool:
+        """Whether a compiler makes it of a file that lies beside it."""
+        endings = _COMPILED_FROM.get(posixpath.splitext(missing)[1], ())
+        return any(self._project.has(stem_of(missing) + ending) for ending in endings)
 
     def keeps_none_like(self, missing: str) -> bool:
         """Whether its folder has no file of its type, so that those are not kept in git there."""

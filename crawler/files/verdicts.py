@@ -126,16 +126,21 @@ class SourceRules:
     def compiled(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """A build may write the scripts and sheets that an HTML file of the sources loads."""
         is_loaded = case.role & (Role.SCRIPT | Role.SHEET) and not is_source(case.page.result)
-        backend = self._backend_of(case.page.url) if is_loaded and verdict == NO_FILE else None
+        is_missing = verdict == NO_FILE or verdict.reason is Reason.NEEDS_BUILD
+        backend = self._backend_of(case.page.url) if is_loaded and is_missing else None
         if not (backend and backend.apps and backend.evidence):
             return None
         apps, (page, missing) = (
             backend.apps,
             map(backend.folder.path_in, (case.page.url, case.node.url)),
         )
+        has_a_build = self._built_page(case.page.url) or apps.has_a_build(page)
+        if has_a_build and apps.has_a_source(missing):
+            return WORKS
+        if verdict != NO_FILE:
+            return None
         if apps.may_be_built(missing):
             return _BUILT
-        has_a_build = self._built_page(case.page.url) or apps.has_a_build(page)
         is_an_output = has_a_build and apps.keeps_none_like(missing)
         return _BUILT if is_an_output and not backend.evidence.was_removed(missing) else None
 

@@ -315,3 +315,59 @@ async def test_hugo_does_not_take_a_translation_for_a_removed_page(repository):
     repository(pages | {"hugo.toml": f"baseURL = '/'\n{languages}"})
     os.remove("content/en/kilns.md")
     assert await verdicts() == {"/kilns": "broken"}
+
+
+STARLIGHT = {"astro.config.mjs": "import starlight from '@astrojs/starlight'\nstarlight({})"}
+
+
+async def test_an_image_may_be_named_by_an_alias_under_any_generator(repository):
+    page = "![a](@assets/kiln.png) ![b](@assets/gone.png) ![c](@theme/a.png)"
+    repository(STARLIGHT | {"src/content/docs/a.md": page, "src/assets/kiln.png": "PNG"})
+    assert await verdicts() == {"@assets/gone.png": "broken", "@theme/a.png": "needs-build"}
+
+
+@pytest.mark.parametrize(
+    ("markup", "verdict"), [("<div set:html={table} />", "needs-build"), ("<hr>", "broken")]
+)
+async def test_a_projects_own_component_may_write_headings(repository, markup, verdict):
+    page = "import Sizes from '@components/Sizes.astro'\n\n<Sizes />\n\n[a](#large)"
+    repository(STARLIGHT | {"src/content/docs/a.mdx": page, "src/components/Sizes.astro": markup})
+    assert await verdicts() == {"#large": verdict}
+
+
+async def test_an_entry_of_a_menu_may_be_the_end_of_a_route(repository):
+    pages = {f"guide/use/{topic}.md": "---\n---\nUse" for topic in TOPICS}
+    moved = {"other/a.md": "---\npermalink: /guide/use/moved.html\n---\nMoved"}
+    menu = "".join(f"- url: use/{name}.html\n" for name in (*TOPICS, "moved", "gone"))
+    repository(pages | moved | {"_config.yml": "baseurl: ''", "_data/menu.yml": menu})
+    assert await verdicts() == {"use/moved.html": "needs-build", "use/gone.html": "broken"}
+
+
+async def test_an_anchor_from_the_root_may_be_the_originals_or_the_translations(repository):
+    pages = {f"docs/{top}{topic}.md": "# Use" for topic in TOPICS for top in ("", "de/")}
+    pages |= {"docs/clay.md": "## Drying", "docs/de/clay.md": "## Trocknen"}
+    anchors = "[a](/clay#drying) [b](/clay#trocknen) [c](/clay#glazing)"
+    repository(UNKNOWN | pages | {"docs/de/all.md": each_topic("[a](/{0})") + anchors})
+    assert await verdicts() == {"/clay#glazing": "broken"}
+
+
+async def test_a_plugins_file_of_redirects(repository):
+    site = {"docs/.vuepress/config.js": "", "docs/a/b.md": "[a](../old)", "docs/old.md": "# Old"}
+    repository(site)
+    os.rename("docs/old.md", "docs/new.md")
+    assert await verdicts() == {"../old": "broken"}
+    repository({"docs/.vuepress/redirects": "/old/ /new.html"})
+    assert await verdicts() == {}
+
+
+async def test_a_dash_ends_a_cross_reference(repository):
+    page = "# Kilns {#sec-kilns}\nSee @sec-kilns---and then @sec-gone."
+    repository({"_quarto.yml": "project: {type: website}", "index.qmd": page})
+    assert await verdicts() == {"@sec-gone": "broken"}
+
+
+@pytest.mark.parametrize("settings", [UNKNOWN, {"docs/package.json": "{}"}])
+async def test_a_script_that_a_build_compiles_from_its_source(repository, settings):
+    page = "<title>A</title><script src=./app.js></script>"
+    repository(settings | {"docs/demo/index.html": page, "docs/demo/app.ts": "", "docs/a.md": ""})
+    assert await verdicts() == {}

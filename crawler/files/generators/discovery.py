@@ -155,6 +155,7 @@ def _by_page(generators: list[Generator], project: Project) -> dict[str, Generat
 def _redirects_of_the_host(generator: Generator) -> Iterator[tuple[str, str]]:
     home = generator.home
     files = [generator.routes.get("_redirects"), join(home, "_redirects")]
+    files.append(join(posixpath.dirname(generator.settings), "redirects"))  # as some plugins have
     for folder in dict.fromkeys([home, posixpath.dirname(home), ""]):
         files += join(folder, "netlify.toml"), join(folder, "vercel.json")
     texts = {file: generator.project.text(file) for file in filter(None, files)}

@@ -7,6 +7,7 @@ in `read` what it publishes, and overrides a method where its links differ from 
 import posixpath
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property, partial
 from urllib.parse import urlsplit
@@ -26,8 +27,9 @@ _HOPS = 5
 ids_in = re.compile(r"""\bid=["']([\w-]+)["']""").findall
 _makes_anchors = re.compile(
     r"\b(?:id|name)=.?\{|<h[1-6]|(?m:^#+ )"
-    r"|readFile|\.(?:Raw)?Content|RenderShortcodes|\{%-? *include"
+    r"|readFile|\.(?:Raw)?Content|RenderShortcodes|\{%-? *include|set:html|SetInnerHTML"
 ).search
+_empty_components = re.compile(r"(?m)^[ \t]*<([A-Z]\w*+)(?:\s[^<>]{0,2000})?/>").findall
 
 
 class Generator(ABC):
@@ -56,6 +58,7 @@ class Generator(ABC):
         self.ids: list[str] = []  # the paths by which settings name pages, if not their files'
         self.inferred = Routes(PageIndex(()), set())
         self.redirected: list[str] = []  # how the routes begin that a rule with a wildcard takes
+        self._with_such_parts: dict[str, bool] = {}  # what `shows_parts_with_anchors` has found
         self._has_neighbours = False  # other sites on its host, to which many of its links climb
 
     @abstractmethod
@@ -77,6 +80,24 @@ class Generator(ABC):
 
     def dialect_of(self, page: str) -> Dialect:
         return self.dialect
+
+    def shows_parts_with_anchors(self, page: str) -> bool:
+        """Whether one of the project's own components may write headings or ids into a page."""
+        if page not in self._with_such_parts:
+            names = _empty_components(self.project.text(page)) if page.endswith(".mdx") else ()
+            files = (file for name in set(names) for file in self._components.get(name, ()))
+            self._with_such_parts[page] = any(_makes_anchors(self.project.text(f)) for f in files)
+        return self._with_such_parts[page]
+
+    @cached_property
+    def _components(self) -> dict[str, list[str]]:
+        """Their files, by name."""
+        found = defaultdict(list)
+        for file in self.project.under(self.home):
+            if file.endswith((".astro", ".jsx", ".tsx", ".js", ".vue", ".svelte")):
+                name = posixpath.basename(stem_of(file).removesuffix("/index"))
+                found[name].append(join(self.home, file))
+        return found
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         """The files that a link may name, likeliest first. Empty if it can only be a route."""
@@ -116,10 +137,27 @@ class Generator(ABC):
             missing = files[0]
         else:
             missing = self._path_of(page, path, route, is_a_file)
+        if path[0] in "@~" and path.partition("/")[0] in missing.split("/"):
+            return self._by_alias(path, missing)
         if route is not None and (redirect := self.redirect_of(route, missing)):
             return redirect
         absent, cause = self.absent(missing), self.cause_of_doubt(page, path, role, route)
         return Undecidable(missing, cause) if cause and isinstance(absent, Missing) else absent
+
+    def _by_alias(self, path: str, missing: str) -> Resolution:
+        """A bundler's settings may give a folder a name, as in `@assets/kiln.png`."""
+        folder, name = posixpath.split("/" + path[1:].lstrip("/"))
+        folders = sorted(f for f in self._folders_with_files if f"/{f}".endswith(folder))
+        files = [join(self.home, each, name) for each in folders]
+        if file := next(filter(self.project.has, files), None):
+            return Found(file)
+        if len(files) == 1:
+            return self.absent(files[0])
+        return Undecidable(missing, "a bundler may know the name with which it begins", False)
+
+    @cached_property
+    def _folders_with_files(self) -> set[str]:
+        return set(map(folder_of, self.project.under(self.home)))
 
     def redirect_of(self, route: str, missing: str) -> Undecidable | None:
         start = next(filter(f"{route}/".startswith, self.redirected), None)

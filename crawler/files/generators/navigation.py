@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from crawler.files.generators.data import OTHER_PROGRAMS, children_of
-from crawler.files.generators.generator import Generator
+from crawler.files.generators.generator import Generator, key_of
 from crawler.files.generators.inference import WHOLESALE, Key, PageIndex, key_of_file, key_of_route
 from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
@@ -211,6 +211,13 @@ class _Navigation:
             as_a_route = generator.resolve(page, "/" + join(path), _AS_HTML)
             if isinstance(as_a_route, Found) or self._is_in_doubt(as_a_route, path, named):
                 return as_a_route
+        end = f"/{key_of(path)}"
+        if (
+            "/" in path.strip("/")
+            and path[0] != "/"
+            and any(r.endswith(end) for r in generator.routes)
+        ):
+            return Undecidable(missing, "it is the end of another page's address")
         absent = generator.absent(missing)
         if isinstance(absent, Missing) and (generator.plugin or "" in generator.made_by_build):
             cause = f"{generator.plugin or 'a plugin'} in {generator.settings} may make it"
@@ -228,7 +235,7 @@ class _Navigation:
         return bool(self._generator.published) or not has_siblings
 
     def _is_known_otherwise(self, path: str, folder: Key, missing: str) -> bool:
-        """It may name a folder, a page's id, or the end of some route."""
+        """It may name a folder, or a page's id."""
         generator = self._generator
         if generator.project.is_folder(missing) or generator.project.has(missing):
             return True

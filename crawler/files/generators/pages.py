@@ -36,6 +36,8 @@ class GeneratedPage:
     @property
     def dialect(self) -> Dialect:
         dialect = self.generator.dialect_of(self.file)
+        if self.generator.shows_parts_with_anchors(self.file):
+            dialect = dialect._replace(knows_anchors=False)
         return dialect._replace(knows_references=False) if self.is_a_part else dialect
 
     @property
@@ -82,8 +84,8 @@ class GeneratedPage:
                 role |= SourceRole.NEEDS_BUILD
             case Missing():
                 role |= SourceRole.UNPUBLISHED
-            case Found(has_rivals=True) if fragment:
-                return self._url_of(file), role  # it is not known which file has the anchors
+            case Found(rivals=rivals) if fragment and self._may_have(rivals, unquote(fragment)):
+                return self._url_of(file), role  # it is not known which of them is meant
         if is_unmade and role & Role.MARKED:
             file = join(self.generator.root, path.replace("../", ""))
         if file.startswith(".."):
@@ -92,6 +94,14 @@ class GeneratedPage:
         if role & Role.MARKED:
             self.unanswered.setdefault((url, role & Role.MARKED), Unanswered(path, resolution))
         return url + mark + fragment, role
+
+    def _may_have(self, files: tuple[str, ...], anchor: str) -> bool:
+        """Roughly, by the anchor's words. The settings stand for a page that may have any."""
+        words = re.findall(r"[^\W\d_]+", anchor.lower())
+        texts = (self.generator.project.text(file).lower() for file in files)
+        return self.generator.settings in files or any(
+            all(w in text for w in words) for text in texts
+        )
 
     def _cross_reference(self, written: str, role: int) -> tuple[str, int]:
         match self.generator.file_with_label(self.file, written):

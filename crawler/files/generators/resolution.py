@@ -8,8 +8,8 @@ class Found:
     """The link works on the built site."""
 
     path: str  # of the file that answers it
-    # Another version or translation might answer instead, whose anchors may differ.
-    has_rivals: bool = field(default=False, compare=False)
+    # The versions or translations that might answer instead, whose anchors may differ.
+    rivals: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -134,8 +134,13 @@ class Unknown(Generator):
         if files:
             locale = posixpath.splitext(stem_of(page))[1]
             best = min(files, key=lambda file: posixpath.splitext(stem_of(file))[1] != locale)
-            is_the_home_page = path == "/"  # which a theme may fill from its settings
-            return Found(best, has_rivals=len(set(files)) > 1 or is_the_home_page)
+            if path == "/":  # a theme may fill the home page from its settings
+                return Found(best, rivals=(self.settings,))
+            if path[0] == "/":
+                files = files + self.inferred.files_at(key_of_route(path), self.inferred.explained)
+            return Found(best, rivals=tuple(file for file in files if file != best))
+        if moved := path[0] != "/" and self.routes.get(key_of(missing.removeprefix(self.home))):
+            return Found(moved)
         if path[0] == "/" and (redirect := self.redirect_of(join(path), missing)):
             return redirect
         if not isinstance(absent := self.absent(missing), Missing):
@@ -170,7 +175,7 @@ class Unknown(Generator):
             files = files or self._ending_in(path)
         pair = self.inferred.likeliest_pair(route, pairs) if may_be_a_route(path) else None
         key = pair and pair.applied_to(route)
-        return files[:1], "/".join(key) if key else join(self.home, path)
+        return files, "/".join(key) if key else join(self.home, path)
 
     def _ending_in(self, path: str) -> list[str]:
         """For a site that has too few links for a vote, and for a folder such as `public`."""

@@ -18,7 +18,7 @@ _WITH_SPACES = re.compile(
 )
 _DIV_OR_HEADING = re.compile(r"(?m)^[ \t]*(?::{3,}+[ \t]*+(.*)|(#{1,6}) .*)")
 _CODE_ID = re.compile(r"\s*\{(?:[^{}]*\s)?#([\w:.-]+)")
-_CITATION = re.compile(r"(?<![\w/])@(\w(?:[\w:.-]*\w)?)")
+_CITATION = re.compile(r"(?<![\w/])@(\w++(?:[:.-]\w++)*+)")
 _is_a_label = re.compile(r"(?:sec|fig|tbl|eq|lst|thm|def|exm|exr)-").match
 _PLAIN = "include|video|pagebreak|var|meta|kbd|env|lipsum|placeholder|contents|brand|version"
 # One that may write headings, or part of one.
