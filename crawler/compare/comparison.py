@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
 from crawler.coverage import Address, Coverage
-from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report
+from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Region, Report, Source
 from crawler.rules.minhash import SIZE, has_most_of, hashes_in
 
 _PAGES_OF_A_NOTICE = 2
@@ -56,6 +56,11 @@ class Comparison:
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
 
         # The rest is by fault, which is a target with its reason.
+        before = earlier.report or replace(report, findings=())
+        self._passages = {
+            (relative(f.url, before.site), f.reason): set(filter(None, map(_passage_of, f.sources)))
+            for f in before.findings
+        }
         self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
         self._vacated = Counter(e[1:] for e, fate in self.fates.items() if fate is not Fate.UNKNOWN)
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
@@ -89,12 +94,25 @@ class Comparison:
         if not own:
             return finding
         fault = next(iter(own.values()))[1:]
-        new = tuple(page for page, entry in own.items() if entry not in self._dates)
+        repeated = self._repeating_pages(finding, fault[0])
+        new = tuple(p for p, entry in own.items() if entry not in self._dates and p not in repeated)
         has_only_moved = len(new) <= self._vacated[fault]
         if has_only_moved or self._pages[fault] >= TEMPLATE_PAGES:
             new = ()
         date = self._first_seen.get(fault) or self._report.started_at
         return replace(finding, known=not new, new_pages=new, first_seen=date)
+
+    def _repeating_pages(self, finding: Finding, target: str) -> set[str]:
+        """Those that only show a known link again, as a list shows a post under its heading."""
+        known = self._passages.get((target, finding.reason), set())
+        others = {each.page for each in finding.sources if _passage_of(each) not in known}
+        return {source.page for source in finding.sources} - others
+
+
+def _passage_of(source: Source) -> tuple[str, str] | None:
+    """What tells one link in the text of a live site from another to the same target."""
+    is_in_a_text = source.region is Region.BODY and source.heading and not source.file
+    return (source.heading or "", source.text or "") if is_in_a_text else None
 
 
 class _Fates:

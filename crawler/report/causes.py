@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from crawler import urls
-from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
+from crawler.model import TEMPLATE_PAGES, Finding, Reason, Region, Report, Verdict
 from crawler.report.wording import count, short
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
@@ -169,6 +169,9 @@ def _spread(finding: Finding) -> str:
         return ""
     # Places in as many files show that people wrote each link.
     files = {source.origin.file for source in finding.sources if source.origin}
-    return f", on {pages:,} pages" + (
-        ", probably one template" if len(files) < TEMPLATE_PAGES else ""
+    # Lists repeat the text of a post, under its heading.
+    is_in_a_post = all(
+        s.region is Region.BODY and s.heading and not s.file for s in finding.sources
     )
+    is_one_template = len(files) < TEMPLATE_PAGES and not is_in_a_post
+    return f", on {pages:,} pages" + (", probably one template" if is_one_template else "")

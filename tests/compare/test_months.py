@@ -111,3 +111,15 @@ async def test_the_links_of_a_page_that_fails_for_months_stay_known(month):
         await month({"/a": status(500)}, retries=0)
     (finding,) = (await month()).findings
     assert (finding.known, finding.first_seen) == (True, first.started_at)
+
+
+async def test_a_link_is_not_new_on_a_list_that_now_shows_its_post(serve):
+    post = "<h2>Apples</h2><p><a href=/survey>our survey</a>"
+    site = await serve({"/": links("apples", "list", "pears"), "/apples": post})
+    site.pages |= {"/list": "Nothing yet", "/pears": "<h2>Pears</h2>"}
+    write_report(await audit(site.url), "may.json")
+    site.pages["/list"] = f"<h1>July</h1>{post}"
+    assert (await audit(site.url, Config(baseline="may.json"))).exit_status == 0
+    site.pages["/pears"] = post.replace("Apples", "Pears")
+    (finding,) = (await audit(site.url, Config(baseline="may.json"))).broken
+    assert finding.new_pages == (site / "pears",)

@@ -398,3 +398,18 @@ async def test_the_sheets_of_a_page_that_is_withdrawn_were_never_counted_as_page
     pages = {"/": article("Home", "/shop/old"), "/error.css": css("p {}")}
     site = await serve(pages, under("/shop/", gone))
     assert (await audit(site.url)).summary.pages == 1
+
+
+@pytest.mark.parametrize(
+    ("href", "script", "verdict"),
+    [
+        ("old/prices", "", "broken soft-404"),
+        ("old/prices", SCRIPT, "unverified unavailable"),
+        ("www.lamps.test/prices", SCRIPT, "broken soft-404"),
+        ("prices.pdf", SCRIPT, "broken soft-404"),
+    ],
+)
+async def test_a_post_that_is_shown_for_every_path_below_it(serve, href, script, verdict):
+    post = article("Post", href) + script
+    site = await serve({"/": article("Home", "/post/")}, under("/post/", post))
+    assert found(await audit(site.url)) == {f"/post/{href}": verdict}

@@ -3,10 +3,12 @@
 import heapq
 from itertools import accumulate
 
+from crawler import urls
 from crawler.core.graph import LinkGraph, Node
 from crawler.fetch.probes import not_found_page_of
 from crawler.findings.soft_errors.doubts import Pages
 from crawler.findings.soft_errors.prober import Prober
+from crawler.rules.kinds import looks_like_download
 from crawler.rules.page_names import without_index
 from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
 from crawler.rules.results import Fault
@@ -63,7 +65,9 @@ class Comparison:
         fault = self._fault(len(dead), bool(siblings), is_the_top)
         if fault is Fault.SOFT_404 and dead and await self._is_a_narrowed_view(pages, dead):
             fault = Fault.ALL_ALIKE
-        return faults | dict.fromkeys(dead, fault) if fault else faults
+        faults |= dict.fromkeys(dead, fault) if fault else {}
+        no_routes = (page for page in dead if fault is Fault.FALLBACK and _is_no_route(page.url))
+        return faults | dict.fromkeys(no_routes, Fault.SOFT_404)
 
     def _is_a_message_among(self, others: set[Node], alike: int, pages: Pages) -> bool:
         """Whether the probe's page is a finished message, and no frame for scripts to fill.
@@ -184,3 +188,8 @@ class Comparison:
         if not (changes_by_itself or page.sounds_missing):
             return False
         return says_the_same(page, [missing.look, again.look])
+
+
+def _is_no_route(url: str) -> bool:
+    """No script shows a page under a download's name, or under an address that lacks its scheme."""
+    return looks_like_download(url) or "/www." in urls.path_of(url)

@@ -13,6 +13,7 @@ from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
 from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
 from crawler.rules.results import media_of
+from crawler.rules.traps import trap_pattern
 from crawler.system.bits import BitSet
 
 LITTLE_TEXT = 250  # characters
@@ -112,7 +113,9 @@ def _read_pages(graph: LinkGraph, site: Site) -> Iterator[Node]:
             continue
         if not (node.admitted or graph.store.about(node.number).gist.packed):
             continue
-        is_in_a_trap = graph.unsearched.get(node) is Unsearched.TRAP or _grows(node.url)
+        # A page that only repeats the one that linked to it is in doubt like any other copy.
+        is_trapped = graph.unsearched.get(node) is Unsearched.TRAP and trap_pattern(node.url)
+        is_in_a_trap = is_trapped or _grows(node.url)
         if not (is_in_a_trap or "#" in node.url or site.scope.is_local(node.url)):
             yield node
 
