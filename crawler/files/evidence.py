@@ -11,7 +11,7 @@ from crawler.files.generators.inference import Key, is_a_page, key_of_file, key_
 from crawler.files.generators.project import Project, folder_of, folders_above, join
 from crawler.files.git.repository import Repository
 from crawler.files.test_data import is_test_data
-from crawler.rules.media import media_of_name
+from crawler.rules.media import Media, media_of_name
 
 _RECENT = 100  # commits
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
@@ -40,6 +40,10 @@ class Evidence:
             return False
         if key_of_route(path)[:-1] in self._with_any_name:
             return False
+        if self._is_named_by_a_script(path) and media_of_name(path) is Media.HTML:
+            removed = self._removed_pages.get(key_of_route(path), ())
+            if removed and path not in removed:
+                return False  # the script may now write the page that a source used to make
         history = self._repository.history
         for file in (path, *self._removed_pages.get(key_of_route(path), ())):
             age = history.last_seen(file)

@@ -130,6 +130,8 @@ class Folder:
         parts = tuple(filter(None, self._parts_in(url)))
         if self.tree.is_in_an_empty_submodule(parts):
             return Failure(Fault.UNREADABLE_FILE, detail="its submodule is not checked out")
+        if self.tree.leads_into_a_build(parts):
+            return Failure(Fault.UNREADABLE_FILE, detail="a symlink leads to what git ignores")
         return Failure(Fault.NOT_IN_GIT, 404) if self.tree.withholds(parts) else Reply(404)
 
     def _parts_in(self, url: str) -> Parts:

@@ -15,6 +15,7 @@ from crawler.core.state import CrawlState
 from crawler.core.store import PageStore
 from crawler.errors import UsageError
 from crawler.fetch import Client
+from crawler.files.folder import INDEXES, Folder
 from crawler.files.git.repository import Repositories, Repository
 from crawler.files.git.revisions import Revision
 from crawler.files.site import FileSite
@@ -50,8 +51,10 @@ class Since:
         if built := next(filter(repository.ignores, self._paths), None):
             raise UsageError(f"--since compares sources, and git ignores {built}; use --baseline")
         shown = client.within(site.scope).redact
+        # A built site is read from the disk, with its pictures and its host's settings.
+        is_built = any(map(_is_a_built_site, site.folders.values()))
         try:
-            with self._revision.checked_out(_is_read) as copy:
+            with self._revision.checked_out(lambda name: is_built or _is_read(name)) as copy:
                 renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
                 names = _earlier_names([_name_of(p, repository) for p in self._paths], renames)
                 faults, elsewhere = await self._audit(copy, names, repository, client)
@@ -83,6 +86,8 @@ class Since:
         current, found = all_entries(report), set()
         for entry in self._entries:
             spellings = list(_after_moves(entry, self._moved))
+            if entry.reason == Reason.NEEDS_BUILD:  # the copy has no history that could settle it
+                spellings += [each._replace(reason=Reason.NOT_FOUND.value) for each in spellings]
             found.add(next(filter(current.__contains__, spellings), spellings[0]))
         return found
 
@@ -124,6 +129,10 @@ class Since:
 
 def _is_read(name: str) -> bool:
     return media_of_name(name).is_page or name.endswith(_SETTINGS)
+
+
+def _is_a_built_site(folder: Folder) -> bool:
+    return not folder.has_sources or any(folder.tree.find((name,)) for name in INDEXES)
 
 
 def _name_of(path: Path, repository: Repository) -> str:

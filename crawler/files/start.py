@@ -220,7 +220,10 @@ async def _with_built(
         )
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
     if contents.has_sources:
-        site, pages = _with_unread(site, contents.files), pages + contents.sources()
+        withheld = hosting.withheld.intersection(contents.sources())
+        counts = Counter(site.not_checked) + Counter({"skipped-files": len(withheld)})
+        site = _with_unread(replace(site, not_checked=counts), contents.files)
+        pages += [parts for parts in contents.sources() if parts not in withheld]
     plan = _Plan(folder, pages, _label(tree.root, is_alone), not config.base_url, is_repository)
     return await _with_folder(site, plan, client)
 

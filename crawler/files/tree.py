@@ -60,6 +60,10 @@ class FileTree:
     def is_in_an_empty_submodule(self, parts: Parts) -> bool:
         return False
 
+    def leads_into_a_build(self, parts: Parts) -> bool:
+        """Whether it lies behind a symlink whose target only a build makes."""
+        return False
+
     def files(self, folder: Parts = ()) -> list[Parts]:
         return list(dict.fromkeys(self._walk(folder, {folder})))
 

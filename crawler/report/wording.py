@@ -42,7 +42,7 @@ _NOT_CHECKED = {
     "scripts": "with content that scripts make (--render)",
     "selector": "under --ignore-selector",
     "sitemap": "of the sitemaps",
-    "skipped-files": "of the files (test data or --skip)",
+    "skipped-files": "of the files (test data, unpublished ones or --skip)",
     "sparse": "of the files, being outside the sparse checkout",
     "symlinks": "behind symlinks that lead out of the repository",
     "template": "with a template expression",

@@ -184,3 +184,25 @@ async def test_netlify_ignores_letter_case_and_keeps_its_own_files_back(files):
     assert "/SHOP/" in broken(await audit("site"))
     files({"netlify.toml": '[build]\npublish = "site"'}, folder=".")
     assert broken(await audit("site")) == {"/About#them", "/Gone", "/_headers"}
+
+
+async def test_sources_that_cloudflare_does_not_publish_are_no_findings(repository):
+    settings = {"wrangler.toml": '[assets]\ndirectory = "."', ".assetsignore": "*.md"}
+    repository(settings | {"index.html": "Home", "README.md": "# Lamps"})
+    report = await audit(".")
+    assert not report.findings and report.not_checked == {"skipped-files": 1}
+
+
+async def test_with_clean_urls_vercel_has_no_html_file_to_rewrite_to(files):
+    pages = {"site/index.html": links("/us"), "site/about.html": "About"}
+    files(pages | vercel("/us", "/about", "rewrites", cleanUrls=True), folder=".")
+    assert not broken(await audit("site"))
+    files(vercel("/us", "/about.html", "rewrites", cleanUrls=True), folder=".")
+    assert broken(await audit("site")) == {"/us"}
+
+
+async def test_cloudflare_may_add_a_slash_where_it_takes_html_off(files):
+    files({"index.html": links("/a"), "a.html": "A", "_redirects": "/a /a.html 301"})
+    settings = '[assets]\ndirectory = "site"\nhtml_handling = "force-trailing-slash"'
+    files({"wrangler.toml": settings}, folder=".")
+    assert not broken(await audit("site"))

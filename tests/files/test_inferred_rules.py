@@ -371,3 +371,17 @@ async def test_a_script_that_a_build_compiles_from_its_source(repository, settin
     page = "<title>A</title><script src=./app.js></script>"
     repository(settings | {"docs/demo/index.html": page, "docs/demo/app.ts": "", "docs/a.md": ""})
     assert await verdicts() == {}
+
+
+async def test_a_template_may_link_to_a_folder_above(repository):
+    page = "<title>A</title><link rel=icon href=../icon.png>"
+    repository({"README.md": "# Kiln", "templates/post.html": page, "icon.png": "PNG"})
+    assert await verdicts() == {}
+
+
+async def test_a_script_may_write_the_page_whose_source_was_removed(repository):
+    repository(UNKNOWN | {"docs/a.md": "[a](api.html)", "docs/08-api.md": "# API"})
+    os.remove("docs/08-api.md")
+    assert await verdicts() == {"api.html": "broken"}
+    repository({"docs/build.mjs": "write('api.html')"})
+    assert await verdicts() == {"api.html": "needs-build"}

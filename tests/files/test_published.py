@@ -129,3 +129,11 @@ async def test_a_page_that_is_a_symlink_to_nothing(repository):
     (finding,) = (await audit(".")).findings
     (source,) = finding.sources
     assert (finding.verdict, source.page, source.href) == ("broken", "/README.md", "docs/gone.md")
+
+
+async def test_a_symlink_may_lead_into_what_a_build_makes(repository):
+    repository({"README.md": "[a](manual/a.html) [b](old/a.html)", ".gitignore": "/build"})
+    Path("manual").symlink_to("build/html")
+    Path("old").symlink_to("gone")
+    report = await audit(".")
+    assert broken(report) == {"/old/a.html"} and report.summary.unverified == 1 and report.complete

@@ -141,3 +141,32 @@ async def test_a_target_that_the_change_has_moved_keeps_its_old_faults(repositor
     git("mv", "docs", "guide")
     report = await audit(target, SINCE)
     assert (len(report.broken), report.exit_status) == (1, 0)
+
+
+async def test_a_built_folder_that_is_committed_is_compared_with_all_its_files(repository):
+    page = "<img src=a.png><script src=app.js></script><a href=notes.txt>Notes</a>"
+    site = {"site/index.html": page, "site/a.png": "", "site/app.js": "", "site/notes.txt": ""}
+    repository(
+        site | {"site/.assetsignore": "*.txt", "wrangler.json": '{"assets": {"directory": "site"}}'}
+    )
+    report = await audit("site", SINCE)
+    assert (new(report), report.fixed, len(report.broken)) == (set(), (), 1)
+    Path("site/a.png").unlink()
+    assert new(await audit("site", SINCE)) == {"/a.png"}
+
+
+async def test_an_empty_settings_file_counts_in_the_revision_as_it_does_now(repository):
+    repository(
+        {"README.md": "# Lamps", "www/.nojekyll": "", "www/index.html": "<a href=gone/>a</a>"}
+    )
+    report = await audit(".", SINCE)
+    assert (new(report), report.fixed) == (set(), ())
+
+
+async def test_what_only_history_shows_to_be_broken_is_no_fault_of_the_change(repository, git):
+    repository({"docs/_sidebar.md": "", "docs/a.md": "[a](oil)", "docs/oil.md": "# Oil"})
+    git("rm", "-q", "docs/oil.md")
+    assert (await audit(".", SINCE)).exit_status == 1
+    repository({})
+    report = await audit(".", SINCE)
+    assert (len(report.broken), report.exit_status, report.fixed) == (1, 0, ())

@@ -78,7 +78,8 @@ class Project:
         """Not if it is missing, too large, or behind a symlink that leaves the repository."""
         file = self._tree.file_to_read(*_parts(path))
         if _parts(path) in self._tree.absent:
-            return bool(self.text(path))
+            content = self._tree.stored(_parts(path))
+            return content is not None and len(content) < limits.SETTINGS_BYTES
         return (
             file is not None
             and os.access(file, os.R_OK)

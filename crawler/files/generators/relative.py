@@ -59,7 +59,7 @@ class RelativeRoutes:
         starts = [folder_of(page), stem_of(page)]  # a page may be published as a folder
         if key_of_file(page) == key_of_route(folder_of(page)):  # or an index without its slash
             starts.append(folder_of(folder_of(page)))
-        if (self._may_start_above and not path.startswith(".")) or self._pages[page] is None:
+        if (self._may_start_above and not path.startswith(".")) or self._pages.get(page) is None:
             starts += folders_above(page)
         is_from_the_top = self._starts_at_the_top and not path.startswith(".")
         return [self._home, *starts] if is_from_the_top else starts

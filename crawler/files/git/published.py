@@ -44,6 +44,14 @@ class PublishedTree(FileTree):
         folders = [entry.parts for entry in above if entry and entry.is_folder]
         return any("/".join(f) not in self._names_in and not self.listing(f) for f in folders)
 
+    def leads_into_a_build(self, parts: Parts) -> bool:
+        for symlink in (parts[:end] for end in range(1, len(parts) + 1)):
+            if written := self.dead_symlinks.get(symlink):
+                target = Path(os.path.realpath(self.root.joinpath(*symlink[:-1], written)))
+                is_inside = target.is_relative_to(self._repository.root)
+                return is_inside and self._repository.ignores(target)
+        return False
+
     def stored(self, parts: Parts) -> bytes | None:
         with contextlib.suppress(git.GitError):  # a partial clone has not fetched it
             name = self._git_prefix + "/".join(parts)

@@ -30,12 +30,13 @@ def other_spellings(settings: Wrangler) -> Rule:
     return Rule("", regex, LinearPattern(regex), {}, ":path", 200, forced=False)
 
 
-def without_html(rules: list[Rule], tree: FileTree) -> Iterator[Rule]:
+def without_html(rules: list[Rule], tree: FileTree, settings: Wrangler) -> Iterator[Rule]:
     """Cloudflare sends `/a.html` on to `/a`. That matters where a rule then takes over."""
     for rule in rules:
         ending = "index.html" if rule.path.endswith("/") else ".html"
         if not rule.pattern and tree.find(tuple((rule.path + ending).split("/")[1:])):
-            yield Rule("", rule.path + ending, None, {}, rule.path, 307, forced=True)
+            clean = f"{rule.path.rstrip('/')}/" if settings.forces_a_slash else rule.path
+            yield Rule("", rule.path + ending, None, {}, clean, 307, forced=True)
 
 
 def withheld(tree: FileTree) -> set[Parts]:

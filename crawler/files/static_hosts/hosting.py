@@ -45,7 +45,7 @@ def hosting_of(tree: FileTree) -> Hosting:
     if on_cloudflare:
         is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree)
         if is_clean:
-            rules += [*cloudflare.without_html(rules, tree)]
+            rules += [*cloudflare.without_html(rules, tree, on_cloudflare)]
             rules.append(cloudflare.other_spellings(on_cloudflare))
         else:
             notes.append(_NO_HTML_HANDLING)

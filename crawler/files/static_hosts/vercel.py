@@ -46,8 +46,15 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
             notes.append(f"{file}: its routes are not obeyed")
         rules = [*_respellings(settings), *(r for each in by_kind.values() for r in each.read)]
         is_clean = settings.get("cleanUrls")
+        rules = list(map(_without_html_files, rules)) if is_clean else rules
         return rules, None if is_clean is None else bool(is_clean), notes
     return [], None, []
+
+
+def _without_html_files(rule: Rule) -> Rule:
+    """With `cleanUrls`, pages are stored without their extension, so a rewrite finds none."""
+    names_one = rule.target.startswith("/") and rule.target.partition("?")[0].endswith(".html")
+    return rule._replace(status=404) if rule.status == 200 and names_one else rule
 
 
 def rules_in_json(settings: dict[str, Any]) -> dict[str, HostRules]:

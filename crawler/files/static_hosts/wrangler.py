@@ -20,6 +20,10 @@ class Wrangler(NamedTuple):
     def has_clean_urls(self) -> bool:
         return self.assets["html_handling"].text() != "none"
 
+    @property
+    def forces_a_slash(self) -> bool:
+        return self.assets["html_handling"].text() == "force-trailing-slash"
+
 
 def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
     """Its settings and notes. The settings are None if no such file publishes the folder."""
