@@ -144,6 +144,13 @@ class Source:
     region: Region | None = None  # only on an HTML page
     heading: str | None = None  # the last one above the link in its region
 
+    @property
+    def passage(self) -> tuple[str, str] | None:
+        """For a link in a live page's text: what stays the same where a list repeats that text."""
+        if self.region is not Region.BODY or not self.heading or self.file:
+            return None
+        return self.heading, self.text or ""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
 from crawler.coverage import Address, Coverage
-from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Region, Report, Source
+from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report
 from crawler.rules.minhash import SIZE, has_most_of, hashes_in
 
 _PAGES_OF_A_NOTICE = 2
@@ -58,7 +58,7 @@ class Comparison:
         # The rest is by fault, which is a target with its reason.
         before = earlier.report or replace(report, findings=())
         self._passages = {
-            (relative(f.url, before.site), f.reason): set(filter(None, map(_passage_of, f.sources)))
+            (relative(f.url, before.site), f.reason): {each.passage for each in f.sources} - {None}
             for f in before.findings
         }
         self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
@@ -105,14 +105,8 @@ class Comparison:
     def _repeating_pages(self, finding: Finding, target: str) -> set[str]:
         """Those that only show a known link again, as a list shows a post under its heading."""
         known = self._passages.get((target, finding.reason), set())
-        others = {each.page for each in finding.sources if _passage_of(each) not in known}
+        others = {each.page for each in finding.sources if each.passage not in known}
         return {source.page for source in finding.sources} - others
-
-
-def _passage_of(source: Source) -> tuple[str, str] | None:
-    """What tells one link in the text of a live site from another to the same target."""
-    is_in_a_text = source.region is Region.BODY and source.heading and not source.file
-    return (source.heading or "", source.text or "") if is_in_a_text else None
 
 
 class _Fates:

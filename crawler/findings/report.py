@@ -153,7 +153,7 @@ class _Findings:
             redirects=tuple(result.location for _, result, _ in hops if is_real_redirect(result)),
             suggestion=self._suggestion(node, judged),
             missing_folder=self._hints.missing_folders.get(node),
-            sources=tuple(sources),
+            sources=_posts_first(sources),
         )
 
     def _suggestion(self, node: Node, judged: Judged) -> str | None:
@@ -195,3 +195,13 @@ class _Findings:
         file = self._site.file_of(page.url)
         title = self._client.credentials.redact(self._graph.store.about(page.number).title)
         return self._client.redact(page.url), file, title[: limits.LINK_TEXT_LENGTH] or None
+
+
+def _posts_first(sources: list[Source]) -> tuple[Source, ...]:
+    """A list repeats a post under its title, and only the post can be edited."""
+
+    def is_a_post(source: Source) -> bool:
+        return bool(source.passage and source.passage[0] in (source.title or ""))
+
+    in_posts = {source.passage for source in sources if is_a_post(source)}
+    return tuple(sorted(sources, key=lambda each: each.passage in in_posts and not is_a_post(each)))

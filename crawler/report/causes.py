@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from crawler import urls
-from crawler.model import TEMPLATE_PAGES, Finding, Reason, Region, Report, Verdict
+from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
 from crawler.report.wording import count, short
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
@@ -88,6 +88,13 @@ def _own_address(finding: Finding) -> str | None:
     return None
 
 
+def _relative_link(finding: Finding) -> str | None:
+    """One that is written in a post leads elsewhere from each list that repeats the post."""
+    hrefs = {source.href if source.passage else None for source in finding.sources}
+    href = hrefs.pop() if len(hrefs) == 1 else None
+    return href if href and not re.match(r"[/#?]|[\w+.-]+:", href) else None
+
+
 def _with_any_id(finding: Finding) -> str | None:
     origin = urls.origin_of(finding.url) if re.match(r"https?://.+/", finding.url) else ""
     rest, ids = _ID.subn("…", finding.url.removeprefix(origin))
@@ -108,6 +115,7 @@ _RULES = (
     _Rule(_offline, 1, _links),
     _Rule(_unbuilt, 2, _links),
     _Rule(_host, 2, _links),
+    _Rule(_relative_link, 3, _links),
     _Rule(_folder, 3, lambda group: count(len(group), "missing file")),
     _Rule(_parent, 20, lambda group: count(len(group), "missing file")),
     _Rule(_anchors_page, 3, lambda group: count(len(group), "missing anchor")),
@@ -169,9 +177,6 @@ def _spread(finding: Finding) -> str:
         return ""
     # Places in as many files show that people wrote each link.
     files = {source.origin.file for source in finding.sources if source.origin}
-    # Lists repeat the text of a post, under its heading.
-    is_in_a_post = all(
-        s.region is Region.BODY and s.heading and not s.file for s in finding.sources
-    )
+    is_in_a_post = all(source.passage for source in finding.sources)  # which many lists may repeat
     is_one_template = len(files) < TEMPLATE_PAGES and not is_in_a_post
     return f", on {pages:,} pages" + (", probably one template" if is_one_template else "")

@@ -65,7 +65,7 @@ _is_reading_command = re.compile(
     rf"(?:{_NAME_OF_A_COMMAND})=(?:view|show|read|list|display)", re.IGNORECASE
 ).fullmatch
 # A visitor may give these too. Whoever is signed in might have them recorded or mailed.
-_FOR_A_VISITOR = "browse|diff|download|get|history|index|print|raw|rss|search"
+_FOR_A_VISITOR = "atom|browse|diff|download|feed|get|history|index|print|raw|rss|search"
 _is_search = re.compile(r"s|search|query|keywords?").fullmatch
 _is_an_id = re.compile(r"(?:[A-Z]+-)?\d+|[0-9a-fA-F-]*\d[0-9a-fA-F-]*").fullmatch
 _ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")

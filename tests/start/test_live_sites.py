@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler import Config, Crawl, audit, check
+from crawler import Config, Crawl, audit, check, format_report
 from crawler.config.found import FoundSettings
 from tests.sites import MISSING, Raw, Reply, broken, found, links, plain, redirect, status, urlset
 
@@ -213,3 +213,27 @@ async def test_links_that_only_a_script_of_the_start_page_writes(serve):
     assert "/rye" in note and "--render" in note
     site = await serve({"/": links("/about", "/rye") + script, "/about": "About", "/rye": "Rye"})
     assert not (await audit(site.url)).notes
+
+
+async def test_a_wiki_offers_to_create_the_page_that_a_link_names(serve):
+    create = '<a rel=nofollow href="/wiki?do=create&from=index&page={}">?</a>'.format
+    body = f"<p>See <span>{create('prices')}prices</span>.</p><ul><li>{create('talk')}</li></ul>"
+    edit = '<link rel=alternate href="/wiki?do=edit"><link rel=alternate href="/wiki?do=rss">'
+    site = await serve({"/": edit + body + links("a"), "/a": "A"})
+    report = await audit(site.url)
+    assert found(report) == {
+        "<a>?</a> prices": "warning empty-link",
+        "/wiki?do=rss": "broken not-found",
+    }
+    assert report.not_checked == {"action": 2}
+
+
+async def test_a_post_is_named_before_the_lists_that_repeat_it(serve):
+    post = "<h2>Apples</h2><p><a href=/gone>a</a> <a href=www.seeds.test/list>b</a>"
+    lists = {f"/{name}/": f"<title>{name}</title>{post}" + links("/2026/apples/") for name in "ab"}
+    pages = {"/": links(*lists), "/2026/apples/": f"<title>Apples - Garden</title>{post}"}
+    site = await serve(pages | lists)
+    report = await audit(site.url)
+    gone = next(finding for finding in report.broken if finding.url == site / "gone")
+    assert gone.sources[0].page == site / "2026/apples/"
+    assert "  www.seeds.test/list  3 links" in format_report(report, "text")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from crawler.parse.document import Role
+from crawler.rules.actions import gives_a_command
 from crawler.rules.refresh import read_refresh
 
 Attributes = Mapping[str, str | None]
@@ -137,10 +138,11 @@ def _link_role(attributes: Attributes) -> int:
         return _LOADED if preloaded in ("fetch", "document") else Role.IMAGE
     if "itemprop" in attributes or any(map(_is_not_fetched, relations)):
         return 0
-    is_a_feed = (
-        "alternate" in relations and "hreflang" not in attributes
-    )  # which people subscribe to
-    return _LINKED if is_a_feed else _LINKED | Role.UNFOLLOWED
+    # A wiki names its editor so, and a `<link>` is seldom marked `nofollow`.
+    href = attributes.get("href") or ""
+    role = Role.PAGE if "?" in href and gives_a_command(href) else _LINKED
+    is_a_feed = "alternate" in relations and "hreflang" not in attributes  # people subscribe to it
+    return role if is_a_feed else role | Role.UNFOLLOWED
 
 
 def _srcset(value: str) -> Iterator[str]:

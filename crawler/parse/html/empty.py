@@ -6,6 +6,9 @@ from selectolax.lexbor import LexborNode
 
 from crawler.parse.html.marks import MARK, unmarked
 from crawler.parse.html.tree import MENUS
+from crawler.rules.actions import gives_a_command
+from crawler.rules.parameters import parameters_of
+from crawler.rules.tokens import is_token
 
 _NAME_LENGTH = 80
 _INLINE = {"b", "i", "u", "em", "strong", "span", "small", "sub", "sup", "mark"}
@@ -21,11 +24,23 @@ def name_if_empty(node: LexborNode) -> str | None:
         if has_sources or not ONLY_FOR_SHOW.issuperset(attributes):
             return None
         return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
+    if "rel" in attributes and (page := _offered_by_a_wiki(node)):
+        return f"<a>?</a> {page}"
     if attributes.get("href") or attributes.keys() - {"href", MARK}:
         return None
     text = _shortened(node.text()) if _is_in_running_text(node) else ""
     start = '<a href="">' if "href" in attributes else "<a>"
     return f"{start}{text}</a>" if text else None
+
+
+def _offered_by_a_wiki(link: LexborNode) -> str:
+    """The name of a missing page. Wikis put a question mark by it, which opens their editor."""
+    href, rel = (link.attributes.get(name) or "" for name in ("href", "rel"))
+    if not ("?" in href and "nofollow" in rel and link.text().strip() == "?"):
+        return ""
+    values = [value for name, value in parameters_of(href) if not is_token(name)]
+    is_an_offer = gives_a_command(href) and _is_in_running_text(link)
+    return _shortened(values[-1]) if is_an_offer else ""
 
 
 def _is_in_running_text(link: LexborNode) -> bool:
