@@ -67,7 +67,8 @@ class KnownContent:
         A link to another of the site's pages is only navigation, and a query may just repeat the
         page's own.
         """
-        if "?" in url or role & (Role.FRAGMENT | Role.IGNORED) or not urls.is_web(url):
+        is_a_url = urls.is_web(url) and not role & (Role.MALFORMED | Role.TEMPLATE)
+        if "?" in url or role & (Role.FRAGMENT | Role.IGNORED) or not is_a_url:
             return False
         return bool(role & Role.ASSET) or not self._scope.contains(url)
 

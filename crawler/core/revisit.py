@@ -16,6 +16,7 @@ class Revisit:
     pages: Set[str] | None = None  # those whose links are read; None means all
     views: Set[str] = frozenset()  # those of `pages` that are faceted
     linked: Mapping[str, str] = field(default_factory=dict)  # as in `Coverage`
+    skipped: Set[str] = frozenset()  # those of `passed` that were only counted
 
     def to_check(self, links: Links, page: str = "") -> Links:
         """The links that are new on the page, or are not known to have passed.
@@ -29,7 +30,7 @@ class Revisit:
             if page in self.views:
                 return url in self.failed
             is_new_here = bool(had) and "#" not in url and link_digest(url) not in had
-            return is_new_here or url not in self.passed
+            return (is_new_here and url not in self.skipped) or url not in self.passed
 
         fragments = {
             role: [

@@ -7,7 +7,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from crawler.files.generators.inference import Key, is_a_page, key_of_file, key_of_route
+from crawler.files.generators.inference import (
+    Key,
+    has_a_locale,
+    is_a_page,
+    key_of_file,
+    key_of_route,
+)
 from crawler.files.generators.project import Project, folder_of, folders_above, join
 from crawler.files.git.repository import Repository
 from crawler.files.test_data import is_test_data
@@ -101,7 +107,7 @@ class Evidence:
 
     def _has_a_twin(self, path: str) -> bool:
         """Whether the page is there under another extension, or as a folder's index."""
-        return key_of_route(path) in self._pages
+        return key_of_route(path) in self._pages and not has_a_locale(path)
 
     def _is_named_by_a_script(self, path: str) -> bool:
         return posixpath.basename(path) in self._named_by_scripts

@@ -196,6 +196,8 @@ class Folder:
         if location is None:
             return Response(Failure(Fault.BAD_LOCATION, rule.status))
         entry, again = self.find(location), self.rules.first_match(location, urls.path_of(location))
+        if rule.needs_a_file and entry is None:
+            return Response(Reply(404)) if rule.forced else None
         is_the_same_rule = again is not None and again.path == rule.path
         is_sent_on = again and again.forced and not is_the_same_rule
         if entry and entry == self.find(url) and not is_sent_on:

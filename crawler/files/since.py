@@ -98,7 +98,7 @@ class Since:
             return set(), set()
         repositories, offline = Repositories(), replace(client.config, external=False)
         if twin := repositories.of(copy):
-            twin.publication = repository.publication
+            twin.publication, twin.original = repository.publication, repository
         client = client.within(replace(client.scope, config=offline))
         blank = FileSite(client.scope, repositories=repositories, stands_for={copy: self._root})
         site = await LocalStart(paths).open(client, blank)

@@ -198,10 +198,11 @@ class _Findings:
 
 
 def _posts_first(sources: list[Source]) -> tuple[Source, ...]:
-    """A list repeats a post under its title, and only the post can be edited."""
+    """A list repeats a post under the post's title, and only the post can be edited."""
+    titles = "\n".join({source.title or "" for source in sources if source.passage})
 
-    def is_a_post(source: Source) -> bool:
-        return bool(source.passage and source.passage[0] in (source.title or ""))
+    def is_in_a_list(source: Source) -> bool:
+        heading = source.passage[0] if source.passage else ""
+        return heading not in (source.title or "") and heading in titles
 
-    in_posts = {source.passage for source in sources if is_a_post(source)}
-    return tuple(sorted(sources, key=lambda each: each.passage in in_posts and not is_a_post(each)))
+    return tuple(sorted(sources, key=is_in_a_list))

@@ -65,9 +65,15 @@ class _Parser:
         return self.child.writer.transport.get_write_buffer_size() < limits.MB
 
     def send(self, batch: list[_Call]) -> None:
-        if self.child and batch:
-            self.batches.append(batch)
+        if not (self.child and batch):
+            return
+        try:
             self.child.send([call.request for call in batch])
+        except Exception as error:  # a bug of ours, for which the callers must not wait for ever
+            for call in batch:
+                call.settle(error)
+        else:
+            self.batches.append(batch)
 
     def unanswered(self) -> list[_Call]:
         return [call for batch in self.batches for call in batch]

@@ -68,12 +68,15 @@ def with_partial_revisit(site: Site, earlier: Report) -> Site:
         is_a_sheet = media_of_name(urls.name_of(url)) is Media.CSS or holders[url].element == "css"
         by_role[Role.SHEET if is_a_sheet else Role.HYPERLINK].append(url)
     by_role[Role.HYPERLINK] += _real_pages_beside_soft_404s(earlier) if holders else ()
-    no_content = holders.keys() & coverage_of(earlier).files
+    coverage = coverage_of(earlier)
+    no_content = holders.keys() & coverage.files
     views = {url for url in no_content if not looks_like_static_file(url)} - {*by_role[Role.SHEET]}
     return replace(
         site,
         seeds=[*site.seeds, Seeds(None, Links(by_role))],
-        revisit=Revisit(passed, failed, holders.keys(), views, dict(coverage_of(earlier).linked)),
+        revisit=Revisit(
+            passed, failed, holders.keys(), views, dict(coverage.linked), set(coverage.unchecked)
+        ),
     )
 
 

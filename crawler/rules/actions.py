@@ -61,8 +61,10 @@ _is_reading = re.compile(
     re.IGNORECASE,
 ).fullmatch
 _NAME_OF_A_COMMAND = "action|do|mode|op|task"
+_READING = "view|show|read|list|display"
+_names_a_command = re.compile(_NAME_OF_A_COMMAND, re.IGNORECASE).fullmatch
 _is_reading_command = re.compile(
-    rf"(?:{_NAME_OF_A_COMMAND})=(?:view|show|read|list|display)", re.IGNORECASE
+    rf"(?:{_NAME_OF_A_COMMAND})=(?:{_READING})", re.IGNORECASE
 ).fullmatch
 # A visitor may give these too. Whoever is signed in might have them recorded or mailed.
 _FOR_A_VISITOR = "atom|browse|diff|download|feed|get|history|index|print|raw|rss|search"
@@ -116,14 +118,18 @@ def url_acts(url: str) -> bool:
     return bool(re.search(_ACTS_ON_A_THING, path)) or any(names_an_action)
 
 
+def split_command(url: str) -> tuple[list[str], list[tuple[str, str]]]:
+    """The commands in its query, and its other parameters. Some wikis join them with "?"."""
+    path, mark, query = url.partition("?")
+    pairs = parameters_of(path + mark + query.replace("?", "&"))
+    commands = [value for name, value in pairs if _names_a_command(name)]
+    return commands, [pair for pair in pairs if not _names_a_command(pair[0])]
+
+
 def gives_a_command(url: str) -> bool:
     """Whether its query tells a program to do something that is not known only to read."""
-    return any(
-        re.fullmatch(_NAME_OF_A_COMMAND, name, re.IGNORECASE)
-        and not _is_reading_command(f"{name}={value}")
-        and not re.fullmatch(_FOR_A_VISITOR, value, re.IGNORECASE)
-        for name, value in parameters_of(url)
-    )
+    known = f"{_READING}|{_FOR_A_VISITOR}"
+    return any(not re.fullmatch(known, each, re.IGNORECASE) for each in split_command(url)[0])
 
 
 def is_sign_out(url: str) -> bool:

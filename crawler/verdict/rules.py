@@ -26,9 +26,10 @@ from crawler.core.verdicts import (
 )
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
+from crawler.rules.actions import split_command
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
-from crawler.rules.results import Fault, Reply, fault_of
+from crawler.rules.results import Fault, Reply, fault_of, media_of
 from crawler.rules.url_patterns import section_of, url_pattern_of
 
 _STAND_INS = (Fault.SOFT_404, Fault.FALLBACK)
@@ -58,6 +59,7 @@ class UsualRules:
                 self.within_the_not_found_page,
                 self.menu_link_to_a_facet,
                 self.never_followed,
+                self.not_for_robots,
                 self.mixed_content,
                 self.outside_the_base,
             ],
@@ -78,7 +80,9 @@ class UsualRules:
         reply = self._reply_to(case, verdict)
         is_a_stand_in = fault_of(self._graph.end_of(case.node).result) in _STAND_INS
         if reply and reply.is_markup and reply.media is Media.PLAIN:
-            return _IS_A_TEXT if is_of_a_wrong_type(case.node, reply) else None
+            # A sheet may name an image only as a fallback, which no browser of today loads.
+            is_shown = media_of(case.page.result) is not Media.CSS
+            return _IS_A_TEXT if is_shown and is_of_a_wrong_type(case.node, reply) else None
         return _IS_A_PAGE if is_a_stand_in or (reply and reply.is_markup) else None
 
     def wrong_hash(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
@@ -122,6 +126,18 @@ class UsualRules:
     def never_followed(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         if case.role & Role.UNFOLLOWED and verdict.level.rank < Verdict.WARNING.rank:
             return as_a_warning(verdict, "no visitor follows this link as it stands")
+        return None
+
+    def not_for_robots(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """A program may refuse robots the links that it tells them to leave."""
+        is_marked = (
+            case.role & Role.PAGE and not case.role & Role.FOLLOW and self._is_own(case.node)
+        )
+        result = self._graph.end_of(case.node).result
+        if not (is_marked and verdict.level is Verdict.BROKEN and isinstance(result, Reply)):
+            return None
+        if result.status == 403 or (result.status == 404 and split_command(case.node.url)[0]):
+            return as_a_warning(verdict, "it is marked nofollow, and may be refused only to robots")
         return None
 
     def mixed_content(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:

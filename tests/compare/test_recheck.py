@@ -333,3 +333,22 @@ async def test_the_text_says_where_a_dead_redirect_ends(site):
     site.pages["/dead-3"] = redirect("/vanished", 301)
     site.pages["/post/5"] = post(5)
     assert "after a redirect to /vanished" in format_report(await audit(site.url), "text")
+
+
+async def test_a_link_that_paging_may_have_moved_is_not_called_fixed(serve):
+    pages = {"/": links("/?page=2") + prose(0), "/?page=2": prose(1) + links("/dead")}
+    site = await serve(pages)
+    before = await audited(site)
+    site.pages["/?page=2"] = prose(2)
+    report = await audit(before)
+    assert not report.fixed and [each.target for each in report.carried] == ["/dead"]
+    site.pages["/?page=2"] = prose(1)
+    assert len((await audit(before)).fixed) == 1
+
+
+async def test_a_skipped_link_that_has_moved_to_another_page_is_counted_once(site):
+    site.pages["/post/1"] = post(1, "https://lamps.test/")
+    before = await audited(site, Config(external=False))
+    site.pages["/post/3"] = post(3, "/dead-3", "https://lamps.test/")
+    report = await audit(before)
+    assert (report.not_checked, report.summary) == (before.not_checked, before.summary)

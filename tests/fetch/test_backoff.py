@@ -121,6 +121,7 @@ def test_the_handshakes_of_new_connections_are_no_slowness(host):
 
 
 def test_a_host_that_has_answered_may_count_requests_by_the_minute(host):
+    host.backoff.is_patient = True
     host.answers(FINE, 20)
     while host.backoff.health is not Health.HOPELESS:
         host.answers(Reply(503))

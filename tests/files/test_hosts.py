@@ -206,3 +206,24 @@ async def test_cloudflare_may_add_a_slash_where_it_takes_html_off(files):
     settings = '[assets]\ndirectory = "site"\nhtml_handling = "force-trailing-slash"'
     files({"wrangler.toml": settings}, folder=".")
     assert not broken(await audit("site"))
+
+
+async def test_cloudflare_applies_no_rule_to_what_it_has_rewritten(files):
+    hrefs = links("/old", "/old.html", "/again", "/new.html")
+    files({"index.html": hrefs, "new.html": "New", "_redirects": "/old /new 301\n/again /old 200"})
+    files({"wrangler.toml": '[assets]\ndirectory = "site"'}, folder=".")
+    assert broken(await audit("site")) == {"/old.html", "/again"}
+
+
+async def test_vercel_adds_no_slash_to_a_name_with_a_dot(files):
+    settings = {"vercel.json": '{"cleanUrls": true, "trailingSlash": true}'}
+    pages = {"site/index.html": links("/v1.2", "/v1.2/", "/v1.2.html"), "site/v1.2.html": "News"}
+    files(pages | settings, folder=".")
+    assert not broken(await audit("site"))
+
+
+async def test_a_netlify_function_may_name_its_own_paths(files):
+    function = 'export const config = {path: ["/hello", "/shop/:item"]}'
+    project = {"netlify.toml": '[build]\npublish = "site"', "netlify/functions/a.mjs": function}
+    files(project | {"site/index.html": links("/hello", "/shop/rye", "/gone")}, folder=".")
+    assert broken(await audit("site")) == {"/gone"}

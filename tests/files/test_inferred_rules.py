@@ -385,3 +385,43 @@ async def test_a_script_may_write_the_page_whose_source_was_removed(repository):
     assert await verdicts() == {"api.html": "broken"}
     repository({"docs/build.mjs": "write('api.html')"})
     assert await verdicts() == {"api.html": "needs-build"}
+
+
+async def test_vitepress_needs_no_slash_after_its_alias(repository):
+    site = {"docs/.vitepress/config.js": "export default {}", "help.txt": "Usage"}
+    repository(site | {"docs/use/a.md": "<<< @../help.txt\n\n<<< @../gone.txt"})
+    assert await verdicts() == {"@../gone.txt": "broken"}
+
+
+async def test_a_list_beside_the_sidebar_is_no_part_of_it(repository):
+    options = "sidebar: [{items: ['use/clay', 'use/kilns', 'use/gone']}], code: {themes: ['dark']}"
+    settings = "import starlight from '@astrojs/starlight'\n"
+    settings += "export default defineConfig({integrations: [starlight({%s})]})".replace(
+        "%s", options
+    )
+    pages = {f"src/content/docs/use/{name}.md": "" for name in ("clay", "kilns")}
+    repository(pages | {"astro.config.mjs": settings})
+    assert await verdicts() == {"use/gone": "broken"}
+
+
+async def test_a_link_that_names_a_translations_file_needs_that_one(repository):
+    pages = {
+        "content/a.de.md": "[a](@/kilns.de.md)",
+        "content/kilns.md": "",
+        "content/kilns.de.md": "",
+    }
+    stub = {"static/old.html": '<meta http-equiv=refresh content="0; url=/feed.xml">'}
+    repository(pages | stub | {"zola.toml": ""})
+    assert await verdicts() == {"/feed.xml": "needs-build"}
+    os.remove("content/kilns.de.md")
+    assert (await verdicts())["@/kilns.de.md"] == "broken"
+
+
+async def test_a_collector_does_not_excuse_a_page_that_was_just_removed(repository):
+    pages = {
+        "modules/ROOT/pages/a.adoc": "xref:b.adoc[] xref:made.adoc[]",
+        "modules/ROOT/pages/b.adoc": "",
+    }
+    repository(pages | {"antora.yml": "name: kiln\next: {collector: {run: make}}"})
+    os.remove("modules/ROOT/pages/b.adoc")
+    assert await verdicts() == {"b.adoc": "broken", "made.adoc": "needs-build"}

@@ -101,3 +101,10 @@ def test_the_loop_needs_no_support_for_subprocesses(files):
 
     with asyncio.Runner(loop_factory=LoopOfJupyterOnWindows) as runner:
         assert broken(runner.run(audit(files({"index.html": links("gone")})))) == {"/gone"}
+
+
+async def test_a_call_that_cannot_be_sent_raises_and_does_not_wait_for_ever():
+    async with contextlib.aclosing(ParserPool(1)) as pool, asyncio.timeout(10):
+        with pytest.raises(TypeError, match="pickle"):
+            await pool.call(len, (each for each in ()))
+        assert await pool.call(len, "next") == 4

@@ -192,7 +192,11 @@ async def test_a_command_that_robots_are_told_to_leave_is_not_given(serve):
         <a rel=nofollow href="/wiki?sort=age">Oldest</a> <a href="/wiki?do=recent">News</a>"""
     site = await serve({"/": body})
     report = await audit(site.url)
-    assert broken(report) == {"/wiki?action=history;id=Rye", "/wiki?sort=age", "/wiki?do=recent"}
+    assert set(found(report)) == {
+        "/wiki?action=history;id=Rye",
+        "/wiki?sort=age",
+        "/wiki?do=recent",
+    }
     assert report.not_checked == {"action": 1} and not site.asked("/wiki?action=maintain")
 
 
@@ -237,3 +241,32 @@ async def test_a_post_is_named_before_the_lists_that_repeat_it(serve):
     gone = next(finding for finding in report.broken if finding.url == site / "gone")
     assert gone.sources[0].page == site / "2026/apples/"
     assert "  www.seeds.test/list  3 links" in format_report(report, "text")
+
+
+async def test_a_malformed_link_on_a_page_of_a_list(serve):
+    body = links("http://", "http://exa mple.org", *(f"/?page={n}" for n in range(4)))
+    site = await serve({"/": body}, body)
+    assert broken(await audit(site.url)) == {"http://", "http://exa mple.org"}
+
+
+async def test_a_post_is_named_before_a_list_that_shows_its_start(serve):
+    pages = {"/": "<h2>Apples</h2><p><a href=/gone>a</a>" + links("/apples")}
+    site = await serve(
+        pages | {"/apples": "<title>Apples</title><h2>Sorts</h2><p><a href=/gone>a</a>"}
+    )
+    assert (await audit(site.url)).broken[0].sources[0].page == site / "apples"
+
+
+async def test_a_sheet_may_name_a_fallback_image_that_is_only_text(serve):
+    sheet = Reply("p {background: url(old.png)}", type="text/css")
+    pages = {"/": "<link rel=stylesheet href=a.css>Home", "/a.css": sheet, "/old.png": plain("No")}
+    assert not broken(await audit((await serve(pages)).url))
+
+
+async def test_a_site_may_refuse_robots_the_links_that_it_marks_nofollow(serve):
+    paths = ("/w?n=A?action=print", "/w?n=A?action=diff", "/w?n=A?action=edit", "/gone", "/locked")
+    body = "".join(f'<a rel=nofollow href="{path}">a</a>' for path in paths[:-1]) + links("/locked")
+    site = await serve({"/": body, paths[0]: status(403), "/locked": status(403)})
+    report = await audit(site.url)
+    assert broken(report) == {"/gone", "/locked"} and report.not_checked == {"action": 1}
+    assert report.summary.warning == 2

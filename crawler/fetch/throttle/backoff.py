@@ -13,7 +13,7 @@ FIRST_PAUSE = 1.0
 _RECENT = 12  # answers, among which this many failures are no coincidence:
 _MANY, _NEARLY_ALL = 5, 10
 _PAUSES_TO_DOUBT, _PAUSES_TO_GIVE_UP = 3, 5
-_PAUSES_OF_A_MINUTE = 7  # for a host that has answered, and may count its requests by the minute
+_PAUSES_OF_A_MINUTE = 7
 _TIMEOUTS_TO_GIVE_UP = 12  # in a row; fewer once we ask one at a time
 _LONE_TIMEOUTS_TO_GIVE_UP = 4
 _SLOWDOWN = 1.15  # of the interval, to settle just under a host's limit
@@ -41,6 +41,7 @@ class Backoff:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.least_interval = interval  # between the starts of two requests
+        self.is_patient = False  # it waits out a limit that counts requests by the minute
         self.health = Health.WELL
         self._clock = clock
         self._start, self._most = start, most
@@ -144,7 +145,8 @@ class Backoff:
         """Nothing has got through since the last slowdown, if there was one. Returns a pause."""
         self._reduce(self._limit / 2)
         self._pauses += 1
-        if self._pauses >= (_PAUSES_OF_A_MINUTE if self._has_answered else _PAUSES_TO_GIVE_UP):
+        may_relent = self.is_patient and self._has_answered
+        if self._pauses >= (_PAUSES_OF_A_MINUTE if may_relent else _PAUSES_TO_GIVE_UP):
             self.health = Health.HOPELESS
         elif self._pauses >= _PAUSES_TO_DOUBT and not is_explicit:
             self.health = max(self.health, Health.DOUBTFUL)

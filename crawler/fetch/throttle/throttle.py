@@ -48,7 +48,9 @@ class Throttle:
         typed = config.host_concurrency or (own and chosen.concurrency)
         most = min(typed or _OWN_HOST_USUAL, chosen.concurrency or usual)
         rate = chosen.rate or config.rate
-        throttle = cls(Backoff(min(most, _OWN_HOST_START), most, 1 / rate if rate else 0))
+        backoff = Backoff(min(most, _OWN_HOST_START), most, 1 / rate if rate else 0)
+        backoff.is_patient = own
+        throttle = cls(backoff)
         if allowed := not own and facts_of(url).rate:
             throttle.keep_interval(1 / allowed)
         if config.host_concurrency or chosen.concurrency:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.project import folder_of, join, stem_of
@@ -69,8 +70,13 @@ class Antora(Generator):
             return Undecidable(file, "it starts from whichever page includes this one", False)
         if self.plugin or not self.project.has(module):
             source = self.plugin or "another repository"
-            return Undecidable(file, f"{source} may add it to {self.settings}", False)
+            is_general = file in self._just_removed  # then git's history calls it broken
+            return Undecidable(file, f"{source} may add it to {self.settings}", is_general)
         return self.absent(file)
+
+    @cached_property
+    def _just_removed(self) -> set[str]:
+        return set(self.project.just_removed())
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
         return []

@@ -27,7 +27,7 @@ _USUAL_SETTINGS = ("baseURL", "contentDir", "theme", "languageCode")
 class Hugo(Generator):
     """One site, as its `hugo.toml` or `config` folder describes it."""
 
-    usual_folders = "content"
+    usual_folders = "content static"
 
     def read(self) -> None:
         is_named_for_it = "hugo." in self.settings

@@ -47,6 +47,11 @@ def key_of_file(path: str) -> Key:
     return names[:-1] if names[-1:] and names[-1] in _INDEXES else names
 
 
+def has_a_locale(path: str) -> bool:
+    """Whether it is named as `kilns.de.md` is."""
+    return _LOCALE.search(stem_of(path).lower()) is not None
+
+
 def key_of_route(route: str) -> Key:
     """Some links name a page by its source's name, and those get the same key."""
     route = route.strip("/")

@@ -70,7 +70,7 @@ def _lists_in(values: list[Any], is_named_so: bool) -> Iterator[tuple[list[str],
     waiting, met = [(value, is_named_so) for value in values], set[int]()
     while waiting:
         value, is_named_so = waiting.pop()
-        if isinstance(value, list):
+        if isinstance(value, list) and (is_named_so or not _holds_navigation(value)):
             slots = defaultdict(list)
             for slot, entry in _entries_of(value, met):
                 slots[slot].append(entry)
@@ -80,6 +80,19 @@ def _lists_in(values: list[Any], is_named_so: bool) -> Iterator[tuple[list[str],
             for key, child in children_of(value):
                 if not _is_no_navigation(key):
                     waiting.append((child, is_named_so or bool(_says_navigation(key))))
+
+
+def _holds_navigation(top: list[Any]) -> bool:
+    """As a list of plugins does, whose other options are then no entries."""
+    waiting, met = [top], set[int]()
+    while waiting:
+        if id(value := waiting.pop()) not in met:
+            met.add(id(value))
+            children = children_of(value)
+            if any(_says_navigation(key) and isinstance(child, list) for key, child in children):
+                return True
+            waiting += (child for _, child in children if not isinstance(child, str))
+    return False
 
 
 def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from crawler.files.generators.inference import (
     Key,
     PageIndex,
+    has_a_locale,
     is_wholesale,
     key_of_file,
     key_of_route,
@@ -53,7 +54,9 @@ class RelativeRoutes:
     def files_named(self, path: str) -> list[str]:
         if self._project.has(path) and not self._project.is_folder(path):
             return [path]
-        return self._index.files.get(key_of_route(path), []) if may_be_a_route(path) else []
+        is_a_translation = media_of_name(path).is_source and has_a_locale(path)
+        is_a_route = may_be_a_route(path) and not is_a_translation  # for which no other answers
+        return self._index.files.get(key_of_route(path), []) if is_a_route else []
 
     def _starts(self, page: str, path: str) -> list[str]:
         starts = [folder_of(page), stem_of(page)]  # a page may be published as a folder

@@ -30,7 +30,8 @@ _OF_AN_APP = r"(?:gatsby-config|next\.config|svelte\.config)\.m?[jt]s"
 # Their settings files, and the folders beside those that hold their sources.
 _FOLDERS = {
     r"zensical\.toml|siteConfig\.js": "docs ../docs",
-    r"nuxt\.config\.[jt]s|pelicanconf\.py|zola\.toml": "content",
+    r"nuxt\.config\.[jt]s|pelicanconf\.py": "content",
+    r"zola\.toml": "content static",
     _OF_AN_APP: "content src pages app docs",
     r"(?:\.eleventy|eleventy\.config)\.[cm]?js|\.vuepress/config\.\w+|_sidebar\.md": ".",
     r"(?:docfx|docs|mint)\.json|(?:myst|retype|_bookdown|_site)\.yml|rspress\.config\.ts": ".",

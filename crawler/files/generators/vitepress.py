@@ -60,7 +60,8 @@ class VitePress(Generator):
         return super().cause_of_doubt(page, path, role, route)
 
     def files_named(self, page: str, path: str, role: int) -> list[str]:
-        if path.startswith("@/") or (path[0] == "/" and role & Role.EMBEDDED):
+        is_from_the_root = path.startswith("@" if role & SourceRole.BY_NAME else "@/")
+        if is_from_the_root or (path[0] == "/" and role & Role.EMBEDDED):
             return [join(self.root, start, path.lstrip("@")) for start in ("public", "")]
         if role & (Role.EMBEDDED | SourceRole.BY_NAME):
             return [join(folder_of(page), path)]

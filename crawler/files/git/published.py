@@ -36,7 +36,8 @@ class PublishedTree(FileTree):
         return super().path_of(parts)
 
     def withholds(self, parts: Parts) -> bool:
-        return self.find(parts) is None and self._on_disk.find(parts) is not None
+        is_missing = self.find(parts) is None and parts not in self.dead_symlinks
+        return is_missing and self._on_disk.find(parts) is not None
 
     def is_in_an_empty_submodule(self, parts: Parts) -> bool:
         """git lists a submodule as it does a file, and the disk has a folder there."""

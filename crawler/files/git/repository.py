@@ -19,6 +19,7 @@ class Repository:
     def __init__(self, root: Path, *, tracked_only: bool = False) -> None:
         self.root = root
         self._ignored: dict[Path, bool] = {}
+        self.original: Repository | None = None  # if this is a revision's copy, with no branches
         self.refusal = ""  # why git will not read it
         self._files: list[str] = []  # tracked or not, but not ignored
         self.sparse: list[str] = []  # those that a sparse checkout leaves out
@@ -70,6 +71,8 @@ class Repository:
 
     def branch_has(self, branch: str, name: str) -> bool:
         """Whether a branch that this clone knows has a file."""
+        if self.original:
+            return self.original.branch_has(branch, name)
         refs = self._branches & {f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"}
         return any(git.text(self.root, "cat-file", "-t", f"{ref}:{name}") for ref in refs)
 

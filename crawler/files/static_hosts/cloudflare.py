@@ -27,7 +27,7 @@ def other_spellings(settings: Wrangler) -> Rule:
     """Where no file has the very name, `/a/index` is taken for `/a`. Workers drop `.html` too."""
     ending = "/index" if settings.is_pages else r"(?:/index|/index\.html|\.html)"
     regex = f"(?P<path>/.+?){ending}"
-    return Rule("", regex, LinearPattern(regex), {}, ":path", 200, forced=False)
+    return Rule("", regex, LinearPattern(regex), {}, ":path", 200, forced=False, needs_a_file=True)
 
 
 def without_html(rules: list[Rule], tree: FileTree, settings: Wrangler) -> Iterator[Rule]:
@@ -94,7 +94,16 @@ def _rule(source: str, target: str, status: str = "302") -> Rule | None:
     if len(names) > len(set(names)):
         return None
     pattern = LinearPattern("".join(map(_regex_of, _PLACEHOLDER.split(path)))) if names else None
-    return Rule("", unquote(path), pattern, {}, target, int(status), forced=True)
+    return Rule(
+        "",
+        unquote(path),
+        pattern,
+        {},
+        target,
+        int(status),
+        forced=True,
+        needs_a_file=status == "200",
+    )
 
 
 def _regex_of(piece: str) -> str:

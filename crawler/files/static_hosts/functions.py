@@ -3,12 +3,14 @@
 They are given as patterns, in the form of a `.gitignore`.
 """
 
+import contextlib
 import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from crawler.files.generators.settings import GeneratorSetting
+from crawler.files.generators.javascript import Script
+from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings
 from crawler.files.static_hosts.settings import files_above
 from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree
@@ -20,7 +22,7 @@ _ANY_PAGE = ["/**", "!*.*"]
 
 def paths_of_functions(folder: Path, wrangler: Wrangler | None) -> tuple[str, ...]:
     of_a_worker = _of_a_worker(wrangler.assets) if wrangler and wrangler.has_a_worker else []
-    return (*of_a_worker, *_on_cloudflare_pages(folder), *_on_vercel(folder))
+    return (*of_a_worker, *_on_cloudflare_pages(folder), *_on_vercel(folder), *_on_netlify(folder))
 
 
 def _of_a_worker(assets: GeneratorSetting) -> list[str]:
@@ -42,6 +44,16 @@ def _on_cloudflare_pages(folder: Path) -> Iterator[str]:
 def _on_vercel(folder: Path) -> Iterator[str]:
     for settings in files_above(folder, "vercel.json"):
         yield from (f"/api{path}" for path, _ in _scripts_in(settings.parent / "api"))
+
+
+def _on_netlify(folder: Path) -> Iterator[str]:
+    """There a function names its own paths, in an object that it exports."""
+    for functions in files_above(folder, "netlify/functions", is_wanted=Path.is_dir):
+        for _, file in _scripts_in(functions):
+            with contextlib.suppress(UnreadableSettings):
+                for config in Script(read_text(file)).objects_with("path"):
+                    paths = (path for path in config["path"].texts() if path.startswith("/"))
+                    yield from (re.sub(r":\w+", "*", path.replace("/*", "/**")) for path in paths)
 
 
 def _scripts_in(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -24,6 +24,7 @@ class Rule(NamedTuple):
     forced: bool  # it holds even where there is a file
     exception: LinearPattern | None = None  # the paths for which it does not hold
     ignores_last_slash: bool = False  # and then its `path` has none
+    needs_a_file: bool = False  # it is a rewrite, to whose target no further rule is applied
 
     @property
     def is_a_catch_all(self) -> bool:

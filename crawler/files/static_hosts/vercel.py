@@ -75,6 +75,8 @@ def _respellings(settings: dict[str, Any]) -> Iterator[Rule]:
         target = ":path/" if wants_a_slash else ":path"
         yield rule(r"/index(?:\.html)?/?", "/")
         yield rule(r"(?P<path>/.+)/index(?:\.html)?/?", target)
+        # The host would add a slash to a name with a dot, and then take it off again.
+        yield rule(r"(?P<path>.*/[^/]+\.\w+)\.html/?", ":path")
         yield rule(r"(?P<path>/.*)\.html/?", target)
     if wants_a_slash:
         without_a_dot = rule(r"(?P<path>.*/[^/.]+)", ":path/")

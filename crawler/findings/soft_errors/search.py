@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from crawler.core.graph import LinkGraph, Node
+from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
 from crawler.core.withdrawal import withdraw
 from crawler.fetch import Client
@@ -63,6 +63,9 @@ class SoftErrors:
             if missing := not_found_page_of(answers[place], place):
                 comparison = Comparison(place, missing, graph, self._prober)
                 faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)
+        # Where a probe leaves it open, the warning about the trap says more.
+        trapped = {page for page in faults if graph.unsearched.get(page) is Unsearched.TRAP}
+        faults = {p: f for p, f in faults.items() if p not in trapped or f is not Fault.ALL_ALIKE}
         forms = filter(pages.has_little_text, graph.locks)
         faults |= {page: Fault.LOCKED for page in forms if is_locked(page, graph, site)}
         faults |= dict.fromkeys(sent_to_a_form(graph, site), Fault.LOCKED)

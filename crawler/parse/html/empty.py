@@ -6,8 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler.parse.html.marks import MARK, unmarked
 from crawler.parse.html.tree import MENUS
-from crawler.rules.actions import gives_a_command
-from crawler.rules.parameters import parameters_of
+from crawler.rules.actions import gives_a_command, split_command
 from crawler.rules.tokens import is_token
 
 _NAME_LENGTH = 80
@@ -38,8 +37,8 @@ def _offered_by_a_wiki(link: LexborNode) -> str:
     href, rel = (link.attributes.get(name) or "" for name in ("href", "rel"))
     if not ("?" in href and "nofollow" in rel and link.text().strip() == "?"):
         return ""
-    values = [value for name, value in parameters_of(href) if not is_token(name)]
-    is_an_offer = gives_a_command(href) and _is_in_running_text(link)
+    values = [value for name, value in split_command(href)[1] if not is_token(name)]
+    is_an_offer = values and gives_a_command(href) and _is_in_running_text(link)
     return _shortened(values[-1]) if is_an_offer else ""
 
 
