@@ -1,6 +1,5 @@
 """Bringing a report up to date with what its recheck has seen."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
@@ -12,6 +11,7 @@ from crawler.core.site import Site
 from crawler.core.verdicts import ARRIVES
 from crawler.coverage import Address, Coverage
 from crawler.model import Finding, Reason, Recheck, Report, Summary, Verdict
+from crawler.recheck.paging import moved_by_paging
 from crawler.recheck.plan import coverage_of, faults_of, is_in_a_sitemap, links_of
 from crawler.report.wording import count, short
 from crawler.rules.results import Redirect, RedirectKind
@@ -19,7 +19,6 @@ from crawler.verdict.judge import LinkJudge
 
 _OF_THE_WHOLE_SITE = (Reason.ORPHAN, Reason.TRAP)
 _SKIPS = ("excluded", "external", "robots", "action", "placeholder")
-_is_a_later_page = re.compile(r"[?&/](?:paged?|pg|start|offset)[=/]\d").search
 
 
 class _Pages(NamedTuple):
@@ -62,24 +61,12 @@ def merged(earlier: Report, now: Report, graph: LinkGraph, site: Site) -> Report
     )
     # A link is fixed only by what this crawl has seen, so the comparison gets only that.
     anchors = {f"{url}#" for url in pages.replaced}
-    unseen = pages.missing | anchors | _moved_by_paging(earlier, graph)
+    unseen = pages.missing | anchors | moved_by_paging(earlier, graph)
     seen = Coverage(
         files=(*pages.settled, *_old_addresses(earlier, now)),
         unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone | unseen),
     )
     return replace(_compared(replace(whole, coverage=seen), earlier), coverage=coverage)
-
-
-def _moved_by_paging(earlier: Report, graph: LinkGraph) -> set[str]:
-    """The links that stood only on later pages of lists, which now show other posts."""
-    then = coverage_of(earlier)
-    texts = {page.url: page.minhash for page in (*then.pages, *then.others)}
-
-    def has_turned(url: str) -> bool:
-        page = graph.by_url.get(url) if _is_a_later_page(url) else None
-        return page is not None and graph.store.about(page.number).minhash != texts.get(url)
-
-    return {f.url for f in faults_of(earlier) if f.pages and all(map(has_turned, f.pages))}
 
 
 def _compared(report: Report, earlier: Report) -> Report:

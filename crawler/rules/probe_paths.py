@@ -46,9 +46,9 @@ def place_beside(url: str) -> ProbePlace:
 
 
 def place_of_query(url: str) -> ProbePlace | None:
-    """Where another value would be, if the URL has just one parameter, which may name its page."""
-    name, is_a_pair, value = urls.query_of(url).partition("=")
-    if not (is_a_pair and name and value) or "&" in name + value:
+    """Where another value would be, for a URL whose last parameter may name its page."""
+    name, is_a_pair, value = urls.query_of(url).rpartition("&")[2].partition("=")
+    if not (is_a_pair and name and value):
         return None
     return ProbePlace(url.removesuffix(value), (value.isdigit(),))
 

@@ -335,14 +335,21 @@ async def test_the_text_says_where_a_dead_redirect_ends(site):
     assert "after a redirect to /vanished" in format_report(await audit(site.url), "text")
 
 
-async def test_a_link_that_paging_may_have_moved_is_not_called_fixed(serve):
-    pages = {"/": links("/?page=2") + prose(0), "/?page=2": prose(1) + links("/dead")}
+@pytest.mark.parametrize(
+    ("holder", "other"),
+    [("/news?page=2", "/news"), ("/news", "/news/page/2/"), ("/news?n=3", "/news?n=2")],
+)
+async def test_a_link_that_paging_may_have_moved_is_not_called_fixed(serve, holder, other):
+    def listing(number):
+        return f"<title>News</title>{prose(number)}"
+
+    pages = {"/": links(holder, other), other: listing(0), holder: listing(1) + links("/dead")}
     site = await serve(pages)
     before = await audited(site)
-    site.pages["/?page=2"] = prose(2)
+    site.pages[holder] = listing(2)
     report = await audit(before)
     assert not report.fixed and [each.target for each in report.carried] == ["/dead"]
-    site.pages["/?page=2"] = prose(1)
+    site.pages[holder] = listing(1)
     assert len((await audit(before)).fixed) == 1
 
 

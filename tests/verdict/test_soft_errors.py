@@ -413,3 +413,11 @@ async def test_a_post_that_is_shown_for_every_path_below_it(serve, href, script,
     post = article("Post", href) + script
     site = await serve({"/": article("Home", "/post/")}, under("/post/", post))
     assert found(await audit(site.url)) == {f"/post/{href}": verdict}
+
+
+async def test_a_missing_post_that_the_last_of_several_parameters_names(serve):
+    posts = {f"/?part=blog&post={name}": article(name) for name in ("rye", "oats")}
+    pages = {"/": article("Home", *posts, "/?part=blog&post=old")}
+    missing = page("<h1>404: not found</h1>").replace("Lamps", "404: not found")
+    site = await serve(pages | posts, lambda ask: missing if "post" in ask.query else MISSING)
+    assert found(await audit(site.url)) == {"/?part=blog&post=old": "broken soft-404"}

@@ -74,12 +74,14 @@ class Pages:
         return Doubt(not is_marked, own, url, place_beside(url))
 
     def doubts_about_queries(self) -> Iterator[Doubt]:
-        """Only where other values of the parameter show that it names pages."""
-        places = {page: place for page in self.lengths if (place := place_of_query(page.url))}
+        """Where other values of a lone parameter show that it names pages, or a title says so."""
+        may_be_named = (p for p in self.lengths if "&" not in p.url or p in self._titled_as_missing)
+        places = {page: place for page in may_be_named if (place := place_of_query(page.url))}
         doubts = {page: self.doubt_about(page, page.url) for page in places}
         with_content = {place for page, place in places.items() if not doubts[page]}
         for page, place in places.items():
-            if place in with_content and (doubt := doubts[page]):
+            is_suspect = place in with_content or page in self._titled_as_missing
+            if is_suspect and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
 
     def _own_length_of(self, page: Node) -> int:
