@@ -7,6 +7,7 @@ from functools import cache
 
 from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.generators.settings import UnreadableSettings, parse
+from crawler.files.static_hosts.published import PublishedFolders
 
 _SERVED_AT_THE_ROOT = ("", "public", "static", "src")
 _BUNDLERS = {
@@ -26,11 +27,13 @@ _is_a_whole_page = re.compile(r"<(?:!doctype|html|head|body|title)\b", re.IGNORE
 class Apps:
     """A file belongs to the app of the nearest `package.json`, if that has a bundler.
 
-    Without one, a bundler's own settings file stands for it.
+    Without one, a bundler's own settings file stands for it, or that of a host which publishes
+    a build.
     """
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        self.published = PublishedFolders(project)
         self._packages = cache(self._packages_in)
 
     def manifest_for(self, file: str) -> str | None:
@@ -41,7 +44,7 @@ class Apps:
         if has_a_bundler:
             return present[0]
         settings = (join(folder, name) for folder in folders_above(file) for name in _SETTINGS)
-        return next(filter(self._project.has, settings), None)
+        return next(filter(self._project.has, settings), None) or self.published.builder_of(file)
 
     def is_a_template(self, file: str) -> bool:
         """Whether some program fills it in or shows it in a page, and so decides on its routes."""

@@ -29,7 +29,7 @@ from crawler.model import Reason
 from crawler.parse.document import Role
 from crawler.rules.results import has_failed, is_source
 
-_REMOVED = broken(Reason.NOT_FOUND, "its file has been removed or renamed")
+REMOVED = broken(Reason.NOT_FOUND, "its file has been removed or renamed")
 NO_FILE = broken(Reason.NOT_FOUND, "there is no such file")
 _NO_PAGE = broken(Reason.NOT_FOUND, "no page has this address")
 _UNPUBLISHED = broken(Reason.NOT_FOUND, "the file exists, but this does not lead to it once built")
@@ -97,7 +97,7 @@ class Calibration:
             if was_removed or (is_a_name and evidence.names_no_file(path)):
                 if link and evidence.is_mapped_elsewhere(link.written):
                     return _left_to_the_build("a script maps it to another address")
-                return _REMOVED if was_removed else NO_FILE
+                return REMOVED if was_removed else NO_FILE
         if built and link and kind == SourceRole.ROOT_ROUTE:
             routes = built.generator.inferred
             if routes.files_at(key_of_route(link.written), routes.pairs_on(built.file)):

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from crawler import urls
 from crawler.compare.comparison import Comparison, Earlier
-from crawler.compare.entries import all_entries, relative
+from crawler.compare.entries import all_entries, entries_of, relative
 from crawler.core.loop import crawl
 from crawler.core.site import Site
 from crawler.core.state import CrawlState
 from crawler.core.store import PageStore
 from crawler.errors import UsageError
 from crawler.fetch import Client
+from crawler.files.calibration import REMOVED
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.git.repository import Repositories, Repository
 from crawler.files.git.revisions import Revision
@@ -53,8 +54,10 @@ class Since:
         shown = client.within(site.scope).redact
         # A built site is read from the disk, with its pictures and its host's settings.
         is_built = any(map(_is_a_built_site, site.folders.values()))
+        sparse = set(repository.sparse)
+        is_wanted = (lambda name: name not in sparse) if is_built else _is_read
         try:
-            with self._revision.checked_out(lambda name: is_built or _is_read(name)) as copy:
+            with self._revision.checked_out(is_wanted) as copy:
                 renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
                 names = _earlier_names([_name_of(p, repository) for p in self._paths], renames)
                 faults, elsewhere = await self._audit(copy, names, repository, client)
@@ -84,10 +87,15 @@ class Since:
     def entries_for(self, report: Report) -> set[Entry]:
         """A moved file's faults are spelt as they are found at its new place."""
         current, found = all_entries(report), set()
+        # The copy has no history, so what only history shows to be broken was in doubt there.
+        by_history = (finding for finding in report.broken if finding.message == REMOVED.message)
+        settled = {entry for f in by_history for entry in entries_of(f, report.site).values()}
         for entry in self._entries:
             spellings = list(_after_moves(entry, self._moved))
-            if entry.reason == Reason.NEEDS_BUILD:  # the copy has no history that could settle it
-                spellings += [each._replace(reason=Reason.NOT_FOUND.value) for each in spellings]
+            if entry.reason == Reason.NEEDS_BUILD:
+                spellings += settled & {
+                    e._replace(reason=Reason.NOT_FOUND.value) for e in spellings
+                }
             found.add(next(filter(current.__contains__, spellings), spellings[0]))
         return found
 

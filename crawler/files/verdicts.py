@@ -112,6 +112,8 @@ class SourceRules:
         ):
             return None
         file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
+        if backend.apps.published.is_redirected(file, missing):
+            return WORKS
         if (manifest := backend.apps.manifest_for(file)) is None:
             is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED
             return _OF_A_TEMPLATE if is_a_route and backend.apps.is_a_template(file) else None

@@ -227,3 +227,34 @@ async def test_a_netlify_function_may_name_its_own_paths(files):
     project = {"netlify.toml": '[build]\npublish = "site"', "netlify/functions/a.mjs": function}
     files(project | {"site/index.html": links("/hello", "/shop/rye", "/gone")}, folder=".")
     assert broken(await audit("site")) == {"/gone"}
+
+
+async def test_cloudflare_pages_has_its_own_list_of_what_it_leaves_out(files):
+    site = {"index.html": links("notes.txt", "node_modules/a.js"), ".assetsignore": "*.txt"}
+    files(site | {"notes.txt": "", "node_modules/a.js": ""})
+    files({"wrangler.toml": 'pages_build_output_dir = "site"'}, folder=".")
+    assert broken(await audit("site")) == {"/node_modules/a.js"}
+
+
+async def test_a_root_from_which_the_host_builds_another_folder_is_not_the_site(repository, git):
+    repository({"index.html": "<img src=/logo.png>", "logo.png": "PNG", "brand/a.txt": ""})
+    git("mv", "logo.png", "brand/logo.png")
+    assert broken(await audit(".")) == {"/logo.png"}
+    repository({"wrangler.toml": 'pages_build_output_dir = ".deploy"'})
+    assert [finding.reason for finding in (await audit(".")).findings] == ["needs-build"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {
+            "netlify.toml": '[build]\npublish = "site"',
+            "site/_redirects": "/old /new.html\n/b /gone",
+        },
+        vercel("/old", "/new.html", outputDirectory="site"),
+    ],
+)
+async def test_an_audit_of_the_repository_obeys_the_rules_for_its_site(repository, settings):
+    site = {"README.md": "# Lamps", "site/index.html": links("/old", "/b"), "site/new.html": "New"}
+    repository(site | settings)
+    assert broken(await audit(".")) == {"/site/b"}

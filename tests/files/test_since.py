@@ -170,3 +170,17 @@ async def test_what_only_history_shows_to_be_broken_is_no_fault_of_the_change(re
     repository({})
     report = await audit(".", SINCE)
     assert (len(report.broken), report.exit_status, report.fixed) == (1, 0, ())
+
+
+async def test_a_hosts_file_outside_a_sparse_checkout_counts_in_neither_audit(repository, git):
+    rule = '[build]\npublish = "site"\n[[redirects]]\nfrom = "/old"\nto = "/"'
+    repository({"site/index.html": "<a href=/old>a</a>", "netlify.toml": rule})
+    git("sparse-checkout", "set", "--no-cone", "/site/")
+    assert new(await audit("site", SINCE)) == set()
+
+
+async def test_a_change_may_take_away_the_reason_for_a_doubt(repository):
+    page = "<title>A</title><img src=a.png>"
+    repository({"README.md": "", "app/index.html": page, "app/vite.config.js": ""})
+    Path("app/vite.config.js").unlink()
+    assert new(await audit(".", SINCE)) == {"/app/a.png"}

@@ -18,6 +18,7 @@ from crawler.system.files import read_text
 from crawler.system.patterns import LinearPattern, glob_matcher
 
 MOST_STATIC_RULES, _MOST_DYNAMIC_RULES = 2000, 100
+_NEVER_ON_PAGES = ("/_worker.js", "/_routes.json", "/functions", "node_modules", ".DS_Store")
 _LONGEST_LINE = 2000
 _STATUSES = ("200", "301", "302", "303", "307", "308")
 _PLACEHOLDER = re.compile(r"(\*|:[A-Za-z]\w*)")
@@ -39,11 +40,12 @@ def without_html(rules: list[Rule], tree: FileTree, settings: Wrangler) -> Itera
             yield Rule("", rule.path + ending, None, {}, clean, 307, forced=True)
 
 
-def withheld(tree: FileTree) -> set[Parts]:
+def withheld(tree: FileTree, settings: Wrangler) -> set[Parts]:
     """The files that are not uploaded."""
     file = tree.file_to_read(".assetsignore")
     own = read_text(file).splitlines() if file else []
-    is_left_out = glob_matcher(["/.assetsignore", "/_redirects", "/_headers", *own])
+    others = _NEVER_ON_PAGES if settings.is_pages else ["/.assetsignore", *own]
+    is_left_out = glob_matcher(["/_redirects", "/_headers", *others])
     return {parts for parts in tree.files() if is_left_out("/".join(parts))}
 
 

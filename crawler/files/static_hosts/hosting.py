@@ -43,7 +43,7 @@ def hosting_of(tree: FileTree) -> Hosting:
     is_on_netlify = of_netlify is not None and not on_cloudflare
     withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else set()
     if on_cloudflare:
-        is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree)
+        is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree, on_cloudflare)
         if is_clean:
             rules += [*cloudflare.without_html(rules, tree, on_cloudflare)]
             rules.append(cloudflare.other_spellings(on_cloudflare))

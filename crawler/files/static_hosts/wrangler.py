@@ -8,6 +8,8 @@ from crawler.files.generators.settings import GeneratorSetting, UnreadableSettin
 from crawler.files.static_hosts.settings import files_above, publishes
 from crawler.system.files import read_text
 
+NAMES = ("wrangler.toml", "wrangler.json", "wrangler.jsonc")
+
 
 class Wrangler(NamedTuple):
     """The settings under which one folder is published."""
@@ -27,22 +29,27 @@ class Wrangler(NamedTuple):
 
 def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
     """Its settings and notes. The settings are None if no such file publishes the folder."""
-    for file in files_above(folder, "wrangler.toml", "wrangler.json", "wrangler.jsonc"):
+    for file in files_above(folder, *NAMES):
         try:
-            top = _parsed(file)
+            top = parse_wrangler(read_text(file), file.name)
         except UnreadableSettings:
             return None, [f"{file} could not be read, so Cloudflare's rules are not applied"]
         for settings in (top, *(environment for _, environment in top["env"].items())):
             of_pages, assets = settings["pages_build_output_dir"].text(), settings["assets"]
-            path = of_pages or assets["directory"].text()
+            path = output_of(settings)
             if path and "\0" not in path and publishes(file, folder, path):
                 return Wrangler(bool(of_pages), bool(settings["main"] or top["main"]), assets), []
     return None, []
 
 
-def _parsed(file: Path) -> GeneratorSetting:
-    if file.suffix == ".toml":
-        return parse(read_text(file), file.name)
+def output_of(settings: GeneratorSetting) -> str:
+    """The path of the folder that they publish."""
+    return settings["pages_build_output_dir"].text() or settings["assets"]["directory"].text()
+
+
+def parse_wrangler(text: str, name: str) -> GeneratorSetting:
+    if name.endswith(".toml"):
+        return parse(text, name)
     # Its JSON may have comments and last commas, as a script's objects may.
-    objects = Script(read_text(file)).values
+    objects = Script(text).values
     return objects[-1] if objects else GeneratorSetting()
