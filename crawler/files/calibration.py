@@ -78,12 +78,9 @@ class Calibration:
         page = self._backend.folder.path_in(case.page.url)
         if not (doubt or is_a_misfit):
             # We may have missed a source's generator, or the script that copies an HTML file.
-            is_unruled = not is_source(case.page.result) if built else is_source(case.page.result)
-            if (
-                is_unruled
-                and kind == SourceRole.ROOT_ROUTE
-                and evidence.is_a_route_above(page, written)
-            ):
+            may_be_misread = not built if is_source(case.page.result) else bool(built)
+            may_have_another_root = may_be_misread and kind == SourceRole.ROOT_ROUTE
+            if may_have_another_root and evidence.is_a_route_above(page, written):
                 return _left_to_the_build("it names a page if a folder above is a site's root")
             if built and case.role & SourceRole.INCLUDED and evidence.is_written_by_a_script(path):
                 return _left_to_the_build("a script names it, and may write it")

@@ -132,10 +132,8 @@ class SourceRules:
         backend = self._backend_of(case.page.url) if is_loaded and is_missing else None
         if not (backend and backend.apps and backend.evidence):
             return None
-        apps, (page, missing) = (
-            backend.apps,
-            map(backend.folder.path_in, (case.page.url, case.node.url)),
-        )
+        apps, folder = backend.apps, backend.folder
+        page, missing = folder.path_in(case.page.url), folder.path_in(case.node.url)
         has_a_build = self._built_page(case.page.url) or apps.has_a_build(page)
         if has_a_build and apps.has_a_source(missing):
             return WORKS

@@ -130,11 +130,10 @@ class UsualRules:
 
     def not_for_robots(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """A program may refuse robots the links that it tells them to leave."""
-        is_marked = (
-            case.role & Role.PAGE and not case.role & Role.FOLLOW and self._is_own(case.node)
-        )
-        result = self._graph.end_of(case.node).result
-        if not (is_marked and verdict.level is Verdict.BROKEN and isinstance(result, Reply)):
+        is_marked = case.role & Role.PAGE and not case.role & Role.FOLLOW
+        if not (is_marked and verdict.level is Verdict.BROKEN and self._is_own(case.node)):
+            return None
+        if not isinstance(result := self._graph.end_of(case.node).result, Reply):
             return None
         if result.status == 403 or (result.status == 404 and split_command(case.node.url)[0]):
             return as_a_warning(verdict, "it is marked nofollow, and may be refused only to robots")

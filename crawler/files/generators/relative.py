@@ -20,7 +20,7 @@ from crawler.files.generators.project import Project, folder_of, folders_above, 
 from crawler.files.generators.sampling import may_be_a_route, relative_routes_in
 from crawler.rules.media import media_of_name
 
-_RARELY = 5  # a kind of link is rare if the others are over so many times as many
+_RARELY = 5  # links from a folder above are mistakes if fewer than one in so many is written so
 
 
 class RelativeRoutes:
