@@ -5,8 +5,8 @@ import posixpath
 import re
 from functools import cache
 
-from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
-from crawler.files.generators.settings import UnreadableSettings, parse
+from crawler.files.project import Project, folder_of, folders_above, join, stem_of
+from crawler.files.settings.values import UnreadableSettings, parse
 from crawler.files.static_hosts.published import PublishedFolders
 
 _SERVED_AT_THE_ROOT = ("", "public", "static", "src")

@@ -22,8 +22,8 @@ from crawler.core.verdicts import WORKS, Case, LinkVerdict, broken, unverified
 from crawler.files.backend import FolderBackend
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.inference import WHOLESALE, is_wholesale, key_of_route
-from crawler.files.generators.project import folders_above
 from crawler.files.generators.resolution import Undecidable
+from crawler.files.project import folders_above
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason
 from crawler.parse.document import Role

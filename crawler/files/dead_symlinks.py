@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crawler.core.site import Seeds
 from crawler.files.folder import Folder
-from crawler.files.generators.project import Project
+from crawler.files.project import Project
 from crawler.files.site import FileSite
 from crawler.files.test_data import is_test_data
 from crawler.parse.document import Links, Occurrence, Role

@@ -14,8 +14,8 @@ from crawler.files.generators.inference import (
     key_of_file,
     key_of_route,
 )
-from crawler.files.generators.project import Project, folder_of, folders_above, join
 from crawler.files.git.repository import Repository
+from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.test_data import is_test_data
 from crawler.rules.media import Media, media_of_name
 

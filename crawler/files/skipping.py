@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawler.files.folder import Folder
 from crawler.files.generators.discovery import Discovery
-from crawler.files.generators.project import Project, folder_of, join
+from crawler.files.project import Project, folder_of, join
 from crawler.files.site import FileSite
 from crawler.files.test_data import is_test_data
 from crawler.files.tree import FileTree, Parts

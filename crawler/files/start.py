@@ -23,8 +23,8 @@ from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generated import Generated
 from crawler.files.generators.discovery import discover
-from crawler.files.generators.project import Project
 from crawler.files.git.repository import Repositories
+from crawler.files.project import Project
 from crawler.files.site import FileSite
 from crawler.files.skipping import with_documentation_only, with_skipped
 from crawler.files.static_hosts.hosting import hosting_of

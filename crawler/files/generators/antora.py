@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Elsewhere, Found, Resolution, Undecidable
-from crawler.files.generators.settings import GeneratorSetting, parse
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.values import GeneratorSetting, parse
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.javascript import Script
-from crawler.files.generators.project import join
-from crawler.files.generators.settings import Computed, UnreadableSettings, parse
+from crawler.files.project import join
+from crawler.files.settings.javascript import Script
+from crawler.files.settings.values import Computed, UnreadableSettings, parse
 from crawler.files.test_data import is_test_data
 from crawler.rules.media import media_of_name
 

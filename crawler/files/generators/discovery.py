@@ -12,9 +12,9 @@ from crawler.files.generators.data import data_files, redirects_in
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.inference import PageIndex
 from crawler.files.generators.navigation import DeadEntry, dead_entries
-from crawler.files.generators.project import Project, join
-from crawler.files.generators.settings import DamagedSettings, UnreadableSettings
 from crawler.files.generators.versions import major_version
+from crawler.files.project import Project, join
+from crawler.files.settings.values import DamagedSettings, UnreadableSettings
 from crawler.files.static_hosts.hosting import rules_in
 from crawler.files.test_data import is_test_data
 from crawler.parse.pool import ParserPool, TooComplexError

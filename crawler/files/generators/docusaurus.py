@@ -3,9 +3,9 @@
 import re
 
 from crawler.files.generators.generator import Generator, base_of
-from crawler.files.generators.javascript import Script
-from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.settings import (
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.javascript import Script
+from crawler.files.settings.values import (
     GeneratorSetting,
     UnreadableSettings,
     front_matter,

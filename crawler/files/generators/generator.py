@@ -13,10 +13,10 @@ from functools import cached_property, partial
 from urllib.parse import urlsplit
 
 from crawler.files.generators.inference import WHOLESALE, PageIndex, Routes, key_of_route
-from crawler.files.generators.project import Project, folder_of, join, stem_of
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import relative_routes_in, routes_in
 from crawler.files.generators.slugs import SlugVote, given_id_or
+from crawler.files.project import Project, folder_of, join, stem_of
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role

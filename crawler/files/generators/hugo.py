@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import folder_of, folders_above, join, stem_of
 from crawler.files.generators.resolution import Missing, Resolution, Undecidable
-from crawler.files.generators.settings import (
+from crawler.files.project import folder_of, folders_above, join, stem_of
+from crawler.files.settings.values import (
     GeneratorSetting,
     UnreadableSettings,
     front_matter,

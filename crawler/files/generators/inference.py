@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
-from crawler.files.generators.project import stem_of
+from crawler.files.project import stem_of
 from crawler.rules.media import media_of_name
 
 Key = tuple[str, ...]  # what a file's path and its route have in common

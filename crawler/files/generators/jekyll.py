@@ -3,16 +3,16 @@
 import re
 
 from crawler.files.generators.generator import Generator, base_of
-from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Found, Missing, Resolution
-from crawler.files.generators.settings import (
+from crawler.files.generators.unknown import is_about_the_project
+from crawler.files.generators.versions import major_version
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.values import (
     GeneratorSetting,
     UnreadableSettings,
     front_matter,
     parse,
 )
-from crawler.files.generators.unknown import is_about_the_project
-from crawler.files.generators.versions import major_version
 from crawler.files.sources.dialects import (
     KRAMDOWN_NOTE_IDS,
     Dialect,

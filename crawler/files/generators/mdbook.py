@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from crawler.files.generators.generator import Generator, base_of
-from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Found, Resolution
-from crawler.files.generators.settings import GeneratorSetting, parse
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.values import GeneratorSetting, parse
 from crawler.files.sources.dialects import (
     GITHUB,
     Dialect,

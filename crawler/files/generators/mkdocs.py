@@ -5,10 +5,10 @@ import unicodedata
 from functools import partial
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.python import PythonScript
 from crawler.files.generators.resolution import Resolution, Undecidable
-from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, parse
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.python import PythonScript
+from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.sources.dialects import KRAMDOWN_NOTE_IDS, Dialect, Syntax
 from crawler.files.sources.roles import SourceRole
 from crawler.rules.media import media_of_name

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 from crawler.files.generators.data import OTHER_PROGRAMS, children_of
 from crawler.files.generators.generator import Generator, key_of
 from crawler.files.generators.inference import WHOLESALE, Key, PageIndex, key_of_file, key_of_route
-from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import may_be_a_route
+from crawler.files.project import folder_of, join, stem_of
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 from crawler.rules.media import media_of_name

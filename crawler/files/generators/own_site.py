@@ -8,9 +8,9 @@ from crawler import urls
 from crawler.core.scope import path_under
 from crawler.files.generators.generator import Generator, key_of
 from crawler.files.generators.inference import is_wholesale
-from crawler.files.generators.project import join
 from crawler.files.generators.resolution import Found, Missing
 from crawler.files.generators.sampling import may_be_a_route
+from crawler.files.project import join
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role
 

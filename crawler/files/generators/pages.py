@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import folder_of, join
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
+from crawler.files.project import folder_of, join
 from crawler.files.sources.dialects import Dialect
 from crawler.files.sources.roles import SourceRole, kind_of_link
 from crawler.files.sources.source import DEAD_REFERENCE, UNRESOLVED

@@ -7,15 +7,15 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution
-from crawler.files.generators.settings import (
+from crawler.files.generators.unknown import is_about_the_project
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.values import (
     GeneratorSetting,
     UnreadableSettings,
     front_matter,
     parse,
 )
-from crawler.files.generators.unknown import is_about_the_project
 from crawler.files.sources.dialects import Dialect, Syntax, as_pandoc_reads, pandoc_slug
 from crawler.files.sources.formats import reader_of
 from crawler.files.sources.roles import SourceRole

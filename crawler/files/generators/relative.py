@@ -16,8 +16,8 @@ from crawler.files.generators.inference import (
     key_of_route,
     shared_start,
 )
-from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.generators.sampling import may_be_a_route, relative_routes_in
+from crawler.files.project import Project, folder_of, folders_above, join, stem_of
 from crawler.rules.media import media_of_name
 
 _RARELY = 5  # links from a folder above are mistakes if fewer than one in so many is written so

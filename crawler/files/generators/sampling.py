@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from crawler.files.generators.project import Project
+from crawler.files.project import Project
 from crawler.rules.media import media_of_name
 
 _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")

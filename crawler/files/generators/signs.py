@@ -17,12 +17,12 @@ from crawler.files.generators.inference import (
     key_of_file,
     key_of_route,
 )
-from crawler.files.generators.project import Project, folder_of, join
 from crawler.files.generators.relative import RelativeRoutes
 from crawler.files.generators.sampling import anchors_in, relative_routes_in, routes_in
-from crawler.files.generators.settings import front_matter
 from crawler.files.generators.slugs import SlugVote
 from crawler.files.generators.unknown import Unknown, is_a_template, is_about_the_project
+from crawler.files.project import Project, folder_of, join
+from crawler.files.settings.values import front_matter
 from crawler.rules.media import media_of_name
 
 _PAGES_OF_A_FOLDER = 4

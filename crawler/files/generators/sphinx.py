@@ -6,9 +6,9 @@ from functools import cached_property
 
 from crawler.files.generators.generator import Generator
 from crawler.files.generators.labels import labels_in, plain_label, targets_in
-from crawler.files.generators.project import folder_of, join, stem_of
-from crawler.files.generators.python import PythonScript
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.python import PythonScript
 from crawler.files.sources.dialects import Dialect, Syntax, docutils_slug, trimmed_slug
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role

@@ -9,12 +9,12 @@ from functools import cached_property, partial
 from crawler.files.generators.generator import Generator, ids_in, key_of
 from crawler.files.generators.inference import PageIndex, Routes, key_of_file, key_of_route
 from crawler.files.generators.labels import labels_in, targets_in
-from crawler.files.generators.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.generators.relative import RelativeRoutes
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import may_be_a_route, routes_in
-from crawler.files.generators.settings import front_matter, parse
 from crawler.files.generators.slugs import given_id_or
+from crawler.files.project import Project, folder_of, folders_above, join, stem_of
+from crawler.files.settings.values import front_matter, parse
 from crawler.files.sources.dialects import (
     MICROMARK_NOTE_IDS,
     Dialect,

@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.files.generators.project import Project, folder_of, join
+from crawler.files.project import Project, folder_of, join
 
 _MANIFESTS = (
     *("package.json", "pnpm-workspace.yaml", "Gemfile", "pyproject.toml"),

@@ -4,10 +4,10 @@ import re
 import unicodedata
 
 from crawler.files.generators.generator import Generator, base_of
-from crawler.files.generators.javascript import Script
-from crawler.files.generators.project import folder_of, join, stem_of
 from crawler.files.generators.sampling import may_be_a_route
-from crawler.files.generators.settings import UnreadableSettings
+from crawler.files.project import folder_of, join, stem_of
+from crawler.files.settings.javascript import Script
+from crawler.files.settings.values import UnreadableSettings
 from crawler.files.sources.dialects import Dialect, Syntax
 from crawler.files.sources.roles import SourceRole
 from crawler.parse.document import Role

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from crawler.files.generators.javascript import Script
-from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings
+from crawler.files.settings.javascript import Script
+from crawler.files.settings.values import GeneratorSetting, UnreadableSettings
 from crawler.files.static_hosts.settings import files_above
 from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from crawler import urls
-from crawler.files.generators.project import Project, folders_above, join
-from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, parse
+from crawler.files.project import Project, folders_above, join
+from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.static_hosts.hosting import rules_in
 from crawler.files.static_hosts.rules import RedirectRules
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler

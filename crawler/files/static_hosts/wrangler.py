@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from crawler.files.generators.javascript import Script
-from crawler.files.generators.settings import GeneratorSetting, UnreadableSettings, parse
+from crawler.files.settings.javascript import Script
+from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.static_hosts.settings import files_above, publishes
 from crawler.system.files import read_text
 

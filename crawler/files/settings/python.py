@@ -5,7 +5,7 @@ import contextlib
 import warnings
 from typing import Self
 
-from crawler.files.generators.settings import Computed, DamagedSettings, GeneratorSetting
+from crawler.files.settings.values import Computed, DamagedSettings, GeneratorSetting
 
 
 class PythonScript:

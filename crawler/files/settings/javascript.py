@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from crawler.files.generators.settings import Computed, GeneratorSetting, UnreadableSettings
+from crawler.files.settings.values import Computed, GeneratorSetting, UnreadableSettings
 
 _TOKEN = re.compile(
     r"""//.*|/\*(?s:.*?)\*/|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?s:[^`\\]|\\.)*+`"""

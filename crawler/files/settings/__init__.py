@@ -1,0 +1,1 @@
+"""The settings of generators and hosts, read as data in whatever language they are written."""
