@@ -1,12 +1,13 @@
 """Finding what a page has that no earlier page had. A page with nothing new may be faceted."""
 
 from collections import Counter
-from collections.abc import Collection, Set
+from collections.abc import Collection, Mapping, Set
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 from crawler import urls
-from crawler.core.graph import LinkGraph
+from crawler.core.graph import LinkGraph, Node
 from crawler.core.scope import Scope
 from crawler.parse.document import Document, Fingerprint, Role
 from crawler.system.bits import BitSet
@@ -14,6 +15,7 @@ from crawler.system.bits import BitSet
 _NEW_PHRASES = 10  # make a new text, though each of its words is known
 _FEW_WORDS = 5  # which the first of its kind may have as its template's
 _BITS = 1 << 27
+_NO_TEXT = Fingerprint.of((), (), (), ())
 
 
 class NewContent(NamedTuple):
@@ -38,16 +40,25 @@ class KnownContent:
     def __init__(self, graph: LinkGraph, scope: Scope) -> None:
         self._graph, self._scope = graph, scope
 
-    def learn(self, page: Document) -> None:
-        for hashes in page.fingerprint or ():
-            for value in hashes:
-                self._seen.add(value)
+    def learn(self, page: Document, *, may_list_posts: bool = True) -> None:
+        words, phrases, captions, _ = page.fingerprint or _NO_TEXT
+        for value in chain(words, phrases, captions if may_list_posts else ()):
+            self._seen.add(value)
+
+    def posts_among(self, pattern: Mapping[Node, Document]) -> set[Node]:
+        """The pages that have nothing new only because a list has shown their text already.
+
+        The list links to each by its title, and each has a text that its siblings lack.
+        """
+        texts = {node: page.fingerprint or _NO_TEXT for node, page in pattern.items()}
+        titled = [node for node in texts if any(t in self._seen for t in texts[node].titles)]
+        counts = Counter(chain.from_iterable(t.phrases for t in texts.values()) if titled else ())
+        return {node for node in titled if any(counts[p] == 1 for p in texts[node].phrases)}
 
     def own(self, page: Document) -> NewContent:
-        words, phrases = (
-            {value for value in hashes if value not in self._seen}
-            for hashes in page.fingerprint or Fingerprint.of((), ())
-        )
+        text = page.fingerprint or _NO_TEXT
+        words = {value for value in text.words if value not in self._seen}
+        phrases = {value for value in text.phrases if value not in self._seen}
         links = (url for url, role in page.links if self._is_part_of_a_page(url, role))
         return NewContent(
             {*words, *(url for url in links if url not in self._graph.by_url)}, phrases

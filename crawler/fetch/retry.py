@@ -5,6 +5,7 @@ import random
 from crawler import limits
 from crawler.config import Config
 from crawler.core.jobs import Attempt, Isolation, Job, Purpose, Retry
+from crawler.rules.actions import is_a_refused_command
 from crawler.rules.results import Failure, Fault, Reply, Result, fault_of, is_throttled
 
 FIRST_BACKOFF = 0.4
@@ -50,6 +51,8 @@ def next_try(
     fault = fault_of(result)
     timeouts += fault is Fault.TIMEOUT
     if fault in _LASTING or job.purpose is Purpose.SIGN_IN:
+        return None
+    if own and method == "GET" and is_a_refused_command(job.url, result.status):
         return None
     if timeouts >= _MOST_TIMEOUTS and not own:
         return None

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Self
+from zlib import crc32
 
 from crawler.model import Region
 from crawler.rules.anchors import Anchors
@@ -229,14 +230,16 @@ class Metadata(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """Hashes of a page's words and of each run of five, without digits and its own address."""
+    """Hashes of a page's text, by which it is compared with other pages."""
 
-    words: "array[int]"
-    phrases: "array[int]"
+    words: "array[int]"  # without digits, and without those of its own address
+    phrases: "array[int]"  # each run of five such words
+    captions: "array[int]"  # the text of each link that has a query, with that link's URL
+    titles: "array[int]"  # each title that it gives itself, with its own URL
 
     @classmethod
-    def of(cls, words: Iterable[int], phrases: Iterable[int]) -> Self:
-        return cls(array("I", sorted(words)), array("I", sorted(phrases)))
+    def of(cls, *parts: Iterable[str]) -> Self:
+        return cls(*(array("I", sorted({crc32(each.encode()) for each in part})) for part in parts))
 
 
 class Document(NamedTuple):

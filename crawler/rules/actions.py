@@ -126,6 +126,11 @@ def split_command(url: str) -> tuple[list[str], list[tuple[str, str]]]:
     return commands, [pair for pair in pairs if not _names_a_command(pair[0])]
 
 
+def is_a_refused_command(url: str, status: int) -> bool:
+    """A wiki may forbid robots its commands, such as `?action=print`, and give them to people."""
+    return status == 403 and bool(split_command(url)[0])
+
+
 def gives_a_command(url: str) -> bool:
     """Whether its query tells a program to do something that is not known only to read."""
     known = f"{_READING}|{_FOR_A_VISITOR}"

@@ -26,7 +26,7 @@ from crawler.core.verdicts import (
 )
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.actions import split_command
+from crawler.rules.actions import is_a_refused_command, split_command
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
 from crawler.rules.results import Fault, Reply, fault_of, media_of
@@ -129,13 +129,17 @@ class UsualRules:
         return None
 
     def not_for_robots(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """A program may refuse robots the links that it tells them to leave."""
+        """A program may refuse robots its commands, and the links that it tells them to leave."""
+        if not (verdict.level is Verdict.BROKEN and self._is_own(case.node)):
+            return None
+        end = self._graph.end_of(case.node)
+        if not isinstance(end.result, Reply):
+            return None
+        if is_a_refused_command(end.url, end.result.status):
+            return as_a_warning(verdict, "it gives a command, which may be refused only to robots")
         is_marked = case.role & Role.PAGE and not case.role & Role.FOLLOW
-        if not (is_marked and verdict.level is Verdict.BROKEN and self._is_own(case.node)):
-            return None
-        if not isinstance(result := self._graph.end_of(case.node).result, Reply):
-            return None
-        if result.status == 403 or (result.status == 404 and split_command(case.node.url)[0]):
+        refusals = (403, 404) if split_command(case.node.url)[0] else (403,)
+        if is_marked and end.result.status in refusals:
             return as_a_warning(verdict, "it is marked nofollow, and may be refused only to robots")
         return None
 

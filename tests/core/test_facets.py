@@ -250,3 +250,23 @@ async def test_a_post_whose_text_the_front_page_repeats_is_to_blame_for_its_link
     front = "".join(map(prose, range(5))) + links(*posts)
     site = await serve({"/": front} | posts | twins | recipes)
     assert broken(await audit(site.url)) == {"/recipe-3"}
+
+
+async def test_a_post_is_content_though_a_list_shows_all_of_it(serve):
+    names = ("Rye", "Spelt", "Oats")
+    texts = {f"/?post={n}": prose(n) + links(f"/gone-{n}") for n in range(3)}
+    titled = list(zip(names, texts, strict=True))
+    posts = {url: f"<title>{name} - Blog</title>{texts[url]}" for name, url in titled}
+    home = "".join(f'<p><a href="{url}">{name}</a></p>{texts[url]}' for name, url in titled)
+    report = await audit((await serve({"/": home, **posts})).url)
+    assert report.summary.pages == 4 and "/?post=1" in pages_of(report, "/gone-1")
+
+
+async def test_a_calendar_ends_though_each_link_is_its_pages_title(serve):
+    def month(request):
+        at = int(request.query.get("month", 0))
+        onward = "".join(f'<p><a href="/?month={n}">Month {n}</a>' for n in (at - 1, at + 1))
+        return f"<title>Month {at}</title>{prose('calendar')}{onward}"
+
+    site = await serve(otherwise=lambda request: month(request) if request.path == "/" else MISSING)
+    assert (await audit(site.url)).complete and len(site.visits) < 40

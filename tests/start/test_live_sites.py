@@ -270,3 +270,11 @@ async def test_a_site_may_refuse_robots_the_links_that_it_marks_nofollow(serve):
     report = await audit(site.url)
     assert broken(report) == {"/gone", "/locked"} and report.not_checked == {"action": 1}
     assert report.summary.warning == 2
+
+
+async def test_a_command_that_is_refused_is_asked_for_once_and_is_not_broken(serve):
+    views = [f"/w?n={n}?action=print" for n in range(20)]
+    site = await serve({"/": links(*views), **dict.fromkeys(views, status(403))})
+    report = await audit(site.url)
+    assert report.summary.warning == 20 and report.complete and not report.broken
+    assert {len(site.asked(view)) for view in views} == {1}

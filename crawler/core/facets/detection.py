@@ -84,6 +84,7 @@ class FacetDetector:
     def _judge_pattern(self, pattern: str, nodes: list[Node]) -> Iterator[_Judgement]:
         pages = {node: self._graph.store.document_set_aside(node.number) for node in nodes}
         template = self._known.template_of(pages.values(), is_new=pattern not in self.balance)
+        posts = self._known.posts_among(pages)
         has_company = self._suspects[section_of(nodes[0].url)] >= _SEVERAL
         for node, page in pages.items():
             is_listed, is_faceted = node.roles & Role.LISTED, False
@@ -96,13 +97,18 @@ class FacetDetector:
                 self._unvouched |= set() if node.roles & _VOUCHES else {node}
                 yield node, page, Unsearched.MARKED_FACETED
                 continue
-            if not is_listed and page.fingerprint and self._has_an_original(node):
+            if (
+                not (is_listed or node in posts)
+                and page.fingerprint
+                and self._has_an_original(node)
+            ):
                 own = self._known.own(page).without(template)
                 lasting = self._probes.lasting(node.url, own, self._known) if has_company else own
                 if lasting is None:
                     continue
                 is_faceted = not lasting
-            self._known.learn(page)
+            # If such a page could vouch for others, a calendar's months would do so for ever.
+            self._known.learn(page, may_list_posts=not (is_faceted or node in posts))
             yield node, page, Unsearched.FACETED if is_faceted else None
 
     def _has_an_original(self, node: Node) -> bool:

@@ -34,6 +34,7 @@ from crawler.system.compression import unpack
 _FLAGS = ("noindex", "nofollow", "asks_password", "is_blank", "has_crashed", "varies_by_agent")
 # The fields of `Metadata`, by their keys in the file.
 _META = {key: key for key in ("title", "canonical", *_FLAGS)} | {"sketch": "minhash"}
+_HASHES = ("words", "phrases", "captions", "titles")  # the parts of a `Fingerprint`
 
 
 def encode_answer(result: Result, page: Document | None) -> str:
@@ -95,8 +96,7 @@ def _document_row(page: Document) -> dict[str, Any]:
         "lock": page.meta.lock,
         "integrity": page.integrity,
         "as_written": page.as_written,
-        "phrases": page.fingerprint.phrases.tobytes().hex() if page.fingerprint else "",
-        "words": page.fingerprint and page.fingerprint.words.tobytes().hex(),
+        **(_fingerprint_row(page.fingerprint) if page.fingerprint else {}),
     }
 
 
@@ -121,5 +121,9 @@ def _metadata(row: dict[str, Any]) -> Metadata:
     )
 
 
+def _fingerprint_row(fingerprint: Fingerprint) -> dict[str, str]:
+    return {key: part.tobytes().hex() for key, part in zip(_HASHES, fingerprint, strict=True)}
+
+
 def _fingerprint(row: dict[str, Any]) -> Fingerprint:
-    return Fingerprint(*(array("I", bytes.fromhex(row[key])) for key in ("words", "phrases")))
+    return Fingerprint(*(array("I", bytes.fromhex(row.get(key, ""))) for key in _HASHES))

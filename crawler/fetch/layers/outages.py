@@ -9,6 +9,7 @@ from crawler.fetch.fetcher import Fetcher
 from crawler.fetch.hosts import Host
 from crawler.fetch.retry import as_outage, is_accepted, may_be_site_wide
 from crawler.fetch.throttle.backoff import Health
+from crawler.rules.actions import is_a_refused_command
 from crawler.rules.results import Failure, Fault, Result, has_failed
 
 
@@ -26,6 +27,8 @@ class OutageCheck:
             return outcome
         host, result, client = self.host, outcome.result, self.client
         if is_accepted(job, result, client.scope.config) or not _home_of(job, client):
+            return outcome
+        if is_a_refused_command(job.url, result.status):
             return outcome
         if not host.refusal:
             host.give_up(await _outage(job, host, client))

@@ -3,6 +3,7 @@
 from collections import deque
 
 from crawler.core.jobs import Job, Purpose
+from crawler.rules.actions import is_a_refused_command
 from crawler.rules.results import Result
 
 _RECENT, _MANY = 12, 5  # answers to first tries
@@ -23,6 +24,8 @@ class Bans:
         return sum(self._recent) >= _MANY
 
     def record(self, job: Job, result: Result) -> None:
+        if is_a_refused_command(job.url, result.status):
+            return
         is_refused = result.status == 403 and job.attempt.method == "GET"  # some refuse every HEAD
         if is_refused:
             self._refused.add(job.url)

@@ -1,8 +1,7 @@
 """What a visitor would read on a page."""
 
 import re
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from urllib.parse import unquote_plus
 
@@ -16,6 +15,7 @@ _FEW_TEXTS = 4
 _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript\s*>|$)", re.IGNORECASE | re.DOTALL)
 _UNSEEN = {"script", "style", "noscript", "template", "textarea"}
 _PHRASE_WORDS = 5
+_BETWEEN_TITLES = re.compile(r"\s[^\w\s]{1,2}\s")  # as in "Rye | Recipes :: Bakery"
 _PARAGRAPHS, _SHORT, _TEXTS = 12, 80, 60
 _ID = re.compile(r"(?<![a-z0-9-])[a-z-]*+[0-9][a-z0-9-]*+")  # with the letters of a hash or a UUID
 # Chinese, Japanese and Thai are written without spaces, so there a character counts as a word.
@@ -60,7 +60,10 @@ def prose_of(tree: LexborHTMLParser) -> str:
     return text
 
 
-def fingerprint_of(tree: LexborHTMLParser, url: str) -> Fingerprint:
+def fingerprint_of(
+    tree: LexborHTMLParser, url: str, url_of: Callable[[str], str | None]
+) -> Fingerprint:
+    """`url_of` resolves an href of the page."""
     words_in = re.compile(_WORD).findall  # slow to compile, and most sites never need it
     echoes = set(words_in(unquote_plus(urls.rest_of(url)).lower()))
     distinct, phrases = set[str](), set[str]()
@@ -69,7 +72,24 @@ def fingerprint_of(tree: LexborHTMLParser, url: str) -> Fingerprint:
         distinct.update(words)
         starts = range(len(words) - _PHRASE_WORDS + 1)
         phrases.update(" ".join(words[start : start + _PHRASE_WORDS]) for start in starts)
-    return Fingerprint.of(*([zlib.crc32(s.encode()) for s in each] for each in (distinct, phrases)))
+    return Fingerprint.of(distinct, phrases, _captions(tree, url_of), _titles(tree, url))
+
+
+def _captions(tree: LexborHTMLParser, url_of: Callable[[str], str | None]) -> Iterator[str]:
+    """An item of a list of links is left out, since those are menus, filters and archives."""
+    for link in tree.css(":not(li) > a[href*='?']"):
+        yield _named(url_of(link.attributes["href"] or "") or "", link.text())
+
+
+def _titles(tree: LexborHTMLParser, url: str) -> Iterator[str]:
+    for node in tree.css("title,h1,h2"):
+        for part in (node.text(), *_BETWEEN_TITLES.split(node.text())):
+            if part.strip():
+                yield _named(url, part)
+
+
+def _named(url: str, name: str) -> str:
+    return " ".join([url, *name.split()])
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:

@@ -107,7 +107,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     if failing:
         locator = Locator(text, body, encoding, options, failing, resolver)
         located = locator.locate(None if is_pruned else ready)
-    fingerprint = content.fingerprint_of(tree, body.url) if has_facets else None
+    fingerprint = content.fingerprint_of(tree, body.url, links.url_of) if has_facets else None
     is_blank = not (hyperlinks or summary.references or title.strip() or content.has_text(tree))
     minhash = minhash_of(content.prose_of(tree)) if options.with_minhash else ""
 
