@@ -93,6 +93,7 @@ class LinkGraph:
     locks: dict[Node, Lock] = field(default_factory=dict)  # pages with a password form
     crashed: set[Node] = field(default_factory=set)  # a part failed while they were streamed
     integrity: dict[tuple[Node, str], list[str]] = field(default_factory=dict)  # by page and URL
+    posts: set[Node] = field(default_factory=set)  # at query URLs, and linked by their titles
     page_count: int = 0
     is_cloaked: bool = False  # the site has shown a browser more than it showed us
 
@@ -166,8 +167,10 @@ class LinkGraph:
             edges[node] = sorted(on_content or found, key=self._nearness) if found[1:] else found
         return edges
 
-    def _nearness(self, edge: Edge) -> tuple[float, str]:
-        return self.depths.get(edge.page, math.inf), edge.page.url
+    def _nearness(self, edge: Edge) -> tuple[bool, float, str]:
+        """A post comes before the list that repeats it, since only the post can be edited."""
+        is_in_a_post = edge.role & Role.IN_BODY and edge.page in self.posts
+        return not is_in_a_post, self.depths.get(edge.page, math.inf), edge.page.url
 
     @cached_property
     def depths(self) -> dict[Node, int]:

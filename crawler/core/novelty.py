@@ -40,15 +40,15 @@ class KnownContent:
     def __init__(self, graph: LinkGraph, scope: Scope) -> None:
         self._graph, self._scope = graph, scope
 
-    def learn(self, page: Document, *, may_list_posts: bool = True) -> None:
+    def learn(self, page: Document, *, with_captions: bool = True) -> None:
         words, phrases, captions, _ = page.fingerprint or _NO_TEXT
-        for value in chain(words, phrases, captions if may_list_posts else ()):
+        for value in chain(words, phrases, captions if with_captions else ()):
             self._seen.add(value)
 
     def posts_among(self, pattern: Mapping[Node, Document]) -> set[Node]:
-        """The pages that have nothing new only because a list has shown their text already.
+        """The pages that are content even if a list has shown all of their text already.
 
-        The list links to each by its title, and each has a text that its siblings lack.
+        A content page links to each by its title, and each has a text that its siblings lack.
         """
         texts = {node: page.fingerprint or _NO_TEXT for node, page in pattern.items()}
         titled = [node for node in texts if any(t in self._seen for t in texts[node].titles)]

@@ -60,7 +60,7 @@ class Folder:
             readme = self.readme_of(entry.parts) if job.need is Need.ANCHORS else None
             return Response(alias(readme) if readme else Reply(200, Media.FOLDER))
         body = self._body(url, entry.parts)
-        result = reply(200, body.media, is_markup=body.media is Media.HTML)
+        result = reply(200, body.media, is_as_declared=body.media is Media.HTML)
         if job.need < Need.DIGEST and not job.need.parses(body.media, pdf=pdf):
             return Response(result)
         if entry.parts in self.tree.absent:

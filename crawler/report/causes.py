@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
+from crawler.parse.links import is_absolute
 from crawler.report.wording import count, short
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
@@ -69,6 +70,12 @@ def _parent(finding: Finding) -> str | None:
     return urls.folder_of(finding.url.partition("?")[0]) + "…"
 
 
+def _anchor_of_a_template(finding: Finding) -> str | None:
+    """A theme's "skip to the search" link lacks its anchor on every page that has no search."""
+    is_anchor = finding.reason is Reason.MISSING_ANCHOR
+    return f"…#{finding.url.partition('#')[2]}" if is_anchor else None
+
+
 def _anchors_page(finding: Finding) -> str | None:
     is_anchor = finding.reason is Reason.MISSING_ANCHOR
     return f"{urls.without_fragment(finding.url)}#…" if is_anchor else None
@@ -92,7 +99,7 @@ def _relative_link(finding: Finding) -> str | None:
     """One that is written in a post leads elsewhere from each list that repeats the post."""
     hrefs = {source.href if source.passage else None for source in finding.sources}
     href = hrefs.pop() if len(hrefs) == 1 else None
-    return href if href and not re.match(r"[/#?]|[\w+.-]+:", href) else None
+    return href if href and href[0] not in "/#?" and not is_absolute(href) else None
 
 
 def _with_any_id(finding: Finding) -> str | None:
@@ -118,6 +125,7 @@ _RULES = (
     _Rule(_relative_link, 3, _links),
     _Rule(_folder, 3, lambda group: count(len(group), "missing file")),
     _Rule(_parent, 20, lambda group: count(len(group), "missing file")),
+    _Rule(_anchor_of_a_template, TEMPLATE_PAGES, _links),
     _Rule(_anchors_page, 3, lambda group: count(len(group), "missing anchor")),
     _Rule(_own_address, 3, _links),
     _Rule(_with_any_id, 3, _links),

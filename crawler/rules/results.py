@@ -82,7 +82,7 @@ class Reply:
     media: Media = Media.OTHER
     via: Via = Via.GET
     retry_after: float | None = None
-    is_markup: bool = False  # the body was seen to be what its type says: HTML, or plain text
+    is_as_declared: bool = False  # the body was seen to be what its type says: HTML, or plain text
     digests: tuple[str, ...] = ()  # of the body, as `integrity` attributes spell them
     sounds_missing: bool = False  # its words say so, but a made-up path on its host differs
 

@@ -85,7 +85,8 @@ class LinkJudge:
             return True
         result = self._graph.end_of(node).result
         return isinstance(result, Reply) and (
-            result.media is Media.FOLDER or bool(result.is_markup and node.roles & Role.NO_PAGE)
+            result.media is Media.FOLDER
+            or bool(result.is_as_declared and node.roles & Role.NO_PAGE)
         )
 
     def on_link(self, node: Node, verdict: LinkVerdict, edge: Edge) -> LinkVerdict:

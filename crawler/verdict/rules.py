@@ -79,11 +79,11 @@ class UsualRules:
             return None
         reply = self._reply_to(case, verdict)
         is_a_stand_in = fault_of(self._graph.end_of(case.node).result) in _STAND_INS
-        if reply and reply.is_markup and reply.media is Media.PLAIN:
+        if reply and reply.is_as_declared and reply.media is Media.PLAIN:
             # A sheet may name an image only as a fallback, which no browser of today loads.
             is_shown = media_of(case.page.result) is not Media.CSS
             return _IS_A_TEXT if is_shown and is_of_a_wrong_type(case.node, reply) else None
-        return _IS_A_PAGE if is_a_stand_in or (reply and reply.is_markup) else None
+        return _IS_A_PAGE if is_a_stand_in or (reply and reply.is_as_declared) else None
 
     def wrong_hash(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         reply = self._reply_to(case, verdict) if case.role & Role.INTEGRITY else None

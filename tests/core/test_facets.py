@@ -259,7 +259,14 @@ async def test_a_post_is_content_though_a_list_shows_all_of_it(serve):
     posts = {url: f"<title>{name} - Blog</title>{texts[url]}" for name, url in titled}
     home = "".join(f'<p><a href="{url}">{name}</a></p>{texts[url]}' for name, url in titled)
     report = await audit((await serve({"/": home, **posts})).url)
-    assert report.summary.pages == 4 and "/?post=1" in pages_of(report, "/gone-1")
+    assert report.summary.pages == 4 and pages_of(report, "/gone-1") == ["/?post=1", "/"]
+
+
+async def test_a_page_of_links_is_content_if_the_menu_names_it_by_its_title(serve):
+    menu = '<ul><li><a href="/?downloads">Downloads</a></ul>' + prose("footer")
+    downloads = f"<title>Downloads - Bakery</title>{menu}{links('/prices.pdf')}"
+    site = await serve({"/": menu + links("/prices.pdf"), "/?downloads": downloads})
+    assert set(pages_of(await audit(site.url), "/prices.pdf")) == {"/", "/?downloads"}
 
 
 async def test_a_calendar_ends_though_each_link_is_its_pages_title(serve):

@@ -111,6 +111,12 @@ async def test_one_cause_is_one_entry(serve):
     assert all(f.url.removeprefix(site.origin) in everything for f in report.findings)
 
 
+async def test_an_anchor_that_a_theme_names_on_every_page_is_one_entry(serve):
+    pages = {f"/p{n}": links("#search", "#menu", "#foot") for n in range(10)}
+    text = format_report(await audit((await serve({"/": links(*pages), **pages})).url))
+    assert text.count("10 links: the page has no such anchor") == 3 and "…#search" in text
+
+
 def test_json_reads_back_whole():
     write_report(REPORT, "r.json")
     assert read_report("r.json") == REPORT

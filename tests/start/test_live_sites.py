@@ -151,6 +151,12 @@ async def test_a_header_that_is_not_valid_is_named(serve):
     assert "X Frame Options" in problem and "--no-robots" not in problem and "s3cret" not in problem
 
 
+async def test_a_header_line_without_a_colon_is_named(serve):
+    site = await serve({"/": links("/a"), "/a": Raw(b"HTTP/1.1 404 Oh\r\nNot Found\r\n\r\nHello")})
+    (finding,) = (await audit(site.url)).findings
+    assert finding.message.endswith("a header that is not valid HTTP (Not Found)")
+
+
 async def test_single_sign_on_with_the_cookie_of_the_sign_in_host(serve):
     def for_members(page):
         to_sso = redirect(sso / "authorize?client_id=wiki", headers={"Set-Cookie": "state=s1"})

@@ -307,12 +307,13 @@ async def test_what_only_a_missing_page_leads_to_is_not_reported(serve):
     assert found(await audit(site.url)) == {"/w/old": "broken soft-404"}
 
 
-async def test_a_form_that_posts_to_its_own_page_where_the_sign_in_page_is_another(serve):
+@pytest.mark.parametrize("sign_in", ["/w?do=login", "/w?Home&login"])
+async def test_a_form_that_posts_to_its_own_page_where_the_sign_in_page_is_another(serve, sign_in):
     def form(request):
         search = "<form><input name=q></form>"
         return page(search + SIGN_IN.replace("<form", f"<form action={request.path_qs}"))
 
-    site = await serve({"/": article("Home", "/w?do=login", "/w?id=rota")}, under("/w", form))
+    site = await serve({"/": article("Home", sign_in, "/w?id=rota")}, under("/w", form))
     assert found(await audit(site.url)) == {"/w?id=rota": "unverified login-required"}
 
 
@@ -405,7 +406,7 @@ async def test_the_sheets_of_a_page_that_is_withdrawn_were_never_counted_as_page
     [
         ("old/prices", "", "broken soft-404"),
         ("old/prices", SCRIPT, "unverified unavailable"),
-        ("www.lamps.test/prices", SCRIPT, "broken soft-404"),
+        ("whois/www.lamps.test", SCRIPT, "unverified unavailable"),
         ("prices.pdf", SCRIPT, "broken soft-404"),
     ],
 )

@@ -85,9 +85,10 @@ class FacetDetector:
         pages = {node: self._graph.store.document_set_aside(node.number) for node in nodes}
         template = self._known.template_of(pages.values(), is_new=pattern not in self.balance)
         posts = self._known.posts_among(pages)
+        self._graph.posts |= posts
         has_company = self._suspects[section_of(nodes[0].url)] >= _SEVERAL
         for node, page in pages.items():
-            is_listed, is_faceted = node.roles & Role.LISTED, False
+            is_listed, has_news = node.roles & Role.LISTED, True
             is_of_a_marked_pattern = has_company and self._marked[pattern] > 0
             if (
                 not is_listed
@@ -97,19 +98,15 @@ class FacetDetector:
                 self._unvouched |= set() if node.roles & _VOUCHES else {node}
                 yield node, page, Unsearched.MARKED_FACETED
                 continue
-            if (
-                not (is_listed or node in posts)
-                and page.fingerprint
-                and self._has_an_original(node)
-            ):
+            if not is_listed and page.fingerprint and self._has_an_original(node):
                 own = self._known.own(page).without(template)
                 lasting = self._probes.lasting(node.url, own, self._known) if has_company else own
                 if lasting is None:
                     continue
-                is_faceted = not lasting
-            # If such a page could vouch for others, a calendar's months would do so for ever.
-            self._known.learn(page, may_list_posts=not (is_faceted or node in posts))
-            yield node, page, Unsearched.FACETED if is_faceted else None
+                has_news = bool(lasting)
+            # If a page with nothing new could vouch for others, a calendar would never end.
+            self._known.learn(page, with_captions=has_news)
+            yield node, page, None if has_news or node in posts else Unsearched.FACETED
 
     def _has_an_original(self, node: Node) -> bool:
         """Whether there is another page of which this one could be a variant."""

@@ -66,7 +66,7 @@ def decode_occurrences(packed: bytes) -> list[Occurrence]:
 def _result_row(result: Result) -> list[Any]:
     match result:
         case Reply():
-            body = result.is_markup, result.digests, result.sounds_missing
+            body = result.is_as_declared, result.digests, result.sounds_missing
             return ["reply", result.status, result.media, result.via, *body]
         case Redirect():
             more = result.sets_cookie, result.probe_end

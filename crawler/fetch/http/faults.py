@@ -35,7 +35,8 @@ _ISSUER_MISSING = (2, 20, 21, -25318, 0x800B010A)
 
 # Its parser quotes the line that it refuses. We take only the name, as the value may be a secret.
 _bad_header = re.compile(
-    r"(?i)(?:header|content-length|transfer-encoding)[^\n]*\n\n *b['\"]([^:\n]{1,80}):"
+    r"(?i)(?:header|content-length|transfer-encoding)[^\n]*\n\n *b['\"]"
+    r"([^:\n]{1,80}(?=:)|[a-z ]{1,40}(?=['\"]))"
 ).search
 
 # aiohttp raises the last two for a URL or a cookie that it cannot put into a request.

@@ -2,6 +2,8 @@
 
 import posixpath
 
+from crawler.parse.document import Role
+
 
 class SourceRole:
     """Plain ints, as in `Role`."""
@@ -21,11 +23,11 @@ class SourceRole:
     UNDEFINED = 1 << 38  # a label that has no definition
     UNRESOLVED = 1 << 39  # a cross-reference that is only counted
     DEAD = 1 << 40  # a cross-reference to a name that nothing defines
-    # Its kind. A generator's rules are tested on each kind by itself. These are `Role.SPELLING`.
+    # Its kind. A generator's rules are tested on each kind by itself.
     FILE_NAME = 1 << 41
     ROOT_ROUTE = 1 << 42
     RELATIVE_ROUTE = 1 << 43
-    KINDS = FILE_NAME | ROOT_ROUTE | RELATIVE_ROUTE
+    KINDS = Role.SPELLING  # all three
 
 
 def kind_of_link(path: str, role: int) -> int:

@@ -3,7 +3,6 @@
 import heapq
 from itertools import accumulate
 
-from crawler import urls
 from crawler.core.graph import LinkGraph, Node
 from crawler.fetch.probes import not_found_page_of
 from crawler.findings.soft_errors.doubts import Pages
@@ -66,8 +65,9 @@ class Comparison:
         if fault is Fault.SOFT_404 and dead and await self._is_a_narrowed_view(pages, dead):
             fault = Fault.ALL_ALIKE
         faults |= dict.fromkeys(dead, fault) if fault else {}
-        no_routes = (page for page in dead if fault is Fault.FALLBACK and _is_no_route(page.url))
-        return faults | dict.fromkeys(no_routes, Fault.SOFT_404)
+        if fault is Fault.FALLBACK:  # no script shows a page in place of a download
+            faults |= {page: Fault.SOFT_404 for page in dead if looks_like_download(page.url)}
+        return faults
 
     def _is_a_message_among(self, others: set[Node], alike: int, pages: Pages) -> bool:
         """Whether the probe's page is a finished message, and no frame for scripts to fill.
@@ -188,8 +188,3 @@ class Comparison:
         if not (changes_by_itself or page.sounds_missing):
             return False
         return says_the_same(page, [missing.look, again.look])
-
-
-def _is_no_route(url: str) -> bool:
-    """No script shows a page under a download's name, or under an address that lacks its scheme."""
-    return looks_like_download(url) or "/www." in urls.path_of(url)

@@ -46,6 +46,6 @@ def sent_to_a_form(graph: LinkGraph, site: Site) -> Iterator[Node]:
 
 
 def _is_sign_in(url: str) -> bool:
-    """A wiki names that page in its query, as in `?do=login`."""
-    commands = (value for _, value in parameters_of(url) if value.isalpha())
+    """A wiki names that page in its query, as in `?do=login` or `?Home&login`."""
+    commands = filter(str.isalpha, (value or name for name, value in parameters_of(url)))
     return is_sign_in(url) or any(is_sign_in(f"{urls.origin_of(url)}/{each}") for each in commands)

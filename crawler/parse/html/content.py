@@ -76,8 +76,7 @@ def fingerprint_of(
 
 
 def _captions(tree: LexborHTMLParser, url_of: Callable[[str], str | None]) -> Iterator[str]:
-    """An item of a list of links is left out, since those are menus, filters and archives."""
-    for link in tree.css(":not(li) > a[href*='?']"):
+    for link in tree.css("a[href*='?']"):
         yield _named(url_of(link.attributes["href"] or "") or "", link.text())
 
 
@@ -89,7 +88,7 @@ def _titles(tree: LexborHTMLParser, url: str) -> Iterator[str]:
 
 
 def _named(url: str, name: str) -> str:
-    return " ".join([url, *name.split()])
+    return " ".join([url, *name.casefold().split()])
 
 
 def _texts(tree: LexborHTMLParser) -> Iterator[str]:
