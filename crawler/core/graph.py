@@ -1,7 +1,7 @@
 """Every distinct URL, its result, and the links between the URLs."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -12,6 +12,7 @@ from crawler import limits, urls
 from crawler.core.store import PageStore
 from crawler.parse.document import Lock, Occurrence, Role
 from crawler.rules.results import Result, media_of
+from crawler.rules.url_patterns import url_pattern_of
 
 
 class Unsearched(Enum):
@@ -149,7 +150,7 @@ class LinkGraph:
     def edges_to(self, nodes: Collection[Node]) -> dict[Node, list[Edge]]:
         """The links to each node, led by those on the pages that are nearest to the start.
 
-        Links on faceted pages are left out, unless the node has no others.
+        Links on faceted pages are left out if they only repeat others.
         """
         # By number, and then by the name of the anchor, which is None for the URL itself.
         wanted: defaultdict[int, dict[str | None, Node]] = defaultdict(dict)
@@ -163,9 +164,29 @@ class LinkGraph:
                 if not role & Role.IGNORED and name in wanted[target]:
                     edges[wanted[target][name]].append(Edge(self.nodes[number], role))
         for node, found in edges.items():
-            on_content = [edge for edge in found if not self.is_faceted(edge.page)]
-            edges[node] = sorted(on_content or found, key=self._nearness) if found[1:] else found
+            if len(found) > 1:
+                edges[node] = sorted(self._without_repeats(found), key=self._nearness)
         return edges
+
+    def _without_repeats(self, edges: list[Edge]) -> list[Edge]:
+        """A faceted page may be where a link was written, as a thread's second page is.
+
+        It is not if the page that leads to it has the link too, or others of its URL pattern do.
+        """
+        pages = {edge.page for edge in edges}
+        facets = set(filter(self.is_faceted, pages))
+        if not facets or facets == pages:
+            return edges
+        patterns = Counter(url_pattern_of(page.url) for page in facets)
+        repeats = {
+            page
+            for page in facets
+            if self.unsearched[page] is Unsearched.MARKED_FACETED
+            or page.held_back
+            or page.referrer in pages
+            or patterns[url_pattern_of(page.url)] > 1
+        }
+        return [edge for edge in edges if edge.page not in repeats]
 
     def _nearness(self, edge: Edge) -> tuple[bool, float, str]:
         """A post comes before the list that repeats it, since only the post can be edited."""

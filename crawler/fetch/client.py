@@ -17,6 +17,7 @@ from crawler.fetch.layers.network import GivingUp, Network, TakingTurns
 from crawler.fetch.layers.outages import OutageCheck
 from crawler.fetch.layers.parsing import Parsing
 from crawler.fetch.layers.retrying import FollowingBack, Retrying
+from crawler.fetch.layers.sign_in_page import SharingSignIn
 from crawler.fetch.layers.signed_in import SessionCheck
 from crawler.fetch.layers.subdomains import ObeyingRobots
 from crawler.fetch.once import Once
@@ -140,7 +141,7 @@ class Client:
             return Probing(GivingUp(stack, host), self._other_sites.probes, self)
         if self.session:
             stack = SessionCheck(stack, self.session, host, self)
-        return GivingUp(OutageCheck(stack, host, self), host)
+        return GivingUp(SharingSignIn(OutageCheck(stack, host, self)), host)
 
     async def follow(self, job: Job, use: Use) -> Chain:
         """Fetch a job and follow its redirects, as far as the scope allows for this use."""

@@ -1,11 +1,11 @@
 """Where a redirect ends: on a sign-in page, on a home page, or above the page that was linked."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode
 
 from crawler import urls
 from crawler.rules.known_hosts import ANY_HOST, facts_of
-from crawler.rules.parameters import parameters_of
+from crawler.rules.parameters import parameters_of, without_parameters
 
 _is_sign_in_path = re.compile(
     r"[/:](?:wp-|user)?(?:log[-_]?[io]n|sign[-_]?in|sso|authwall|authorize|sessions?/new)(?:\.\w+)?(?:/|$)",
@@ -38,10 +38,18 @@ def leads_back(landed: str, linked: str) -> bool:
     """Whether the query of another page holds the linked address, as `?next=/members` does."""
     if urls.path_of(landed) == urls.path_of(linked):
         return False
-    values = (unquote(value) for _, value in parameters_of(landed))  # some escape it twice
-    ways_back = (value for value in values if value.startswith(("/", "http")))
+    ways_back = (unquote(value) for _, value in parameters_of(landed) if _is_an_address(value))
     ends = (urls.normalise(way, landed) or "" for way in ways_back)
     return linked.partition("?")[0] in (end.partition("?")[0] for end in ends)
+
+
+def without_ways_back(url: str) -> str:
+    kept = [pair for pair in parameters_of(url) if not _is_an_address(pair[1])]
+    return f"{without_parameters(url)}?{urlencode(kept)}"
+
+
+def _is_an_address(value: str) -> bool:
+    return unquote(value).startswith(("/", "http"))  # some escape it twice
 
 
 def is_sent_home(linked: str, landed: str) -> bool:

@@ -145,7 +145,8 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
             return broken(Reason.REDIRECT_LOOP, "redirects in a loop")
         return broken(Reason.REDIRECT_LOOP, f"redirects more than {limits.REDIRECTS} times")
     verdict = _judge_answer(last, accepted)
-    if len(hops) == 1 or verdict.level is Verdict.BROKEN:
+    # A sign-in page that is failing says nothing of the page behind it.
+    if len(hops) == 1 or (verdict.level is Verdict.BROKEN and last.result.status < 500):
         return verdict
     if meets_login_wall(hops):
         return LOGIN_WALL

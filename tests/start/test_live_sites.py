@@ -8,7 +8,20 @@ import pytest
 
 from crawler import Config, Crawl, audit, check, format_report
 from crawler.config.found import FoundSettings
-from tests.sites import MISSING, Raw, Reply, broken, found, links, plain, redirect, status, urlset
+from tests.sites import (
+    MISSING,
+    Raw,
+    Reply,
+    broken,
+    found,
+    links,
+    pages_of,
+    plain,
+    prose,
+    redirect,
+    status,
+    urlset,
+)
 
 
 async def test_a_link_whose_target_was_deleted(serve):
@@ -284,3 +297,40 @@ async def test_a_command_that_is_refused_is_asked_for_once_and_is_not_broken(ser
     report = await audit(site.url)
     assert report.summary.warning == 20 and report.complete and not report.broken
     assert {len(site.asked(view)) for view in views} == {1}
+
+
+async def test_a_sign_in_page_is_asked_for_once_however_many_pages_lead_to_it(serve):
+    topics = {f"/topic/{n}": redirect(f"/login?next=%2Ftopic%2F{n}") for n in range(30)}
+    form = "<form><input name=user><input type=password></form>"
+    site = await serve({"/": links(*topics), **topics}, lambda r: form if r.query else MISSING)
+    assert set(found(await audit(site.url)).values()) == {"unverified login-required"}
+    assert sum(visit.path.startswith("/login") for visit in site.visits) <= 3
+
+
+async def test_a_sign_in_page_that_lets_us_through_is_asked_for_each_page(serve):
+    def gate(request):
+        return redirect(request.query["next"]) if request.path == "/login" else MISSING
+
+    site = await serve({"/": links("/login?next=/", "/login?next=/gone")}, gate)
+    assert broken(await audit(site.url)) == {"/login?next=/gone"}
+
+
+async def test_a_failing_sign_in_page_does_not_make_the_pages_behind_it_broken(serve):
+    pages = {"/": links("/staff"), "/staff": redirect("/login"), "/login": status(500)}
+    assert found(await audit((await serve(pages)).url)) == {"/staff": "unverified login-required"}
+
+
+async def test_what_a_custom_element_loads_is_checked(serve):
+    body = """Home <am-img src="/gone.jpg"></am-img> <x-frame src="/part/1"></x-frame>
+        <x-chart src=sales></x-chart> <img src="" data-src="/">"""
+    report = await audit((await serve({"/": body})).url)
+    assert found(report) == {"/gone.jpg": "broken not-found", "/part/1": "warning not-found"}
+    assert report.broken[0].sources[0].line == 1
+
+
+async def test_a_threads_later_page_is_named_though_its_authors_page_repeats_it(serve):
+    post = prose("post") + links("/gone")
+    pages = {"/": links("/topic", "/author"), "/author": post + links("?sort=up")}
+    pages |= {"/topic": prose("topic") + links("?page=2"), "/topic?page=2": post}
+    report = await audit((await serve({**pages, "/author?sort=up": post})).url)
+    assert pages_of(report, "/gone") == ["/author", "/topic?page=2"]

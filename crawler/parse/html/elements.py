@@ -34,7 +34,7 @@ _URL_ATTRIBUTES: dict[str, dict[str, int]] = {
     "feimage": _SVG,
 }
 _WITH_BACKGROUND = {"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"}
-# Beside these and `<a>`, any element may have a `style` or `background` attribute.
+# Beside these and `<a>`, any element may have a `style` or `background`, and a custom one a `src`.
 TAGS = (*_URL_ATTRIBUTES, "area", "link", "meta", "input", "style")
 
 # Relations that name a connection hint, a vocabulary, an endpoint that takes only POST, or the
@@ -61,6 +61,8 @@ _SHARED_IMAGES = {
     "twitter:image:src",
 }
 _NEEDS_A_SOURCE = {"img", "script", "source", "audio", "video", "embed", "track"}
+_is_a_path = re.compile(r"(?:https?:|\.{0,2})/|[\w./%-]+\.\w{2,4}$").match
+_names_an_image = re.compile(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?|$)").search
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*)", re.ASCII)
 
 
@@ -86,7 +88,8 @@ def element_references(tag: str, attributes: Attributes) -> Iterator[tuple[str, 
     if tag in _NEEDS_A_SOURCE and _has_empty_source(attributes):
         yield "", Role.MALFORMED
     for name, value, role in _candidates(tag, attributes):
-        if not value or value.isspace():
+        is_not_filled_in = name == "data-src" and value in ("/", "#")
+        if not value or value.isspace() or is_not_filled_in:
             continue
         if name.endswith("srcset"):
             yield from ((href, role) for href in _srcset(value))
@@ -127,6 +130,9 @@ def _candidates(tag: str, attributes: Attributes) -> Iterator[tuple[str, str | N
         yield "src", attributes.get("src"), Role.IMAGE
     elif tag in _WITH_BACKGROUND:
         yield "background", attributes.get("background"), Role.IMAGE
+    elif "-" in tag and _is_a_path(source := attributes.get("src") or ""):
+        # Only a custom element's own script knows what it does with anything but an image.
+        yield "src", source, Role.IMAGE if _names_an_image(source) else _LOADED | Role.OPTIONAL
 
 
 def _link_role(attributes: Attributes) -> int:

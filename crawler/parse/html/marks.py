@@ -13,8 +13,11 @@ from crawler.parse.html.elements import TAGS, Attributes
 MARK = "crawler-at"
 _STRAY_MARK = re.compile(rf" {MARK}=\d+ ")
 _ANY_TAG = re.compile(r"<[A-Za-z][^\s/<>]*+")
+_CUSTOM = r"[a-z]\w*+-[\w-]*+"
 # Marking every tag would be simpler, but unclosed `<b>` tags that all differ cost quadratic time.
-_LINKING_TAG = re.compile(rf"<(?!/)(?:a|{'|'.join(TAGS)})(?=[\s/>])", re.IGNORECASE | re.ASCII)
+_LINKING_TAG = re.compile(
+    rf"<(?!/)(?:a|{'|'.join(TAGS)}|{_CUSTOM})(?=[\s/>])", re.IGNORECASE | re.ASCII
+)
 # They look behind, because searching for one sign is far quicker than for words in either case.
 _IN_ANY_TAG = (
     re.compile(r"\((?i:(?<=url\()|(?<=image-set\())", re.ASCII),

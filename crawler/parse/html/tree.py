@@ -24,14 +24,14 @@ _PLAIN_TAGS = (
     ",button,polygon,text"
 )
 _NEEDED = {
-    "input": ":is([src],[type=password i])",
+    "input": "[type=password i]",
     "meta": ':is([http-equiv],[property],[name=robots i],[name*=":image" i])',
 }
 _TAGS = ",".join(
     tag + _NEEDED.get(tag, "") for tag in dict.fromkeys((*TAGS, *MENUS, *UNSEEN, "base", "title"))
 )
 _STYLED = '[style]:is([style*="url(" i],[style*="image-set(" i])'
-UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS},[background]),{_STYLED},[role=navigation]"
+UNCOMMON = f":not({_PLAIN_TAGS}):is({_TAGS},[background],[src]),{_STYLED},[role=navigation]"
 LINKING = f":is(a,{UNCOMMON})"
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 
