@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, LinkVerdict, unverified
-from crawler.files.generators.inference import is_wholesale
+from crawler.files.generators.inference import is_wholesale, locale_of
 from crawler.files.includes import Includes
 from crawler.files.sources.dialects import BuiltPage, Dialect
 from crawler.model import Reason
@@ -17,7 +17,6 @@ from crawler.rules.results import is_source
 
 _LONGEST_PREFIX = 100  # characters, such as those of the headings above
 _ESCAPES = re.compile("amp|lt|gt|quot|39")  # what is left of `&amp;` and the like in some slugs
-_LOCALE = re.compile(r"\.[a-z]{2}(?:-[A-Za-z]{2,4})?(?=\.\w+$)")
 _OTHER_SLUG = unverified(Reason.NEEDS_BUILD, "another rule for anchors may make this of a heading")
 _MADE = unverified(
     Reason.NEEDS_BUILD, "no heading has it, but an include, a component or a plugin may make it"
@@ -72,9 +71,9 @@ class MissingAnchors:
 
     def _translation_of(self, page: Node, linking_page: Node) -> Node | None:
         """A link to `kilns.md` on the page `a.de.md` leads to `kilns.de.md`, if there is one."""
-        locale = _LOCALE.search(linking_page.url)
+        locale = locale_of(linking_page.url)
         stem, _, extension = page.url.rpartition(".")
-        return self._graph.by_url.get(f"{stem}{locale[0]}.{extension}") if locale else None
+        return self._graph.by_url.get(f"{stem}{locale}.{extension}") if locale else None
 
     def _ids_of(self, page: Node | None) -> set[str]:
         anchors = page and self._anchors_of(self._graph.end_of(page))

@@ -12,6 +12,7 @@ For a link in doubt, we try the routes that were inferred from the site's other 
 to a file, the link works. Otherwise it is left to the build, with the reason.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -33,6 +34,7 @@ REMOVED = broken(Reason.NOT_FOUND, "its file has been removed or renamed")
 NO_FILE = broken(Reason.NOT_FOUND, "there is no such file")
 _NO_PAGE = broken(Reason.NOT_FOUND, "no page has this address")
 _UNPUBLISHED = broken(Reason.NOT_FOUND, "the file exists, but this does not lead to it once built")
+_names_a_template = re.compile(r"(?i)(?:^|/)_?templates?/|[._-](?:template|tm?pl)\.\w+$").search
 _KINDS = {
     SourceRole.FILE_NAME: "by a file's name",
     SourceRole.ROOT_ROUTE: "from the root",
@@ -84,8 +86,12 @@ class Calibration:
                 return _left_to_the_build("it names a page if a folder above is a site's root")
             if built and case.role & SourceRole.INCLUDED and evidence.is_written_by_a_script(path):
                 return _left_to_the_build("a script names it, and may write it")
+            if not built and _names_a_template(page) and not evidence.was_removed(path):
+                return _left_to_the_build("its page may be a template, whose copy lies elsewhere")
             return self._dead(case, kind, verdict)
         is_a_part = built is not None and built.is_a_part
+        if case.role & SourceRole.BY_NAME and evidence.was_removed(path, only_lately=True):
+            is_a_part = False  # it named that file, whichever page showed it
         if not (is_a_part and kind != SourceRole.ROOT_ROUTE):
             has_a_cause = bool(doubt and built and built.generator.published)
             was_removed = evidence.was_removed(path, only_lately=has_a_cause)

@@ -16,12 +16,13 @@ from crawler.system.patterns import glob_matcher
 def dead_symlinks(site: FileSite, folder: Folder, project: Project) -> Iterator[Seeds]:
     """Those in the audited folders, unless a build or another repository may have the target."""
     root, targets = folder.tree.root.resolve(), [path.resolve() for path in site.targets]
+    is_skipped = glob_matcher(site.scope.config.skip)
     for parts, written in sorted(folder.tree.dead_symlinks.items()):
         page = "/".join(parts)
         is_audited = media_of_name(page).is_source and any(
             map((root / page).is_relative_to, targets)
         )
-        if not is_audited or is_test_data(page) or glob_matcher(site.scope.config.skip)(page):
+        if not is_audited or is_test_data(page) or is_skipped(page):
             continue
         target = posixpath.normpath(posixpath.join(*parts[:-1], written))
         if target.startswith(("/", "../")) or any(map(project.is_made_later, (page, target))):

@@ -9,10 +9,10 @@ from typing import Any
 
 from crawler.files.generators.inference import (
     Key,
-    has_a_locale,
     is_a_page,
     key_of_file,
     key_of_route,
+    locale_of,
 )
 from crawler.files.git.repository import Repository
 from crawler.files.project import Project, folder_of, folders_above, join
@@ -107,7 +107,7 @@ class Evidence:
 
     def _has_a_twin(self, path: str) -> bool:
         """Whether the page is there under another extension, or as a folder's index."""
-        return key_of_route(path) in self._pages and not has_a_locale(path)
+        return key_of_route(path) in self._originals and not locale_of(path)
 
     def _is_named_by_a_script(self, path: str) -> bool:
         return posixpath.basename(path) in self._named_by_scripts
@@ -115,6 +115,11 @@ class Evidence:
     @cached_property
     def _pages(self) -> set[Key]:
         return set(map(key_of_file, filter(is_a_page, self._project.files)))
+
+    @cached_property
+    def _originals(self) -> set[Key]:
+        """The pages that are there under a name without a locale."""
+        return {key_of_file(f) for f in self._project.files if is_a_page(f) and not locale_of(f)}
 
     @cached_property
     def _with_any_name(self) -> set[Key]:

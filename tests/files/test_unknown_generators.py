@@ -684,3 +684,39 @@ async def test_each_spelling_of_a_dead_link_is_shown(repository):
     hrefs = ["#gone", "a.md#gone", "/a.md#gone", "lost", "/lost", "lost.md", "/lost.md"]
     repository({"a.md": " ".join(f"[a]({href})" for href in hrefs)})
     assert await verdicts() == dict.fromkeys(hrefs, "broken")
+
+
+async def test_a_translation_does_not_answer_for_a_link_whose_page_was_removed(repository):
+    pages = steps("content/docs", "/docs/step-{}")
+    repository(pages | steps("content/docs", "/docs/step-{}", name="step-{}.pt.mdx"))
+    os.remove("content/docs/step-3.mdx")
+    (finding,) = (await audit(".", OFFLINE)).broken
+    assert [source.file for source in finding.sources] == ["content/docs/step-2.mdx"]
+
+
+async def test_a_removed_page_of_a_site_that_has_too_few_links_for_a_vote(repository):
+    start = {"web/gatsby-config.js": "", "web/src/pages/a.mdx": "[Kilns](/gear/kilns/)"}
+    repository({**start, "web/src/pages/gear/kilns.mdx": "# Kilns"})
+    os.remove("web/src/pages/gear/kilns.mdx")
+    assert await verdicts() == {"/gear/kilns/": "broken"}
+
+
+async def test_a_removed_page_in_the_navigation_of_antora_with_a_collector(repository):
+    settings = "name: kiln\next:\n  collector: {run: make}\n"
+    module = {"modules/ROOT/nav.adoc": "* xref:new.adoc[]", "modules/ROOT/pages/new.adoc": "= New"}
+    repository({"antora.yml": settings, **module})
+    os.remove("modules/ROOT/pages/new.adoc")
+    assert await verdicts() == {"new.adoc": "broken"}
+
+
+@pytest.mark.parametrize("name", ["tools/README.tpl.md", "tools/templates/readme.md"])
+async def test_a_templates_links_may_work_only_in_the_copy_that_is_made_of_it(repository, name):
+    folder = os.path.dirname(name)
+    repository({name: "[Use](docs/use.md) [Old](old.md)", f"{folder}/old.md": "# Old"})
+    os.remove(f"{folder}/old.md")
+    assert await verdicts() == {"docs/use.md": "needs-build", "old.md": "broken"}
+
+
+async def test_settings_of_mkdocs_under_another_name_show_a_site(repository):
+    repository({"mkdocs-public.yml": MKDOCS, "docs/a.md": "[B](../b/)", "docs/b.md": "# B"})
+    assert await verdicts() == {}

@@ -23,7 +23,7 @@ _TEMPLATES = (".njk", ".liquid", ".astro", ".mdoc", ".svx", ".erb", ".webc")
 _PROGRAMS = (".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
 _ROUTED_FOLDERS = {"pages", "app", "routes"}
 _ORDER = re.compile(r"^\d+[.](?=\D)|^\d\d?[-_](?=\D)|^\d{4}-\d\d-\d\d[-_]")
-_LOCALE = re.compile(r"\.[a-z]{2}(?:-[a-z]{2,4})?$")
+_LOCALE = re.compile(r"\.[a-z]{2}(?:-[a-z]{2,4})?$", re.IGNORECASE)
 
 
 def is_wholesale(votes: int, against: int) -> bool:
@@ -47,9 +47,9 @@ def key_of_file(path: str) -> Key:
     return names[:-1] if names[-1:] and names[-1] in _INDEXES else names
 
 
-def has_a_locale(path: str) -> bool:
-    """Whether it is named as `kilns.de.md` is."""
-    return _LOCALE.search(stem_of(path).lower()) is not None
+def locale_of(path: str) -> str:
+    """It is `.de` for `kilns.de.md`, and empty for `kilns.md`."""
+    return "".join(_LOCALE.findall(stem_of(path)))
 
 
 def key_of_route(route: str) -> Key:
@@ -96,12 +96,13 @@ class PageIndex:
             self.files[key_of_file(file)].append(file)
         for name in filter(is_a_page, symlinks):
             self.files[key_of_file(name)].append(symlinks[name])
+        self.removed = {key_of_file(file): file for file in filter(is_a_page, removed)}
         self._by_name: defaultdict[Key, list[Key]] = defaultdict(list)
-        for key in sorted({*self.files, *map(key_of_file, filter(is_a_page, removed))}):
+        for key in sorted({*self.files, *self.removed}):
             self._by_name[key[-1:]].append(key)
 
     def has_just_lost(self, key: Key) -> bool:
-        return key not in self.files and key in self.named(key[-1:])
+        return key not in self.files and key in self.removed
 
     def named(self, name: Key) -> list[Key]:
         """The pages whose keys end in this name."""

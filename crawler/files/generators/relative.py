@@ -10,10 +10,10 @@ from collections.abc import Iterable, Mapping
 from crawler.files.generators.inference import (
     Key,
     PageIndex,
-    has_a_locale,
     is_wholesale,
     key_of_file,
     key_of_route,
+    locale_of,
     shared_start,
 )
 from crawler.files.generators.sampling import may_be_a_route, relative_routes_in
@@ -41,7 +41,8 @@ class RelativeRoutes:
         """The files that may answer a link, and where one would lie."""
         is_aliased = path[0] in "@~"  # as in `@/a.md` or `@snippets/a.sh`
         starts = [*self._starts(page, path), *(folders_above(page) if is_aliased else ())]
-        path = path[1:].lstrip("/") if is_aliased and not self._is_beside(page, path) else path
+        if is_aliased and not (self._is_beside(page, path) or self._namesakes(page, path)):
+            path = path[1:].lstrip("/")
         places = [join(start, path) for start in starts]
         if files := next(filter(None, map(self.files_named, places)), []):
             return files, ""
@@ -54,7 +55,7 @@ class RelativeRoutes:
     def files_named(self, path: str) -> list[str]:
         if self._project.has(path) and not self._project.is_folder(path):
             return [path]
-        is_a_translation = media_of_name(path).is_source and has_a_locale(path)
+        is_a_translation = media_of_name(path).is_source and locale_of(path)
         is_a_route = may_be_a_route(path) and not is_a_translation  # for which no other answers
         return self._index.files.get(key_of_route(path), []) if is_a_route else []
 

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from crawler.files.generators.generator import Generator, ids_in, key_of
-from crawler.files.generators.inference import PageIndex, Routes, key_of_file, key_of_route
+from crawler.files.generators.inference import (
+    Key,
+    PageIndex,
+    Routes,
+    key_of_file,
+    key_of_route,
+    locale_of,
+)
 from crawler.files.generators.labels import labels_in, targets_in
 from crawler.files.generators.relative import RelativeRoutes
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
@@ -29,7 +36,7 @@ from crawler.urls import with_slash_of
 _OF_AN_APP = r"(?:gatsby-config|next\.config|svelte\.config)\.m?[jt]s"
 # Their settings files, and the folders beside those that hold their sources.
 _FOLDERS = {
-    r"zensical\.toml|siteConfig\.js": "docs ../docs",
+    r"zensical\.toml|siteConfig\.js|mkdocs[-_.][\w.-]+\.ya?ml": "docs ../docs",
     r"nuxt\.config\.[jt]s|pelicanconf\.py": "content",
     r"zola\.toml": "content static",
     _OF_AN_APP: "content src pages app docs",
@@ -132,9 +139,10 @@ class Unknown(Generator):
             files, missing = self._from_the_root(page, path)
         else:
             files, missing = self._relative.files_for(page, path)
+        if files and (original := self._lost_original(page, files)):
+            files, missing = [], original
         if files:
-            locale = posixpath.splitext(stem_of(page))[1]
-            best = min(files, key=lambda file: posixpath.splitext(stem_of(file))[1] != locale)
+            best = min(files, key=lambda file: locale_of(file) != locale_of(page))
             if path == "/":  # a theme may fill the home page from its settings
                 return Found(best, rivals=(self.settings,))
             if path[0] == "/":
@@ -163,6 +171,12 @@ class Unknown(Generator):
             start = like.split("/")[1 : 1 + len(pair.prefix)]
             yield with_slash_of("/".join(["", *start, *key[depth:]]), like)
 
+    def _lost_original(self, page: str, files: list[str]) -> str | None:
+        """If only translations are left, they do not answer for a page that is no translation."""
+        lost = self._index.removed.get(key_of_file(files[0]))
+        is_needed = lost and not (locale_of(lost) or locale_of(page)) and all(map(locale_of, files))
+        return lost if is_needed else None
+
     def _from_the_root(self, page: str, path: str) -> tuple[list[str], str]:
         """The files that may answer, and where one would lie."""
         route, pairs = key_of_route(path), self.inferred.pairs_on(page)
@@ -175,8 +189,13 @@ class Unknown(Generator):
         if not (may_be_a_route(path) and pairs):
             files = files or self._ending_in(path)
         pair = self.inferred.likeliest_pair(route, pairs) if may_be_a_route(path) else None
-        key = pair and pair.applied_to(route)
+        key = pair.applied_to(route) if pair else self._lost_ending_in(route)
         return files, "/".join(key) if key else join(self.home, path)
+
+    def _lost_ending_in(self, route: Key) -> Key | None:
+        keys = (pair.applied_to(route) for pair in self._index.pairs_for(route) if not pair.prefix)
+        lost = (key for key in keys if key and self._index.has_just_lost(key))
+        return next((key for key in lost if self._index.removed[key].startswith(self.home)), None)
 
     def _ending_in(self, path: str) -> list[str]:
         """For a site that has too few links for a vote, and for a folder such as `public`."""
