@@ -96,8 +96,8 @@ def _own_address(finding: Finding) -> str | None:
 
 
 def _relative_link(finding: Finding) -> str | None:
-    """One that is written in a post leads elsewhere from each list that repeats the post."""
-    hrefs = {source.href if source.passage else None for source in finding.sources}
+    """It is written once, in a post or a menu, and leads elsewhere from each page that has it."""
+    hrefs = {None if source.file else source.href for source in finding.sources}
     href = hrefs.pop() if len(hrefs) == 1 else None
     return href if href and href[0] not in "/#?" and not is_absolute(href) else None
 

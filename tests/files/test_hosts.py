@@ -17,6 +17,10 @@ def vercel(source, destination, kind="redirects", **more):
     }
 
 
+def routes(*entries):
+    return {"vercel.json": json.dumps({"routes": entries})}
+
+
 @pytest.mark.parametrize(
     "settings",
     [
@@ -25,6 +29,9 @@ def vercel(source, destination, kind="redirects", **more):
         vercel("/old/:path*", "/new/:path*/", outputDirectory="site"),
         vercel("/old/(.*)", "/new/$1/", "rewrites"),
         vercel("/old/:name([a-z]{3,4})", "/new/:name/"),
+        vercel("/old{/:name}?{/}?", "/new/:name/"),
+        routes({"handle": "filesystem"}, {"src": "^/old/([^/]+)$", "dest": "new/$1/"}),
+        routes({"src": "/old/(?<name>.*)", "status": 301, "headers": {"Location": "/new/$name/"}}),
     ],
 )
 async def test_a_hosts_settings_are_obeyed(files, settings):
@@ -52,7 +59,7 @@ async def test_another_folders_rules_and_a_catch_all_make_nothing_work(files, se
         {"netlify.toml": "[[redirects]]\nfrom = 1\n"},
         {"vercel.json": "[]"},
         vercel("/old/(.*(?<!a))b", "/"),
-        vercel("/old{/:name}?", "/"),
+        vercel("/old{-:name}?", "/"),
         {"site/.htaccess": "Redirect 301 /old /new"},
         {"firebase.json": '{"hosting": {"redirects": []}}'},
     ],
@@ -258,3 +265,16 @@ async def test_an_audit_of_the_repository_obeys_the_rules_for_its_site(repositor
     site = {"README.md": "# Lamps", "site/index.html": links("/old", "/b"), "site/new.html": "New"}
     repository(site | settings)
     assert broken(await audit(".")) == {"/site/b"}
+
+
+async def test_vercel_does_not_publish_what_it_is_told_to_ignore(files):
+    pages = {"index.html": links("a.html", "drafts/b.html"), "a.html": "A", "drafts/b.html": "B"}
+    files({**pages, ".vercelignore": "# not yet\ndrafts\n"})
+    assert broken(await audit("site")) == {"/drafts/b.html"}
+
+
+async def test_cloudflares_rules_hold_in_an_audit_of_the_whole_repository(repository):
+    site = {"site/index.html": links("/old", "/dropped"), "site/new.html": "New"}
+    site["site/_redirects"] = "/old /new\n/dropped /new 301!\n"
+    repository({**site, "README.md": "# Kiln", "wrangler.toml": '[assets]\ndirectory = "site"'})
+    assert broken(await audit(".")) == {"/site/dropped"}

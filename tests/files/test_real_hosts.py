@@ -157,7 +157,7 @@ def vercel_settings(seed):
         [("/a", ""), ("/b", ""), (f"/:{n}", f"/:{n}"), (f"/:{n}(a|b)", f"/:{n}")] for n in "xy"
     ]
     ends = [("", ""), ("/", ""), ("/(.*)", ""), ("/:z.html", "/:z"), ("/:z((?!a).*)", "/:z")]
-    ends += [("/:z(.*)", "/:z(.*)")]
+    ends += [("/:z(.*)", "/:z(.*)"), ("{/:z}?", ""), ("{/}?", "")]
     ends += [(f"/:z{times}", f"/:z{times}") for times in "*+"] + [("/:z?", ""), ("/:z*/", "")]
     rules = (source_and_target(rng, number, middles, ends) for number in range(5))
     redirects = [{"source": a, "destination": b, "permanent": rng.random() < 0.5} for a, b in rules]

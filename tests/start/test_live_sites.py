@@ -40,6 +40,19 @@ async def test_a_link_whose_target_was_deleted(serve):
     ]
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<p>Read <a rel=bookmark title="" target=_blank>the card</a> next.</p>',
+        '<div><a href="" download="" class="btn btn-primary">the card</a></div>',
+    ],
+)
+async def test_a_link_that_has_kept_all_but_its_target(serve, markup):
+    filled_in = '<a href="" download id=export>Export</a>'
+    (finding,) = (await audit((await serve({"/": markup + filled_in})).url)).findings
+    assert (finding.reason, finding.sources[0].text) == ("empty-link", "the card")
+
+
 async def test_an_address_with_its_scheme_twice(serve):
     site = await serve({"/": links("mailto:mailto:a@b.org", "tel:tel:123", "mailto:a@[IPv6:::1]")})
     assert broken(await audit(site.url)) == {"mailto:mailto:a@b.org", "tel:tel:123"}

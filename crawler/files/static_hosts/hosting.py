@@ -6,10 +6,9 @@ import re
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.files.static_hosts import cloudflare, functions, netlify
+from crawler.files.static_hosts import cloudflare, functions, netlify, vercel
 from crawler.files.static_hosts.rules import RedirectRules, Rule
 from crawler.files.static_hosts.settings import UNREADABLE, files_above
-from crawler.files.static_hosts.vercel import read_vercel, rules_in_json
 from crawler.files.static_hosts.wrangler import read_wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
@@ -37,11 +36,11 @@ def hosting_of(tree: FileTree) -> Hosting:
     read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
     rules, notes = read_redirects(file) if file else ([], [])
     of_netlify, netlify_notes = netlify.read_netlify_toml(tree.root)
-    of_vercel, is_clean, vercel_notes = read_vercel(tree.root)
+    of_vercel, is_clean, vercel_notes = vercel.read_vercel(tree.root)
     rules += [*(of_netlify or ()), *of_vercel]
     notes += [*wrangler_notes, *netlify_notes, *vercel_notes, *_notes_on_other_hosts(tree)]
     is_on_netlify = of_netlify is not None and not on_cloudflare
-    withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else set()
+    withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else vercel.withheld(tree)
     if on_cloudflare:
         is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree, on_cloudflare)
         if is_clean:
@@ -75,7 +74,7 @@ def _notes_on_other_hosts(tree: FileTree) -> list[str]:
     ]
 
 
-def rules_in(name: str, text: str) -> list[Rule]:
+def rules_in(name: str, text: str, *, on_cloudflare: bool = False) -> list[Rule]:
     """Those that can be read in any host's file, whichever folder it publishes."""
     import tomllib
 
@@ -83,8 +82,10 @@ def rules_in(name: str, text: str) -> list[Rule]:
         if name.endswith("netlify.toml"):
             return netlify.rules_in_toml(tomllib.loads(text)).read
         if name.endswith("vercel.json"):
-            return [rule for each in rules_in_json(json.loads(text)).values() for rule in each.read]
-        return netlify.rules_in_lines(text).read
+            by_kind = vercel.rules_in_json(json.loads(text))
+            return [rule for each in by_kind.values() for rule in each.read]
+        read = cloudflare.rules_in_lines if on_cloudflare else netlify.rules_in_lines
+        return read(text).read
     return []
 
 

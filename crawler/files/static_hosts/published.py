@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 from crawler import urls
 from crawler.files.project import Project, folders_above, join
@@ -49,8 +50,10 @@ class PublishedFolders:
                     yield file, join(folder, output)
 
     def _rules_of(self, settings: str, output: str) -> RedirectRules:
-        files = [join(output, "_redirects"), *(() if settings.endswith(NAMES) else [settings])]
-        return RedirectRules(r for file in files for r in rules_in(file, self._project.text(file)))
+        on_cloudflare = settings.endswith(NAMES)
+        files = [join(output, "_redirects"), *(() if on_cloudflare else [settings])]
+        found = (rules_in(f, self._project.text(f), on_cloudflare=on_cloudflare) for f in files)
+        return RedirectRules(chain.from_iterable(found))
 
 
 def _output_in(name: str, text: str) -> str:

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from crawler import urls
 from crawler.files.static_hosts.rules import Rule
 from crawler.files.static_hosts.settings import (
     UNREADABLE,
@@ -16,14 +18,19 @@ from crawler.files.static_hosts.settings import (
     publishes,
     rules_from,
 )
+from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
-from crawler.system.patterns import LinearPattern
+from crawler.system.patterns import LinearPattern, glob_matcher
 
 _GROUP = r"(?:[^()]|\([^()]*\))*"  # what stands in brackets, which may hold one more pair
 # A name, a group of a regex or both, with the slash before it and how often it may stand.
 _PART = re.compile(rf"(/?)(?::(\w+)(?:\(({_GROUP})\))?|\(({_GROUP})\))([*+?]?)")
 # A target may repeat what follows a name in the source, which means nothing there.
 _IN_A_TARGET = re.compile(rf"(:[A-Za-z]\w*)(?:\({_GROUP}\))?(?:[*+?](?!\w))?")
+_IN_BRACES = re.compile(
+    rf"\{{(?:(/:\w+(?:\({_GROUP}\))?)|/)\}}"
+)  # which mean the same without them
+_OPENS_A_GROUP = re.compile(r"(?<!\\)\((?:\?<(\w+)>|(?!\?))")
 _EXCEPT = re.compile(r"\(\?!([^()]*)\)")  # how a group begins that matches all but some paths
 
 
@@ -42,8 +49,6 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
             for kind, each in by_kind.items()
             for number in each.unread
         ]
-        if "routes" in settings:
-            notes.append(f"{file}: its routes are not obeyed")
         rules = [*_respellings(settings), *(r for each in by_kind.values() for r in each.read)]
         is_clean = settings.get("cleanUrls")
         rules = list(map(_without_html_files, rules)) if is_clean else rules
@@ -59,9 +64,19 @@ def _without_html_files(rule: Rule) -> Rule:
 
 def rules_in_json(settings: dict[str, Any]) -> dict[str, HostRules]:
     return {
-        kind: rules_from(settings.get(kind, ()), partial(_rule, is_redirect=kind == "redirects"))
-        for kind in ("redirects", "rewrites")
+        "redirects": rules_from(settings.get("redirects", ()), partial(_rule, is_redirect=True)),
+        "rewrites": rules_from(settings.get("rewrites", ()), partial(_rule, is_redirect=False)),
+        "routes": rules_from(settings.get("routes", ()), _route),
     }
+
+
+def withheld(tree: FileTree) -> set[Parts]:
+    """The files that are not uploaded, where the project's own folder is published."""
+    file = tree.file_to_read(".vercelignore")
+    if file is None:
+        return set()
+    is_left_out = glob_matcher(read_text(file).splitlines())
+    return {parts for parts in tree.files() if is_left_out("/".join(parts))}
 
 
 def _respellings(settings: dict[str, Any]) -> Iterator[Rule]:
@@ -90,13 +105,30 @@ def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
     """None if it has no bearing on an audit."""
     if entry.get("has") or entry.get("missing"):
         return None  # it holds for some visitors only
-    path = unquote(entry["source"])
+    path = _IN_BRACES.sub(lambda group: group[1] or ":slash(/)", unquote(entry["source"]))
     pattern, exception, names = _patterns(path)
     target = _IN_A_TARGET.sub(r"\1", entry["destination"])
     target = re.sub(r"\$(\d)", lambda m: f":{(['', *names] + [''] * 9)[int(m[1])]}", target)
     status = int(entry.get("statusCode") or (308 if entry.get("permanent", True) else 307))
     status = status if is_redirect else 200
     rule = Rule("", path.replace("\\", ""), pattern, {}, target, status, is_redirect, exception)
+    return None if rule.is_a_catch_all else rule
+
+
+def _route(entry: dict[str, Any]) -> Rule | None:
+    """The older form, whose source is a regex.
+
+    A file always wins here, since a route may only lead into the folder that is being audited.
+    """
+    target = entry.get("headers", {}).get("Location") or entry.get("dest")
+    if not target or any(map(entry.get, ("continue", "has", "missing"))):
+        return None
+    names = (f"group{number}" for number in count(1))
+    regex = _OPENS_A_GROUP.sub(lambda group: f"(?P<{group[1] or next(names)}>", entry["src"])
+    target = re.sub(r"\$([A-Za-z])", r":\1", re.sub(r"\$(\d)", r":group\1", target))
+    target = target if target.startswith("/") or urls.is_web(target) else f"/{target}"
+    status = int(entry.get("status", 200))
+    rule = Rule("", entry["src"], LinearPattern(regex), {}, target, status, forced=False)
     return None if rule.is_a_catch_all else rule
 
 

@@ -13,6 +13,8 @@ _NAME_LENGTH = 80
 _INLINE = {"b", "i", "u", "em", "strong", "span", "small", "sub", "sup", "mark"}
 # Any other attribute may name a file, or be how a script finds the element.
 ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
+_OF_A_LINK = {"href", "rel", "target", "title", "hreflang", MARK}
+_OF_A_BUTTON = _OF_A_LINK | {"download", "class"}
 
 
 def name_if_empty(node: LexborNode) -> str | None:
@@ -25,9 +27,12 @@ def name_if_empty(node: LexborNode) -> str | None:
         return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
     if "rel" in attributes and (page := _offered_by_a_wiki(node)):
         return f"<a>?</a> {page}"
-    if attributes.get("href") or attributes.keys() - {"href", MARK}:
+    is_a_download = "download" in attributes  # which is often a button, and never a menu's item
+    if attributes.get("href") or attributes.keys() - (
+        _OF_A_BUTTON if is_a_download else _OF_A_LINK
+    ):
         return None
-    text = _shortened(node.text()) if _is_in_running_text(node) else ""
+    text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
     start = '<a href="">' if "href" in attributes else "<a>"
     return f"{start}{text}</a>" if text else None
 
