@@ -1,14 +1,16 @@
 """The verdict on an anchor that a source lacks. An include, GitHub or the build may supply it."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from crawler import urls
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, LinkVerdict, unverified
-from crawler.files.generators.inference import is_wholesale, locale_of
+from crawler.files.generators.inference import WHOLESALE, Key, is_wholesale, key_of_file, locale_of
 from crawler.files.includes import Includes
 from crawler.files.sources.dialects import BuiltPage, Dialect
 from crawler.model import Reason
@@ -60,12 +62,16 @@ class MissingAnchors:
         if built is None:
             return None
         names = (known for each in family if each for known in (*each.ids, *each.perhaps))
-        if any(_may_be_made_of(name, known, built.dialect) for known in names):
+        is_left_over = name in self._ids_of_namesakes(page)
+        dialect = built.dialect._replace(keeps_letters=True) if is_left_over else built.dialect
+        if any(_may_be_made_of(name, known, dialect) for known in names):
             return _OTHER_SLUG
-        if built.is_understood:
+        if built.is_understood or (is_left_over and anchors.ids):
             return None
         # Two such pages show that the generator makes headings, by some syntax of its own.
         if not anchors.ids or linked in self._filled_in or len(self._filled_in) > 1:
+            return _MADE
+        if _prefix_of(name) in self._made_prefixes:
             return _MADE
         return _ON_ANY_PAGE if _letters(name) in self._sought_on_any_page else None
 
@@ -80,7 +86,20 @@ class MissingAnchors:
         return set(anchors.ids) if anchors else set()
 
     def _missing_on(self, page: Node) -> set[str]:
-        return set(map(unquote, self._graph.fragments[page])) - self._ids_of(page)
+        """Those that nothing explains."""
+        linked = set(map(unquote, self._graph.fragments[page]))
+        return linked - self._ids_of(page) - self._ids_of_namesakes(page)
+
+    def _ids_of_namesakes(self, page: Node) -> set[str]:
+        """A translation often keeps the original's links, though its headings have changed."""
+        return self._ids_by_name.get(_name_of(page), set())
+
+    @cached_property
+    def _ids_by_name(self) -> dict[Key, set[str]]:
+        found = defaultdict(set)
+        for page in self._pages:
+            found[_name_of(page)].update(self._ids_of(page))
+        return found
 
     @cached_property
     def _pages(self) -> list[Node]:
@@ -99,6 +118,14 @@ class MissingAnchors:
         return found
 
     @cached_property
+    def _made_prefixes(self) -> set[str]:
+        """The first words of many missing anchors, with which no heading of the site begins."""
+        linked = filter(self._graph.fragments.__contains__, self._pages)
+        missing = Counter(map(_prefix_of, {n for page in linked for n in self._missing_on(page)}))
+        of_headings = {_prefix_of(name) for page in self._pages for name in self._ids_of(page)}
+        return {each for each, count in missing.items() if count >= WHOLESALE} - of_headings
+
+    @cached_property
     def _sought_on_any_page(self) -> set[str]:
         """The letters of the missing anchors that spell a heading somewhere, if most anchors do."""
         headings = {_letters(name) for page in self._pages for name in self._ids_of(page)}
@@ -108,6 +135,14 @@ class MissingAnchors:
             working += len(self._graph.fragments[page]) - len(lacking)
         found = missing & headings
         return found if is_wholesale(len(found), working) else set()
+
+
+def _name_of(page: Node) -> Key:
+    return key_of_file(urls.path_of(page.url))[-1:]
+
+
+def _prefix_of(anchor: str) -> str:
+    return anchor.partition("-")[0]
 
 
 def _letters(slug: str) -> str:

@@ -28,6 +28,7 @@ _is_a_script = re.compile(
 _is_navigation = re.compile(r"(?i)(?:sidebar|nav|menu|_meta|\.vitepress/|\.vuepress/)").search
 _MAPPING = re.compile(r"""["'][.*?^]{0,9}(/[\w/-]+)([^"'\s]*)["']\s*:\s*["'](?:/|https?:)""")
 _MAPPED_ANCHOR = re.compile(r"""#([\w-]+)["']\s*:\s*["']""")
+_HEADING = re.compile(r"""(?:["'`]|\\n)#{2,6} ([\w ]+)""")
 _FILE_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.[\w-]++)++")
 
 
@@ -74,6 +75,10 @@ class Evidence:
     def is_a_mapped_anchor(self, name: str) -> bool:
         """Whether a script pairs it with another address."""
         return name in self._mapped_anchors
+
+    def is_a_scripted_heading(self, anchor: str) -> bool:
+        """Whether a script holds a Markdown heading of these words, which it may add to a page."""
+        return anchor.replace("-", " ").lower() in self._scripted_headings
 
     def is_on_another_branch(self, path: str) -> bool:
         """On GitHub, `../assets/a.png` climbs from the root into the branch `assets`."""
@@ -151,6 +156,12 @@ class Evidence:
     def _mapped_anchors(self) -> set[str]:
         scripts = (file for file in self._project.files if file.endswith((".js", ".ts")))
         return self._found_in(scripts, _MAPPED_ANCHOR)
+
+    @cached_property
+    def _scripted_headings(self) -> set[str]:
+        files = (f for f in self._project.files if _is_a_script(f) and not is_test_data(f))
+        found = (_HEADING.findall(self._project.text(file)) for file in files)
+        return {heading.strip().lower() for headings in found for heading in headings}
 
     def _found_in(self, files: Iterable[str], pattern: re.Pattern[str]) -> set[Any]:
         read = (file for file in files if not (_is_navigation(file) or is_test_data(file)))

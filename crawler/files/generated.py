@@ -10,7 +10,7 @@ from crawler.core.site import Seeds
 from crawler.files.folder import Folder
 from crawler.files.generators.discovery import Discovery
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.navigation import DeadEntry
+from crawler.files.generators.navigation import SLOTS, DeadEntry
 from crawler.files.generators.own_site import OwnSite
 from crawler.files.generators.pages import GeneratedPage, NavigationFile, Unanswered
 from crawler.files.site import FileSite
@@ -92,15 +92,20 @@ class Generated:
             path = written.partition("#")[0]
             url, role = page.resolved(path, path, Role.HYPERLINK | SourceRole.BY_NAME, resolution)
             by_role[role].append(url)
-            place = re.search(
-                rf"(?m)^(?!\s*(?:#|//)).*?(?<![\w./-])({re.escape(written)})(?![\w./-])", text
-            )
+            place = _place_of(written, text)
             span = Lines(text).span(*place.span(1)) if place else None
             occurrences.append(Occurrence(url, written, "a", span and span.line, "", role, span))
         return Seeds(self._url_of(file), Links(by_role), occurrences)
 
     def _url_of(self, file: str) -> str:
         return self._folder.url_of(tuple(file.split("/")))
+
+
+def _place_of(entry: str, text: str) -> re.Match[str] | None:
+    """Outside comments. One after a key such as `url` comes first, as a title may be alike."""
+    line, itself = r"(?m)^(?!\s*(?:#|//)).*?", rf"(?<![\w./-])({re.escape(entry)})(?![\w./-])"
+    key = rf"""\b(?i:{"|".join(filter(None, SLOTS))})["']?\s*[:=]\s*["']?"""
+    return re.search(line + key + itself, text) or re.search(line + itself, text)
 
 
 def _a_few_of(files: list[str]) -> str:

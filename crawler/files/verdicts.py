@@ -35,6 +35,7 @@ _OF_A_TEMPLATE = unverified(
 )
 _BUILT = unverified(Reason.NEEDS_BUILD, "not in the sources, but a build may write it")
 _MAPPED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script maps it to another one")
+_SCRIPTED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script writes such a heading")
 _NO_INDEX = broken(Reason.NOT_FOUND, "the folder has no index.html")
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
 _DEAD = broken(Reason.UNDEFINED_REFERENCE, "nothing defines this name")
@@ -168,8 +169,12 @@ class SourceRules:
         name = case.node.url.partition("#")[2]
         end = self._graph.end_of(self._graph.page_of(case.node)).url
         backend = self._backend_of(end) if self._built_page(end) and not found else None
-        is_mapped = backend and backend.evidence and backend.evidence.is_a_mapped_anchor(name)
-        return _MAPPED if is_mapped else found
+        if not (backend and backend.evidence):
+            return found
+        if backend.evidence.is_a_mapped_anchor(name):
+            return _MAPPED
+        is_open = not backend.built[end].is_understood
+        return _SCRIPTED if is_open and backend.evidence.is_a_scripted_heading(name) else None
 
     def _built_page(self, url: str) -> BuiltPage | None:
         backend = self._backend_of(url)

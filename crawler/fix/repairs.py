@@ -143,6 +143,8 @@ class Repairs:
             return
         if not (is_recorded or dead.rules.allow(written.span.written, text)):
             return
+        if proof.address == dead.page.url and written.is_in_the_page and not is_recorded:
+            return  # nobody means to send a reader to the page that they are on
         if dead.layout.is_generated or not dead.layout.has_room(written.span, text):
             return
         if leaves_its_app(dead.page.url, proof.address, self._site):

@@ -720,3 +720,77 @@ async def test_a_templates_links_may_work_only_in_the_copy_that_is_made_of_it(re
 async def test_settings_of_mkdocs_under_another_name_show_a_site(repository):
     repository({"mkdocs-public.yml": MKDOCS, "docs/a.md": "[B](../b/)", "docs/b.md": "# B"})
     assert await verdicts() == {}
+
+
+ZOLA = {"config.toml": 'base_url = "https://kiln.org"\n'}
+
+
+async def test_a_menu_entry_that_the_settings_declare_elsewhere(repository):
+    names = ("kilns", "clay", "glazes", "tags", "gone")
+    menu = "".join(f'  {{name = "{name}", url = "{name}"}},\n' for name in names)
+    settings = f'{ZOLA["config.toml"]}taxonomies = [{{name = "tags"}}]\n[extra]\nmenu = [\n{menu}]'
+    repository({"config.toml": settings} | {f"content/{name}.md": "# A" for name in names[:3]})
+    places = {f.sources[0].line: f.verdict for f in (await audit(".", OFFLINE)).findings}
+    assert places == {8: "unverified", 9: "broken"}
+
+
+async def test_the_links_may_show_that_anchors_lose_their_accents(repository):
+    words = ("Búsqueda", "Cerámica", "Cocción", "Diseño", "Música")
+    anchors = ("busqueda", "ceramica", "coccion", "diseno", "musica")
+    text = "".join(f"## {word}\n[a](#{name})\n" for word, name in zip(words, anchors, strict=True))
+    repository(ZOLA | {"content/a.md": text})
+    assert await verdicts() == {}
+
+
+async def test_anchors_with_a_prefix_that_no_heading_has(repository):
+    names = [f"#r-{word}" for word in ("fire", "cool", "glaze", "dry", "wedge")]
+    headings = "".join(f"## Part {n}\n" for n in range(9))
+    text = headings + " ".join(f"[a]({name})" for name in (*names, "#gone"))
+    book = {"book.toml": "[preprocessor.rules]", "src/SUMMARY.md": "- [A](a.md)", "src/a.md": text}
+    repository(book)
+    assert await verdicts() == dict.fromkeys(names, "needs-build") | {"#gone": "broken"}
+
+
+async def test_a_plugins_options_are_not_the_sites_and_it_may_write_a_heading(repository):
+    settings = "export default withPwa({title: 'Kiln', pwa: {srcDir: '.vitepress/'}})"
+    plugin = "export const add = (page) => page + `\\n## Type Declarations\\n`"
+    page = "# A\n[a](#type-declarations) [b](#gone) [c](/b)"
+    site = {"docs/.vitepress/config.ts": settings, "docs/.vitepress/types.ts": plugin}
+    repository(site | {"docs/a.md": page, "docs/b.md": "# B"})
+    assert await verdicts() == {"#type-declarations": "needs-build", "#gone": "broken"}
+
+
+async def test_a_name_in_backticks_is_no_path_under_any_generator(repository):
+    repository({"_quarto.yml": "project: {type: website}", "a.qmd": "[fire](`kiln.Kiln.fire`)"})
+    assert await verdicts() == {}
+
+
+async def test_a_heading_may_have_an_attribute_without_a_value(repository):
+    settings = MKDOCS + "markdown_extensions: [attr_list]"
+    repository({"mkdocs.yml": settings, "docs/a.md": "## Gas {: kiln}\n[a](#gas)"})
+    assert await verdicts() == {}
+
+
+@pytest.mark.parametrize("suffix", ["", ".de"])
+async def test_hugos_ref_does_not_fall_back_on_another_language(repository, suffix):
+    languages = "".join(f"[languages.{code}]\nweight = 1\n" for code in ("en", "de", "fa"))
+    pages = {f"content/gear/kilns{end}.md": "# Kilns" for end in ("", ".de", ".fa")}
+    pages[f"content/blog/a{suffix}.md"] = '[a]({{% relref "gear/kilns.md" %}})'
+    repository({"hugo.toml": HUGO + languages} | pages)
+    os.remove(f"content/gear/kilns{suffix}.md")
+    assert list((await verdicts()).values()) == ["broken"]
+
+
+async def test_a_link_is_not_mended_into_one_to_its_own_page(repository):
+    repository({"reference.md": "It has moved [here](reference/index.html)."})
+    (finding,) = (await audit(".", OFFLINE)).broken
+    assert finding.sources[0].replacement is None
+
+
+@pytest.mark.parametrize("heading", ["Brand {}", "Обжиг {}"])
+async def test_a_translation_that_has_kept_the_anchors_of_its_original(repository, heading):
+    contents = "".join(f"- [a](#firing-{n})\n" for n in range(6))
+    original = contents + "".join(f"## Firing {n}\n" for n in range(6))
+    translation = f"{contents}## {heading.format('eins')}"
+    repository(ZOLA | {"content/kilns.md": original, "content/kilns.de.md": translation})
+    assert await verdicts() == {f"#firing-{n}": "broken" for n in range(6)}

@@ -1,11 +1,13 @@
 """Hugo: its mounts, languages, bundles and permalinks."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from crawler.files.generators.generator import Generator
-from crawler.files.generators.resolution import Missing, Resolution, Undecidable
+from crawler.files.generators.inference import locale_of
+from crawler.files.generators.resolution import Found, Missing, Resolution, Undecidable
 from crawler.files.project import folder_of, folders_above, join, stem_of
 from crawler.files.settings.values import (
     GeneratorSetting,
@@ -86,8 +88,7 @@ class Hugo(Generator):
         if not role & SourceRole.BY_NAME:  # only `ref` can ask for a page in another language
             found = [file for file in found if self._is_in_the_language_of(page, file)]
         found.sort(key=lambda file: self._places[file][0] != language)
-        top = page.removesuffix(here) if page.endswith(here) else self.root
-        return [*found, join(top, names[0])]
+        return [*found, join(self._top_of(page), names[0])]
 
     def _is_in_the_language_of(self, page: str, file: str) -> bool:
         """All languages share the files that are no pages."""
@@ -97,6 +98,8 @@ class Hugo(Generator):
 
     def resolve(self, page: str, path: str, role: int) -> Resolution:
         target = super().resolve(page, path, role)
+        if isinstance(target, Found) and role & SourceRole.BY_NAME:
+            return self._in_the_language_of(page, target)
         # Any page may have further outputs, under names that a theme chooses.
         is_an_output = self._own["outputs"] and path.endswith(
             (".txt", ".json", ".xml", "/index.md")
@@ -104,6 +107,22 @@ class Hugo(Generator):
         if isinstance(target, Missing) and is_an_output and not role & SourceRole.BY_NAME:
             return Undecidable(target.path, f"{self.settings} names further outputs", False)
         return target
+
+    def _in_the_language_of(self, page: str, found: Found) -> Resolution:
+        """`ref` gives a page in another language only if a parameter asks for it."""
+        file = found.path
+        if page not in self._places or file not in self._places:
+            return found
+        if self._is_in_the_language_of(page, file):
+            return found
+        stem, extension = posixpath.splitext(self._places[file][1])
+        own = join(self._top_of(page), f"{stem}{locale_of(page)}{extension}")
+        return Undecidable(own, "only another language has it, which the link may ask for")
+
+    def _top_of(self, page: str) -> str:
+        """The folder that is mounted as the content in which the page lies."""
+        here = self._places[page][1]
+        return page.removesuffix(here) if page.endswith(here) else self.root
 
     def can_name(self, file: str, role: int) -> bool:
         return file in self.published or (file in self._places and self.project.is_folder(file))

@@ -22,7 +22,7 @@ from crawler.rules.media import media_of_name
 
 _is_an_entry = re.compile(r"(?:\.?/)?\w[\w./%@+-]*(?:#.*)?|\w[\w ./-]*\.(?:mdx?|qmd)").fullmatch
 # The keys under which a list's entries give a page. The empty one stands for an entry with none.
-_SLOTS = {"", "link", "href", "url", "to", "path", "file", "id", "docid", "slug", "page", "pageref"}
+SLOTS = {"", "link", "href", "url", "to", "path", "file", "id", "docid", "slug", "page", "pageref"}
 _is_no_navigation = re.compile(
     r"(?i)exclude|ignore|redirect|rewrite|alias|not.in|tags|plugins"
 ).search
@@ -47,7 +47,30 @@ def dead_entries(
         # Mere words may name pages by chance, as a list of languages or of packages does.
         if is_named_so or 2 * sum("/" in each or "." in each for each in entries) > len(entries):
             by_files = list(_Navigation(file, entries, generator, index).dead())
-            yield from by_files or _dead_routes(file, entries, generator)
+            for dead in by_files or _dead_routes(file, entries, generator):
+                yield dead if generator.published else _unless_declared(dead, values)
+
+
+def _unless_declared(dead: DeadEntry, values: list[Any]) -> DeadEntry:
+    """An unknown generator may make a page for a name in its settings, such as a taxonomy's."""
+    if not isinstance(dead.resolution, Missing):
+        return dead
+    for value in _all_within(values):
+        keys = {key.lower() for key, child in children_of(value) if child == dead.written}
+        if keys == {"name"}:
+            cause = f"{dead.file} declares something of this name"
+            return dead._replace(resolution=Undecidable(dead.resolution.path, cause))
+    return dead
+
+
+def _all_within(top: list[Any]) -> Iterator[Any]:
+    """Each list and table once, since YAML lets them hold themselves."""
+    waiting, met = [top], set[int]()
+    while waiting:
+        if id(value := waiting.pop()) not in met:
+            met.add(id(value))
+            yield value
+            waiting += (child for _, child in children_of(value) if not isinstance(child, str))
 
 
 def _dead_routes(file: str, entries: list[str], generator: Generator) -> Iterator[DeadEntry]:
@@ -84,15 +107,8 @@ def _lists_in(values: list[Any], is_named_so: bool) -> Iterator[tuple[list[str],
 
 def _holds_navigation(top: list[Any]) -> bool:
     """As a list of plugins does, whose other options are then no entries."""
-    waiting, met = [top], set[int]()
-    while waiting:
-        if id(value := waiting.pop()) not in met:
-            met.add(id(value))
-            children = children_of(value)
-            if any(_says_navigation(key) and isinstance(child, list) for key, child in children):
-                return True
-            waiting += (child for _, child in children if not isinstance(child, str))
-    return False
+    children = (pair for value in _all_within(top) for pair in children_of(value))
+    return any(_says_navigation(key) and isinstance(child, list) for key, child in children)
 
 
 def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:
@@ -116,7 +132,7 @@ def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:
             # In `- Setup: setup.md`, the key is only a title.
             is_titled = len(children) == 1 and media_of_name(child).is_source
             slot = "" if is_titled else key.lower()
-            if slot in _SLOTS and _is_an_entry(child) and may_be_a_route(child.partition("#")[0]):
+            if slot in SLOTS and _is_an_entry(child) and may_be_a_route(child.partition("#")[0]):
                 yield slot, child
 
 

@@ -65,6 +65,8 @@ class GeneratedPage:
         )
         if not path or (is_absolute(address) and not is_a_name):
             return href, role
+        if path[0] == path[-1] == "`":  # a name in the code, for the plugin of an API reference
+            return href, UNRESOLVED
         if join(folder_of(self.file), path).startswith("..") and self.dialect.is_github:
             return href, role  # as in `../../issues`
         return self.resolved(href, path, role, self.generator.resolve(self.file, path, role))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from unicodedata import normalize
 
 from crawler.files.generators.inference import WHOLESALE, is_wholesale
 from crawler.files.generators.sampling import anchors_in, headings_in
@@ -27,6 +28,10 @@ def _dashed(heading: str) -> str:
     return _dashed_with_capitals(heading).lower()
 
 
+def _dashed_without_accents(heading: str) -> str:
+    return _dashed(re.sub("[\u0300-\u036f]", "", normalize("NFKD", heading)))
+
+
 def _dashed_with_underscores(heading: str) -> str:
     return re.sub(r"\W+", "-", heading).strip("-").lower()
 
@@ -35,7 +40,13 @@ def _githubs_with_capitals(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.strip()).replace(" ", "-")
 
 
-_OTHER_RULES = (_dashed, _dashed_with_underscores, _dashed_with_capitals, _githubs_with_capitals)
+_OTHER_RULES = (
+    _dashed,
+    _dashed_without_accents,
+    _dashed_with_underscores,
+    _dashed_with_capitals,
+    _githubs_with_capitals,
+)
 
 
 class SlugVote:

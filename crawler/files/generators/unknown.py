@@ -36,7 +36,8 @@ from crawler.urls import with_slash_of
 _OF_AN_APP = r"(?:gatsby-config|next\.config|svelte\.config)\.m?[jt]s"
 # Their settings files, and the folders beside those that hold their sources.
 _FOLDERS = {
-    r"zensical\.toml|siteConfig\.js|mkdocs[-_.][\w.-]+\.ya?ml": "docs ../docs",
+    r"zensical\.toml|mkdocs[-_.][\w.-]+\.ya?ml": "docs ../docs",
+    r"siteConfig\.js": "docs ../docs static",
     r"nuxt\.config\.[jt]s|pelicanconf\.py": "content",
     r"zola\.toml": "content static",
     _OF_AN_APP: "content src pages app docs",
@@ -59,7 +60,7 @@ is_about_the_project = re.compile(
 ).fullmatch
 
 
-_names_code = re.compile(r"`.*`|@\w+").fullmatch  # as the generators of API references allow
+_names_a_symbol = re.compile(r"@\w+").fullmatch  # as the generators of API references allow
 _has_a_myst_label = re.compile(r"(?m)^\(\S+\)=[ \t\r]*$").search
 _NOTE_IDS = ("fn:{label}", "fn-{label}", "fn:{number}", "fn{number}", *MICROMARK_NOTE_IDS)
 
@@ -133,7 +134,7 @@ class Unknown(Generator):
         return self._dialects[page]
 
     def resolve(self, page: str, path: str, role: int) -> Resolution:
-        if _names_code(path) and not self._index.named(key_of_route(path)):
+        if _names_a_symbol(path) and not self._index.named(key_of_route(path)):
             return Elsewhere(path)
         if path[0] == "/":
             files, missing = self._from_the_root(page, path)

@@ -32,6 +32,8 @@ class VitePress(Generator):
     def read(self) -> None:
         script = Script(self.project.text(self.settings))
         self.root = join(self.home, script.first("srcDir").needed("."))
+        if not any(name.endswith(".md") for name in self.project.under(self.root)):
+            self.root = self.home  # it was the option of a plugin
         base, rewrites = script.first("base"), script.first("rewrites")
         # A sidebar has a `base` too.
         is_a_sidebars = any(each["items"] for each in list(script.objects_with("base"))[-1:])

@@ -10,7 +10,7 @@ from crawler.files.sources.dialects import Dialect, Pieces, Syntax, github_slug
 from crawler.files.sources.source import Heading, numbered
 
 _OWN_ID = re.compile(r'\s*\{(?::|/\*?)?(?:(?:[^{}#"]|"[^{}"]*")*\s)?#([^\s{}*]+)[^{}]*\}\s*$')
-_CLASSES = re.compile(r"\s*\{:?\s*(?:[.-]|[\w-]+=)[^{}]*\}\s*$")
+_CLASSES = re.compile(r"\s*\{(?::|\s*(?:[.-]|[\w-]+=))[^{}]*\}\s*$")
 _IN_HTML = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<h([1-6])\b[^<>]*>((?:[^<]++|<(?!/?h[1-6]))*+)</h[1-6]\s*>",
     re.IGNORECASE | re.DOTALL,
