@@ -181,6 +181,13 @@ class Finding:
         return len(self.pages)
 
     @property
+    def repeats(self) -> set[Source]:
+        """The places on lists, which show a post under its title. Only the post can be edited."""
+        titles = "\n".join({source.title or "" for source in self.sources if source.passage})
+        headed = ((source, source.passage[0]) for source in self.sources if source.passage)
+        return {s for s, heading in headed if heading not in (s.title or "") and heading in titles}
+
+    @property
     def is_missing_file(self) -> bool:
         """Whether the audited site has nothing at this URL."""
         return self.internal and self.reason in (Reason.NOT_FOUND, Reason.SOFT_404)

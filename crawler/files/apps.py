@@ -50,7 +50,10 @@ class Apps:
         """Whether some program fills it in or shows it in a page, and so decides on its routes."""
         text = self._project.text(file)
         is_a_part = not (_is_a_whole_page(text) or stem_of(f"/{file}").endswith("/index"))
-        return is_a_part or bool(_has_an_expression(text))
+        return is_a_part or self.has_blanks(file)
+
+    def has_blanks(self, file: str) -> bool:
+        return _has_an_expression(self._project.text(file)) is not None
 
     def may_be_built(self, missing: str) -> bool:
         """For a script or a sheet: whether git ignores its place, or a source has its name."""

@@ -19,6 +19,7 @@ from crawler.core.verdicts import (
 )
 from crawler.files.anchors import MissingAnchors
 from crawler.files.backend import FolderBackend
+from crawler.files.bases import links_under_a_base
 from crawler.files.calibration import NO_FILE, Calibration
 from crawler.files.generators.inference import WHOLESALE
 from crawler.files.includes import Includes
@@ -26,7 +27,7 @@ from crawler.files.sources.dialects import BuiltPage
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.media import Media
+from crawler.rules.media import Media, media_of_name
 from crawler.rules.results import Reply, is_source, media_of
 
 _INCLUDED = unverified(Reason.NEEDS_BUILD, "it may start from a page that includes this one")
@@ -52,6 +53,7 @@ class SourceRules:
         self._includes = Includes(graph)
         self._anchors = MissingAnchors(graph, self._includes, self._built_page)
         self._calibrations: dict[str, Calibration] = {}  # by their folders' URLs
+        self._under_a_base: dict[str, set[Node]] = {}
         self._links_to_many_files = cache(self._has_many_links_to_files)
 
     def rules(self) -> Rules:
@@ -59,6 +61,7 @@ class SourceRules:
             on_url=[self.reference, self.missing_file],
             on_content=[self.folder_without_an_index],
             on_link=[
+                self.under_a_base,
                 self.unresolved,
                 self.moved_by_an_include,
                 self.of_an_app,
@@ -91,9 +94,19 @@ class SourceRules:
         is_missing = backend and backend.folder.has_sources and verdict.level is Verdict.BROKEN
         return NO_FILE if is_missing else None
 
+    def under_a_base(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """A built site in `docs` may be published at `/project/`, and link to its files so."""
+        is_in_html = not (is_source(case.page.result) or self._built_page(case.page.url))
+        backend = self._backend_of(case.page.url) if verdict == NO_FILE and is_in_html else None
+        if backend is None:
+            return None
+        if backend.folder.base not in self._under_a_base:
+            self._under_a_base[backend.folder.base] = links_under_a_base(self._graph, backend)
+        return WORKS if case.node in self._under_a_base[backend.folder.base] else None
+
     def unresolved(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         backend = self._backend_of(case.page.url) if case.role & SourceRole.KINDS else None
-        if backend is None:
+        if backend is None or (verdict is WORKS and not case.role & Role.MARKED):
             return None
         if backend.folder.base not in self._calibrations:
             self._calibrations[backend.folder.base] = Calibration(self._graph, backend)
@@ -168,9 +181,17 @@ class SourceRules:
         found = self._anchors.verdict(case.node, case.edges[0].page)
         name = case.node.url.partition("#")[2]
         end = self._graph.end_of(self._graph.page_of(case.node)).url
-        backend = self._backend_of(end) if self._built_page(end) and not found else None
-        if not (backend and backend.evidence):
+        backend = None if found else self._backend_of(end)
+        if not (backend and backend.evidence and backend.apps):
             return found
+        if end not in backend.built:
+            file = backend.folder.file_of(end)
+            is_html = file and media_of_name(file[-1]) is Media.HTML
+            return (
+                _OF_A_TEMPLATE
+                if file and is_html and backend.apps.has_blanks("/".join(file))
+                else None
+            )
         if backend.evidence.is_a_mapped_anchor(name):
             return _MAPPED
         is_open = not backend.built[end].is_understood

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import starmap
 
 from crawler import limits
 from crawler.config.stored import settings_to_store
@@ -102,7 +103,7 @@ class _Findings:
         self._shown = cache(self._as_shown)
 
     def __iter__(self) -> Iterator[Finding]:
-        return (self._finding(node, judged) for node, judged in self._judged.items())
+        return map(_with_posts_first, starmap(self._finding, self._judged.items()))
 
     def suppressed(self) -> list[Node]:
         """The findings for which every link has a comment at its origin that suppresses it."""
@@ -153,7 +154,7 @@ class _Findings:
             redirects=tuple(result.location for _, result, _ in hops if is_real_redirect(result)),
             suggestion=self._suggestion(node, judged),
             missing_folder=self._hints.missing_folders.get(node),
-            sources=_posts_first(sources),
+            sources=tuple(sources),
         )
 
     def _suggestion(self, node: Node, judged: Judged) -> str | None:
@@ -197,12 +198,6 @@ class _Findings:
         return self._client.redact(page.url), file, title[: limits.LINK_TEXT_LENGTH] or None
 
 
-def _posts_first(sources: list[Source]) -> tuple[Source, ...]:
-    """A list repeats a post under the post's title, and only the post can be edited."""
-    titles = "\n".join({source.title or "" for source in sources if source.passage})
-
-    def is_in_a_list(source: Source) -> bool:
-        heading = source.passage[0] if source.passage else ""
-        return heading not in (source.title or "") and heading in titles
-
-    return tuple(sorted(sources, key=is_in_a_list))
+def _with_posts_first(finding: Finding) -> Finding:
+    sources = sorted(finding.sources, key=finding.repeats.__contains__)
+    return replace(finding, sources=tuple(sources))

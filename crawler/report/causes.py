@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from crawler import urls
-from crawler.model import TEMPLATE_PAGES, Finding, Reason, Report, Verdict
+from crawler.model import TEMPLATE_PAGES, Finding, Reason, Region, Report, Source, Verdict
 from crawler.parse.links import is_absolute
 from crawler.report.wording import count, short
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
@@ -97,9 +97,13 @@ def _own_address(finding: Finding) -> str | None:
 
 def _relative_link(finding: Finding) -> str | None:
     """It is written once, in a post or a menu, and leads elsewhere from each page that has it."""
-    hrefs = {None if source.file else source.href for source in finding.sources}
+    hrefs = {source.href if _may_be_repeated(source) else None for source in finding.sources}
     href = hrefs.pop() if len(hrefs) == 1 else None
     return href if href and href[0] not in "/#?" and not is_absolute(href) else None
+
+
+def _may_be_repeated(source: Source) -> bool:
+    return bool(source.passage) or (source.region not in (None, Region.BODY) and not source.file)
 
 
 def _with_any_id(finding: Finding) -> str | None:

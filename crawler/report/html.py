@@ -56,7 +56,7 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
 
     def finding_data(finding: Finding) -> dict[str, Any]:
         new, is_new = set(finding.new_pages), wording.is_new(finding, report)
-        known = None if is_new is None else not is_new
+        known, repeats = None if is_new is None else not is_new, finding.repeats
         places = [
             (
                 pages.setdefault((s.page, s.file, prose(s.title or "")), len(pages)),
@@ -68,6 +68,7 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
                 s.page not in new if new else known,
                 s.region,
                 prose(s.heading or ""),
+                s in repeats,
             )
             for s in ([] if finding.is_an_unlinked_address else wording.newest_first(finding))
         ]
@@ -138,8 +139,9 @@ def _sections(report: Report) -> list[tuple[str, int]]:
     """The folders, or in a flat site the pages, with their distinct broken links, most first."""
     by_page = defaultdict(set)
     for finding in report.broken:
-        for page in [] if finding.is_an_unlinked_address else finding.pages:
-            by_page[wording.short(page, report)].add(finding.url)
+        places = () if finding.is_an_unlinked_address else {*finding.sources} - finding.repeats
+        for place in places:
+            by_page[wording.short(place.page, report)].add(finding.url)
     shared = urls.folder_of(os.path.commonprefix(list(by_page)))  # noqa: RUF071
     sections: defaultdict[str, set[str]] = defaultdict(set)
     for page, links in by_page.items():

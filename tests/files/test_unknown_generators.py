@@ -794,3 +794,49 @@ async def test_a_translation_that_has_kept_the_anchors_of_its_original(repositor
     translation = f"{contents}## {heading.format('eins')}"
     repository(ZOLA | {"content/kilns.md": original, "content/kilns.de.md": translation})
     assert await verdicts() == {f"#firing-{n}": "broken" for n in range(6)}
+
+
+async def test_a_generator_may_find_a_source_by_its_bare_name(repository):
+    guides = {f"guides/part-{n}/step-{n}.md": f"[On](step-{n + 1}.md)" for n in range(7)}
+    repository({"mix.exs": "", **guides, "guides/step-7.md": "# End"})
+    assert await verdicts() == {}
+    os.remove("guides/part-3/step-3.md")
+    assert await verdicts() == {"step-3.md": "broken"}
+
+
+async def test_a_tool_may_rename_or_convert_pages_before_the_generator_runs(repository):
+    pages = {"api/18_release.qmd": "# Release", "api/script.qmd.py": "", "api/draft.qmd": "# Draft"}
+    pages["index.qmd"] = "[a](/api/release.html) [b](/api/script.html) [c](/api/gone.html)"
+    repository({"_quarto.yml": "project: {type: website}"} | pages)
+    assert await verdicts() == {
+        "/api/release.html": "needs-build",
+        "/api/script.html": "needs-build",
+        "/api/gone.html": "broken",
+    }
+
+
+async def test_layouts_from_a_package_may_look_for_an_image_at_the_root(repository):
+    mounts = "[[module.mounts]]\nsource = 'node_modules/images/layouts'\ntarget = 'layouts'\n"
+    page = "![a](logo.svg) ![b](gone.svg)"
+    repository({"hugo.toml": HUGO + mounts, "static/logo.svg": "", "content/about/a.md": page})
+    assert await verdicts() == {"logo.svg": "needs-build", "gone.svg": "broken"}
+
+
+async def test_a_template_may_write_a_link_only_under_some_setting(repository):
+    menu = """{{ if .Site.Params.versions }}{{ range .Pages }}{{ end }}<a href="/versions/">a</a>
+        {{ end }} <a href="/gone/">b</a>"""
+    repository({"hugo.toml": HUGO, "layouts/partials/menu.html": menu, "content/a.md": "# A"})
+    assert await verdicts() == {"/versions/": "needs-build", "/gone/": "broken"}
+
+
+async def test_a_committed_build_that_is_published_under_a_path(repository):
+    menu = "".join(f'<a href="/kiln/{n}.html">a</a>' for n in range(7))
+    pages = {f"docs/{name}.html": f"<title>Kiln</title>{menu}" for name in ("index", *range(6))}
+    repository({"README.md": "# Kiln", **pages})
+    assert (await verdicts()).keys() == {"/kiln/6.html"}
+
+
+async def test_an_anchor_that_a_program_renders_into_its_template(repository):
+    page = '<title>{{ title }}</title><a href="#app">Skip to the content</a>'
+    repository({"README.md": "# Kiln", "src/index.template.html": page})
+    assert await verdicts() == {"#app": "needs-build"}

@@ -128,3 +128,12 @@ async def test_one_of_a_thing_is_singular_and_a_dead_site_skipped_everything(ser
     assert "1 PDF not searched" in format_report(await audit(site.url))
     await site.stop()
     assert "nothing was skipped" not in format_report(await audit(site.url), "html")
+
+
+async def test_a_list_that_repeats_a_post_is_no_task(tab, read, serve):
+    post = f"<main><h2>Rye bread</h2>{links('/gone')}</main>"
+    pages = {"/rye": f"<title>Rye bread</title>{post}", "/2024/": f"<title>Archive</title>{post}"}
+    status_line = await read(await audit((await serve({"/": links(*pages), **pages})).url))
+    await tab.get_by_role("button", name="By page").click()
+    await expect(status_line).to_have_text("1 finding, 1 page")
+    await expect(tab.locator("#list summary")).to_contain_text("/rye")

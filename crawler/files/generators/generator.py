@@ -12,6 +12,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property, partial
 from urllib.parse import urlsplit
 
+from crawler.files.generators.conditions import is_conditional
 from crawler.files.generators.inference import WHOLESALE, PageIndex, Routes, key_of_route
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import relative_routes_in, routes_in
@@ -330,7 +331,11 @@ class Generator(ABC):
             return f"{self.plugin} in {self.settings} may make it"
         if self.pages[page] is None and path[0] != "/":
             return "it starts from whichever page includes this one"
+        if self.pages[page] is None and is_conditional(self.project.text(page), path):
+            return "its template may write it only under some setting"
         is_a_picture = role & Role.EMBEDDED and path[0] != "/"
+        if is_a_picture and not self.is_understood and self.file_at(join(path)):
+            return "a theme may look for it at the site's root"
         if is_a_picture and self.files_named(page, path, role):
             return ""
         if role & SourceRole.BY_NAME or media_of_name(path).is_source:
@@ -338,6 +343,8 @@ class Generator(ABC):
         if route is None:
             lacks_the_base = path[0] == "/" and join(path) and self.file_at(join(path))
             return "" if lacks_the_base else f"it may lie outside the site of {self.settings}"
+        if source := self._made_into(self._path_of(page, path, route, is_a_file=False)):
+            return f"a tool may make it of {source}"
         start = next(filter(f"{route}/".startswith, self.made_by_build), None)
         if start is not None:
             return f"with {self.settings}, the build makes pages at /{start}"
@@ -348,6 +355,12 @@ class Generator(ABC):
         if route.partition("/")[0] in self._top_folders:
             return ""
         return f"{self.settings} does not say under which path the site is published"
+
+    def _made_into(self, missing: str) -> str | None:
+        """A file beside it such as `18_kilns.ipynb` or `kilns.qmd.py`, for the page `kilns`."""
+        folder, name = posixpath.split(missing.removesuffix(".html"))
+        is_its_source = re.compile(rf"\d+[-_.]{re.escape(name)}\.\w+|{re.escape(name)}\.\w*md\.\w+")
+        return next(filter(is_its_source.fullmatch, self.project.names_in(folder)), None)
 
     def _path_of(self, page: str, path: str, route: str | None, is_a_file: bool) -> str:
         """Where a file would have to lie to answer a route. Hints and git's history start there."""

@@ -164,6 +164,7 @@ class Hugo(Generator):
         return bool(
             own["module"]["imports"]
             or not all(map(self.project.under, themes))
+            or not all(self.project.has(file) for file, to, _ in self._mounts() if to == "layouts")
             or any(each[key] for each in languages for key in ("baseURL", "permalinks"))
             or own["removePathAccents"]
         )

@@ -27,8 +27,16 @@ class RelativeRoutes:
     """For one site, whose top folder is `home`. A page whose route is None is only a part."""
 
     def __init__(
-        self, project: Project, index: PageIndex, home: str, pages: Mapping[str, str | None]
+        self,
+        project: Project,
+        index: PageIndex,
+        home: str,
+        pages: Mapping[str, str | None],
+        *,
+        is_built: bool = False,
     ) -> None:
+        """`is_built` says that a generator is known to build the pages."""
+        self._is_built = is_built
         self._project, self._index, self._home, self._pages = project, index, home, pages
         self._starts_at_the_top = self._may_start_above = self._finds_any_name = False
         links = [(page, path) for page in pages for path in relative_routes_in(project, page)]
@@ -104,8 +112,8 @@ class RelativeRoutes:
     def _most_lie_elsewhere(self, links: Iterable[tuple[str, str]]) -> bool:
         """Whether links to other folders mostly give a bare name, and not a path.
 
-        Pages that were moved leave such links too. So a source's name has no vote, since it is
-        most likely meant for GitHub, and nor has a page that was there until just now.
+        Pages that were moved leave such links too. So a page that was there until just now has no
+        vote. Nor has a source's name where no generator is known, as it may be meant for GitHub.
         """
         by_name, against = set[str](), set[str]()
         for page, path in links:
@@ -113,7 +121,7 @@ class RelativeRoutes:
             files, missing = self.files_for(page, path)
             if files and not is_bare:
                 against.add(path)
-            elif is_bare and not files and not media_of_name(path).is_source:
+            elif is_bare and not files and (self._is_built or not media_of_name(path).is_source):
                 keys = self._namesakes(page, path)
                 is_a_vote = keys and key_of_route(missing) not in keys
                 (by_name if is_a_vote else against).add(path)

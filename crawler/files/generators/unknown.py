@@ -115,7 +115,9 @@ class Unknown(Generator):
             for key, value in front_matter(self.project.text(page), _ADDRESSES).items():
                 for address in (text for text in value.texts() if "{" not in text):
                     self._add_address(page, key, address)
-        self._relative = RelativeRoutes(self.project, index, self.home, self.pages)
+        self._relative = RelativeRoutes(
+            self.project, index, self.home, self.pages, is_built=bool(self.settings)
+        )
         self._infer_slugs()
         if self.settings:
             self.dialect = self.dialect._replace(theme_ids=self._ids_in_templates())

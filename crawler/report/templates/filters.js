@@ -1,5 +1,6 @@
 // The part of the findings that the controls select.
-function inSection(page, section) {
+function inSection({ page, isRepeat }, section) {
+  if (section && isRepeat) return false;
   const isFolder = section.endsWith("/") && section !== "/";
   return !section || (isFolder ? short(page.url).startsWith(section) : short(page.url) === section);
 }
@@ -10,7 +11,7 @@ function filtered(choice) {
     if (choice.hidden.includes(finding.verdict) || (choice.reason && finding.reason !== choice.reason)) return [];
     if ((choice.fixable && !finding.fix && !finding.places.some((place) => place.fix)) || (choice.fresh && finding.known !== false)) return [];
     const matches = search(finding);
-    const isChosen = (place) => inSection(place.page, choice.section) && (!choice.region || place.region === choice.region) && !(choice.fresh && place.known);
+    const isChosen = (place) => inSection(place, choice.section) && (!choice.region || place.region === choice.region) && !(choice.fresh && place.known);
     const places = finding.places.filter((place) => isChosen(place) && matches(place));
     const isChosenAlone = !finding.places.length && !choice.section && !choice.region && matches(null);
     return places.length || isChosenAlone ? [{ ...finding, places, total: finding.places.length }] : [];

@@ -16,7 +16,9 @@ function dropLostFilters() {
 function byPage(findings) {
   const tasks = new Map();
   for (const finding of findings) {
-    for (const place of finding.places) {
+    // A list that only repeats a post is mended along with it.
+    const written = finding.places.filter((place) => !place.isRepeat);
+    for (const place of written.length ? written : finding.places) {
       if (!tasks.has(place.page)) tasks.set(place.page, []);
       tasks.get(place.page).push([finding, place]);
     }

@@ -19,8 +19,8 @@ const pages = pageRows.map(([url, file, title]) => {
   return { url, file, title, words, name: file ?? short(url), addresses: [url, file ?? url].map(addressOf) };
 });
 for (const finding of causes.flatMap((cause) => cause.findings)) {
-  finding.places = finding.places.map(([page, line, text, written, origin, fix, known, region, heading]) => (
-    { page: pages[page], line, text, written, origin, fix, known, region, heading }
+  finding.places = finding.places.map(([page, line, text, written, origin, fix, known, region, heading, isRepeat]) => (
+    { page: pages[page], line, text, written, origin, fix, known, region, heading, isRepeat }
   ));
 }
 
