@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Callable, Collection, Iterable, Set
 from itertools import chain
 
 from crawler import urls
 from crawler.parse.document import Anchored, Document, Links, ParseOptions, Role
 from crawler.parse.resolve import Fragments, Resolver
-from crawler.rules.actions import gives_a_command
+from crawler.rules.actions import carries_a_form_key, gives_a_command
 from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
@@ -24,7 +24,15 @@ _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 class LinkCollector:
     """Gathers the distinct links of one document."""
 
-    def __init__(self, page: str, resolver: Resolver, options: ParseOptions) -> None:
+    def __init__(
+        self,
+        page: str,
+        resolver: Resolver,
+        options: ParseOptions,
+        hidden_fields: Callable[[], Set[tuple[str, str]]] = frozenset,
+    ) -> None:
+        """`hidden_fields` gives those of the page's forms. Few pages have to be asked."""
+        self._hidden_fields = hidden_fields
         self.by_role: defaultdict[int, list[str]] = defaultdict(list)
         self._fragments: defaultdict[int, list[Anchored]] = defaultdict(list)
         self.pages_with_a_query: list[str] = []
@@ -81,7 +89,7 @@ class LinkCollector:
                 self._as_written[written] = url
             if role & Role.PAGE and "?" in url:
                 self.pages_with_a_query.append(url)
-                if not role & Role.FOLLOW and self._may_act(url):
+                if self._may_act(url, role):
                     self.by_role[Role.ACTS].append(url)
                     continue
             names = resolved[url]
@@ -108,10 +116,13 @@ class LinkCollector:
         if role & Role.EMBEDDED and urls.is_secure(self._page) and not urls.is_made_up(self._page):
             links[role | Role.INSECURE] += [url for url in resolved if url.startswith("http://")]
 
-    def _may_act(self, url: str) -> bool:
-        """For a link with a query that robots are told not to follow."""
-        is_own = urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)
-        return is_own and (self._options.signed_in or gives_a_command(url))
+    def _may_act(self, url: str, role: int) -> bool:
+        """For a link with a query."""
+        if not (urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)):
+            return False
+        if not role & Role.FOLLOW and (self._options.signed_in or gives_a_command(url)):
+            return True
+        return carries_a_form_key(url, self._hidden_fields())
 
     def _leaves_base(self, href: str) -> bool:
         url = None if is_absolute(href) else self._resolver.split(href)[0]

@@ -5,7 +5,7 @@ treated so, since nearly all are harmless, and there the rule is a guess from th
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
@@ -68,6 +68,7 @@ _is_reading_command = re.compile(
 ).fullmatch
 # A visitor may give these too. Whoever is signed in might have them recorded or mailed.
 _FOR_A_VISITOR = "atom|browse|diff|download|feed|get|history|index|print|raw|rss|search"
+_names_a_form_key = re.compile(r"(?i)(?<!an)nonce|[cx]srf|sesskey|sectok|form_?key").search
 _is_search = re.compile(r"s|search|query|keywords?").fullmatch
 _is_an_id = re.compile(r"(?:[A-Z]+-)?\d+|[0-9a-fA-F-]*\d[0-9a-fA-F-]*").fullmatch
 _ACTING_ATTRIBUTES = re.compile(r"(?:data-)?(?:[\w-]*confirm|hx-(?:post|put|patch|delete))")
@@ -135,6 +136,14 @@ def gives_a_command(url: str) -> bool:
     """Whether its query tells a program to do something that is not known only to read."""
     known = f"{_READING}|{_FOR_A_VISITOR}"
     return any(not re.fullmatch(known, each, re.IGNORECASE) for each in split_command(url)[0])
+
+
+def carries_a_form_key(url: str, hidden_fields: Container[tuple[str, str]]) -> bool:
+    """A program guards what changes something with such a key, in its forms and in its links."""
+    pairs = parameters_of(url)
+    posted = (pair for pair in pairs if pair in hidden_fields and not _is_reading(pair[0]))
+    is_named_so = any(_names_a_form_key(name) for name, _ in pairs)
+    return is_named_so or any(is_random(value) for _, value in posted)
 
 
 def is_sign_out(url: str) -> bool:

@@ -10,6 +10,8 @@ PROBE_NAME = "crawlerprobe"
 _LEAST_NUMBER = 1_900_000_000  # higher than any real id, though it still fits in 32 bits
 _ENDING = re.compile(r"(?:\.[A-Za-z]{2,5})?/?$")
 _is_an_id = re.compile(r"\d+(?:-.*)?|(?:\D*\d){4}.*").fullmatch
+# As `?tid=7` and `?do=view&uid=7` do. In `?tid=7&pid=9`, the first number names the page.
+ends_in_an_id = re.compile(r"(?i)\?(?:[^&\d]*&)?(?:\w*id|[ptf])=\d+$").search
 _ends_in_a_date = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){1,2}/$").search
 
 

@@ -347,3 +347,14 @@ async def test_a_threads_later_page_is_named_though_its_authors_page_repeats_it(
     pages |= {"/topic": prose("topic") + links("?page=2"), "/topic?page=2": post}
     report = await audit((await serve({**pages, "/author?sort=up": post})).url)
     assert pages_of(report, "/gone") == ["/author", "/topic?page=2"]
+
+
+async def test_a_link_that_carries_the_key_of_the_pages_forms_is_not_followed(serve):
+    key = "93241b052fa55482e373c01de783acde"
+    fields = "".join(f"<input type=hidden name={name} value={key}>" for name in ("post_key", "id"))
+    acting = [f"/rate?tid=2&post_key={key}", "/like?tid=2&_wpnonce=5f2a91c0d3"]
+    body = f"<form method=POST>{fields}</form>" + links(*acting, f"/lamp?id={key}")
+    site = await serve({"/": body, f"/lamp?id={key}": "A lamp"})
+    report = await audit(site.url)
+    assert report.not_checked == {"action": 2} and not any(map(site.asked, acting))
+    assert not report.findings

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from crawler import Config, Crawl, audit
-from tests.sites import MISSING, Reply, css, found, links, redirect
+from tests.sites import MISSING, PICTURE, Reply, css, found, links, prose, redirect
 
 SCRIPT = "<script>start()</script>"
 GONE = "<h1>Valitettavasti</h1><p>Tätä tuotetta ei ole enää saatavilla.</p>"
@@ -422,3 +422,36 @@ async def test_a_missing_post_that_the_last_of_several_parameters_names(serve):
     missing = page("<h1>404: not found</h1>").replace("Lamps", "404: not found")
     site = await serve(pages | posts, lambda ask: missing if "post" in ask.query else MISSING)
     assert found(await audit(site.url)) == {"/?part=blog&post=old": "broken soft-404"}
+
+
+@pytest.mark.parametrize(
+    ("message", "verdict"),
+    [("That item does not exist.", "broken soft-404"), ("Invalid item", "unverified unavailable")],
+)
+async def test_a_forum_whose_threads_have_no_text_that_its_archive_lacks(serve, message, verdict):
+    def forum(request):
+        number = request.query.get("tid") or request.query.get("aid") or request.query.get("uid")
+        if number is None:
+            return MISSING
+        if int(number) > 3:
+            return f"<title>Forum</title><p>{message}</p>"
+        return PICTURE if "aid" in request.query else f"<title>Forum</title>{prose(number)}"
+
+    addresses = ("/thread?tid={}", "/print?tid={}", "/file?aid={}", "/member?do=view&uid={}")
+    hrefs = [address.format(n) for address in addresses for n in (1, 2, 3, 14)]
+    report = await audit((await serve({"/": article("Home", *hrefs)}, forum)).url)
+    assert found(report) == {address.format(14): verdict for address in addresses}
+
+
+async def test_a_sign_in_form_on_every_page_hides_neither_an_error_nor_a_lock(serve):
+    def framed(body):
+        return f"<title>Forum</title><div class=modal>{SIGN_IN}</div>{body}"
+
+    pages = {f"/forum?fid={n}": framed(prose(n)) for n in (1, 2)}
+    pages["/forum?fid=4"] = framed("<form>Password required <input type=password name=p></form>")
+    pages["/"] = framed(prose("home") + links(*pages, "/forum?fid=33"))
+    site = await serve(pages, under("/forum", framed("Invalid forum")))
+    assert found(await audit(site.url)) == {
+        "/forum?fid=33": "unverified unavailable",
+        "/forum?fid=4": "unverified login-required",
+    }

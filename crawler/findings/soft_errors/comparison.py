@@ -9,8 +9,8 @@ from crawler.findings.soft_errors.doubts import Pages
 from crawler.findings.soft_errors.prober import Prober
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.page_names import without_index
-from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
-from crawler.rules.results import Fault
+from crawler.rules.probe_paths import ProbePlace, ends_in_an_id, place_beside, place_of_query
+from crawler.rules.results import Fault, media_of
 from crawler.rules.same_text import says_the_same
 from crawler.rules.soft404 import Look, NotFoundPage
 from crawler.system.tasks import for_each
@@ -104,14 +104,15 @@ class Comparison:
         self, dead: set[Node], others: set[Node], pages: Pages
     ) -> dict[Node, Fault]:
         """Most parameters only sort or filter, so a page must itself show that it is missing."""
-        if self._missing.is_the_index or self._missing.is_a_wall or not others:
+        has_real_values = others or self._has_a_download
+        if self._missing.is_the_index or self._missing.is_a_wall or not has_real_values:
             return {}
         if self._missing.look.sounds_missing:
             return dict.fromkeys(dead, Fault.SOFT_404)
         marked = dead & pages.unindexed if others - pages.unindexed else set()
         # A filter shows what other pages have, but here most values have a text of their own.
         names_pages = len(others) > max(1, 2 * sum(map(pages.has_little_text, others)))
-        in_doubt = dead - pages.unindexed if names_pages else ()
+        in_doubt = (p for p in dead - pages.unindexed if names_pages or ends_in_an_id(p.url))
         return dict.fromkeys(in_doubt, Fault.ALL_ALIKE) | dict.fromkeys(marked, Fault.SOFT_404)
 
     def _fault(self, count: int, has_real_siblings: bool, is_the_top: bool) -> Fault | None:
@@ -140,6 +141,12 @@ class Comparison:
         may_be_a_wall = count >= _WHOLESALE or missing.look.leads_to_sign_in
         is_a_message = missing.look.has_a_sentence and not missing.look.is_headed_by_its_name
         return Fault.SOFT_404 if is_a_message and not may_be_a_wall else Fault.ALL_ALIKE
+
+    @property
+    def _has_a_download(self) -> bool:
+        """Whether some value of the place's parameter is answered with a file."""
+        here = (node for node in self._graph.nodes if node.url.startswith(self._place.folder))
+        return any(media and not media.is_page for media in (media_of(n.result) for n in here))
 
     @property
     def _is_numbered(self) -> bool:

@@ -11,7 +11,7 @@ from crawler.parse.document import Gist
 from crawler.rules.error_pages import sounds_missing
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
-from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
+from crawler.rules.probe_paths import ProbePlace, ends_in_an_id, place_beside, place_of_query
 from crawler.rules.results import media_of
 from crawler.rules.traps import trap_pattern
 from crawler.system.bits import BitSet
@@ -74,13 +74,15 @@ class Pages:
         return Doubt(not is_marked, own, url, place_beside(url))
 
     def doubts_about_queries(self) -> Iterator[Doubt]:
-        """Where other values of a lone parameter show that it names pages, or a title says so."""
-        may_be_named = (p for p in self.lengths if "&" not in p.url or p in self._titled_as_missing)
+        """Where a parameter seems to name pages: by its other values, by an id, or by a title."""
+        with_ids = {page for page in self.lengths if ends_in_an_id(page.url)}
+        telling = with_ids | self._titled_as_missing
+        may_be_named = (page for page in self.lengths if "&" not in page.url or page in telling)
         places = {page: place for page in may_be_named if (place := place_of_query(page.url))}
         doubts = {page: self.doubt_about(page, page.url) for page in places}
         with_content = {place for page, place in places.items() if not doubts[page]}
         for page, place in places.items():
-            is_suspect = place in with_content or page in self._titled_as_missing
+            is_suspect = place in with_content or page in telling
             if is_suspect and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
 

@@ -19,11 +19,11 @@ def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
     login_page = scope.config.login_page
     if login_page and urls.normalise(login_page, page.url) == page.url.partition("?")[0]:
         return False
-    starts = (answer.document for answer in site.start_pages.values())
-    if any(start and start.meta.asks_password for start in starts):
-        return False  # the form may be part of every page
+    of_the_template = forms_of_the_template(site)
     if lock is Lock.PASSWORD:
-        return True
+        return Lock.PASSWORD not in of_the_template
+    if of_the_template:
+        return False
     is_only_in_menus = not page.hops and not page.roles & (Role.IN_BODY | Role.LISTED)
     if is_only_in_menus:
         return False
@@ -31,6 +31,12 @@ def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
     others = (other.url for other in graph.locks)
     is_the_only_one = not any(_is_sign_in(url) or url.partition("?")[0] != path for url in others)
     return not (lock is Lock.TO_ITSELF and is_the_only_one)
+
+
+def forms_of_the_template(site: Site) -> set[Lock]:
+    """The kinds of password form that the start pages have, and so every page may have."""
+    starts = (answer.document for answer in site.start_pages.values())
+    return {start.meta.lock for start in starts if start and start.meta.asks_password}
 
 
 def sent_to_a_form(graph: LinkGraph, site: Site) -> Iterator[Node]:

@@ -1,5 +1,6 @@
 """The search for a live site's soft errors: a quick one during the crawl, and a full one after."""
 
+from dataclasses import replace
 from itertools import chain
 
 from crawler.core.graph import LinkGraph, Node, Unsearched
@@ -10,7 +11,7 @@ from crawler.fetch.probes import not_found_page_of
 from crawler.findings.soft_errors.comparison import Comparison
 from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages, worth_a_probe
 from crawler.findings.soft_errors.landings import Landings
-from crawler.findings.soft_errors.locks import is_locked, sent_to_a_form
+from crawler.findings.soft_errors.locks import forms_of_the_template, is_locked, sent_to_a_form
 from crawler.findings.soft_errors.prober import Prober
 from crawler.parse.document import Document
 from crawler.rules.probe_paths import place_beside
@@ -61,6 +62,8 @@ class SoftErrors:
         # A probe speaks for the folders below its own too, and the nearest has the last word.
         for place in sorted(answers):
             if missing := not_found_page_of(answers[place], place):
+                if forms_of_the_template(site):
+                    missing = missing._replace(look=replace(missing.look, asks_password=False))
                 comparison = Comparison(place, missing, graph, self._prober)
                 faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)
         # Where a probe leaves it open, the warning about the trap says more.

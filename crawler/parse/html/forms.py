@@ -72,10 +72,17 @@ def _value(control: LexborNode) -> str:
     return control.attributes.get("value", "on" if "checked" in control.attributes else "") or ""
 
 
+def hidden_fields_of(tree: LexborHTMLParser) -> set[tuple[str, str]]:
+    """The names and values that its forms would post unseen."""
+    fields = tree.css("form[method=post i] input[type=hidden i]")
+    return {(_name(field), _value(field)) for field in fields}
+
+
 def lock_of(tree: LexborHTMLParser, url: str) -> Lock:
     """The form that a page has outside its menus. It takes the tree apart."""
     tree.strip_tags([*MENUS, "script", "style", "template", "dialog"])
     forms = [form for form in tree.tags("form") if form.css_first("input[type=password i]")]
+    forms.sort(key=lambda form: len(form.css(_FIELDS)))  # a template's own asks for a name too
     if forms and _is_in_a_list(forms[0]):
         return Lock.NONE
     fields = (forms[0] if forms else tree).css(_FIELDS)

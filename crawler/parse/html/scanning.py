@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache, partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -21,7 +22,7 @@ from crawler.parse.document import (
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.empty import name_if_empty
-from crawler.parse.html.forms import lock_of
+from crawler.parse.html.forms import hidden_fields_of, lock_of
 from crawler.parse.html.locating import Locator, tree_with_marks
 from crawler.parse.html.look import gist_of, read_look
 from crawler.parse.html.summary import Elements, ElementSummary
@@ -88,7 +89,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
-    links = LinkCollector(body.url, resolver, options)
+    links = LinkCollector(body.url, resolver, options, cache(partial(hidden_fields_of, tree)))
     is_pruned = options.with_links and (options.ignored_selectors or marked is not text)
     if options.with_links:
         if is_pruned:
