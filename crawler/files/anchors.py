@@ -3,15 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from crawler import urls
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, LinkVerdict, unverified
-from crawler.files.generators.inference import WHOLESALE, Key, is_wholesale, key_of_file, locale_of
+from crawler.files.generators.inference import WHOLESALE, is_wholesale, locale_of
 from crawler.files.includes import Includes
+from crawler.files.project import stem_of
 from crawler.files.sources.dialects import BuiltPage, Dialect
 from crawler.model import Reason
 from crawler.rules.anchors import Anchors
@@ -19,6 +19,7 @@ from crawler.rules.results import is_source
 
 _LONGEST_PREFIX = 100  # characters, such as those of the headings above
 _ESCAPES = re.compile("amp|lt|gt|quot|39")  # what is left of `&amp;` and the like in some slugs
+_ITEM = re.compile(r"(?m)^[ \t]*[-*] (?!.*\]\(#)(.{1,200})")  # but not of a table of contents
 _OTHER_SLUG = unverified(Reason.NEEDS_BUILD, "another rule for anchors may make this of a heading")
 _MADE = unverified(
     Reason.NEEDS_BUILD, "no heading has it, but an include, a component or a plugin may make it"
@@ -66,12 +67,12 @@ class MissingAnchors:
         dialect = built.dialect._replace(keeps_letters=True) if is_left_over else built.dialect
         if any(_may_be_made_of(name, known, dialect) for known in names):
             return _OTHER_SLUG
-        if built.is_understood or (is_left_over and anchors.ids):
+        if built.is_understood:
             return None
         # Two such pages show that the generator makes headings, by some syntax of its own.
         if not anchors.ids or linked in self._filled_in or len(self._filled_in) > 1:
             return _MADE
-        if _prefix_of(name) in self._made_prefixes:
+        if _prefix_of(name) in self._made_prefixes or (linked, name) in self._made_of_items:
             return _MADE
         return _ON_ANY_PAGE if _letters(name) in self._sought_on_any_page else None
 
@@ -95,7 +96,7 @@ class MissingAnchors:
         return self._ids_by_name.get(_name_of(page), set())
 
     @cached_property
-    def _ids_by_name(self) -> dict[Key, set[str]]:
+    def _ids_by_name(self) -> dict[str, set[str]]:
         found = defaultdict(set)
         for page in self._pages:
             found[_name_of(page)].update(self._ids_of(page))
@@ -126,6 +127,18 @@ class MissingAnchors:
         return {each for each, count in missing.items() if count >= WHOLESALE} - of_headings
 
     @cached_property
+    def _made_of_items(self) -> set[tuple[Node, str]]:
+        """The missing anchors that spell the first words of a list's item, if most of them do."""
+        found, others = set[tuple[Node, str]](), 0
+        for page in filter(self._graph.fragments.__contains__, self._pages):
+            built, missing = self._built_page(page.url), self._missing_on(page)
+            items = list(map(_letters, _ITEM.findall(built.text))) if built and missing else []
+            made = {n for n in missing if any(item.startswith(_letters(n)) for item in items)}
+            found.update((page, name) for name in made)
+            others += len(missing - made)
+        return found if is_wholesale(len(found), others) else set()
+
+    @cached_property
     def _sought_on_any_page(self) -> set[str]:
         """The letters of the missing anchors that spell a heading somewhere, if most anchors do."""
         headings = {_letters(name) for page in self._pages for name in self._ids_of(page)}
@@ -137,14 +150,17 @@ class MissingAnchors:
         return found if is_wholesale(len(found), working) else set()
 
 
-def _name_of(page: Node) -> Key:
-    return key_of_file(urls.path_of(page.url))[-1:]
+def _name_of(page: Node) -> str:
+    """Without its locale. An index has the name of its folder."""
+    *_, folder, name = stem_of(page.url).removesuffix(locale_of(page.url)).split("/")
+    return folder if name.lower() in ("index", "_index", "readme", "page") else name
 
 
 def _prefix_of(anchor: str) -> str:
     return anchor.partition("-")[0]
 
 
+@lru_cache(maxsize=4096)
 def _letters(slug: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))
 

@@ -28,6 +28,7 @@ from crawler.files.project import folders_above
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason
 from crawler.parse.document import Role
+from crawler.rules.kinds import looks_like_download
 from crawler.rules.results import has_failed, is_source
 
 REMOVED = broken(Reason.NOT_FOUND, "its file has been removed or renamed")
@@ -84,10 +85,12 @@ class Calibration:
             may_have_another_root = may_be_misread and kind == SourceRole.ROOT_ROUTE
             if may_have_another_root and evidence.is_a_route_above(page, written):
                 return _left_to_the_build("it names a page if a folder above is a site's root")
-            if built and case.role & SourceRole.INCLUDED and evidence.is_written_by_a_script(path):
+            is_a_download = case.role & Role.PAGE and looks_like_download(case.node.url)
+            may_be_written = case.role & SourceRole.INCLUDED or is_a_download
+            if built and may_be_written and evidence.is_written_by_a_script(path):
                 return _left_to_the_build("a script names it, and may write it")
-            if not built and _names_a_template(page) and not evidence.was_removed(path):
-                return _left_to_the_build("its page may be a template, whose copy lies elsewhere")
+            if not built and self._is_shown_elsewhere(page) and not evidence.was_removed(path):
+                return _left_to_the_build("its file may be a template, or a part of another page")
             return self._dead(case, kind, verdict)
         is_a_part = built is not None and built.is_a_part
         if case.role & SourceRole.BY_NAME and evidence.was_removed(path, only_lately=True):
@@ -120,6 +123,11 @@ class Calibration:
                     f"{rules} do not fit {folder or 'the project'}: they fail on {failed:,} of"
                     f" {count:,} links {_KINDS[kind]}, so those are not called broken"
                 )
+
+    def _is_shown_elsewhere(self, page: str) -> bool:
+        assert self._backend.evidence
+        built = (each.file for each in self._backend.built.values())
+        return bool(_names_a_template(page)) or self._backend.evidence.may_be_included(page, built)
 
     def _dead(self, case: Case, kind: int, verdict: LinkVerdict) -> LinkVerdict | None:
         if not case.role & SourceRole.UNPUBLISHED:

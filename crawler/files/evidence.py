@@ -29,6 +29,7 @@ _is_navigation = re.compile(r"(?i)(?:sidebar|nav|menu|_meta|\.vitepress/|\.vuepr
 _MAPPING = re.compile(r"""["'][.*?^]{0,9}(/[\w/-]+)([^"'\s]*)["']\s*:\s*["'](?:/|https?:)""")
 _MAPPED_ANCHOR = re.compile(r"""#([\w-]+)["']\s*:\s*["']""")
 _HEADING = re.compile(r"""(?:["'`]|\\n)#{2,6} ([\w ]+)""")
+_DIRECTIVE = re.compile(r"(?m)^[ \t]*\{[^\w\s{]{1,2} *([\w./-]+\.md)")  # as in `{!a.md!}`
 _FILE_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.[\w-]++)++")
 
 
@@ -37,6 +38,7 @@ class Evidence:
 
     def __init__(self, project: Project, repository: Repository | None) -> None:
         self._project, self._repository = project, repository
+        self._included: set[str] | None = None
 
     def was_removed(self, path: str, *, only_lately: bool = False) -> bool:
         """Whether a file once answered there, and nothing suggests that a build now makes it.
@@ -52,7 +54,7 @@ class Evidence:
             if removed and path not in removed:
                 return False  # the script may now write the page that a source used to make
         history = self._repository.history
-        for file in (path, *self._removed_pages.get(key_of_route(path), ())):
+        for file in (path, *self._removed_at(key_of_route(path))):
             age = history.last_seen(file)
             if age is None or self._project.has(file) or self._project.is_made_later(file):
                 continue
@@ -67,10 +69,7 @@ class Evidence:
     def is_mapped_elsewhere(self, route: str) -> bool:
         """Whether a script pairs it, or a pattern for it, with another address."""
         route = "/" + route.lstrip("./").removesuffix(".md")
-        return any(
-            route.startswith(start) if is_a_pattern else route.rstrip("/") == start.rstrip("/")
-            for start, is_a_pattern in self._mapped_by_scripts
-        )
+        return any(_may_match(route, *pattern) for pattern in self._mapped_by_scripts)
 
     def is_a_mapped_anchor(self, name: str) -> bool:
         """Whether a script pairs it with another address."""
@@ -79,6 +78,12 @@ class Evidence:
     def is_a_scripted_heading(self, anchor: str) -> bool:
         """Whether a script holds a Markdown heading of these words, which it may add to a page."""
         return anchor.replace("-", " ").lower() in self._scripted_headings
+
+    def may_be_included(self, part: str, pages: Iterable[str]) -> bool:
+        """Whether one of the `pages`, which are the same at each call, names it in a directive."""
+        if self._included is None:
+            self._included = self._found_in(pages, _DIRECTIVE)
+        return any(f"/{part}".endswith("/" + path.lstrip("./")) for path in self._included)
 
     def is_on_another_branch(self, path: str) -> bool:
         """On GitHub, `../assets/a.png` climbs from the root into the branch `assets`."""
@@ -109,6 +114,14 @@ class Evidence:
     def is_written_by_a_script(self, path: str) -> bool:
         is_there = self._project.has(path)
         return not is_there and self._is_named_by_a_script(path) and not self.was_removed(path)
+
+    def _removed_at(self, route: Key) -> list[str]:
+        """A permalink may reorder the folders, as `/en/topics/a` does for `_topics/en/a.md`."""
+        return self._removed_pages.get(route) or self._removed_by_names.get(_names_in(route), [])
+
+    @cached_property
+    def _removed_by_names(self) -> dict[Key, list[str]]:
+        return {_names_in(key): files for key, files in self._removed_pages.items()}
 
     def _has_a_twin(self, path: str) -> bool:
         """Whether the page is there under another extension, or as a folder's index."""
@@ -166,3 +179,15 @@ class Evidence:
     def _found_in(self, files: Iterable[str], pattern: re.Pattern[str]) -> set[Any]:
         read = (file for file in files if not (_is_navigation(file) or is_test_data(file)))
         return {found for file in read for found in pattern.findall(self._project.text(file))}
+
+
+def _may_match(route: str, start: str, rest: str) -> bool:
+    """`rest` is what follows the plain `start` of a pattern. Only its plain end is compared."""
+    if not rest:
+        return route.rstrip("/") == start.rstrip("/")
+    end = re.split(r"[^\w/-]", rest.removesuffix(".md"))[-1]
+    return route.startswith(start) and (not end.startswith("/") or route.endswith(end.rstrip("/")))
+
+
+def _names_in(key: Key) -> Key:
+    return (*sorted(folder.lstrip("-") for folder in key[:-1]), *key[-1:])

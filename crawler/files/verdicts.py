@@ -130,7 +130,9 @@ class SourceRules:
             return WORKS
         if (manifest := backend.apps.manifest_for(file)) is None:
             is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED
-            return _OF_A_TEMPLATE if is_a_route and backend.apps.is_a_template(file) else None
+            is_filled_in = case.role & Role.PAGE and backend.apps.has_blanks(file)
+            is_open = is_filled_in or (is_a_route and backend.apps.is_a_template(file))
+            return _OF_A_TEMPLATE if is_open and not _was_removed(backend, missing) else None
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
             return WORKS
         if case.role & Role.PAGE and self._links_to_many_files(case.page):
@@ -200,3 +202,7 @@ class SourceRules:
     def _built_page(self, url: str) -> BuiltPage | None:
         backend = self._backend_of(url)
         return backend.built.get(url) if backend else None
+
+
+def _was_removed(backend: FolderBackend, path: str) -> bool:
+    return backend.evidence is not None and backend.evidence.was_removed(path, only_lately=True)

@@ -13,10 +13,10 @@ from crawler.rules.anchors import anchor_named, is_route, link_keys
 from crawler.rules.parameters import without_noise
 
 is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
-# Jinja and its kin, or an href that begins with a brace, |a_name| or %A_NAME%.
+# Jinja and its kin, or an href that begins with a brace, |a_name|, %A_NAME% or __A_NAME__.
 # It also searches hrefs joined by NUL.
 has_template = re.compile(
-    r"\{[{%]|\$\{|\$[\w.-]+\$|<[%?]|%s\b|(?<![^\0])(?:\{|\|\w+\||%[A-Z]+_[A-Z_]+%)"
+    r"\{[{%]|\$\{|\$[\w.-]+\$|<[%?]|%s\b|(?<![^\0])(?:\{|\|\w+\||%[A-Z]+_[A-Z_]+%|__[A-Z_]+__)"
 ).search
 _MAY_NAME_A_PART = Role.PAGE | Role.FRAGMENT
 

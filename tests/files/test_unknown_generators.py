@@ -840,3 +840,62 @@ async def test_an_anchor_that_a_program_renders_into_its_template(repository):
     page = '<title>{{ title }}</title><a href="#app">Skip to the content</a>'
     repository({"README.md": "# Kiln", "src/index.template.html": page})
     assert await verdicts() == {"#app": "needs-build"}
+
+
+async def test_a_listing_with_two_lines_of_attributes_ends_at_its_fence(repository):
+    listing = '[source,java]\n[subs="quotes"]\n----\nfire();\n\ncool();\n----\n'
+    repository({"a.adoc": f"<<glazes>>\n\n{listing}\n[[glazes]]\n== Later\n\n{listing}"})
+    assert await verdicts() == {}
+
+
+@pytest.mark.parametrize("rule", ["/learn/step-3 /learn/step-4", "/learn/step-3=/learn/step-4"])
+async def test_redirects_at_the_top_of_the_repository(repository, rule):
+    pages = steps("web/content/learn", "/learn/step-{}")
+    repository({"web/nuxt.config.ts": "", "_redirects": rule, **pages})
+    os.remove("web/content/learn/step-3.mdx")
+    assert await verdicts() == {}
+
+
+async def test_a_part_that_some_directive_includes(repository):
+    pages = {"docs/tests.md": "{!./code/notes.md!}", "docs/tables.md": "# Tables"}
+    parts = {"code/notes.md": "[a](tables.md)", "code/other.md": "[a](gone.md)"}
+    repository({"mkdocs.yml": MKDOCS, **pages, **parts})
+    assert await verdicts() == {"tables.md": "needs-build", "gone.md": "broken"}
+
+
+async def test_a_removed_page_whose_permalink_has_its_folders_in_another_order(repository):
+    settings = "collections: {topics: {output: true, permalink: '/en/topics/:name/'}}"
+    pages = {f"_topics/en/{name}.md": "---\n---\n[a](/en/topics/kilns/)" for name in ("a", "kilns")}
+    repository({"_config.yml": settings, "_plugins/a.rb": "class A < Generator\nend", **pages})
+    assert await verdicts() == {}
+    os.remove("_topics/en/kilns.md")
+    assert await verdicts() == {"/en/topics/kilns/": "broken"}
+
+
+async def test_a_pattern_in_a_script_excuses_only_the_pages_that_it_can_match(repository):
+    script = "<script>alias = {'/en/.*/summary.md': '/en/summary.md'}</script>"
+    pages = {"docs/_sidebar.md": "", "docs/en/a.md": "[a](/en/box.md)", "docs/en/box.md": "# Box"}
+    repository({"docs/index.html": script, **pages})
+    os.remove("docs/en/box.md")
+    assert await verdicts() == {"/en/box.md": "broken"}
+
+
+async def test_what_a_program_fills_in_or_writes_beside_its_template(repository):
+    page = '<title>{{ title }}</title><a href="changes.html">a</a> <a href="__API_LINK__">b</a>'
+    repository({"README.md": "# Kiln", "theme/frames.html": page})
+    assert await verdicts() == {"changes.html": "needs-build"}
+
+
+async def test_a_download_that_a_workflow_writes(repository):
+    book = {"_quarto.yml": "project: {type: website}", "index.qmd": "[a](/all.pdf) [b](/gone.pdf)"}
+    repository({**book, ".github/workflows/site.yml": "run: cp book.pdf _site/all.pdf"})
+    assert await verdicts() == {"/all.pdf": "needs-build", "/gone.pdf": "broken"}
+
+
+async def test_a_plugin_may_make_anchors_of_the_first_words_of_items(repository):
+    headings = "".join(f"## Part {n}\n" for n in range(9))
+    items = "".join(f"- [Kiln #{n}][] is fired\n" for n in range(6))
+    names = [f"#kiln-{n}" for n in range(6)]
+    contents = "".join(f"- [{name[1:]}]({name})\n" for name in (*names, "#gone"))
+    repository(ZOLA | {"content/a.md": f"## Kiln news\n{headings}{items}\n{contents}"})
+    assert await verdicts() == dict.fromkeys(names, "needs-build") | {"#gone": "broken"}

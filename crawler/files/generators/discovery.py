@@ -38,6 +38,7 @@ _GENERATORS = {
 }
 _SETTINGS = re.compile(rf"(?:^|/)(?:{'|'.join(f'({name})' for name in _GENERATORS.values())})$")
 _EXPRESSION = re.compile(r"\{\{[^{}]*\}\}")
+_JOINED_BY_A_SIGN = re.compile(r"(?m)^(/[^\s=?]*)=(?=/|https?:)")  # for a project's own script
 _FILES_IN_ONE_LIMIT = 5000  # a generator reads every page's front matter, so more need longer
 
 
@@ -154,16 +155,16 @@ def _by_page(generators: list[Generator], project: Project) -> dict[str, Generat
 
 def _redirects_of_the_host(generator: Generator) -> Iterator[tuple[str, str]]:
     home = generator.home
-    files = [generator.routes.get("_redirects"), join(home, "_redirects")]
+    files = [generator.routes.get("_redirects")]
     files.append(join(posixpath.dirname(generator.settings), "redirects"))  # as some plugins have
     for folder in dict.fromkeys([home, posixpath.dirname(home), ""]):
-        files += join(folder, "netlify.toml"), join(folder, "vercel.json")
+        files += (join(folder, name) for name in ("_redirects", "netlify.toml", "vercel.json"))
     texts = {file: generator.project.text(file) for file in filter(None, files)}
     for name in generator.project.under(layouts := join(home, "layouts")):
         if name.endswith(".redirects"):
             texts[join(layouts, name, "_redirects")] = _filled_in(join(layouts, name), generator)
     for file, text in texts.items():
-        rules = rules_in(file, text)
+        rules = rules_in(file, _JOINED_BY_A_SIGN.sub(r"\1 ", text))
         yield from ((r.path, r.target) for r in rules if r.status < 400 and not r.site)
 
 

@@ -48,6 +48,10 @@ class GeneratedPage:
     def is_understood(self) -> bool:
         return self.generator.is_understood
 
+    @property
+    def text(self) -> str:
+        return self.generator.project.text(self.file)
+
     def link(self, href: str, role: int) -> tuple[str, int]:
         address = href.strip().partition("#")[0]
         if role & SourceRole.UNRESOLVED:

@@ -9,7 +9,7 @@ _BLOCK = re.compile(
     r"(?m)^(?:(?P<comment>(?P<slashes>/{4,}) *\n(?s:.*?)^(?P=slashes) *$|//(?!/).*)"
     r"|(?P<fence>-{4,}|\.{4,}|\+{4,}|```)(?:(?<=`)\w*)? *\n(?s:.*?)^(?P=fence) *$"
     r"|(?P<cell>[\d.+*<^>]*[al]?\|)?"
-    r"\[(?P<style>source|listing|literal|pass)\b.*\n(?:[.\[].*[^.\n] *\n)*"
+    r"\[(?P<style>source|listing|literal|pass)\b.*\n(?:[.\[].*[^.\n] *\n)*+"
     rf"(?![-.`+]{{3}}){_LINES}"
     r"|(?P<table>\|={3,}) *$"
     r"|(?P<indent>[ \t]++)(?=\S)"

@@ -137,6 +137,9 @@ class BuiltPage(Protocol):
     def is_understood(self) -> bool:
         """Whether we know its generator, in that version, and have read all of its settings."""
 
+    @property
+    def text(self) -> str: ...
+
     def link(self, href: str, role: int) -> tuple[str, int]:
         """An href that means the same in the repository, and its role with what is known of it."""
 
