@@ -99,6 +99,8 @@ def readable(url: str) -> str:
 
     def decoded(match: re.Match[str]) -> str:
         text = unquote(match[0])
+        if match.end() == len(url) and text.isspace():
+            return match[0]  # it could not be seen
         return text if "\ufffd" not in text and _JOINER.sub("", text).isprintable() else match[0]
 
     return re.sub(r"(?:%20|%[89A-Fa-f][0-9A-Fa-f])+", decoded, url) if "%" in url else url

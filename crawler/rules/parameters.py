@@ -20,11 +20,16 @@ _is_session = re.compile(
 _is_random_session = re.compile(
     r"(?:s|_*sid|sess|(?:\w+_)?sess(?:ion)?_?id)=(?=.*\d)(?=.*[a-z])[a-z0-9,]{24,}", re.IGNORECASE
 ).fullmatch
+# The time or a random number after a file's name, which only keeps browsers from caching it.
+_CACHE_BUSTER = re.compile(
+    r"(?i)(\.(?:css|m?js|png|jpe?g|gif|svg|webp|ico))\?(?:(?:v|ver|version|t|ts|time|r|rand|_)=)?"
+    r"(?:0\.)?\d{6,}(?=#|$)"
+)
 _PATH_PARAMETER = re.compile(r";([^/;=]+=[^/;]*)")
 
 
 def without_noise(url: str, ignored: tuple[str, ...] = ()) -> str:
-    """The URL without tracking parameters, session ids and the names that match `ignored`."""
+    """The URL without tracking parameters, session ids, cache busters and `ignored` names."""
     return _without_noise(url, ignored) if ("?" in url or ";" in url) and urls.is_web(url) else url
 
 
@@ -54,7 +59,7 @@ def _without_noise(url: str, ignored: tuple[str, ...]) -> str:
         known = is_tracking(name) or _is_session(name) or _is_random_session(pair)
         return bool(known) or matches_any(name, ignored)
 
-    page, mark, fragment = url.partition("#")
+    page, mark, fragment = _CACHE_BUSTER.sub(r"\1", url).partition("#")
     path, question, query = page.partition("?")
     path = _PATH_PARAMETER.sub(lambda match: "" if is_noise(match[1]) else match[0], path)
     pairs = query.split("&")

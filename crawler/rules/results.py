@@ -68,6 +68,7 @@ class Fault(StrEnum):
     BAD_HEADER = "bad_header"
     ALL_ALIKE = "all_alike"
     SAYS_GONE = "says_gone"
+    LACKS_A_SCHEME = "lacks_a_scheme"
     LOCKED = "locked"
     CRASHED = "crashed"
     EMPTY_LINK = "empty_link"

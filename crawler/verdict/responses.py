@@ -89,6 +89,9 @@ _FAULTS = {
         Reason.UNAVAILABLE,
         "a made-up path shows the same, unless scripts differ (--render)",
     ),
+    Fault.LACKS_A_SCHEME: broken(
+        Reason.SOFT_404, "without https://, it only shows another page of this site"
+    ),
     Fault.ALL_ALIKE: unverified(
         Reason.UNAVAILABLE, "it shows what a made-up path does, but real pages here may too"
     ),

@@ -110,8 +110,15 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             "the site shows browsers more than it shows robots; to check those links too,"
             " give a browser's name with --user-agent"
         )
+    if _has_only_a_bare_start(graph, site):
+        notes.append("the start page has no links, so it may be an error or a notice")
     if is_offline:
         notes.append("this machine has no network, so other sites could not be checked")
+
+
+def _has_only_a_bare_start(graph: LinkGraph, site: Site) -> bool:
+    is_a_live_page = graph.page_count == 1 and site.probes and not graph.empty_shells
+    return bool(is_a_live_page) and len(graph.nodes) == len(graph.starts) and not site.revisit
 
 
 def _listed_and_unsearched(graph: LinkGraph, site: Site) -> int:

@@ -1,5 +1,6 @@
 """One site, audited month after month, each report against the one before."""
 
+import itertools
 import json
 from pathlib import Path
 
@@ -123,3 +124,16 @@ async def test_a_link_is_not_new_on_a_list_that_now_shows_its_post(serve):
     site.pages["/pears"] = post.replace("Apples", "Pears")
     (finding,) = (await audit(site.url, Config(baseline="may.json"))).broken
     assert finding.new_pages == (site / "pears",)
+
+
+async def test_a_sheet_whose_address_has_a_new_number_at_each_visit_is_one_link(serve):
+    numbers = itertools.count(1_700_000_000)
+
+    def page(request):
+        return f'<link rel=stylesheet href="/style.css?v={next(numbers)}">' + links("/a", "/b")
+
+    site = await serve(dict.fromkeys(("/", "/a", "/b"), page))
+    write_report(first := await audit(site.url), "first.json")
+    second = await audit(site.url, Config(baseline="first.json"))
+    assert [finding.url for finding in first.broken] == [site / "style.css"]
+    assert [finding.known for finding in second.broken] == [True] and not second.fixed

@@ -358,3 +358,14 @@ async def test_a_link_that_carries_the_key_of_the_pages_forms_is_not_followed(se
     report = await audit(site.url)
     assert report.not_checked == {"action": 2} and not any(map(site.asked, acting))
     assert not report.findings
+
+
+async def test_a_start_page_with_no_link_at_all_gets_a_note(serve):
+    (note,) = (await audit((await serve({"/": "Cannot continue: a file is missing."})).url)).notes
+    assert "has no links" in note
+
+
+async def test_a_space_at_the_end_of_an_address_can_be_seen(serve):
+    assert "/my page/%20 " in format_report(
+        await audit((await serve({"/": links("my page/%20")})).url)
+    )

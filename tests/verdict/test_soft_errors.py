@@ -455,3 +455,11 @@ async def test_a_sign_in_form_on_every_page_hides_neither_an_error_nor_a_lock(se
         "/forum?fid=33": "unverified unavailable",
         "/forum?fid=4": "unverified login-required",
     }
+
+
+async def test_a_link_without_its_scheme_that_the_site_answers_by_its_last_word(serve):
+    news = article("News")
+    pages = {"/": article("Home", "/news", "www.radio.test/news", "www.mirror.test/")}
+    pages |= {"/news": news, "/www.radio.test/news": news, "/www.mirror.test/": article("Mirror")}
+    (finding,) = (await audit((await serve(pages)).url)).findings
+    assert (finding.verdict, finding.suggestion) == ("broken", "https://www.radio.test/news")

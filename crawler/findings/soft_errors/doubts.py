@@ -86,6 +86,13 @@ class Pages:
             if is_suspect and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
 
+    def copies_under_a_host(self) -> list[Node]:
+        """Some programs go by a path's last name, and so answer `/a/www.example.org/news` too."""
+        suspects = {page for page in self.lengths if "/www." in urls.path_of(page.url)}
+        others = self.lengths.keys() - suspects if suspects else ()
+        texts = {self._store.about(page.number).gist.packed for page in others} - {b""}
+        return [page for page in suspects if self._store.about(page.number).gist.packed in texts]
+
     def _own_length_of(self, page: Node) -> int:
         """The gists stay in the store, since those of a large site would fill the memory."""
         return self.own_length(self._store.about(page.number).gist)

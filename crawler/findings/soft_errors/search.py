@@ -69,6 +69,8 @@ class SoftErrors:
         # Where a probe leaves it open, the warning about the trap says more.
         trapped = {page for page in faults if graph.unsearched.get(page) is Unsearched.TRAP}
         faults = {p: f for p, f in faults.items() if p not in trapped or f is not Fault.ALL_ALIKE}
+        copies = await in_thread(pages.copies_under_a_host)
+        faults = dict.fromkeys(copies, Fault.LACKS_A_SCHEME) | faults
         forms = filter(pages.has_little_text, graph.locks)
         faults |= {page: Fault.LOCKED for page in forms if is_locked(page, graph, site)}
         faults |= dict.fromkeys(sent_to_a_form(graph, site), Fault.LOCKED)
