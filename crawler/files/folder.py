@@ -18,6 +18,7 @@ from crawler.system.patterns import glob_matcher
 
 INDEXES = ("index.html", "index.htm")
 _READMES = ("README.md", "readme.md", "Readme.md")
+_RESPELLINGS = 3  # redirects in a row, by which a host may change the address of one file
 _LEADS_OUT = "it is a symlink that leads out of the repository"
 
 
@@ -42,7 +43,7 @@ class Folder:
         entry = self.find(page)
         if self.rules and (response := self._by_rule(page, has_file=entry is not None)):
             return response
-        if entry is None and self.functions and self._is_computed(self.path_in(page)):
+        if entry is None and self.may_be_computed(page):
             return Response(Failure(Fault.OF_A_FUNCTION))
         if entry is None:
             return Response(self._why_missing(page) if self.has_sources else Reply(404))
@@ -82,8 +83,9 @@ class Folder:
 
     def find(self, url: str) -> TreeEntry | None:
         """The file or folder that answers a URL."""
-        if entry := self._entries.get(url):
-            return entry
+        return self._entries.get(url) or self._look_up(url)
+
+    def _look_up(self, url: str) -> TreeEntry | None:
         if not url.startswith(self.base) and path_under(self.base, url) is None:
             return None
         *folders, name = self._parts_in(url)
@@ -105,7 +107,27 @@ class Folder:
             parts = (*parts, "") if parts else parts
         elif parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
             parts = (*parts[:-1], "")
-        return self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
+        url = self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
+        return self._as_served(url) if self.rules and url.endswith(("/", ".html")) else url
+
+    def _as_served(self, url: str) -> str:
+        """A host may serve `a/index.html` only as `/a`, from where its links lead elsewhere."""
+        spellings = [url]
+        while len(spellings) <= _RESPELLINGS:
+            rule = self.rules.first_match(
+                spellings[-1], "/" + spellings[-1].removeprefix(self.base)
+            )
+            is_a_redirect = rule and rule.forced and 300 <= rule.status < 400
+            other = self.base + rule.target[1:] if rule and is_a_redirect else ""
+            if not other or other in spellings or self._look_up(other) != self._look_up(url):
+                break
+            spellings.append(other)
+        matters = len(spellings) > 2 or urls.folder_of(spellings[-1]) != urls.folder_of(url)
+        return spellings[-1] if matters else url
+
+    def may_be_computed(self, url: str) -> bool:
+        """Whether one of its host's programs may answer."""
+        return bool(self.functions and self._is_computed(self.path_in(url)))
 
     def urls(self) -> Iterator[str]:
         return iter(self._entries)

@@ -206,6 +206,7 @@ async def _with_built(
     folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=hosting.rules)
     folder = replace(
         folder,
+        files=[parts for parts in contents.files if parts not in hosting.withheld],
         ignores_last_slash=hosting.ignores_last_slash,
         ignores_case=hosting.ignores_case,
         withheld=hosting.withheld,

@@ -29,6 +29,7 @@ from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.results import Reply, is_source, media_of
+from crawler.verdict.responses import OF_A_FUNCTION
 
 _INCLUDED = unverified(Reason.NEEDS_BUILD, "it may start from a page that includes this one")
 _OF_A_TEMPLATE = unverified(
@@ -85,7 +86,9 @@ class SourceRules:
             return None
         is_settled_elsewhere = is_source(case.page.result) or case.role & Role.MARKED
         backend = None if is_settled_elsewhere else self._backend_of(end.url)
-        return _NO_INDEX if backend and backend.folder.shows_html else None
+        if not (backend and backend.folder.shows_html):
+            return None
+        return OF_A_FUNCTION if backend.folder.may_be_computed(end.url) else _NO_INDEX
 
     def missing_file(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """No server has answered for a repository, so there is no status to speak of."""

@@ -31,6 +31,9 @@ from crawler.rules.results import (
     fault_of,
 )
 
+OF_A_FUNCTION = unverified(
+    Reason.NEEDS_BUILD, "no file has it, but a function on the site's host may answer"
+)
 OFFLINE = unverified(Reason.NETWORK, "this machine has no network")
 INTERCEPTED = unverified(Reason.NETWORK, "unrelated hosts have the same unknown root certificate")
 LOGIN_WALL = unverified(Reason.LOGIN_REQUIRED, "redirects to a sign-in page")
@@ -98,9 +101,7 @@ _FAULTS = {
     Fault.SAYS_GONE: unverified(
         Reason.UNAVAILABLE, "it says that it is gone, though not as a made-up path does"
     ),
-    Fault.OF_A_FUNCTION: unverified(
-        Reason.NEEDS_BUILD, "no file has it, but a function on the site's host may answer"
-    ),
+    Fault.OF_A_FUNCTION: OF_A_FUNCTION,
     Fault.LOCKED: unverified(Reason.LOGIN_REQUIRED, "it only asks visitors to sign in"),
     Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it works"),
 }

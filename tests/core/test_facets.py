@@ -277,3 +277,18 @@ async def test_a_calendar_ends_though_each_link_is_its_pages_title(serve):
 
     site = await serve(otherwise=lambda request: month(request) if request.path == "/" else MISSING)
     assert (await audit(site.url)).complete and len(site.visits) < 40
+
+
+async def test_a_parameter_that_follows_a_visitor_to_every_page_is_only_sampled(serve):
+    def page(request):
+        rows = int(request.query.get("rows", 0))
+        if request.path == "/":
+            step = f"?rows={rows}" if rows else ""
+            return prose("log") + links(f"?rows={rows + 5}", *(f"/{n}/{step}" for n in range(30)))
+        if not request.path.strip("/").isdigit():
+            return MISSING
+        return prose(request.path) + (f'<link rel=next href="?rows={2 * rows}">' if rows else "")
+
+    site = await serve(otherwise=page)
+    report = await audit(site.url)
+    assert report.summary.pages == 31 and len(site.visits) < 150

@@ -278,3 +278,31 @@ async def test_cloudflares_rules_hold_in_an_audit_of_the_whole_repository(reposi
     site["site/_redirects"] = "/old /new\n/dropped /new 301!\n"
     repository({**site, "README.md": "# Kiln", "wrangler.toml": '[assets]\ndirectory = "site"'})
     assert broken(await audit(".")) == {"/site/dropped"}
+
+
+@pytest.mark.parametrize("folder", ["site", "."])
+async def test_relative_links_start_from_where_the_host_serves_a_page(files, git, folder):
+    pages = {"index.html": links("/r"), "r/index.html": links("a.html"), "r/a.html": "A"}
+    files({**pages, "vercel.json": '{"trailingSlash": false}'}, folder=folder)
+    git("init", "-q")
+    assert broken(await audit(folder)) == {"/a.html"}
+
+
+async def test_a_redirect_to_a_folders_index_is_no_loop(files):
+    settings = vercel("/r", "/r/index.html", trailingSlash=False)
+    files({"index.html": links("/r", "/r/", "/r/index.html"), "r/index.html": "R", **settings})
+    assert not broken(await audit("site"))
+
+
+async def test_a_worker_that_runs_first_may_answer_any_path(files, git):
+    settings = 'main = "w.js"\n[assets]\ndirectory = "."\nrun_worker_first = true'
+    site = {"index.html": links("/badge.svg", "/mcp"), "mcp/a.js": "", "wrangler.toml": settings}
+    files(site, folder=".")
+    git("init", "-q")
+    assert [finding.verdict for finding in (await audit(".")).findings] == ["unverified"] * 2
+
+
+async def test_a_file_that_is_not_published_is_never_suggested(files):
+    files({"index.html": links("/admin"), "admin/index.html": "A", ".vercelignore": "admin/"})
+    (finding,) = (await audit("site")).broken
+    assert finding.suggestion is None and finding.sources[0].replacement is None

@@ -899,3 +899,9 @@ async def test_a_plugin_may_make_anchors_of_the_first_words_of_items(repository)
     contents = "".join(f"- [{name[1:]}]({name})\n" for name in (*names, "#gone"))
     repository(ZOLA | {"content/a.md": f"## Kiln news\n{headings}{items}\n{contents}"})
     assert await verdicts() == dict.fromkeys(names, "needs-build") | {"#gone": "broken"}
+
+
+async def test_a_component_of_a_theme_may_be_written_in_markdown(repository):
+    part = {"docs/.vitepress/theme/Notice.md": "[a](/guide/kilns.html) [b](/guide/gone.html)"}
+    repository(vitepress(*GUIDE) | part)
+    assert await verdicts() == {"/guide/gone.html": "broken"}

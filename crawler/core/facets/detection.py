@@ -99,6 +99,8 @@ class FacetDetector:
                 yield node, page, Unsearched.MARKED_FACETED
                 continue
             if not is_listed and page.fingerprint and self._has_an_original(node):
+                if self._reads_as_its_bare_path(node, page):
+                    self._known.learn(page, with_captions=False)
                 own = self._known.own(page).without(template)
                 lasting = self._probes.lasting(node.url, own, self._known) if has_company else own
                 if lasting is None:
@@ -113,6 +115,13 @@ class FacetDetector:
         is_alone = self._suspects[section_of(node.url)] == 1 and not node.held_back
         is_a_variant = without_parameters(node.url) in self._graph.by_url
         return self.may_be_faceted(node) and (is_a_variant or not is_alone)
+
+    def _reads_as_its_bare_path(self, node: Node, page: Document) -> bool:
+        """Then its words are not new, though that page had no query and so left no fingerprint."""
+        bare = self._graph.by_url.get(without_parameters(node.url))
+        if not (bare and bare.searched and page.meta.gist.packed):
+            return False
+        return self._graph.store.about(bare.number).gist == page.meta.gist
 
     def _is_exempt(self, node: Node) -> bool:
         return self._scope.config.all_variants or not node.depth or self._scope.is_local(node.url)

@@ -51,6 +51,9 @@ class VitePress(Generator):
         for name in self.project.under(self.root):
             if name.endswith(".md") and not name.startswith((".", "public/")):
                 self._add_page(name, _rewritten(name, rules), is_a_part=is_excluded(name))
+        theme = join(self.home, ".vitepress/theme")  # whose components may be written in Markdown
+        parts = (join(theme, name) for name in self.project.under(theme) if name.endswith(".md"))
+        self.pages |= dict.fromkeys(parts)
         self.publish_as_they_are(join(self.root, "public"))
         self.is_understood = script.is_plain_data
         self._has_plugins = any(each["vite"]["plugins"] for each in script.objects_with("vite"))

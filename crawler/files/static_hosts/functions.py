@@ -29,7 +29,9 @@ def _of_a_worker(assets: GeneratorSetting) -> list[str]:
     """A Worker gets the paths that it names, and all that nothing else answers."""
     first = assets["run_worker_first"]
     named = [path.replace("/*", "/**") for path in first.texts()]
-    gets_the_rest = first.value is True or assets["not_found_handling"].text("none") == "none"
+    if first.value is True:
+        return ["/**"]
+    gets_the_rest = assets["not_found_handling"].text("none") == "none"
     return [*(_ANY_PAGE if gets_the_rest else ()), *named]
 
 
