@@ -284,8 +284,10 @@ async def test_a_parameter_that_follows_a_visitor_to_every_page_is_only_sampled(
         rows = int(request.query.get("rows", 0))
         if request.path == "/":
             step = f"?rows={rows}" if rows else ""
-            return prose("log") + links(f"?rows={rows + 5}", *(f"/{n}/{step}" for n in range(30)))
-        if not request.path.strip("/").isdigit():
+            return prose("log") + links(
+                f"?rows={rows + 5}", *(f"/rev/{n}{step}" for n in range(30))
+            )
+        if not request.path.removeprefix("/rev/").isdigit():
             return MISSING
         return prose(request.path) + (f'<link rel=next href="?rows={2 * rows}">' if rows else "")
 
