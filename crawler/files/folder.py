@@ -112,18 +112,21 @@ class Folder:
 
     def _as_served(self, url: str) -> str:
         """A host may serve `a/index.html` only as `/a`, from where its links lead elsewhere."""
-        spellings = [url]
-        while len(spellings) <= _RESPELLINGS:
-            rule = self.rules.first_match(
-                spellings[-1], "/" + spellings[-1].removeprefix(self.base)
-            )
-            is_a_redirect = rule and rule.forced and 300 <= rule.status < 400
-            other = self.base + rule.target[1:] if rule and is_a_redirect else ""
-            if not other or other in spellings or self._look_up(other) != self._look_up(url):
+        spellings, entry = [url], self._look_up(url)
+        while entry and len(spellings) <= _RESPELLINGS:
+            other = self._redirected(spellings[-1])
+            if other is None or other in spellings or self._look_up(other) != entry:
                 break
             spellings.append(other)
         matters = len(spellings) > 2 or urls.folder_of(spellings[-1]) != urls.folder_of(url)
         return spellings[-1] if matters else url
+
+    def _redirected(self, url: str) -> str | None:
+        """Where a rule sends it within the folder, even if there is a file."""
+        rule = self.rules.first_match(url, "/" + url.removeprefix(self.base))
+        if rule and rule.forced and 300 <= rule.status < 400 and rule.target.startswith("/"):
+            return self.base + rule.target[1:]
+        return None
 
     def may_be_computed(self, url: str) -> bool:
         """Whether one of its host's programs may answer."""

@@ -105,7 +105,9 @@ class SourceRules:
             return None
         if backend.folder.base not in self._under_a_base:
             self._under_a_base[backend.folder.base] = links_under_a_base(self._graph, backend)
-        return WORKS if case.node in self._under_a_base[backend.folder.base] else None
+        if case.node not in self._under_a_base[backend.folder.base]:
+            return None
+        return None if _was_removed(backend, backend.folder.path_in(case.node.url)) else WORKS
 
     def unresolved(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         backend = self._backend_of(case.page.url) if case.role & SourceRole.KINDS else None

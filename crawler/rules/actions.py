@@ -129,7 +129,8 @@ def split_command(url: str) -> tuple[list[str], list[tuple[str, str]]]:
 
 def is_a_refused_command(url: str, status: int) -> bool:
     """A wiki may forbid robots its commands, such as `?action=print`, and give them to people."""
-    return status == 403 and bool(split_command(url)[0])
+    commands = split_command(url)[0] if status == 403 else ()
+    return any(not re.fullmatch(_READING, each, re.IGNORECASE) for each in commands)
 
 
 def gives_a_command(url: str) -> bool:

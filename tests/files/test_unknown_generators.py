@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -905,3 +906,12 @@ async def test_a_component_of_a_theme_may_be_written_in_markdown(repository):
     part = {"docs/.vitepress/theme/Notice.md": "[a](/guide/kilns.html) [b](/guide/gone.html)"}
     repository(vitepress(*GUIDE) | part)
     assert await verdicts() == {"/guide/gone.html": "broken"}
+
+
+async def test_a_folder_that_was_emptied_into_its_site_is_no_base(repository, git):
+    menu = "".join(f'<a href="/old/{n}.html">a</a>' for n in range(6))
+    pages = {f"docs/old/{n}.html": "<title>Kiln</title>" for n in range(6)}
+    repository({"README.md": "# Kiln", "docs/index.html": f"<title>Kiln</title>{menu}", **pages})
+    git("mv", *pages, "docs")
+    shutil.rmtree("docs/old", ignore_errors=True)
+    assert set((await verdicts()).values()) == {"broken"}

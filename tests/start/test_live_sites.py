@@ -13,6 +13,7 @@ from tests.sites import (
     Raw,
     Reply,
     broken,
+    first_then,
     found,
     links,
     pages_of,
@@ -369,3 +370,9 @@ async def test_a_space_at_the_end_of_an_address_can_be_seen(serve):
     assert "/my page/%20 " in format_report(
         await audit((await serve({"/": links("my page/%20")})).url)
     )
+
+
+async def test_a_refused_page_is_asked_for_again_though_its_address_says_view(serve):
+    page = "/w?action=view&id=1"
+    site = await serve({"/": links(page), page: first_then(status(403), links("/gone"))})
+    assert broken(await audit(site.url)) == {"/gone"}
