@@ -8,8 +8,9 @@ from itertools import chain
 from crawler import urls
 from crawler.parse.document import Anchored, Document, Links, ParseOptions, Role
 from crawler.parse.resolve import Fragments, Resolver
-from crawler.rules.actions import carries_a_form_key, gives_a_command
+from crawler.rules.actions import carries_a_form_key, gives_a_command, url_acts
 from crawler.rules.anchors import anchor_named, is_route, link_keys
+from crawler.rules.landings import has_a_way_back, without_ways_back
 from crawler.rules.parameters import without_noise
 
 is_absolute = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|[/\\]{2})", re.IGNORECASE).match
@@ -122,7 +123,8 @@ class LinkCollector:
             return False
         if not role & Role.FOLLOW and (self._options.signed_in or gives_a_command(url)):
             return True
-        return carries_a_form_key(url, self._hidden_fields())
+        acts_and_returns = has_a_way_back(url) and url_acts(without_ways_back(url))
+        return acts_and_returns or carries_a_form_key(url, self._hidden_fields())
 
     def _leaves_base(self, href: str) -> bool:
         url = None if is_absolute(href) else self._resolver.split(href)[0]

@@ -43,6 +43,10 @@ def leads_back(landed: str, linked: str) -> bool:
     return linked.partition("?")[0] in (end.partition("?")[0] for end in ends)
 
 
+def has_a_way_back(url: str) -> bool:
+    return any(_is_an_address(value) for _, value in parameters_of(url))
+
+
 def without_ways_back(url: str) -> str:
     kept = [pair for pair in parameters_of(url) if not _is_an_address(pair[1])]
     return f"{without_parameters(url)}?{urlencode(kept)}"

@@ -294,3 +294,13 @@ async def test_a_parameter_that_follows_a_visitor_to_every_page_is_only_sampled(
     site = await serve(otherwise=page)
     report = await audit(site.url)
     assert report.summary.pages == 31 and len(site.visits) < 150
+
+
+async def test_the_views_of_a_page_that_is_named_like_a_picture_end(serve):
+    def log(request):
+        rows = int(request.query.get("rows", 1))
+        return prose("log") + links(f"?rows={2 * rows}", f"?rows={2 * rows + 1}")
+
+    pages = {"/": links("/log/kiln.jpg")}
+    site = await serve(pages, lambda r: log(r) if r.path == "/log/kiln.jpg" else MISSING)
+    assert (await audit(site.url, Config(max_pages=200))).complete and len(site.visits) < 60

@@ -66,3 +66,8 @@ async def test_the_page_nearest_to_the_start_is_named_first(serve):
         }
     )
     assert pages_of(await audit(site.url), "/dead-link") == ["/wiki", "/about-wiki"]
+
+
+async def test_a_byline_is_no_heading(serve):
+    post = f"<h2>Rye</h2>\n<h6>Posted two months ago</h6>{DEAD}<h6>Notes</h6>{DEAD}"
+    assert await place_of(serve, post) == [("body", "Rye"), ("body", "Notes")]

@@ -376,3 +376,17 @@ async def test_a_refused_page_is_asked_for_again_though_its_address_says_view(se
     page = "/w?action=view&id=1"
     site = await serve({"/": links(page), page: first_then(status(403), links("/gone"))})
     assert broken(await audit(site.url)) == {"/gone"}
+
+
+async def test_an_image_that_is_answered_with_an_empty_page(serve):
+    site = await serve({"/": "Home <img src=/a.png>", "/a.png": ""})
+    assert found(await audit(site.url)) == {"/a.png": "broken wrong-content"}
+
+
+async def test_a_link_that_acts_and_then_returns_is_not_followed(serve):
+    pages = {
+        "/": links("/toggle-theme?return=/", "/docs/toggle-button"),
+        "/docs/toggle-button": "A",
+    }
+    report = await audit((site := await serve(pages)).url)
+    assert report.not_checked == {"action": 1} and site.asked("/docs/toggle-button")

@@ -463,3 +463,14 @@ async def test_a_link_without_its_scheme_that_the_site_answers_by_its_last_word(
     pages |= {"/news": news, "/www.radio.test/news": news, "/www.mirror.test/": article("Mirror")}
     (finding,) = (await audit((await serve(pages)).url)).findings
     assert (finding.verdict, finding.suggestion) == ("broken", "https://www.radio.test/news")
+
+
+async def test_a_link_that_says_where_to_return_is_not_caught_there(serve):
+    def wiki(request):
+        if request.path == "/new":
+            return page("<h1>New page</h1>", "/language?return=/new")
+        return redirect(request.query.get("return") or f"/new?page={request.path[1:]}")
+
+    home = article("Home", "/new", "/Featurs", "/language?return=/Features")
+    site = await serve({"/": home, "/Features": article("Features")}, wiki)
+    assert found(await audit(site.url)) == {"/Featurs": "broken soft-404"}

@@ -38,7 +38,9 @@ class Sampling:
         is_page = role & Role.PAGE or (role & Role.ROUTE and self._scope.config.render)
         if not (is_page and urls.is_web(url) and self._scope.contains(url)):
             return False
-        if link.roles & plan.WANTED or looks_like_static_file(url):
+        # A code browser names its pages after the files that they show.
+        is_a_file = looks_like_static_file(url) and not looks_like_static_file(facet.url)
+        if link.roles & plan.WANTED or is_a_file:
             return False
         self._introduced.setdefault(link, facet)
         if (

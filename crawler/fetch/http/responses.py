@@ -64,14 +64,15 @@ class ResponseReader:
             return Response(Failure(Fault.GARBLED, result.status, "it could not be decoded"))
         if result.media is Media.PLAIN and result.works:
             start = await body.start_if_quick(_SNIFFED_BYTES)
-            return Response(result if start is None or is_binary(start) else _as_markup(result))
+            return Response(result if start is None or is_binary(start) else _as_declared(result))
         if result.media is Media.HTML:
             start = await body.start_if_quick(SEARCHED_BYTES) or b""
             if is_challenge_page(start):
                 return Response(Failure(Fault.CHALLENGE, result.status))
             if own and result.status == 403:  # it may only ask for a password
                 return Response(result, content=start, headers=response.headers)
-            result = _as_markup(result) if starts_like_html(start) else result
+            is_empty = response.content_length == 0 and result.via is Via.GET
+            result = _as_declared(result) if is_empty or starts_like_html(start) else result
             return Response(result, start="" if own else _start_of(start, response))
         return Response(result)
 
@@ -94,7 +95,7 @@ class ResponseReader:
         if result.media is Media.HTML and starts_like_html(content):
             if job.need is Need.BODY and is_challenge_page(content):
                 return Response(Failure(Fault.CHALLENGE, result.status))
-            result = _as_markup(result)
+            result = _as_declared(result)
         return Response(result, content=content, headers=response.headers)
 
 
@@ -133,7 +134,7 @@ def _start_of(content: bytes, response: ClientResponse) -> str:
     return html_to_unicode(response.headers.get("Content-Type"), content[:SEARCHED_BYTES])[1]
 
 
-def _as_markup(result: Reply) -> Reply:
+def _as_declared(result: Reply) -> Reply:
     return reply(result.status, result.media, result.via, result.retry_after, True)
 
 

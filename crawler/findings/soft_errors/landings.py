@@ -11,7 +11,7 @@ from crawler.fetch.probes import was_sent_elsewhere
 from crawler.fetch.redirects import Chain
 from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages
 from crawler.parse.document import Document
-from crawler.rules.landings import goes_up, is_home_path, is_sign_in, loses_its_name
+from crawler.rules.landings import goes_up, is_home_path, is_sign_in, leads_back, loses_its_name
 from crawler.rules.page_names import without_index
 from crawler.rules.parameters import parameters_of
 from crawler.rules.probe_paths import place_beside
@@ -70,7 +70,8 @@ def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
         return False
     # A link to a folder may well lead to that folder's first page.
     leads_inside = _as_a_folder(end).startswith(_as_a_folder(link))
-    return not leads_inside and loses_its_name(link.url, end.url)
+    is_asked_for = leads_back(link.url, end.url)  # as in `/language?return=/news`
+    return not (leads_inside or is_asked_for) and loses_its_name(link.url, end.url)
 
 
 def _passes_its_name_on(link: Node, end: Node) -> bool:

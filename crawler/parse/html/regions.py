@@ -1,6 +1,7 @@
 """Which part of its page an element is in, and under which heading."""
 
 import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -64,7 +65,7 @@ class Regions:
 
     def place_of(self, node: LexborNode) -> tuple[Region, str]:
         """Its region, and the text of the last heading there."""
-        for each in self._unsorted:
+        for each in filterfalse(_is_a_byline, self._unsorted):
             self._last_heading[self._part_of(each).key] = each
         self._unsorted.clear()
         part = self._part_of(node)
@@ -80,6 +81,16 @@ class Regions:
         for element in reversed(unknown):
             part = self._parts[element.mem_id] = _inside(element, part)
         return part
+
+
+def _is_a_byline(heading: LexborNode) -> bool:
+    """Themes set a post's author and age as a small heading right under its title."""
+    before = heading.prev if heading.tag in ("h5", "h6") else None
+    while before is not None and not (
+        before.is_element_node or (before.text_content or "").strip()
+    ):
+        before = before.prev
+    return before is not None and before.tag in ("h1", "h2", "h3")
 
 
 def _inside(element: LexborNode, outer: _Part) -> _Part:
