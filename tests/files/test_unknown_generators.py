@@ -915,3 +915,13 @@ async def test_a_folder_that_was_emptied_into_its_site_is_no_base(repository, gi
     git("mv", *pages, "docs")
     shutil.rmtree("docs/old", ignore_errors=True)
     assert set((await verdicts()).values()) == {"broken"}
+
+
+async def test_a_sections_label_that_names_one_of_the_projects_documents(repository):
+    settings = """extensions = ['sphinx.ext.autosectionlabel', 'sphinx.ext.intersphinx']
+intersphinx_mapping = {'python': ('https://python.test', None)}"""
+    references = ":ref:`usage:Firing` :ref:`usage:Glazing` :ref:`python:Glazing`"
+    pages = {"index.rst": references, "usage.rst": "Firing\n======\n", "python.rst": "Text"}
+    repository({"conf.py": settings} | pages)
+    (finding,) = (await audit(".", OFFLINE)).broken
+    assert "usage:Glazing" in finding.url

@@ -59,6 +59,7 @@ class Sphinx(Generator):
             r"\*|std:doc", " ".join(barred.texts())
         )
         self._has_docstrings = "sphinx.ext.autodoc" in extensions
+        self._other_projects = {name.lower() for name, _ in own["intersphinx_mapping"].items()}
         self._labels_sections = "sphinx.ext.autosectionlabel" in extensions
         self._preamble = own["rst_prolog"].text() + "\n" + own["rst_epilog"].text()
         has_a_preamble = not script.names.isdisjoint(("rst_prolog", "rst_epilog"))
@@ -131,7 +132,8 @@ class Sphinx(Generator):
         name = plain_label(written[1] or written[2]) if written else ""
         if file := self._labels.get(name):
             return Found(file)
-        is_ours = name and (self._knows_labels or name in self._earlier_labels)
+        is_known = self._knows_labels or self._names_a_section(name)
+        is_ours = name and (is_known or name in self._earlier_labels)
         if not is_ours or name in _MADE or self._may_be_defined(name):
             return Elsewhere(label)
         return Missing(label)
@@ -171,6 +173,12 @@ class Sphinx(Generator):
         files = [file for file in self.project.files if file.endswith((".py", ".pyi", ".pyx"))]
         found = (a or b for file in files for a, b in _DEFINITION.findall(self.project.text(file)))
         return {*found, *(name for file in files for name in stem_of(file).split("/"))}
+
+    def _names_a_section(self, name: str) -> bool:
+        """As `usage:Firing` does, for a heading of the project's own document `usage`."""
+        document = name.partition(":")[0] if self._labels_sections and ":" in name else ""
+        is_ours = document and document not in self._other_projects and self.is_understood
+        return bool(is_ours and self.file_at(document))
 
     def _may_be_defined(self, name: str) -> bool:
         """By a heading, a docstring, or a file that a page includes."""
