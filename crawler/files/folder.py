@@ -225,7 +225,8 @@ class Folder:
             return Response(Reply(404)) if rule.forced else None
         is_the_same_rule = again is not None and again.path == rule.path
         is_sent_on = again and again.forced and not is_the_same_rule
-        if entry and entry == self.find(url) and not is_sent_on:
+        is_a_loop = location == url and rule.status > 300 and not rule.ignores_last_slash
+        if entry and entry == self.find(url) and not (is_sent_on or is_a_loop):
             return None  # it leads to the file that is there
         if rule.status < 300 and is_the_same_rule and not entry and location.startswith(self.base):
             return Response(Reply(404))  # a host does not rewrite what it has rewritten

@@ -97,6 +97,8 @@ def faults_of(report: Report) -> list[Finding]:
 
 def links_of(finding: Finding) -> list[Source]:
     """Its sources, unless it is about an address itself, which is then given as its own source."""
+    if finding.reason is Reason.ORPHAN:
+        return []  # only a whole audit can tell whether some page now links to it
     return [s for s in finding.sources if s.element or s.page != finding.url]
 
 

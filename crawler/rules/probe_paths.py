@@ -18,12 +18,12 @@ _ends_in_a_date = re.compile(r"/(?:19|20)\d\d(?:/\d\d?){1,2}/$").search
 class ProbePlace(NamedTuple):
     """Where a probe is made."""
 
-    folder: str  # a URL, which for a page that its query names ends as `?id=` does
+    folder: str  # a URL, which for a page that its query names ends in "?" or as `?id=` does
     numbers: tuple[bool, ...] = (False,)  # for each segment that is made up, whether it is a number
 
     @property
     def is_a_query(self) -> bool:
-        return self.folder.endswith("=")
+        return self.folder.endswith(("=", "?"))
 
     def made_up(self, ending: str = "") -> str:
         """A new address each time, since a cache must not answer it."""
@@ -49,7 +49,10 @@ def place_beside(url: str) -> ProbePlace:
 
 def place_of_query(url: str) -> ProbePlace | None:
     """Where another value would be, for a URL whose last parameter may name its page."""
-    name, is_a_pair, value = urls.query_of(url).rpartition("&")[2].partition("=")
+    query = urls.query_of(url)
+    if re.fullmatch(r"[^=&;/]+", query):  # as in `?Rye`
+        return ProbePlace(url.removesuffix(query), (query.isdigit(),))
+    name, is_a_pair, value = query.rpartition("&")[2].partition("=")
     if not (is_a_pair and name and value):
         return None
     return ProbePlace(url.removesuffix(value), (value.isdigit(),))

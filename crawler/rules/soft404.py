@@ -74,7 +74,7 @@ class NotFoundPage(NamedTuple):
 
     def belongs_at(self, url: str) -> bool:
         """Whether it is a real page, and this is one of its own addresses."""
-        if self.folder.endswith("="):  # there a query is what names a page
+        if self.folder.endswith(("=", "?")):  # there a query is what names a page
             return url == self.canonical
         if url.partition("?")[0] == self.canonical:
             return True

@@ -359,3 +359,12 @@ async def test_a_skipped_link_that_has_moved_to_another_page_is_counted_once(sit
     site.pages["/post/3"] = post(3, "/dead-3", "https://lamps.test/")
     report = await audit(before)
     assert (report.not_checked, report.summary) == (before.not_checked, before.summary)
+
+
+async def test_an_orphan_is_not_fixed_by_being_rechecked(serve):
+    site = await serve({"/": links("/a", "/gone"), "/a": "A", "/alone": links("/alone", "/")})
+    site.pages["/sitemap.xml"] = urlset(site.url, site / "a", site / "alone")
+    write_report(first := await audit(site.url), "first.json")
+    again = await audit("first.json")
+    assert found(again) == found(first) and found(first)["/alone"] == "warning orphan"
+    assert not again.fixed

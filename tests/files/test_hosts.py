@@ -306,3 +306,9 @@ async def test_a_file_that_is_not_published_is_never_suggested(files):
     files({"index.html": links("/admin"), "admin/index.html": "A", ".vercelignore": "admin/"})
     (finding,) = (await audit("site")).broken
     assert finding.suggestion is None and finding.sources[0].replacement is None
+
+
+async def test_on_cloudflare_a_rule_that_leads_to_its_own_path_is_a_loop(files):
+    files({"index.html": links("a.html"), "a.html": "A", "_redirects": "/a.html /a.html 301"})
+    files({"wrangler.toml": 'pages_build_output_dir = "site"'}, folder=".")
+    assert [finding.reason for finding in (await audit("site")).broken] == ["redirect-loop"]

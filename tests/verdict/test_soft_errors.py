@@ -474,3 +474,11 @@ async def test_a_link_that_says_where_to_return_is_not_caught_there(serve):
     home = article("Home", "/new", "/Featurs", "/language?return=/Features")
     site = await serve({"/": home, "/Features": article("Features")}, wiki)
     assert found(await audit(site.url)) == {"/Featurs": "broken soft-404"}
+
+
+async def test_a_wiki_that_names_its_pages_by_a_bare_query(serve):
+    pages = {f"/?{name}": article(name) for name in ("rye", "oats")}
+    missing = "<title>Create</title><p>This page does not exist. Feel free to create it."
+    home = article("Home", *pages, "/?spelt")
+    site = await serve({"/": home, **pages}, lambda r: missing if r.path == "/" else MISSING)
+    assert found(await audit(site.url)) == {"/?spelt": "broken soft-404"}
