@@ -360,7 +360,11 @@ class Generator(ABC):
         """A file beside it such as `18_kilns.ipynb` or `kilns.qmd.py`, for the page `kilns`."""
         folder, name = posixpath.split(missing.removesuffix(".html"))
         is_its_source = re.compile(rf"\d+[-_.]{re.escape(name)}\.\w+|{re.escape(name)}\.\w*md\.\w+")
-        return next(filter(is_its_source.fullmatch, self.project.names_in(folder)), None)
+        for source in filter(is_its_source.fullmatch, self.project.names_in(folder)):
+            # If its route lacks its name, our rules have already dropped the number.
+            if stem_of(source) in self.published.get(join(folder, source), source):
+                return source
+        return None
 
     def _path_of(self, page: str, path: str, route: str | None, is_a_file: bool) -> str:
         """Where a file would have to lie to answer a route. Hints and git's history start there."""
