@@ -99,7 +99,7 @@ class Hugo(Generator):
     def resolve(self, page: str, path: str, role: int) -> Resolution:
         target = super().resolve(page, path, role)
         if isinstance(target, Found) and role & SourceRole.BY_NAME:
-            return self._in_the_language_of(page, target)
+            return self._doubt_another_language(page, target)
         # Any page may have further outputs, under names that a theme chooses.
         is_an_output = self._own["outputs"] and path.endswith(
             (".txt", ".json", ".xml", "/index.md")
@@ -108,7 +108,7 @@ class Hugo(Generator):
             return Undecidable(target.path, f"{self.settings} names further outputs", False)
         return target
 
-    def _in_the_language_of(self, page: str, found: Found) -> Resolution:
+    def _doubt_another_language(self, page: str, found: Found) -> Resolution:
         """`ref` gives a page in another language only if a parameter asks for it."""
         file = found.path
         if page not in self._places or file not in self._places:

@@ -59,10 +59,11 @@ class SoftErrors:
 
         landings.mark(answers.values())
         faults = dict.fromkeys(filter(pages.has_little_text, graph.crashed), Fault.CRASHED)
+        has_a_form_everywhere = bool(forms_of_the_template(site))
         # A probe speaks for the folders below its own too, and the nearest has the last word.
         for place in sorted(answers):
             if missing := not_found_page_of(answers[place], place):
-                if forms_of_the_template(site):
+                if has_a_form_everywhere:  # so it does not make the probe's page a wall
                     missing = missing._replace(look=replace(missing.look, asks_password=False))
                 comparison = Comparison(place, missing, graph, self._prober)
                 faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)

@@ -81,8 +81,8 @@ def _captions(tree: LexborHTMLParser, url_of: Callable[[str], str | None]) -> It
 
 
 def _titles(tree: LexborHTMLParser, url: str) -> Iterator[str]:
-    for node in tree.css("title,h1,h2"):
-        for part in (node.text(), *_BETWEEN_TITLES.split(node.text())):
+    for title in (node.text() for node in tree.css("title,h1,h2")):
+        for part in (title, *_BETWEEN_TITLES.split(title)):
             if part.strip():
                 yield _named(url, part)
 

@@ -28,9 +28,8 @@ def name_if_empty(node: LexborNode) -> str | None:
     if "rel" in attributes and (page := _offered_by_a_wiki(node)):
         return f"<a>?</a> {page}"
     is_a_download = "download" in attributes  # which is often a button, and never a menu's item
-    if attributes.get("href") or attributes.keys() - (
-        _OF_A_BUTTON if is_a_download else _OF_A_LINK
-    ):
+    usual = _OF_A_BUTTON if is_a_download else _OF_A_LINK
+    if attributes.get("href") or attributes.keys() - usual:
         return None
     text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
     start = '<a href="">' if "href" in attributes else "<a>"
