@@ -105,7 +105,8 @@ class Comparison:
     def _repeating_pages(self, finding: Finding, target: str) -> set[str]:
         """Those that only show a known link again, as a list shows a post under its heading."""
         known = self._passages.get((target, finding.reason), set())
-        others = {each.page for each in finding.sources if each.passage not in known}
+        repeats = finding.repeats if known else ()
+        others = {s.page for s in finding.sources if s.passage not in known and s not in repeats}
         return {source.page for source in finding.sources} - others
 
 

@@ -20,7 +20,7 @@ from crawler.parse.document import Body, Document, Links, Lock, PageKind, ParseO
 from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.known_hosts import ANY_HOST, facts_of
 from crawler.rules.media import Media
-from crawler.rules.probe_paths import PROBE_NAME
+from crawler.rules.probe_paths import PROBE_NAME, ProbePlace
 from crawler.rules.results import (
     Failure,
     Fault,
@@ -193,7 +193,8 @@ class ResponseParser:
             ]
             self._not_found_views[app] = None
             if view.look and first.look and not view.look.is_just(first.look):
-                self._not_found_views[app] = NotFoundPage(app, view.look, view.meta.gist.length)
+                length = view.meta.gist.length
+                self._not_found_views[app] = NotFoundPage(ProbePlace(app), view.look, length)
         return self._not_found_views[app]
 
     async def _view(self, body: Body, client: Fetcher) -> Document:

@@ -56,4 +56,4 @@ def not_found_page_of(chain: Chain, place: ProbePlace) -> NotFoundPage | None:
         return None
     if was_sent_elsewhere(chain):
         return None
-    return NotFoundPage(place.folder, page.look, page.meta.gist.length, page.meta.canonical)
+    return NotFoundPage(place, page.look, page.meta.gist.length, page.meta.canonical)

@@ -17,10 +17,9 @@ from crawler.files.generators.inference import (
 from crawler.files.git.repository import Repository
 from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.test_data import is_test_data
-from crawler.rules.media import Media, media_of_name
+from crawler.rules.media import Media, media_of_name, names_an_image
 
 _RECENT = 100  # commits
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
 _is_a_script = re.compile(
     r"\.(?:py|sh|rb|pl|[cm]?[jt]s|go|rs|R|jl|exs|cmake|gradle)$|(?:^|/)(?:Makefile|[Jj]ustfile|tox\.ini)$"
     r"|(?:^|/)(?:package\.json|\.readthedocs\.ya?ml)$|^\.github/workflows/"
@@ -92,7 +91,7 @@ class Evidence:
 
     def names_no_file(self, path: str) -> bool:
         """For a relative path: whether it plainly means a source or a picture that is not there."""
-        if path.lower().endswith(_PICTURES):
+        if names_an_image(path):
             is_plain = posixpath.basename(path) not in self._names  # or it may be found elsewhere
         else:
             is_plain = media_of_name(path).is_source and not self._has_a_twin(path)

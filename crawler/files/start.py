@@ -305,7 +305,7 @@ def _with_unread(site: FileSite, files: list[Parts]) -> FileSite:
 def _site_roots(folder: Folder) -> tuple[str, ...]:
     """The folders that have an index page, or are named `public` and have any, outermost first."""
     indexes = [parts for parts in folder.files if parts[-1] in INDEXES]
-    if any(len(parts) == 1 for parts in indexes):
+    if folder.rules or any(len(parts) == 1 for parts in indexes):
         return ()  # the whole folder is one site
     pages = (parts for parts in folder.files if parts[-1].endswith(".html"))
     served = {parts[:-1] for parts in pages if parts[-2:-1] == ("public",)}

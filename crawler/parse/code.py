@@ -5,11 +5,13 @@ from collections.abc import Set
 
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
-from crawler.rules.anchors import Anchors
+from crawler.rules.anchors import Anchors, data_entry
 from crawler.rules.media import Media
 
 _reads_the_fragment = re.compile(r"location\.hash|hashchange").search
 _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
+_DATA_ATTRIBUTE = re.compile(r"(?:data-|dataset\.)([\w-]{1,80})")
+_DATA_VALUE = re.compile(r"""data-([\w-]{1,80})=["']?([A-Za-z][\w-]{0,80})["'\s>]""")
 _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 
 
@@ -27,4 +29,15 @@ def fragments_named(code: str) -> set[str]:
     names = _IN_SELECTOR.findall(code) if "[href" in code else []
     if "hash" in code and _reads_the_fragment(code):
         names += _STRING.findall(code)
+        names += (data_entry(_plain(name)) for name in _DATA_ATTRIBUTE.findall(code))
     return set(names)
+
+
+def data_entries_in(markup: str) -> set[str]:
+    """The words in a page's `data-` attributes, among which a script may look for the fragment."""
+    return {data_entry(_plain(name), value) for name, value in set(_DATA_VALUE.findall(markup))}
+
+
+def _plain(attribute: str) -> str:
+    """`data-tab-name` in markup is `dataset.tabName` in a script."""
+    return attribute.replace("-", "").lower()

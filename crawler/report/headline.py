@@ -78,13 +78,13 @@ def _outcome(report: Report) -> Headline:
         left = " left" if report.recheck else ""
         if report.recheck and (wrong_mends := sum(bool(is_new(f, report)) for f in report.broken)):
             left += f", {wrong_mends:,} of them new"
-        return Headline("Failed", Verdict.BROKEN, f"{found}{left}{where}.")
+        return Headline("Failed", Verdict.BROKEN, f"{found}{left}{where}{_known(report)}.")
     fresh = Counter(f.verdict for f in report.findings if f.known is False)
     if fresh:
         found = " and ".join(count(fresh[v], new + _NOUNS[v]) for v in _NOUNS if fresh[v])
-        found += f"{where}."
+        found += f"{where}{_known(report)}."
     elif broken and has_a_baseline:
-        found = f"Nothing new{where}; {count(broken, 'known broken link')}."
+        found = f"Nothing new{where}{_known(report)}."
     else:
         found = f"{count(broken, 'broken link') if broken else 'No broken links'}{where}."
     if not report.complete:
@@ -92,6 +92,11 @@ def _outcome(report: Report) -> Headline:
     if where or fresh or (broken and not has_a_baseline):
         return Headline(shortfall(report) or "Passed", Verdict.WARNING, found)
     return Headline("Passed", Verdict.OK, found)
+
+
+def _known(report: Report) -> str:
+    known = sum(bool(finding.known) for finding in report.broken)
+    return f"; {count(known, 'known broken link')}" if known else ""
 
 
 def _covered(report: Report) -> str:

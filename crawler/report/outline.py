@@ -60,7 +60,7 @@ def outline(report: Report, verbose: bool) -> Iterator[ReportSection]:
         if hidden := sum(len(cause.findings) for cause in causes[len(shown) :]):
             lines.append(Line(0, "", f"and {hidden:,} more (-v lists them)"))
         yield ReportSection(verdict, heading, "", lines)
-    if report.fixed and (verbose or report.recheck):
+    if report.fixed:
         yield ReportSection(None, "Fixed", "", _fixed(report, verbose))
 
 

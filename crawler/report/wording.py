@@ -137,7 +137,8 @@ def whereabouts(source: Source) -> str:
         return ""
     if source.region is Region.BODY:
         return f"under “{source.heading}”" if source.heading else ""
-    return REGIONS[source.region]
+    is_in_the_head = source.region is Region.HEADER and source.element in ("link", "meta", "script")
+    return "in the page's code" if is_in_the_head else REGIONS[source.region]
 
 
 def describe(finding: Finding, source: Source | None = None) -> str:
@@ -225,14 +226,12 @@ def against_baseline(report: Report) -> str:
     counts = f"{new:,} new, {known:,} known, {fixed:,} fixed"
     if report.recheck:
         counts = f"{fixed:,} fixed, {known:,} still there, {new:,} new"
-    settled = {path(finding.url, report) for finding in report.findings} | fixed_links(
-        report
-    ).keys()
-    if unseen := {entry.target for entry in report.carried} - settled:
-        named = ", ".join(map(readable, sorted(unseen)[:3])) + (
-            " and more" if len(unseen) > 3 else ""
-        )
-        return f"{counts}, {len(unseen):,} not seen again ({named}; pages or targets were not read)"
+    settled = {path(finding.url, report) for finding in report.findings} | {*fixed_links(report)}
+    if unseen := sorted({entry.target for entry in report.carried} - settled):
+        named = ", ".join(map(readable, unseen[:3])) + (" and more" if len(unseen) > 3 else "")
+        counts += f", {len(unseen):,} not seen again ({named}; pages or targets were not read)"
+    if report.summary.unverified or report.summary.warning:
+        counts += "; warnings and unverified links count too"
     return counts
 
 

@@ -54,6 +54,17 @@ def anchor_named(fragment: str) -> str:
     return "" if name[:1] in "/!" or "=" in name or name.lower() == "top" else name
 
 
+def data_entry(attribute: str, value: str = "") -> str:
+    """How `handled_by_script` holds a page's `data-` attribute, or with no value, a script's."""
+    return f"{attribute}={value}"  # no fragment that needs an anchor has this sign
+
+
+def is_handled(name: str, by_scripts: Set[str]) -> bool:
+    """Whether a script names it, or names a `data-` attribute that has it as its value."""
+    attributes = (each for each in by_scripts if each.endswith("="))
+    return name in by_scripts or any(attribute + name in by_scripts for attribute in attributes)
+
+
 def is_route(fragment: str) -> bool:
     """Whether a fragment names a view of a single-page app, other than its first."""
     return fragment.startswith(("/", "!/")) and fragment.lstrip("!") != "/"

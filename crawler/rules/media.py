@@ -57,6 +57,8 @@ SOURCE_EXTENSIONS = (
 )
 PAGE_EXTENSIONS = (".html", ".htm", ".xhtml", ".xhtm", ".php", *SOURCE_EXTENSIONS)
 
+IMAGE_EXTENSIONS = (".avif", ".gif", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".webp")
+
 # What a browser asks for. Some hosts give a page in place of an image if they may.
 ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 ACCEPT_IMAGE = "image/avif,image/webp,image/apng,image/svg+xml,image/*,*/*;q=0.8"
@@ -81,6 +83,10 @@ def media_of_type(content_type: str) -> Media:
 
 def media_of_name(name: str) -> Media:
     return _BY_EXTENSION.get(name[name.rfind(".") :].lower(), Media.OTHER)
+
+
+def names_an_image(href: str) -> bool:
+    return href.partition("?")[0].lower().endswith(IMAGE_EXTENSIONS)
 
 
 def is_binary(start: bytes) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote_plus
 
 from crawler import urls
+from crawler.rules.media import IMAGE_EXTENSIONS
 
 TRACKING = (
     r"(?:utm|mtm|pk|hsa|piwik|matomo)_\w+|(?:fb|g|d|ms|tw|tt|y)clid|msclkid|[gw]braid|gclsrc|igshid"
@@ -22,8 +23,8 @@ _is_random_session = re.compile(
 ).fullmatch
 # The time or a random number after a file's name, which only keeps browsers from caching it.
 _CACHE_BUSTER = re.compile(
-    r"(?i)(\.(?:css|m?js|png|jpe?g|gif|svg|webp|ico))\?(?:(?:v|ver|version|t|ts|time|r|rand|_)=)?"
-    r"(?:0\.)?\d{6,}(?=#|$)"
+    rf"(?i)({'|'.join(map(re.escape, ('.css', '.js', '.mjs', *IMAGE_EXTENSIONS)))})"
+    r"\?(?:(?:v|ver|version|t|ts|time|r|rand|_)=)?(?:0\.)?\d{6,}(?=#|$)"
 )
 _PATH_PARAMETER = re.compile(r";([^/;=]+=[^/;]*)")
 

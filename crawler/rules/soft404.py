@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.rules.landings import is_front_page
+from crawler.rules.probe_paths import ProbePlace
 from crawler.rules.same_text import PageText
 
 TOKEN = re.compile(r"[^\W_]+")
@@ -57,7 +58,7 @@ class Look(PageText):
 class NotFoundPage(NamedTuple):
     """What a made-up address in a folder shows."""
 
-    folder: str
+    place: ProbePlace
     look: Look
     text_length: int
     canonical: str = ""
@@ -74,11 +75,11 @@ class NotFoundPage(NamedTuple):
 
     def belongs_at(self, url: str) -> bool:
         """Whether it is a real page, and this is one of its own addresses."""
-        if self.folder.endswith(("=", "?")):  # there a query is what names a page
+        if self.place.is_a_query:
             return url == self.canonical
         if url.partition("?")[0] == self.canonical:
             return True
-        path = urls.path_of(url).removeprefix(urls.path_of(self.folder).removesuffix("/"))
+        path = urls.path_of(url).removeprefix(urls.path_of(self.place.folder).removesuffix("/"))
         return self.is_the_index and is_front_page(path) is not None
 
     @property

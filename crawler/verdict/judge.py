@@ -22,7 +22,7 @@ from crawler.core.verdicts import (
 )
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
-from crawler.rules.anchors import Anchors
+from crawler.rules.anchors import Anchors, is_handled
 from crawler.rules.chains import Hop
 from crawler.rules.media import Media
 from crawler.rules.placeholders import has_host_of_one_word
@@ -69,7 +69,7 @@ class LinkJudge:
         name = unquote(fragment.url.partition("#")[2])
         if self._lacks_a_script(page) or self._is_in_a_part(name, page):
             return _NO_ANCHOR_SEEN
-        return _NAMED_BY_SCRIPT if name in self._named_by_scripts(page) else NO_ANCHOR
+        return _NAMED_BY_SCRIPT if is_handled(name, self._named_by_scripts(page)) else NO_ANCHOR
 
     def _is_in_a_part(self, name: str, page: Node) -> bool:
         """A page may preload a piece of HTML, which a script then puts into it."""

@@ -137,3 +137,17 @@ async def test_a_sheet_whose_address_has_a_new_number_at_each_visit_is_one_link(
     second = await audit(site.url, Config(baseline="first.json"))
     assert [finding.url for finding in first.broken] == [site / "style.css"]
     assert [finding.known for finding in second.broken] == [True] and not second.fixed
+
+
+async def test_a_link_under_a_subheading_is_not_new_on_a_list_that_now_shows_its_post(month):
+    post = f"<article><h1><a href=/a>Apples</a></h1><h2>Sorts</h2>{links('/gone')}</article>"
+    await month({"/a": f"<title>Apples</title>{post}"})
+    report = await month({"/a": f"<title>Apples</title>{post}", "/b": f"<title>July</title>{post}"})
+    assert [finding.known for finding in report.findings] == [True]
+
+
+async def test_a_comparison_names_what_was_fixed_and_counts_what_is_known(month):
+    await month({"/b": links("lost")})
+    report = await month({"/b": links("new")})
+    assert "/lost  was not-found, on /b" in format_report(report, "text")
+    assert "1 new broken link; 1 known broken link." in format_report(report, "markdown")

@@ -312,3 +312,25 @@ async def test_on_cloudflare_a_rule_that_leads_to_its_own_path_is_a_loop(files):
     files({"index.html": links("a.html"), "a.html": "A", "_redirects": "/a.html /a.html 301"})
     files({"wrangler.toml": 'pages_build_output_dir = "site"'}, folder=".")
     assert [finding.reason for finding in (await audit("site")).broken] == ["redirect-loop"]
+
+
+async def test_a_root_that_its_host_publishes_is_the_root_of_its_subfolders_links(repository):
+    settings = vercel("/contact", "/shop/contact.html", "rewrites", trailingSlash=False)
+    pages = {"shop/index.html": links("/contact", "/gone"), "shop/contact.html": "Write to us"}
+    repository(settings | pages)
+    assert broken(await audit(".")) == {"/gone"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        ("/old new", "'new' begins with neither a slash nor http"),
+        ("\u200b/old /new", "'\\u200b/old' begins with neither a slash nor http"),
+        ("/old", "it has no target"),
+        ("/old /new moved", "'moved' is no status"),
+    ],
+)
+async def test_the_note_on_a_rule_says_what_is_wrong_with_it(files, rule, reason):
+    files({"index.html": "Home", "_redirects": rule})
+    (note,) = (await audit("site")).notes
+    assert note.endswith(f"line 1: this rule is not obeyed, since {reason}")

@@ -26,6 +26,8 @@ async def place_of(serve, html, config=None):
         (f"<main><nav>{DEAD}</nav></main>", "nav"),
         (f"<article><header>{DEAD}</header></article>", "body"),
         (f"<main><footer>{DEAD}</footer></main>", "body"),
+        (f"<div role=main><footer id=footer>{DEAD}</footer></div>", "footer"),
+        (f"<main><div role=contentinfo>{DEAD}</div></main>", "footer"),
         (f"<div id=footer><p>{DEAD}</div>", "footer"),
         (f'<div class="wide site-header">{DEAD}</div>', "header"),
         (f"<div class=sidebar>{DEAD}</div>", "aside"),
@@ -71,3 +73,13 @@ async def test_the_page_nearest_to_the_start_is_named_first(serve):
 async def test_a_byline_is_no_heading(serve):
     post = f"<h2>Rye</h2>\n<h6>Posted two months ago</h6>{DEAD}<h6>Notes</h6>{DEAD}"
     assert await place_of(serve, post) == [("body", "Rye"), ("body", "Notes")]
+
+
+async def test_on_a_list_the_heading_is_the_posts_title_and_the_post_comes_first(serve):
+    post = f"<article><h1><a href=/rye>Rye</a></h1><h2>Method</h2>{DEAD}</article>"
+    pages = {"/": f"<title>Bakery</title>{post}", "/rye": f"<title>Rye | Bakery</title>{post}"}
+    (finding,) = (await audit((await serve(pages)).url)).broken
+    assert [(s.title, s.heading) for s in finding.sources] == [
+        ("Rye | Bakery", "Method"),
+        ("Bakery", "Rye"),
+    ]

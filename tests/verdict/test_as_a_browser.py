@@ -281,3 +281,13 @@ async def test_a_script_may_show_the_part_that_a_fragment_names(serve):
         "/#ads/new": "warning missing-anchor",
         "/#gone": "broken missing-anchor",
     }
+
+
+async def test_a_script_may_look_a_fragment_up_in_a_data_attribute(serve):
+    code = """document.querySelector('[data-task="' + location.hash.slice(1) + '"]').click()"""
+    tabs = "<button data-task=pay data-colour=red>Pay</button><script src=/app.js></script>"
+    pages = {"/": links("help#pay", "help#red"), "/help": tabs, "/app.js": script(code)}
+    assert found(await audit((await serve(pages)).url)) == {
+        "/help#pay": "warning missing-anchor",
+        "/help#red": "broken missing-anchor",
+    }

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.files.static_hosts.rules import Rule
-from crawler.files.static_hosts.settings import HostRules
+from crawler.files.static_hosts.settings import BadRule, HostRules, rules_from
 from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
@@ -54,47 +54,62 @@ def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:
     rules, dropped = rules_in_lines(read_text(file))
     if not dropped:
         return rules, []
-    count, first = len(dropped), dropped[0]
-    return rules, [f"{file}: Cloudflare ignores {count:,} of its rules, the first on line {first}"]
+    line, why = min(dropped.items())
+    first = f"the first on line {line}, since {why}"
+    return rules, [f"{file}: Cloudflare ignores {len(dropped):,} of its rules, {first}"]
 
 
 def rules_in_lines(text: str) -> HostRules:
-    rules, static, dynamic = HostRules([], []), 0, 0
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    return rules_from(map(str.strip, text.split("\n")), _Reader().rule_in)
+
+
+class _Reader:
+    """It is given a file's lines in order, and counts them against Cloudflare's limits."""
+
+    def __init__(self) -> None:
+        self._static = self._dynamic = 0
+
+    def rule_in(self, line: str) -> Rule | None:
+        """None if it has no bearing on an audit."""
         fields = re.split(r"(?:^|\s)#", line)[0].split()
         if not fields:
-            continue
-        if len(line) > _LONGEST_LINE or len(fields) not in (2, 3) or line.startswith("https://"):
-            rules.unread.append(number)
-            continue
-        # After the first placeholder, every rule counts as a dynamic one.
-        if dynamic or _PLACEHOLDER.search(fields[0]):
-            dynamic += 1
-            is_kept = dynamic <= _MOST_DYNAMIC_RULES
-        else:
-            static += 1
-            is_kept = static <= MOST_STATIC_RULES
-        rule = _rule(*fields) if is_kept else None
-        if rule is None:
-            rules.unread.append(number)
-        elif not rule.is_a_catch_all:
-            rules.read.append(rule)
-    return rules
-
-
-def _rule(source: str, target: str, status: str = "302") -> Rule | None:
-    """None if Cloudflare drops it."""
-    path = urls.path_of(urls.normalise(f"{urls.FOLDER_ORIGIN}/{source.removeprefix('/')}") or "")
-    if status not in _STATUSES or not target.startswith(("/", "https://")):
-        return None
-    if urls.is_web(target):
-        if status == "200":  # it is no proxy for other sites
             return None
+        if len(line) > _LONGEST_LINE:
+            raise BadRule(f"it is longer than {_LONGEST_LINE:,} characters")
+        if len(fields) not in (2, 3):
+            raise BadRule("it is not just a path, a target and perhaps a status")
+        if line.startswith("https://"):
+            raise BadRule("it begins with a host")
+        self._count(fields[0])
+        rule = _rule(*fields)
+        return None if rule.is_a_catch_all else rule
+
+    def _count(self, source: str) -> None:
+        # After the first placeholder, every rule counts as a dynamic one.
+        if self._dynamic or _PLACEHOLDER.search(source):
+            self._dynamic += 1
+            if self._dynamic > _MOST_DYNAMIC_RULES:
+                raise BadRule(f"only {_MOST_DYNAMIC_RULES} count from the first placeholder on")
+        else:
+            self._static += 1
+            if self._static > MOST_STATIC_RULES:
+                raise BadRule(f"only {MOST_STATIC_RULES:,} count")
+
+
+def _rule(source: str, target: str, status: str = "302") -> Rule:
+    path = urls.path_of(urls.normalise(f"{urls.FOLDER_ORIGIN}/{source.removeprefix('/')}") or "")
+    if status not in _STATUSES:
+        raise BadRule(f"it does not support the status {status!r}")
+    if not target.startswith(("/", "https://")):
+        raise BadRule(f"{target!r} begins with neither a slash nor https")
+    if urls.is_web(target):
+        if status == "200":
+            raise BadRule("it is no proxy for other sites")
     elif path.endswith(("/", "/*")) and target.endswith(("/index", "/index.html")):
-        return None  # it fears a loop, since it takes "index.html" off every address
+        raise BadRule("it takes index.html off every address, and so fears a loop")
     names = _PLACEHOLDER.findall(path)
     if len(names) > len(set(names)):
-        return None
+        raise BadRule("it has one placeholder twice")
     pattern = LinearPattern("".join(map(_regex_of, _PLACEHOLDER.split(path)))) if names else None
     return Rule(
         "",

@@ -9,8 +9,10 @@ from crawler import urls
 from crawler.files.static_hosts.rules import Rule
 from crawler.files.static_hosts.settings import (
     UNREADABLE,
+    BadRule,
     HostRules,
     files_above,
+    notes_on,
     publishes,
     rules_from,
 )
@@ -23,8 +25,8 @@ _STATUS = re.compile(r"([2-5]\d\d)(!?)")
 
 def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:
     """Its rules, and a note on each line that could not be read."""
-    rules, lines = rules_in_lines(read_text(file))
-    return rules, [f"{file}, line {number}: this rule could not be read" for number in lines]
+    rules = rules_in_lines(read_text(file))
+    return rules.read, notes_on(rules, f"{file}, line")
 
 
 def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
@@ -38,10 +40,10 @@ def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
             output = build.get("publish") or folder.resolve()  # it may be set on the website
             if not any(publishes(file, folder, base, output) for base in ("", build.get("base"))):
                 continue
-            rules, unread = rules_in_toml(settings)
+            rules = rules_in_toml(settings)
         except UNREADABLE:
             return None, [f"{file} could not be read, so its redirects are not obeyed"]
-        return rules, [f"{file}: number {n} of its redirects could not be read" for n in unread]
+        return rules.read, notes_on(rules, f"{file}, in redirects, number")
     return None, []
 
 
@@ -58,13 +60,17 @@ def _from_line(line: str) -> Rule | None:
         return None
     source, *rest = line.split()
     parameters = {}
-    while "=" in rest[0] and not _is_address(rest[0]):
+    while rest and "=" in rest[0] and not _is_address(rest[0]):
         name, _, value = rest.pop(0).partition("=")
         parameters[unquote(name)] = unquote(value.replace("+", " "))
+    if not rest:
+        raise BadRule("it has no target")
     target, *rest = rest
-    status = _STATUS.fullmatch(rest.pop(0) if rest and "=" not in rest[0] else "301")
-    if not (status and all("=" in field for field in rest)):
-        raise ValueError
+    code = rest.pop(0) if rest and "=" not in rest[0] else "301"
+    if not (status := _STATUS.fullmatch(code)):
+        raise BadRule(f"{code!r} is no status")
+    if not all("=" in field for field in rest):
+        raise BadRule("only conditions may follow its status")
     if any(not field.startswith("Signed=") for field in rest):
         return None  # it holds for some countries, languages or roles, and not for every visitor
     return _rule(source, parameters, target, int(status[1]), is_forced=bool(status[2]))
@@ -83,8 +89,9 @@ def _rule(
     source: str, parameters: dict[str, str], target: str, status: int, *, is_forced: bool
 ) -> Rule | None:
     """None if it has no bearing on an audit."""
-    if not (_is_address(source) and _is_address(target)):
-        raise ValueError
+    for field in (source, target):
+        if not _is_address(field):
+            raise BadRule(f"{field!r} begins with neither a slash nor http")
     site = ""
     if urls.is_web(source):
         whole, end = urls.normalise(source) or "", urls.normalise(target) or ""

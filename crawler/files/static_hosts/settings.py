@@ -11,11 +11,15 @@ from crawler.system import git, paths
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError, re.error)
 
 
+class BadRule(ValueError):
+    """Its text says what is wrong, as the end of a sentence."""
+
+
 class HostRules(NamedTuple):
     """The rules that could be read from a file, and those that could not."""
 
     read: list[Rule]
-    unread: list[int]  # the numbers of those entries
+    unread: dict[int, str]  # by the number of each such entry, what is wrong with it
 
 
 def files_above(
@@ -36,10 +40,20 @@ def publishes(file: Path, folder: Path, *parts: object) -> bool:
 
 
 def rules_from(entries: Iterable[Any], rule_of: Callable[[Any], Rule | None]) -> HostRules:
-    rules = HostRules([], [])
+    rules = HostRules([], {})
     for number, entry in enumerate(entries, 1):
         try:
             rules.read.extend(filter(None, [rule_of(entry)]))
+        except BadRule as error:
+            rules.unread[number] = str(error)
+        except KeyError as error:
+            rules.unread[number] = f"it has no {error}"
         except UNREADABLE:
-            rules.unread.append(number)
+            rules.unread[number] = "it could not be read"
     return rules
+
+
+def notes_on(rules: HostRules, place: str) -> list[str]:
+    """`place` is completed by an entry's number."""
+    unread = rules.unread.items()
+    return [f"{place} {number}: this rule is not obeyed, since {why}" for number, why in unread]

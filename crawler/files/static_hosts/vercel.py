@@ -13,8 +13,10 @@ from crawler import urls
 from crawler.files.static_hosts.rules import Rule
 from crawler.files.static_hosts.settings import (
     UNREADABLE,
+    BadRule,
     HostRules,
     files_above,
+    notes_on,
     publishes,
     rules_from,
 )
@@ -45,9 +47,9 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
         except UNREADABLE:
             return [], None, [f"{file} could not be read, so its redirects are not obeyed"]
         notes = [
-            f"{file}: number {number} of its {kind} could not be read"
+            note
             for kind, each in by_kind.items()
-            for number in each.unread
+            for note in notes_on(each, f"{file}, in {kind}, number")
         ]
         rules = [*_respellings(settings), *(r for each in by_kind.values() for r in each.read)]
         is_clean = settings.get("cleanUrls")
@@ -135,7 +137,7 @@ def _route(entry: dict[str, Any]) -> Rule | None:
 def _patterns(path: str) -> tuple[LinearPattern | None, LinearPattern | None, list[str]]:
     """The pattern of a path, the paths that it excepts, and the names of its placeholders."""
     if re.search(r"(?<!\\)\{", _PART.sub("", path)):
-        raise ValueError("a group in braces")
+        raise BadRule("we cannot read its group in braces")
     regex, exceptions, names, end = "", list[str](), list[str](), 0
     for part in _PART.finditer(path):
         slash, name, own, unnamed, times = part.groups()

@@ -104,7 +104,7 @@ class Comparison:
         self, dead: set[Node], others: set[Node], pages: Pages
     ) -> dict[Node, Fault]:
         """Most parameters only sort or filter, so a page must itself show that it is missing."""
-        has_real_values = others or self._has_a_download
+        has_real_values = others or (dead and self._has_a_download)
         if self._missing.is_the_index or self._missing.is_a_wall or not has_real_values:
             return {}
         if self._missing.look.sounds_missing:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from crawler.parse.document import Role
 from crawler.rules.actions import gives_a_command
+from crawler.rules.media import names_an_image
 from crawler.rules.refresh import read_refresh
 
 Attributes = Mapping[str, str | None]
@@ -62,7 +63,6 @@ _SHARED_IMAGES = {
 }
 _NEEDS_A_SOURCE = {"img", "script", "source", "audio", "video", "embed", "track"}
 _is_a_path = re.compile(r"(?:https?:|\.{0,2})/|[\w./%-]+\.\w{2,4}$").match
-_names_an_image = re.compile(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp)(?:\?|$)").search
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*)", re.ASCII)
 
 
@@ -132,7 +132,7 @@ def _candidates(tag: str, attributes: Attributes) -> Iterator[tuple[str, str | N
         yield "background", attributes.get("background"), Role.IMAGE
     elif "-" in tag and _is_a_path(source := attributes.get("src") or ""):
         # Only a custom element's own script knows what it does with anything but an image.
-        yield "src", source, Role.IMAGE if _names_an_image(source) else _LOADED | Role.OPTIONAL
+        yield "src", source, Role.IMAGE if names_an_image(source) else _LOADED | Role.OPTIONAL
 
 
 def _link_role(attributes: Attributes) -> int:

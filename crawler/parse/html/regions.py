@@ -39,6 +39,7 @@ class _Part(NamedTuple):
     region: Region
     element: LexborNode | None = None  # that opens it, which tells two menus apart
     is_content: bool = False  # inside `<main>` or `<article>`, whose header is part of the text
+    listed_title: LexborNode | None = None  # inside an `<article>` that is another page's post
 
     @property
     def key(self) -> int:
@@ -64,12 +65,12 @@ class Regions:
         return element is None or any(each.tag in HEADINGS for each in element.traverse())
 
     def place_of(self, node: LexborNode) -> tuple[Region, str]:
-        """Its region, and the text of the last heading there."""
+        """Its region, and the last heading there. In a list of posts, that is the post's title."""
         for each in filterfalse(_is_a_byline, self._unsorted):
             self._last_heading[self._part_of(each).key] = each
         self._unsorted.clear()
         part = self._part_of(node)
-        heading = self._last_heading.get(part.key)
+        heading = part.listed_title or self._last_heading.get(part.key)
         return part.region, marks.unmarked(title_of(heading)) if heading else ""
 
     def _part_of(self, node: LexborNode) -> _Part:
@@ -93,15 +94,27 @@ def _is_a_byline(heading: LexborNode) -> bool:
     return before is not None and before.tag in ("h1", "h2", "h3")
 
 
+def _listed_title(article: LexborNode) -> LexborNode | None:
+    """Its first heading, if that is a link to another page and is not in this page's title."""
+    heading, title = article.css_first(",".join(HEADINGS)), article.parser.css_first("title")
+    if not (heading and title and heading.css_first("a[href]:not([href*='#'])")):
+        return None
+    return None if marks.unmarked(title_of(heading)) in title_of(title) else heading
+
+
 def _inside(element: LexborNode, outer: _Part) -> _Part:
     """The part that an element's children are in, if the element itself is in `outer`."""
     tag, attributes = element.tag or "", element.attributes
     role = attributes.get("role") or ""
-    if "main" in (tag, role) or (tag == "article" and outer.region is Region.BODY):
+    if "main" in (tag, role):
         return _TEXT._replace(is_content=True)
+    if tag == "article" and outer.region is Region.BODY:
+        return _TEXT._replace(is_content=True, listed_title=_listed_title(element))
     region = _BY_ROLE.get(role) or _BY_TAG.get(tag)
     if outer.is_content:
-        region = region if region in (Region.NAV, Region.ASIDE) else None
+        # Some themes wrap the page's one footer in `<main>` too.
+        is_of_the_page = role == "contentinfo" or attributes.get("id") == tag == "footer"
+        region = region if is_of_the_page or region in (Region.NAV, Region.ASIDE) else None
     elif region is None and tag not in ("html", "body"):
         names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}".lower().split()
         region = next(filter(None, (_BY_NAME.get(_QUALIFIER.sub("", n)) for n in names)), None)

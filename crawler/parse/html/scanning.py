@@ -7,7 +7,7 @@ from functools import cache, partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
-from crawler.parse.code import fragments_named
+from crawler.parse.code import data_entries_in, fragments_named
 from crawler.parse.document import (
     Body,
     Document,
@@ -86,6 +86,8 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     if status == 404:
         return Document(kind=PageKind.NOT_FOUND)
     handled_by_script = {name for script in scripts for name in fragments_named(script)}
+    if _has_scripts(elements):
+        handled_by_script |= data_entries_in(text)
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
