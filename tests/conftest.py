@@ -1,5 +1,6 @@
 import asyncio
 import os
+import pickle
 import shutil
 import socket
 import ssl
@@ -14,6 +15,7 @@ from crawler.fetch import retry
 from crawler.fetch.http import dns as name_lookups
 from crawler.fetch.http.dns import PROBE_NAME
 from crawler.fetch.throttle import backoff as pace
+from crawler.parse import pool, worker
 from tests.sites import MISSING, Site
 
 
@@ -26,6 +28,23 @@ def _hurried_and_isolated(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.lower().endswith("_proxy") or name.startswith(("CRAWLER_", "GIT", "GH_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _parsed_in_a_thread(monkeypatch, request):
+    """Starting parser processes would take half of the suite's time, so few tests have them.
+
+    Calls and answers are still pickled, as they are on their way to a process and back.
+    """
+    if request.node.get_closest_marker("with_processes"):
+        return
+    answer_to = worker.answer_to
+
+    def copy_of(value):
+        return pickle.loads(pickle.dumps(value))
+
+    monkeypatch.setattr(pool, "can_start_children", lambda: False)
+    monkeypatch.setattr(worker, "answer_to", lambda call: copy_of(answer_to(copy_of(call))))
 
 
 @pytest.fixture(autouse=True)

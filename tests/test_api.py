@@ -14,6 +14,8 @@ from crawler.parse.pool import ParserPool
 from crawler.system.tasks import ungrouped
 from tests.sites import SILENCE, Reply, broken, links, status
 
+pytestmark = pytest.mark.with_processes
+
 
 def leftovers():
     me = psutil.Process()

@@ -13,6 +13,8 @@ from crawler.api import checker as checking
 from crawler.fetch.hosts import Host
 from tests.sites import SILENCE, Reply, after, first_then, redirect, status
 
+pytestmark = pytest.mark.with_processes
+
 OPEN = Config(allow_private=True)
 
 

@@ -14,6 +14,8 @@ import pytest
 from crawler import Config, UsageError, audit, audit_sites, check, format_report
 from tests.sites import first_then, found, links, status
 
+pytestmark = pytest.mark.with_processes
+
 TOKEN = "lamp-oil-7731-wick"
 
 

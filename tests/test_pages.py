@@ -8,6 +8,8 @@ import pytest
 from crawler import Config, Crawl, UnreadableError, UsageError, audit
 from tests.sites import Reply, found, links, prose, redirect, status, urlset
 
+pytestmark = pytest.mark.with_processes
+
 
 def article(title, *hrefs):
     return f"<h1>{title}</h1>{prose(title)}{links(*hrefs)}"

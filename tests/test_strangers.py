@@ -11,6 +11,8 @@ from crawler.config import EXTENSIONS
 from crawler.config.found import vetted
 from tests.sites import found, links
 
+pytestmark = pytest.mark.with_processes
+
 SECRET = "Authorization: Bearer dummy-secret-4711"
 
 

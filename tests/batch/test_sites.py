@@ -11,6 +11,8 @@ from crawler import Config, UsageError, audit_sites, read_site_list
 from crawler.batch.tasks import tasks_for
 from tests.sites import SILENCE, Reply, first_then, links
 
+pytestmark = pytest.mark.with_processes
+
 
 def reports_in(folder):
     reports = (json.loads(path.read_text()) for path in Path(folder).glob("*.json"))

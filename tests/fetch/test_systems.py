@@ -22,6 +22,8 @@ from crawler.fetch.http.connections import Connections
 from crawler.parse.pool import ParserPool
 from tests.sites import SILENCE, Reply, after, broken, found, links
 
+pytestmark = pytest.mark.with_processes
+
 
 def resolver(monkeypatch, answer_for_the_name):
     others = socket.getaddrinfo

@@ -13,6 +13,8 @@ from crawler.parse.pool import ParserPool, TooComplexError
 from crawler.rules.media import Media
 from tests.sites import broken, links
 
+pytestmark = pytest.mark.with_processes
+
 
 @pytest.fixture
 async def scan():

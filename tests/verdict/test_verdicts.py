@@ -332,6 +332,7 @@ async def test_a_page_that_inflates_past_the_limit(serve):
     ["<div>" * 300_000, "<p>" + "".join(f"<b id={n}>" for n in range(4000)) + "<p>x" * 4000],
     ids=["time", "memory"],
 )
+@pytest.mark.with_processes
 async def test_a_page_that_overwhelms_its_parser_costs_only_itself(serve, monkeypatch, page):
     monkeypatch.setattr(limits, "PARSE_SECONDS", 1.5)
     others = {f"/{n}": links("gone") for n in range(30)}
