@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Mapping, Set
 from dataclasses import dataclass, field
 
+from crawler import urls
 from crawler.core.jobs import Job, Response
 from crawler.files.apps import Apps
 from crawler.files.evidence import Evidence
 from crawler.files.folder import Folder
 from crawler.files.generators.pages import GeneratedPage
+from crawler.files.hosted import HostedFolder
 from crawler.files.sources import pages
 from crawler.files.sources.dialects import BuiltPage
 from crawler.parse import readers
@@ -29,11 +31,18 @@ class FolderBackend:
     built: Mapping[str, GeneratedPage] = field(default_factory=dict)  # by URL
     evidence: Evidence | None = None  # for a folder of sources
     apps: Apps | None = None
+    hosted: tuple[HostedFolder, ...] = ()  # the innermost first
     # By their folders, the READMEs that GitHub shows where a web host would show an index.html.
     readmes: tuple[tuple[str, str], ...] = ()
 
     async def send(self, job: Job) -> Response:
-        return self.folder.fetch(job, pdf=self.reads_pdf)
+        response = self.folder.fetch(job, pdf=self.reads_pdf)
+        hosted = self.hosted_at(job.url)
+        has_no_file = hosted and not self.folder.file_of(urls.without_fragment(job.url))
+        return (hosted.answer(job) if hosted and has_no_file else None) or response
+
+    def hosted_at(self, url: str) -> HostedFolder | None:
+        return next((each for each in self.hosted if url.startswith(each.base)), None)
 
     def options_for(self, url: str, media: Media, usual: ParseOptions) -> ParseOptions:
         options, base = usual._replace(has_templates=self.has_templates), self.folder.base

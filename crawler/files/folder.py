@@ -123,9 +123,9 @@ class Folder:
 
     def _redirected(self, url: str) -> str | None:
         """Where a rule sends it within the folder, even if there is a file."""
-        rule = self.rules.first_match(url, "/" + url.removeprefix(self.base))
+        rule = self._rule_for(url)
         if rule and rule.forced and 300 <= rule.status < 400 and rule.target.startswith("/"):
-            return self.base + rule.target[1:]
+            return urls.origin_of(self.base) + rule.target
         return None
 
     def may_be_computed(self, url: str) -> bool:
@@ -205,19 +205,26 @@ class Folder:
         names = INDEXES if self.shows_html else ()
         return next(filter(None, (self._file((*folder, name)) for name in names)), None)
 
-    def _by_rule(self, url: str, has_file: bool) -> Response | None:
-        # The rules may be written for the host's root, or for the folder's.
+    def _rule_for(self, url: str) -> Rule | None:
+        """It may be written for the host's root or the folder's. Its target gets the former."""
         path, prefix = urls.path_of(url), urls.path_of(self.base)[:-1]
-        if rule := self.rules.first_match(url, path):
-            prefix = ""
-        rule = rule or (prefix and self.rules.first_match(url, path[len(prefix) :])) or None
-        return self._obeyed(rule, url, prefix) if rule and (rule.forced or not has_file) else None
+        if (rule := self.rules.first_match(url, path)) or not prefix:
+            return rule
+        rule = self.rules.first_match(url, path[len(prefix) :])
+        if rule is None or urls.is_web(rule.target) or rule.target.startswith(f"{prefix}/"):
+            return rule
+        return rule._replace(target=prefix + rule.target)
 
-    def _obeyed(self, rule: Rule, url: str, prefix: str) -> Response | None:
+    def _by_rule(self, url: str, has_file: bool) -> Response | None:
+        rule = self._rule_for(url)
+        if rule is None:
+            return None
+        is_answered = has_file or (self.may_be_computed(url) and not rule.needs_a_file)
+        if is_answered and not rule.forced:
+            return None
         if rule.status >= 400:
             return Response(Reply(rule.status))
-        is_prefixed = urls.is_web(rule.target) or rule.target.startswith(f"{prefix}/")
-        location = urls.normalise(rule.target if is_prefixed else prefix + rule.target, url)
+        location = urls.normalise(rule.target, url)
         if location is None:
             return Response(Failure(Fault.BAD_LOCATION, rule.status))
         entry, again = self.find(location), self.rules.first_match(location, urls.path_of(location))

@@ -64,7 +64,7 @@ class Generated:
             given = base_url if generator is largest and urls.is_web(base_url or "") else None
             address = urls.normalise(given or generator.address)
             if address and urls.is_web(address):
-                site = OwnSite(address.removesuffix("/") + "/", generator, self._folder.base)
+                site = OwnSite(address.removesuffix("/") + "/", generator, self._folder)
                 if site.fits(self._full_links(generator, urls.site_of(address))):
                     yield site
 

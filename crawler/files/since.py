@@ -21,6 +21,7 @@ from crawler.files.git.repository import Repositories, Repository
 from crawler.files.git.revisions import Revision
 from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
+from crawler.files.static_hosts.wrangler import NAMES
 from crawler.model import Entry, Reason, Report
 from crawler.rules.media import media_of_name
 from crawler.start.base import Start
@@ -28,7 +29,7 @@ from crawler.system import git
 from crawler.verdict.tally import tally_links
 
 # Beside the pages, these are read as files. Any other is read from git, if at all.
-_SETTINGS = (".gitignore", "_redirects", "CNAME", ".toml", "vercel.json", ".css", ".xml")
+_SETTINGS = (".gitignore", "_redirects", "CNAME", ".toml", "vercel.json", ".css", ".xml", *NAMES)
 _UNREADABLE = (Reason.UNAVAILABLE, Reason.TOO_LARGE, Reason.TOO_COMPLEX)
 
 

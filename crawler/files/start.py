@@ -24,6 +24,7 @@ from crawler.files.folder import INDEXES, Folder
 from crawler.files.generated import Generated
 from crawler.files.generators.discovery import discover
 from crawler.files.git.repository import Repositories
+from crawler.files.hosted import HostedFolder, as_hosted
 from crawler.files.project import Project
 from crawler.files.site import FileSite
 from crawler.files.skipping import with_documentation_only, with_skipped
@@ -203,15 +204,7 @@ async def _with_built(
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
-    folder = replace(folder, base=base, clean_urls=address.clean_urls, rules=hosting.rules)
-    folder = replace(
-        folder,
-        files=[parts for parts in contents.files if parts not in hosting.withheld],
-        ignores_last_slash=hosting.ignores_last_slash,
-        ignores_case=hosting.ignores_case,
-        withheld=hosting.withheld,
-        functions=hosting.functions,
-    )
+    folder = as_hosted(replace(folder, base=base, clean_urls=address.clean_urls), hosting)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
     if is_kept and not contents.has_sources and (unread := len(contents.sources())):
@@ -259,13 +252,16 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
         site = await asyncio.to_thread(generated.added_to, site)
         site = replace(site, seeds=[*site.seeds, *dead_symlinks(site, folder, project)])
         repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
+        apps = Apps(project)
+        site, hosted = await asyncio.to_thread(_with_hosted_folders, site, folder, apps)
         backend = replace(
             backend,
             has_templates=True,
-            site_roots=_site_roots(folder),
+            site_roots=(*(each.base for each in hosted), *_site_roots(folder)),
             built=generated.by_url,
             evidence=Evidence(project, repository),
-            apps=Apps(project),
+            apps=apps,
+            hosted=hosted,
             readmes=_readmes_beside_indexes(folder),
         )
     listed = list(map(folder.url_of, pages))
@@ -278,6 +274,18 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
         seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
         problems=[*site.problems, *problems],
     )
+
+
+def _with_hosted_folders(
+    site: FileSite, folder: Folder, apps: Apps
+) -> tuple[FileSite, tuple[HostedFolder, ...]]:
+    """The site with the notes on their hosts' rules, and those folders."""
+    hosted, notes = list[HostedFolder](), list(site.notes)
+    for path in reversed(apps.published.kept_in_git()):
+        hosting = hosting_of(tree := site.published_tree_at(folder.tree.root / path))
+        hosted.append(HostedFolder.of(folder, tuple(path.split("/")), tree, hosting))
+        notes += hosting.notes
+    return replace(site, notes=notes), tuple(hosted)
 
 
 def _pages_to_read(site: FileSite, plan: _Plan) -> tuple[FileSite, list[Parts], set[Parts]]:

@@ -334,3 +334,30 @@ async def test_the_note_on_a_rule_says_what_is_wrong_with_it(files, rule, reason
     files({"index.html": "Home", "_redirects": rule})
     (note,) = (await audit("site")).notes
     assert note.endswith(f"line 1: this rule is not obeyed, since {reason}")
+
+
+async def test_a_generators_address_may_be_the_one_at_which_the_root_is_published(repository):
+    settings = {"_config.yml": "url: https://pottery.org", "CNAME": "pottery.org"}
+    repository(settings | {"index.html": links("a.html", "b/", "gone.html"), "a.html": "A"})
+    repository({"b/index.html": "B"})
+    assert [f.url for f in (await audit(".")).broken] == ["https://pottery.org/gone.html"]
+
+
+async def test_a_function_wins_over_a_rewrite_as_a_file_does(files):
+    settings = vercel("/(.*)", "/public/$1", "rewrites") | {"api/[slug].js": ""}
+    files(settings | {"site/index.html": links("/api/rye")}, folder=".")
+    (finding,) = (await audit("site")).findings
+    assert finding.verdict == "unverified"
+
+
+async def test_a_published_folder_is_served_as_by_its_host_in_an_audit_of_the_repository(
+    repository,
+):
+    pages = {
+        "site/index.html": links("/rye", "/Rye/", "/rye#crust", "/rye#crumb", "/gone"),
+        "site/rye.html": "<h2 id=crust>Crust</h2>",
+        "site/parts/menu.html": links("/rye", "/contact/"),
+    }
+    repository(pages | {"netlify.toml": NETLIFY.format("site"), "README.md": "# Bakery"})
+    repository({f"notes/{number}.md": "A note" for number in range(4)})
+    assert broken(await audit(".")) == {"/site/rye#crumb", "/site/gone", "/site/contact/"}

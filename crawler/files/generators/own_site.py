@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 
 from crawler import urls
 from crawler.core.scope import path_under
+from crawler.files.folder import Folder
 from crawler.files.generators.generator import Generator, key_of
 from crawler.files.generators.inference import is_wholesale
 from crawler.files.generators.resolution import Found, Missing
@@ -24,26 +25,27 @@ class OwnSite:
 
     address: str
     generator: Generator
-    root: str  # the URL of the project
+    folder: Folder  # the project, which may itself stand at that address
 
     def respelt(self, url: str) -> str | None:
         """None if the sources cannot tell, and then it is a link to another site like any other."""
         rest = path_under(self.address, url)
         route = unquote(rest.partition("?")[0].partition("#")[0]) if rest else ""
         page = self.generator.any_page
-        if not route.strip("/") or page is None:
+        if not route.strip("/") or page is None or self.folder.find(urls.without_fragment(url)):
             return None
         match self.generator.resolve(page, f"/{route}", _AS_HTML):
             case Found(path=file) if file in self.generator.pages or not may_be_a_route(route):
                 return self._url_of(file)
             case Missing(path=file) if self._is_ours(route):
-                return None if self.generator.project.has(file) else self._url_of(file)
+                is_elsewhere = not self.generator.project.has(file) and self._url_of(file) != url
+                return self._url_of(file) if is_elsewhere else None
         return None
 
     def fits(self, addresses: Iterable[str]) -> bool:
         """Whether the project's full links bear our rules out. If most fail, they are wrong."""
         files = {self.respelt(address) for address in addresses} - {None}
-        names = (unquote(str(url).removeprefix(self.root)) for url in files)
+        names = (unquote(str(url).removeprefix(self.folder.base)) for url in files)
         failed = sum(not self.generator.project.has(name) for name in names)
         return not is_wholesale(failed, len(files) - failed)
 
@@ -63,7 +65,7 @@ class OwnSite:
         return _ending_of(route) in endings - {""}
 
     def _url_of(self, file: str) -> str:
-        return self.root + quote(file, urls.UNESCAPED, errors="surrogateescape")
+        return self.folder.base + quote(file, urls.UNESCAPED, errors="surrogateescape")
 
 
 def _ending_of(route: str) -> str:

@@ -74,7 +74,7 @@ def _notes_on_other_hosts(tree: FileTree) -> list[str]:
     ]
 
 
-def rules_in(name: str, text: str, *, on_cloudflare: bool = False) -> list[Rule]:
+def rules_in(name: str, text: str) -> list[Rule]:
     """Those that can be read in any host's file, whichever folder it publishes."""
     import tomllib
 
@@ -84,8 +84,7 @@ def rules_in(name: str, text: str, *, on_cloudflare: bool = False) -> list[Rule]
         if name.endswith("vercel.json"):
             by_kind = vercel.rules_in_json(json.loads(text))
             return [rule for each in by_kind.values() for rule in each.read]
-        read = cloudflare.rules_in_lines if on_cloudflare else netlify.rules_in_lines
-        return read(text).read
+        return netlify.rules_in_lines(text).read
     return []
 
 

@@ -1,16 +1,14 @@
-"""In a whole repository: which folder its host publishes, and by what rules."""
+"""In a whole repository: which folder its host publishes."""
 
 import contextlib
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
 
-from crawler import urls
-from crawler.files.project import Project, folders_above, join
+from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
-from crawler.files.static_hosts.hosting import rules_in
-from crawler.files.static_hosts.rules import RedirectRules
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler
+
+_SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
 
 
 class PublishedFolders:
@@ -19,41 +17,28 @@ class PublishedFolders:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._named_in = cache(lambda folder: dict(self._outputs_in(folder)))
-        self._rules = cache(self._rules_of)
 
     def builder_of(self, file: str) -> str | None:
         """The settings file by which the host publishes a build, and not the file as it is."""
         built = (name for name, output in self._above(file) if not self._project.has(output))
         return next(built, None)
 
-    def is_redirected(self, page: str, missing: str) -> bool:
-        """Whether a rule for the page's site sends a missing path to a file or to another site."""
-        for settings, output in self._above(page):
-            if output and page.startswith(f"{output}/") and missing.startswith(f"{output}/"):
-                path = missing.removeprefix(output)
-                rule = self._rules(settings, output).first_match(urls.FOLDER_ORIGIN + path, path)
-                if rule and rule.status < 400:
-                    target = join(output, rule.target.partition("#")[0].partition("?")[0])
-                    is_there = self._project.has(target) or self._project.has(f"{target}.html")
-                    return is_there or urls.is_web(rule.target)
-        return False
+    def kept_in_git(self) -> list[str]:
+        """The published folders that need no build, since the repository has them."""
+        homes = {folder_of(file) for file in self._project.files if file.endswith(_SETTINGS)}
+        outputs = {output for home in homes for output in self._named_in(home).values()}
+        return sorted(output for output in outputs if output and self._project.is_folder(output))
 
     def _above(self, file: str) -> Iterator[tuple[str, str]]:
         return (pair for folder in folders_above(file) for pair in self._named_in(folder).items())
 
     def _outputs_in(self, folder: str) -> Iterator[tuple[str, str]]:
         """Each host's settings file in a folder, with the folder that it publishes."""
-        for name in (*NAMES, "netlify.toml", "vercel.json"):
+        for name in _SETTINGS:
             with contextlib.suppress(UnreadableSettings):
                 text = self._project.text(file := join(folder, name))
                 if output := text and _output_in(name, text):
                     yield file, join(folder, output)
-
-    def _rules_of(self, settings: str, output: str) -> RedirectRules:
-        on_cloudflare = settings.endswith(NAMES)
-        files = [join(output, "_redirects"), *(() if on_cloudflare else [settings])]
-        found = (rules_in(f, self._project.text(f), on_cloudflare=on_cloudflare) for f in files)
-        return RedirectRules(chain.from_iterable(found))
 
 
 def _output_in(name: str, text: str) -> str:
