@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
+from crawler.compare.paging import Lists
 from crawler.coverage import Address, Coverage
-from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report
+from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report, Source
 from crawler.rules.minhash import SIZE, has_most_of, hashes_in
 
 _PAGES_OF_A_NOTICE = 2
@@ -36,7 +37,7 @@ class Fate(Enum):
     """What became of an earlier entry that the report lacks."""
 
     MENDED = auto()  # its page was read again and no longer has the fault, or it was deleted
-    LEFT = auto()  # its page is no part of the site any more
+    LEFT = auto()  # its page is no part of the site any more, or its post no part of the list
     UNKNOWN = auto()
 
 
@@ -49,20 +50,30 @@ class Comparison:
         self._report = report = _with_doubts(report, earlier.report) if earlier.report else report
         respelling = Respelling(report, self.current, ignored)
         self._dates = {now: date for e, date in earlier.entries.items() for now in respelling.of(e)}
-        fates = _Fates(report, earlier.report)
+        before = earlier.report or replace(report, findings=())
+        lists = Lists(before)
+        fates = _Fates(report, earlier.report, lists)
         self._carried_before = {
             Entry(*row[:3]) for row in (earlier.report.carried if earlier.report else ())
         }
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
 
         # The rest is by fault, which is a target with its reason.
-        before = earlier.report or replace(report, findings=())
+        self._lists = Lists(report)
         self._passages = {
             (relative(f.url, before.site), f.reason): {each.passage for each in f.sources} - {None}
             for f in before.findings
         }
+        self._as_written = {
+            (each.passage, each.href, f.reason): f.first_seen or before.started_at
+            for f in before.findings
+            for each in f.sources
+            if each.passage
+        }
         self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
-        self._vacated = Counter(e[1:] for e, fate in self.fates.items() if fate is not Fate.UNKNOWN)
+        # A link has not moved to another page just because a list has stopped showing it.
+        left = {entry for entry, fate in self.fates.items() if fate is not Fate.UNKNOWN}
+        self._vacated = Counter(entry[1:] for entry in left - _on_lists(before, lists))
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
         self._first_seen = {entry[1:]: date for date, entry in dated}
 
@@ -99,19 +110,37 @@ class Comparison:
         has_only_moved = len(new) <= self._vacated[fault]
         if has_only_moved or self._pages[fault] >= TEMPLATE_PAGES:
             new = ()
-        date = self._first_seen.get(fault) or self._report.started_at
+        dates = (self._first_seen.get(fault), *(() if new else self._slid(finding).values()))
+        date = next(filter(None, dates), self._report.started_at)
         return replace(finding, known=not new, new_pages=new, first_seen=date)
 
     def _repeating_pages(self, finding: Finding, target: str) -> set[str]:
         """Those that only show a known link again, as a list shows a post under its heading."""
         known = self._passages.get((target, finding.reason), set())
-        repeats = finding.repeats if known else ()
+        repeats = {*(finding.repeats if known else ()), *self._slid(finding)}
         others = {s.page for s in finding.sources if s.passage not in known and s not in repeats}
         return {source.page for source in finding.sources} - others
 
+    def _slid(self, finding: Finding) -> dict[Source, str | None]:
+        """Its known places on lists, with dates. A relative link has a target on each list."""
+        keys = {each: (each.passage, each.href, finding.reason) for each in finding.sources}
+        return {
+            source: self._as_written[key]
+            for source, key in keys.items()
+            if key in self._as_written and self._lists.shows_a_post_at(source)
+        }
+
+
+def _on_lists(report: Report, lists: Lists) -> set[Entry]:
+    found = set[Entry]()
+    for finding in report.findings:
+        pages = {each.page for each in finding.sources if lists.shows_a_post_at(each)}
+        found.update(e for page, e in entries_of(finding, report.site).items() if page in pages)
+    return found
+
 
 class _Fates:
-    def __init__(self, report: Report, earlier: Report | None) -> None:
+    def __init__(self, report: Report, earlier: Report | None, lists: Lists) -> None:
         self._coverage = coverage = report.coverage or Coverage()  # then nothing can be shown
         self._site = site = report.site
         read = (*(a.url for a in (*coverage.pages, *coverage.others)), *coverage.files)
@@ -123,6 +152,11 @@ class _Fates:
         now, then = _pages_of(report), _pages_of(earlier)
         shared = now.keys() & then.keys()
         self._replaced = {url for url in shared if has_replaced(now[url], then[url])}
+        # A recheck's coverage has no pages, and has named such links as unchecked.
+        texts = {relative(a.url, site): a.minhash for a in (*coverage.pages, *coverage.others)}
+        old_site = earlier.site if earlier else site
+        pushed_on = lists.pushed_on(lambda url: texts.get(relative(url, old_site))) if texts else ()
+        self._pushed_on = {relative(url, old_site) for url in pushed_on}
         was_a_notice = earlier is not None and earlier.earlier_pages
         if report.earlier_pages and (was_a_notice or shared == self._replaced):
             # Only a notice is left of the site, so all else just seems to be missing.
@@ -145,8 +179,9 @@ class _Fates:
         page, mark, _ = entry.target.partition("#")
         if entry.reason == Reason.FORBIDDEN and page in self._met:
             return Fate.UNKNOWN  # the link is still there, and only the setting has gone
-        is_checked = self._unchecked.isdisjoint((entry.target, page, page + mark))
-        return Fate.MENDED if is_checked else Fate.UNKNOWN
+        if not self._unchecked.isdisjoint((entry.target, page, page + mark)):
+            return Fate.UNKNOWN
+        return Fate.LEFT if entry.target in self._pushed_on else Fate.MENDED
 
 
 def _pages_of(report: Report | None) -> dict[str, Address]:

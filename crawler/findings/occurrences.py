@@ -79,7 +79,8 @@ def places_of(node: Node, judged: Judged, located: Located) -> list[Place]:
         found = located[page].get(node.url, ()) if page in located else ()
         if len(found) > 1:
             alike = [o for o in found if o.role & telling in kinds]
-            found = list(dict.fromkeys(alike or found))
+            # What a visitor sees comes before its copy in a `<meta>`.
+            found = sorted(dict.fromkeys(alike or found), key=lambda o: o.element == "meta")
         places += [Place(page, occurrence) for occurrence in found] or [Place(page)]
     return places
 

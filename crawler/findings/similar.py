@@ -124,6 +124,8 @@ def _fitting(missing: str, candidates: list[str]) -> list[str]:
     if len(candidates) > _MANY:
         return candidates
     others = [url for url in candidates if urls.path_of(url) != urls.path_of(missing)]
+    if urls.query_of(missing):  # it is likelier to be at fault than a last slash is
+        others = [url for url in others if url.rstrip("/") != missing.partition("?")[0].rstrip("/")]
     others = [url for url in others if _kind_of_file(url) == _kind_of_file(missing)]
     for query in (urls.query_of(missing), ""):
         if fitting := [url for url in others if urls.query_of(url) == query]:

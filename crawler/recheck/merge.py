@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from crawler.compare.comparison import Comparison, Earlier, has_replaced
+from crawler.compare.paging import Lists
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.site import Site
 from crawler.core.verdicts import ARRIVES
 from crawler.coverage import Address, Coverage
 from crawler.model import Finding, Reason, Recheck, Report, Summary, Verdict
-from crawler.recheck.paging import moved_by_paging
 from crawler.recheck.plan import coverage_of, faults_of, is_in_a_sitemap, links_of
 from crawler.report.wording import count, short
 from crawler.rules.results import Redirect, RedirectKind
@@ -28,6 +29,7 @@ class _Pages(NamedTuple):
     gone: set[str]  # the addresses from which they are redirected
     missing: set[str]  # whether deleted, renamed or just down, which only an audit can tell
     replaced: set[str]  # by an error or a notice, whose anchors say nothing
+    views: set[str]  # those that the audit found to be faceted
 
     @property
     def settled(self) -> set[str]:
@@ -56,17 +58,22 @@ def merged(earlier: Report, now: Report, graph: LinkGraph, site: Site) -> Report
         notes=(*_notes(earlier), *audit.notes),
         summary=_summary(earlier, now, pages, findings, coverage),
         not_checked=dict(Counter(earlier.not_checked) + _newly_skipped(earlier, now)),
-        recheck=replace(audit, pages=now.summary.pages),
+        recheck=replace(audit, pages=now.summary.pages - len(pages.views & pages.read)),
         findings=findings,
     )
     # A link is fixed only by what this crawl has seen, so the comparison gets only that.
     anchors = {f"{url}#" for url in pages.replaced}
-    unseen = pages.missing | anchors | moved_by_paging(earlier, graph)
+    unseen = pages.missing | anchors | Lists(earlier).pushed_on(partial(_text_of, graph))
     seen = Coverage(
         files=(*pages.settled, *_old_addresses(earlier, now)),
         unchecked=tuple(set(coverage_of(now).unchecked) - pages.gone | unseen),
     )
     return replace(_compared(replace(whole, coverage=seen), earlier), coverage=coverage)
+
+
+def _text_of(graph: LinkGraph, url: str) -> str | None:
+    page = graph.by_url.get(url)
+    return graph.store.about(page.number).minhash if page else None
 
 
 def _compared(report: Report, earlier: Report) -> Report:
@@ -92,7 +99,8 @@ def _with_spared_links(now: Report, site: Site) -> Report:
 
 
 def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pages:
-    pages, judge = _Pages(set(), set(), set(), set()), LinkJudge(graph, site)
+    views = set(site.revisit.views if site.revisit else ())
+    pages, judge = _Pages(set(), set(), set(), set(), views), LinkJudge(graph, site)
     then = {page.url: page for page in coverage_of(earlier).pages}
 
     def stands_in(page: Node, url: str) -> bool:
@@ -135,11 +143,16 @@ def _findings(earlier: Report, now: Report, pages: _Pages) -> tuple[Finding, ...
     """Those of the pages that were read again, and the earlier ones of all other pages."""
     settled, old_addresses = pages.settled | pages.missing, _old_addresses(earlier, now)
     found: dict[str, Finding] = {}
+    reported = {(finding.url, page) for finding in earlier.findings for page in finding.pages}
     for finding in faults_of(now):
         page, is_an_anchor, _ = finding.url.partition("#")
         if is_an_anchor and page in pages.replaced:
             continue
-        if sources := tuple(each for each in links_of(finding) if each.page in pages.read):
+        # The audit has left out the places on views that only repeat others.
+        views = pages.views.intersection(finding.pages)
+        repeats = {view for view in views if (finding.url, view) not in reported}
+        on_pages_read = (each for each in links_of(finding) if each.page in pages.read)
+        if sources := tuple(each for each in on_pages_read if each.page not in repeats):
             found[finding.url] = replace(finding, sources=sources)
         elif finding.url in old_addresses:
             found[finding.url] = finding

@@ -106,12 +106,13 @@ def _data(report: Report, reword: Callable[[str], str]) -> dict[str, Any]:
         (printable(target), sorted({printable(entry.page) for entry in entries}))
         for target, entries in wording.fixed_links(report).items()
     ]
+    no_pages = set(report.coverage.files if report.coverage else ())
     reasons = sorted({finding.reason for finding in report.findings if finding.reason})
     return {
         "site": report.site,
         "started": report.started_at,
         "tracking": TRACKING,
-        "pages": list(pages),
+        "pages": [(*page, page[0] in no_pages) for page in pages],
         "causes": causes,
         "fixed": fixed,
         "labels": {reason: label_of(reason) for reason in reasons},

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from crawler import Config, audit, compare_reports, format_report, read_report, write_report
-from tests.sites import links, plain, status
+from tests.sites import links, plain, prose, status
 
 POSTS = {f"/post/{n}": "Text" for n in range(6)}
 PAGES = {"/": links("a", "b", "blog"), "/a": links("gone"), "/b": "Fine", "/blog": links(*POSTS)}
@@ -151,3 +151,30 @@ async def test_a_comparison_names_what_was_fixed_and_counts_what_is_known(month)
     report = await month({"/b": links("new")})
     assert "/lost  was not-found, on /b" in format_report(report, "text")
     assert "1 new broken link; 1 known broken link." in format_report(report, "markdown")
+
+
+def blog(front, second, added=""):
+    """Two pages of a list, which show the posts with these numbers."""
+    texts = {n: prose(n) for n in range(5)} | {0: links("/vouchers", "#tips") + prose(0)}
+    texts[4] += added
+    posts = {f"/post/{n}": f"<title>Note {n}</title><h1>Note {n}</h1>{texts[n]}" for n in texts}
+    posts["/post/0"] += "<h2 id=tips>Tips</h2>"
+
+    def listing(numbers):
+        cards = (f"<a href=/post/{n}><h2>Note {n}</h2></a>{texts[n]}" for n in numbers)
+        return "<title>Blog</title>" + "".join(f"<div class=card>{card}</div>" for card in cards)
+
+    menu = f"<nav>{links('/older', *posts)}</nav>"
+    return posts | {"/a": "Fine", "/blog": listing(front) + menu, "/older": listing(second)}
+
+
+async def test_a_link_that_a_list_has_lost_has_not_moved_to_a_new_post(month):
+    await month(blog([1, 0], [2]))
+    report = await month(blog([3, 1], [2], added='<a href="/vouchers">gift cards</a>'))
+    assert [f.known for f in report.findings if f.url.endswith("/vouchers")] == [False]
+
+
+async def test_a_relative_link_that_slides_down_a_list_is_neither_fixed_nor_new(month):
+    await month(blog([1, 0], [2]))
+    report = await month(blog([3, 1], [0, 2]))
+    assert (report.fixed, report.exit_status) == ((), 0)

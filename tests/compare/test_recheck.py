@@ -368,3 +368,13 @@ async def test_an_orphan_is_not_fixed_by_being_rechecked(serve):
     again = await audit("first.json")
     assert found(again) == found(first) and found(first)["/alone"] == "warning orphan"
     assert not again.fixed
+
+
+async def test_a_view_that_is_read_again_counts_as_no_page(serve):
+    menu = links("/dead", "/list", "/list?sort=a", "/list?sort=b", "/list?sort=c")
+    pages = {"/": menu, "/list": menu + prose(1)}
+    site = await serve(pages, lambda r: pages["/list"] + links("/print") if r.query else MISSING)
+    before = await audited(site)
+    after = await audit(before)
+    assert after.recheck.pages == after.summary.pages == 2
+    assert [f.pages for f in after.findings] == [f.pages for f in before.findings]

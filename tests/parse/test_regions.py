@@ -31,6 +31,7 @@ async def place_of(serve, html, config=None):
         (f"<div id=footer><p>{DEAD}</div>", "footer"),
         (f'<div class="wide site-header">{DEAD}</div>', "header"),
         (f"<div class=sidebar>{DEAD}</div>", "aside"),
+        (f"<div class=sidebar-container>{DEAD}</div>", "aside"),
         (f"<div class=has-sidebar>{DEAD}</div>", "body"),
         (f"<body class=sidebar>{DEAD}", "body"),
         (f"<div class=sidebar><main>{DEAD}</main></div>", "body"),
@@ -83,3 +84,11 @@ async def test_on_a_list_the_heading_is_the_posts_title_and_the_post_comes_first
         ("Rye | Bakery", "Method"),
         ("Bakery", "Rye"),
     ]
+
+
+async def test_a_picture_above_a_listed_posts_title_belongs_to_that_post(serve):
+    def card(name, top=""):
+        return f"<div class=card>{top}<div><a href=/><h2>{name}</h2></a></div></div>\n"
+
+    html = f"<title>Blog</title>{card('Rye')}{card('Oats', '<img src=/dead-link>')}"
+    assert await place_of(serve, html) == [("body", "Oats")]

@@ -390,3 +390,14 @@ async def test_a_link_that_acts_and_then_returns_is_not_followed(serve):
     }
     report = await audit((site := await serve(pages)).url)
     assert report.not_checked == {"action": 1} and site.asked("/docs/toggle-button")
+
+
+async def test_a_status_line_that_is_not_valid_is_named(serve):
+    site = await serve({"/": links("/a"), "/a": Raw(b"Http/1.0  404 Not Found\r\n\r\n")})
+    (finding,) = (await audit(site.url)).findings
+    assert finding.message.endswith("(its status line is not valid HTTP)")
+
+
+async def test_a_dead_address_is_not_suggested_with_a_slash_and_the_same_query(serve):
+    site = await serve({"/": links("/shop/", "/shop?item=333"), "/shop/": "The shop"})
+    assert [finding.suggestion for finding in (await audit(site.url)).broken] == [None]

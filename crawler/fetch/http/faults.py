@@ -63,6 +63,8 @@ def result_of_error(error: BaseException, proxy: str | None, tls: Tls) -> Failur
         return Failure(Fault.DROPPED)
     if isinstance(error, aiohttp.ClientResponseError) and (header := _bad_header(error.message)):
         return Failure(Fault.BAD_HEADER, detail=header[1])
+    if isinstance(error, aiohttp.ClientResponseError) and "Bad status line" in error.message:
+        return Failure(Fault.GARBLED, detail="its status line is not valid HTTP")
     return Failure(Fault.GARBLED)
 
 

@@ -30,7 +30,9 @@ _BY_NAME = {
     "footer": Region.FOOTER,
     "sidebar": Region.ASIDE,
 }
-_QUALIFIER = re.compile(r"^(?:site|page|main|primary|global|top|left|right)[-_]?")
+_QUALIFIER = re.compile(
+    r"^(?:site|page|main|primary|global|top|left|right)[-_]?|[-_]?(?:container|wrapper)$"
+)
 
 
 class _Part(NamedTuple):
@@ -39,7 +41,7 @@ class _Part(NamedTuple):
     region: Region
     element: LexborNode | None = None  # that opens it, which tells two menus apart
     is_content: bool = False  # inside `<main>` or `<article>`, whose header is part of the text
-    listed_title: LexborNode | None = None  # inside an `<article>` that is another page's post
+    listed_title: LexborNode | None = None  # inside a list's copy of another page's post
 
     @property
     def key(self) -> int:
@@ -94,12 +96,35 @@ def _is_a_byline(heading: LexborNode) -> bool:
     return before is not None and before.tag in ("h1", "h2", "h3")
 
 
-def _listed_title(article: LexborNode) -> LexborNode | None:
-    """Its first heading, if that is a link to another page and is not in this page's title."""
-    heading, title = article.css_first(",".join(HEADINGS)), article.parser.css_first("title")
-    if not (heading and title and heading.css_first("a[href]:not([href*='#'])")):
+def _has_a_twin(element: LexborNode) -> bool:
+    """Whether the element beside it has the same class, as the posts of a list have."""
+    name = element.attributes.get("class") if element.tag in ("div", "section", "li") else None
+    beside = (_neighbour(element, side) for side in ("prev", "next"))
+    return bool(name) and any(each and each.attributes.get("class") == name for each in beside)
+
+
+def _neighbour(element: LexborNode, side: str) -> LexborNode | None:
+    node: LexborNode | None = getattr(element, side)
+    while node is not None and not node.is_element_node:
+        node = getattr(node, side)
+    return node
+
+
+def _listed_title(post: LexborNode) -> LexborNode | None:
+    """Its one top heading, if that is a link to another page and is not in this page's title."""
+    heading = post.css_first(",".join(HEADINGS))
+    if heading is None or not _links_to_a_page(heading) or len(post.css(heading.tag or "")) > 1:
         return None
-    return None if marks.unmarked(title_of(heading)) in title_of(title) else heading
+    title = post.parser.css_first("title")
+    return heading if title and marks.unmarked(title_of(heading)) not in title_of(title) else None
+
+
+def _links_to_a_page(heading: LexborNode) -> bool:
+    link = (
+        heading.parent if heading.parent and heading.parent.tag == "a" else heading.css_first("a")
+    )
+    href = link.attributes.get("href") if link else None
+    return bool(href) and "#" not in str(href)
 
 
 def _inside(element: LexborNode, outer: _Part) -> _Part:
@@ -108,8 +133,10 @@ def _inside(element: LexborNode, outer: _Part) -> _Part:
     role = attributes.get("role") or ""
     if "main" in (tag, role):
         return _TEXT._replace(is_content=True)
+    if outer.region is Region.BODY and (tag == "article" or _has_a_twin(element)):
+        outer = outer._replace(listed_title=_listed_title(element) or outer.listed_title)
     if tag == "article" and outer.region is Region.BODY:
-        return _TEXT._replace(is_content=True, listed_title=_listed_title(element))
+        return outer._replace(is_content=True)
     region = _BY_ROLE.get(role) or _BY_TAG.get(tag)
     if outer.is_content:
         # Some themes wrap the page's one footer in `<main>` too.

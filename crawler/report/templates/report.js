@@ -24,7 +24,8 @@ function byPage(findings) {
     }
   }
   const hasNew = ([, list]) => list.some(([, place]) => place.known === false);
-  return [...tasks].sort((a, b) => hasNew(b) - hasNew(a) || b[1].length - a[1].length);
+  const brokenOn = ([, list]) => list.filter(([finding]) => finding.verdict === "broken").length;
+  return [...tasks].sort((a, b) => hasNew(b) - hasNew(a) || brokenOn(b) - brokenOn(a) || b[1].length - a[1].length);
 }
 
 function drawList() {
@@ -32,6 +33,8 @@ function drawList() {
   const findings = shown.flatMap((cause) => cause.findings);
   const [items, drawItem] = choice.view === "page" ? [byPage(findings), drawPage] : [shown, drawCause];
   $("#status").textContent = `${count(findings.length, "finding")}, ${count(items.length, choice.view)}`;
+  const others = choice.view === "page" ? items.filter(([page]) => page.isOther).length : 0;
+  if (others) $("#status").textContent = `${count(findings.length, "finding")}, ${count(items.length - others, "page")} and ${count(others, "other place")}, such as views or sheets`;
   const unlinked = findings.filter((finding) => !finding.places.length).length;
   if (unlinked && choice.view === "page") $("#status").append(`; ${number(unlinked)} that no page links to ${unlinked > 1 ? "are" : "is"} only under “By cause”`);
   $("#filters").replaceChildren(...inOrder(`Filtered: ${describeFilters(choice)}`));

@@ -14,9 +14,9 @@ function addressOf(url) {
   return withoutIndex(place) + (kept && `?${kept}`) + fragment;
 }
 
-const pages = pageRows.map(([url, file, title]) => {
+const pages = pageRows.map(([url, file, title, isOther]) => {
   const words = folded([url, file ?? "", title].join("\n"));
-  return { url, file, title, words, name: file ?? short(url), addresses: [url, file ?? url].map(addressOf) };
+  return { url, file, title, isOther, words, name: file ?? short(url), addresses: [url, file ?? url].map(addressOf) };
 });
 for (const finding of causes.flatMap((cause) => cause.findings)) {
   finding.places = finding.places.map(([page, line, text, written, origin, fix, known, region, heading, isRepeat]) => (
