@@ -167,7 +167,7 @@ def _letters(slug: str) -> str:
 
 def _may_be_made_of(anchor: str, slug: str, dialect: Dialect) -> bool:
     """Whether the site's rule may make `anchor` of the heading of which ours has made `slug`."""
-    if dialect.knows_slugs:
+    if dialect.knows_slugs or not dialect.dropped_signs.isdisjoint(anchor):
         return False
     if not (dialect.keeps_letters or slug.isascii()) and anchor.isascii():
         return True  # its letters may have been spelt out in ASCII

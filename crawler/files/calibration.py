@@ -85,6 +85,8 @@ class Calibration:
             may_have_another_root = may_be_misread and kind == SourceRole.ROOT_ROUTE
             if may_have_another_root and evidence.is_a_route_above(page, written):
                 return _left_to_the_build("it names a page if a folder above is a site's root")
+            if may_have_another_root and not built and evidence.may_be_copied(page):
+                return _left_to_the_build("a script copies its page, perhaps into a site")
             is_a_download = case.role & Role.PAGE and looks_like_download(case.node.url)
             may_be_written = case.role & SourceRole.INCLUDED or is_a_download
             if built and may_be_written and evidence.is_written_by_a_script(path):

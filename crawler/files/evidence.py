@@ -29,6 +29,7 @@ _MAPPING = re.compile(r"""["'][.*?^]{0,9}(/[\w/-]+)([^"'\s]*)["']\s*:\s*["'](?:/
 _MAPPED_ANCHOR = re.compile(r"""#([\w-]+)["']\s*:\s*["']""")
 _HEADING = re.compile(r"""(?:["'`]|\\n)#{2,6} ([\w ]+)""")
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*\{[^\w\s{]{1,2} *([\w./-]+\.md)")  # as in `{!a.md!}`
+_BEFORE_THE_LETTERS = re.compile(r"^\W*\d+\W+(?=[^\W\d])")
 _FILE_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.[\w-]++)++")
 
 
@@ -110,6 +111,9 @@ class Evidence:
         is_a_route = join(route) != "" and not media_of_name(route).is_source
         return is_a_route and not self._pages.isdisjoint(keys)
 
+    def may_be_copied(self, page: str) -> bool:
+        return page in self._project.copied_paths
+
     def is_written_by_a_script(self, path: str) -> bool:
         is_there = self._project.has(path)
         return not is_there and self._is_named_by_a_script(path) and not self.was_removed(path)
@@ -123,7 +127,7 @@ class Evidence:
         return {_names_in(key): files for key, files in self._removed_pages.items()}
 
     def _has_a_twin(self, path: str) -> bool:
-        """Whether the page is there under another extension, or as a folder's index."""
+        """Whether the page is there with another extension, as an index, or with a number first."""
         return key_of_route(path) in self._originals and not locale_of(path)
 
     def _is_named_by_a_script(self, path: str) -> bool:
@@ -136,7 +140,8 @@ class Evidence:
     @cached_property
     def _originals(self) -> set[Key]:
         """The pages that are there under a name without a locale."""
-        return {key_of_file(f) for f in self._project.files if is_a_page(f) and not locale_of(f)}
+        keys = {key_of_file(f) for f in self._project.files if is_a_page(f) and not locale_of(f)}
+        return keys | {tuple(_BEFORE_THE_LETTERS.sub("", name) for name in key) for key in keys}
 
     @cached_property
     def _with_any_name(self) -> set[Key]:

@@ -17,6 +17,8 @@ from crawler.system import git
 from crawler.system.files import decoded, read_text
 from crawler.system.patterns import glob_matcher
 
+_holds_commands = re.compile(r"(?:\.sh|Makefile|[Jj]ustfile)$|^\.github/workflows/").search
+_COPY = re.compile(r"\b(?:cp|ln|mv) .*")
 _RECENT_COMMITS = ("HEAD", "HEAD~1", "HEAD~5", "HEAD~25")
 
 
@@ -105,6 +107,13 @@ class Project:
             self._is_ignored("/".join(names[:depth]), "/".join(names[depth:]))
             for depth in range(len(names))
         )
+
+    @cached_property
+    def copied_paths(self) -> set[str]:
+        """Those that the project's shell commands copy from or to, perhaps for its build."""
+        scripts = map(self.text, filter(_holds_commands, self.files))
+        commands = (command for script in scripts for command in _COPY.findall(script))
+        return {join(word.strip("\"'")) for command in commands for word in command.split()[1:]}
 
     def just_removed(self) -> list[str]:
         """The files that the last commit or the working tree has taken away."""

@@ -29,6 +29,7 @@ ASCIIDOCTOR = """
         '++++\n<a href="a.html">x</a>\n++++',
         '[pass]\n<a href="a.html">x</a>',
         'See +++<a href="a.html">+++x+++</a>+++.',
+        "See link:$$a.html$$[x].",
         'See pass:[<a\nhref="a.html">x</a>].',
     ],
 )

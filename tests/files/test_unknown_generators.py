@@ -925,3 +925,52 @@ intersphinx_mapping = {'python': ('https://python.test', None)}"""
     repository({"conf.py": settings} | pages)
     (finding,) = (await audit(".", OFFLINE)).broken
     assert "usage:Glazing" in finding.url
+
+
+@pytest.mark.parametrize(("order", "verdict"), [("({})", None), ("#{}~", "needs-build")])
+async def test_a_mark_that_only_orders_a_file_changes_no_route(repository, git, order, verdict):
+    pages = steps("content", "/step-{}") | {"content/rye.mdx": "[a](/oats)", "content/oats.mdx": ""}
+    repository(pages | {"nuxt.config.ts": ""})
+    git("mv", "content/oats.mdx", f"content/{order.format(2)}oats.mdx")
+    assert (await verdicts()).get("/oats") == verdict
+
+
+async def test_a_route_is_not_rewritten_to_a_name_with_signs(repository, git):
+    pages = steps("content", "/step-{}") | {"content/rye.mdx": "[a](/oats)"}
+    repository(pages | {"nuxt.config.ts": "", "content/oats.mdx": "# Oats"})
+    git("mv", "content/oats.mdx", "content/[new]grains.mdx")
+    (finding,) = (await audit(".", OFFLINE)).broken
+    assert finding.sources[0].replacement is None
+
+
+async def test_a_page_that_a_script_copies_into_the_site(repository):
+    nav = "nav: [index.md, a.md, b.md, c.md, glazes.md, gone.md]"
+    pages = {f"docs/{name}.md": "# Kiln" for name in ("a", "b", "c", "index")}
+    copied = {"glaze/README.md": "[a](/api/)", "deploy.sh": "cp glaze/README.md docs/glazes.md"}
+    repository(pages | copied | {"mkdocs.yml": MKDOCS + nav})
+    assert await verdicts() == {
+        "glazes.md": "needs-build",
+        "/api/": "needs-build",
+        "gone.md": "broken",
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "page", "link"),
+    [
+        ("docs/docfx.json", "---\nuid: gear.kilns\n---", "xref:gear.kilns"),
+        ("docs/make.jl", "# [Kilns](@id kilns)", "@ref kilns"),
+    ],
+)
+async def test_a_reference_to_a_name_that_a_removed_page_gave(repository, settings, page, link):
+    linking = f"[a]({link}) [b]({link}.of.the.code)"
+    repository({settings: "{}", "docs/src/a.md": linking, "docs/src/b.md": page})
+    assert await verdicts() == {}
+    os.remove("docs/src/b.md")
+    assert await verdicts() == {link: "broken"}
+
+
+async def test_links_show_that_anchors_drop_a_sign(repository):
+    page = "".join(f"# kiln.step{n}\n[a](#kilnstep{n})\n" for n in "abcde") + "[b](#kiln.stepa)"
+    repository({"docs/_sidebar.md": "", "docs/a.md": page})
+    assert await verdicts() == {"#kiln.stepa": "broken"}

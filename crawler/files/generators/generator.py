@@ -171,14 +171,13 @@ class Generator(ABC):
     def absent(self, file: str) -> Resolution:
         """For a file that the site does not have: it is missing, unless the build writes it."""
         sources = [] if _extension_of(file) else [f"{file}.md", f"{file}.mdx"]
-        is_made = not self.project.has(file) and any(
-            map(self.project.is_made_later, [file, *sources])
-        )
-        return (
-            Undecidable(file, "git ignores its place, or that is a submodule", False)
-            if is_made
-            else Missing(file)
-        )
+        if self.project.has(file):
+            return Missing(file)
+        if any(map(self.project.is_made_later, [file, *sources])):
+            return Undecidable(file, "git ignores its place, or that is a submodule", False)
+        if not self.project.copied_paths.isdisjoint([file, *sources]):
+            return Undecidable(file, "a script may copy a file there")
+        return Missing(file)
 
     def route_named(self, page: str, path: str, role: int) -> str | None:
         """The route that a browser would ask for. None if that may not be on the site."""
@@ -243,8 +242,10 @@ class Generator(ABC):
         vote = SlugVote(map(self.project.text, self.pages), self.dialect.slugs[0])
         if rule := vote.rule():
             self.dialect = self.dialect._replace(slugs=(partial(given_id_or, rule),))
-        keeps_letters = vote.keeps_letters(self.dialect.slugs[0])
-        self.dialect = self.dialect._replace(keeps_letters=keeps_letters)
+        in_use = self.dialect.slugs[0]
+        self.dialect = self.dialect._replace(
+            keeps_letters=vote.keeps_letters(in_use), dropped_signs=vote.dropped_signs(in_use)
+        )
 
     def _leaves_the_site(self, page: str, path: str) -> bool:
         """Whether a relative route climbs above the site, and not just a step too far."""

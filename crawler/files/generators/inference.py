@@ -22,7 +22,7 @@ _INDEXES = ("index", "-index", "readme", "page", "+page")
 _TEMPLATES = (".njk", ".liquid", ".astro", ".mdoc", ".svx", ".erb", ".webc")
 _PROGRAMS = (".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte")
 _ROUTED_FOLDERS = {"pages", "app", "routes"}
-_ORDER = re.compile(r"^\d+[.](?=\D)|^\d\d?[-_](?=\D)|^\d{4}-\d\d-\d\d[-_]")
+_ORDER = re.compile(r"^\d+[.](?=\D)|^\(\d+\)|^\d\d?[-_](?=\D)|^\d{4}-\d\d-\d\d[-_]")
 _LOCALE = re.compile(r"\.[a-z]{2}(?:-[a-z]{2,4})?$", re.IGNORECASE)
 
 

@@ -56,6 +56,8 @@ class GeneratedPage:
         address = href.strip().partition("#")[0]
         if role & SourceRole.UNRESOLVED:
             return self._cross_reference(href, role)
+        if address.startswith("xref:"):
+            return self._cross_reference(href, UNRESOLVED)
         if role & Role.MALFORMED or has_template(href):
             return href, role
         if address.startswith("pathname://"):  # Docusaurus leaves what follows as it is

@@ -1,6 +1,7 @@
 """Inferring how a site makes anchors of its headings, from the anchors that its links name."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from unicodedata import normalize
 
@@ -10,6 +11,7 @@ from crawler.files.sources.dialects import trimmed_slug
 
 SlugRule = Callable[[str], str]
 
+_SIGN = re.compile(r"[^\w\s%-]")
 _GIVEN_ID = re.compile(r"(?:\[#([^\]\s]+)\]|\{/\*? ?([^*/\s]+) ?\*?/\})\s*$")
 
 
@@ -67,6 +69,13 @@ class SlugVote:
         """Whether many anchors show that letters outside ASCII stay as they are."""
         anchors = {anchor for anchor in self._anchors if not anchor.isascii()}
         return len(anchors.intersection(map(rule, self._headings))) >= WHOLESALE
+
+    def dropped_signs(self, rule: SlugRule) -> frozenset[str]:
+        """Those that many anchors leave out of their headings, and that fewer have."""
+        linked = (heading for heading in self._headings if rule(heading) in self._anchors)
+        dropped = Counter(s for each in linked for s in {*_SIGN.findall(each)} - {*rule(each)})
+        kept = Counter(sign for anchor in self._anchors for sign in set(anchor))
+        return frozenset(sign for sign in dropped if is_wholesale(dropped[sign], kept[sign]))
 
     def dead_on_github(self) -> set[str]:
         """In small letters, the anchors that another rule explains, if there are so many."""

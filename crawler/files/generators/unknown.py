@@ -15,7 +15,13 @@ from crawler.files.generators.inference import (
     key_of_route,
     locale_of,
 )
-from crawler.files.generators.labels import labels_in, targets_in
+from crawler.files.generators.labels import (
+    GIVES_A_NAME,
+    labels_in,
+    name_referred_to,
+    names_given_in,
+    targets_in,
+)
 from crawler.files.generators.relative import RelativeRoutes
 from crawler.files.generators.resolution import Elsewhere, Found, Missing, Resolution, Undecidable
 from crawler.files.generators.sampling import may_be_a_route, routes_in
@@ -135,6 +141,13 @@ class Unknown(Generator):
             )
         return self._dialects[page]
 
+    def file_with_label(self, page: str, label: str) -> Resolution:
+        """Most such references name something in the code, so only history shows one to be dead."""
+        name = name_referred_to(label)
+        if file := self._pages_by_name.get(name):
+            return Found(file)
+        return Missing(label) if name in self._earlier_names else Elsewhere(label)
+
     def resolve(self, page: str, path: str, role: int) -> Resolution:
         if _names_a_symbol(path) and not self._index.named(key_of_route(path)):
             return Elsewhere(path)
@@ -170,7 +183,9 @@ class Unknown(Generator):
         if pair is None or like[0] != "/" or like.endswith(".html"):
             return
         key, depth = key_of_file(file), len(pair.folder)
-        if key[:depth] == pair.folder and stem_of(file).endswith("/".join(key[depth:])):
+        rest = "/".join(key[depth:])
+        is_plain = stem_of(file).endswith(rest) and re.fullmatch(r"[\w./-]*", rest)
+        if key[:depth] == pair.folder and is_plain:
             start = like.split("/")[1 : 1 + len(pair.prefix)]
             yield with_slash_of("/".join(["", *start, *key[depth:]]), like)
 
@@ -237,6 +252,14 @@ class Unknown(Generator):
 
     def _is_for_a_generator(self, page: str) -> bool:
         return page.endswith(".mdx") or self.project.text(page).startswith(("---", "+++"))
+
+    @cached_property
+    def _pages_by_name(self) -> dict[str, str]:
+        return {n: page for page in self.pages for n in names_given_in(self.project.text(page))}
+
+    @cached_property
+    def _earlier_names(self) -> set[str]:
+        return set(names_given_in(self.project.recent_lines(self.home, GIVES_A_NAME)))
 
     @cached_property
     def _by_name(self) -> defaultdict[str, list[str]]:

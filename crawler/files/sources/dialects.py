@@ -112,6 +112,7 @@ class Dialect(NamedTuple):
     is_github: bool = False
     knows_slugs: bool = True  # False if another rule may make the headings' anchors
     keeps_letters: bool = False  # True if that rule is known not to spell any out in ASCII
+    dropped_signs: frozenset[str] = frozenset()  # that its anchors are known never to have
     knows_anchors: bool = True  # False if a plugin or a setting may add any
     knows_references: bool = True  # False if `[text][label]` may be defined elsewhere
     theme_ids: frozenset[str] = frozenset()  # those that every page gets
