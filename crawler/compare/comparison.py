@@ -57,6 +57,11 @@ class Comparison:
             Entry(*row[:3]) for row in (earlier.report.carried if earlier.report else ())
         }
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
+        # A list that has dropped a post has mended nothing, unless that post was read again.
+        on_lists = _on_lists(before, lists)
+        unseen = {e[1:] for e in self.fates.keys() - on_lists if self.fates[e] is not Fate.MENDED}
+        dropped = (e for e in on_lists if e[1:] in unseen and self.fates.get(e) is Fate.MENDED)
+        self.fates |= dict.fromkeys(list(dropped), Fate.LEFT)
 
         # The rest is by fault, which is a target with its reason.
         self._lists = Lists(report)
@@ -73,7 +78,8 @@ class Comparison:
         self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
         # A link has not moved to another page just because a list has stopped showing it.
         left = {entry for entry, fate in self.fates.items() if fate is not Fate.UNKNOWN}
-        self._vacated = Counter(entry[1:] for entry in left - _on_lists(before, lists))
+        self._vacated = Counter(entry[1:] for entry in left - on_lists)
+        self._faults = {entry[1:] for entry in self._dates}
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
         self._first_seen = {entry[1:]: date for date, entry in dated}
 
@@ -117,7 +123,9 @@ class Comparison:
     def _repeating_pages(self, finding: Finding, target: str) -> set[str]:
         """Those that only show a known link again, as a list shows a post under its heading."""
         known = self._passages.get((target, finding.reason), set())
-        repeats = {*(finding.repeats if known else ()), *self._slid(finding)}
+        repeats = set(self._slid(finding))
+        if (target, finding.reason) in self._faults:
+            repeats.update(filter(self._lists.shows_a_post_at, finding.sources))
         others = {s.page for s in finding.sources if s.passage not in known and s not in repeats}
         return {source.page for source in finding.sources} - others
 

@@ -13,6 +13,7 @@ from crawler.rules.kinds import (
     looks_like_download,
 )
 from crawler.rules.media import Media, media_of_name
+from crawler.rules.placeholders import names_no_recipient
 from crawler.rules.results import Failure, Fault, Reply, Result, Skipped, media_of
 from crawler.rules.traps import trap_pattern
 
@@ -40,7 +41,11 @@ def answer_without_request(node: Node, scope: Scope) -> Result | None:
         return Failure(Fault.INVALID_URL, detail="" if url else "the src is empty")
     if not is_contact(url):
         return Skipped(Reason.SCHEME)
-    return Reply(200) if contact_is_well_formed(url) else Failure(Fault.INVALID_CONTACT)
+    if contact_is_well_formed(url):
+        return Reply(200)
+    return (
+        Skipped(Reason.PLACEHOLDER) if names_no_recipient(url) else Failure(Fault.INVALID_CONTACT)
+    )
 
 
 def is_page_to_search(node: Node, scope: Scope) -> bool:

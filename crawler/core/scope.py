@@ -217,7 +217,8 @@ class Scope:
     def _is_served_by_the_host(self, url: str) -> bool:
         """Whether a built folder's host answers it with something of its own."""
         sites = (urls.site_of(mount.url) for mount in self.mounts)
-        return urls.rest_of(url).startswith(_PATHS_OF_HOSTS) and urls.site_of(url) in sites
+        # At any depth, since a repository may keep its site in a folder.
+        return any(path in url for path in _PATHS_OF_HOSTS) and urls.site_of(url) in sites
 
     def _may_act(self, url: str, use: Use, own: bool) -> bool:
         has_header = urls.site_of(url) in self.signed_in_elsewhere

@@ -101,6 +101,10 @@ class Site:
         """A page's address as visitors see it."""
         return url
 
+    def as_linked_from(self, page: str, url: str) -> str | None:
+        """The address that an HTML page's link from the root needs, or None if there is none."""
+        return url
+
     def known_urls(self) -> Iterable[str]:
         """The URLs that are known to exist without a request."""
         passed = self.revisit.passed if self.revisit else ()

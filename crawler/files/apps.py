@@ -5,6 +5,7 @@ import posixpath
 import re
 from functools import cache
 
+from crawler.files.page_parts import is_a_whole_page
 from crawler.files.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.settings.values import UnreadableSettings, parse
 from crawler.files.static_hosts.published import PublishedFolders
@@ -21,7 +22,6 @@ _describes_a_build = re.compile(
     r"|build\.(?:gradle|gradle\.kts|sbt)|.*\.(?:csproj|fsproj|edn)"
 ).fullmatch
 _has_an_expression = re.compile(r"\{\{[^{}\n]+\}\}|[{<]%[^%\n]+%[}>]|<\?php").search
-_is_a_whole_page = re.compile(r"<(?:!doctype|html|head|body|title)\b", re.IGNORECASE).search
 
 
 class Apps:
@@ -49,7 +49,7 @@ class Apps:
     def is_a_template(self, file: str) -> bool:
         """Whether some program fills it in or shows it in a page, and so decides on its routes."""
         text = self._project.text(file)
-        is_a_part = not (_is_a_whole_page(text) or stem_of(f"/{file}").endswith("/index"))
+        is_a_part = not (is_a_whole_page(text) or stem_of(f"/{file}").endswith("/index"))
         return is_a_part or self.has_blanks(file)
 
     def has_blanks(self, file: str) -> bool:

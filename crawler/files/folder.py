@@ -103,12 +103,21 @@ class Folder:
         return clean or index
 
     def url_of(self, parts: Parts, is_folder: bool = False) -> str:
-        if is_folder:
-            parts = (*parts, "") if parts else parts
-        elif parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
-            parts = (*parts[:-1], "")
-        url = self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
+        url = self.url_at((*parts, "") if is_folder and parts else parts)
+        if not is_folder and parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
+            short = self.url_at((*parts[:-1], ""))
+            url = url if self.rules and self._shows_another_file(short) else short
         return self._as_served(url) if self.rules and url.endswith(("/", ".html")) else url
+
+    def url_at(self, parts: Parts) -> str:
+        """The path as a URL, with no regard to how the host spells it."""
+        return self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
+
+    def _shows_another_file(self, url: str) -> bool:
+        rule = self._rule_for(url)
+        is_rewritten = rule and rule.forced and rule.status < 300 and not rule.needs_a_file
+        target = urls.normalise(rule.target, url) if rule and is_rewritten else None
+        return target is not None and self._look_up(target) != self._look_up(url)
 
     def _as_served(self, url: str) -> str:
         """A host may serve `a/index.html` only as `/a`, from where its links lead elsewhere."""

@@ -18,6 +18,7 @@ from crawler.files.folder import Folder
 from crawler.files.front_page import FrontPage
 from crawler.files.git.published import PublishedTree
 from crawler.files.git.repository import Repositories
+from crawler.files.page_parts import PageParts
 from crawler.files.sources.dialects import BuiltPage
 from crawler.files.tree import FileTree
 from crawler.files.verdicts import SourceRules
@@ -76,6 +77,8 @@ class FileSite(Site):
 
     def rules_for(self, graph: LinkGraph) -> list[Rules]:
         own = [SourceRules(graph, self.scope, self.backend_of).rules()] if self.backends else []
+        if self.backends:
+            own.append(Rules(on_link=[PageParts(graph, self.folder_of).verdict]))
         for backend in self.backends.values():
             if front_page := FrontPage.of(graph, backend):
                 own.append(Rules(on_link=[front_page.verdict], suspects=[front_page.links_to]))
@@ -105,6 +108,14 @@ class FileSite(Site):
     def as_published(self, url: str) -> str:
         folder = self.folder_of(url)
         return url.removesuffix(".html") if folder and folder.clean_urls else url
+
+    def as_linked_from(self, page: str, url: str) -> str | None:
+        backend = self.backend_of(page)
+        roots = backend.site_roots if backend and not backend.built.get(page) else ()
+        root = next(filter(page.startswith, roots), None)
+        if not (backend and root and url.startswith(backend.folder.base)):
+            return url
+        return backend.folder.base + url.removeprefix(root) if url.startswith(root) else None
 
     def known_urls(self) -> Iterator[str]:
         return (url for folder in self.folders.values() for url in folder.urls())

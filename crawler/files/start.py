@@ -24,7 +24,7 @@ from crawler.files.folder import INDEXES, Folder
 from crawler.files.generated import Generated
 from crawler.files.generators.discovery import discover
 from crawler.files.git.repository import Repositories
-from crawler.files.hosted import HostedFolder, as_hosted
+from crawler.files.hosted import as_hosted, hosted_folders
 from crawler.files.project import Project
 from crawler.files.site import FileSite
 from crawler.files.skipping import with_documentation_only, with_skipped
@@ -253,7 +253,11 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
         site = replace(site, seeds=[*site.seeds, *dead_symlinks(site, folder, project)])
         repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
         apps = Apps(project)
-        site, hosted = await asyncio.to_thread(_with_hosted_folders, site, folder, apps)
+        published = await asyncio.to_thread(apps.published.kept_in_git)
+        hosted, notes = await hosted_folders(
+            folder, published, site.published_tree_at, client.config, client.parsers
+        )
+        site = replace(site, notes=[*site.notes, *notes])
         backend = replace(
             backend,
             has_templates=True,
@@ -274,18 +278,6 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
         seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
         problems=[*site.problems, *problems],
     )
-
-
-def _with_hosted_folders(
-    site: FileSite, folder: Folder, apps: Apps
-) -> tuple[FileSite, tuple[HostedFolder, ...]]:
-    """The site with the notes on their hosts' rules, and those folders."""
-    hosted, notes = list[HostedFolder](), list(site.notes)
-    for path in reversed(apps.published.kept_in_git()):
-        hosting = hosting_of(tree := site.published_tree_at(folder.tree.root / path))
-        hosted.append(HostedFolder.of(folder, tuple(path.split("/")), tree, hosting))
-        notes += hosting.notes
-    return replace(site, notes=notes), tuple(hosted)
 
 
 def _pages_to_read(site: FileSite, plan: _Plan) -> tuple[FileSite, list[Parts], set[Parts]]:

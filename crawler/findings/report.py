@@ -164,7 +164,10 @@ class _Findings:
         ):
             # This suggestion goes into a map of redirects, so a guess is not good enough.
             return self._mends.renamed_to(node.url)
-        return self._hints.by_node.get(node)
+        hint = self._hints.by_node.get(node)
+        page, link = next(iter(self._places(node)), Place(node))
+        is_from_the_root = link and link.href.startswith("/") and not is_source(page.result)
+        return self._site.as_linked_from(page.url, hint) if hint and is_from_the_root else hint
 
     def _is_internal(self, node: Node, judged: Judged) -> bool:
         return self._site.scope.owns(node.url) or judged.verdict.reason is Reason.OUTSIDE_BASE

@@ -198,6 +198,7 @@ class Lock(StrEnum):
     PASSWORD = "password"
     SIGN_IN = "sign_in"  # a name and a password
     TO_ITSELF = "to_itself"  # the same, posted to its own address, as a sign-in page's may be
+    NOTICE = "notice"  # no form, but words that deny access
 
 
 class Gist(NamedTuple):

@@ -38,3 +38,8 @@ def has_host_of_one_word(address: str) -> bool:
     url = urls.normalise(address) if urls.is_web(address) else None
     host = urls.host_of(url) if url else "."
     return not re.search(r"[.:]", host) and host not in _TYPOS and not is_this_machine(host)
+
+
+def names_no_recipient(address: str) -> bool:
+    """A button for sharing has a subject, and leaves a blank such as `THE_RECIPIENT` to fill in."""
+    return re.match(r"mailto:[A-Z]+(?:_[A-Z]+)+\?", address) is not None

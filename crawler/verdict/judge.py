@@ -72,8 +72,9 @@ class LinkJudge:
         return _NAMED_BY_SCRIPT if is_handled(name, self._named_by_scripts(page)) else NO_ANCHOR
 
     def _is_in_a_part(self, name: str, page: Node) -> bool:
-        """A page may preload a piece of HTML, which a script then puts into it."""
-        parts = (part for part in self._graph.targets_of(page, Role.ASSET) if part.searched)
+        """A script may put a preloaded piece of HTML into a page, or scroll one of its frames."""
+        loaded = map(self._graph.end_of, self._graph.targets_of(page, Role.ASSET | Role.EMBEDDED))
+        parts = (part for part in loaded if part.searched)
         found = (self._graph.store.anchors(part.number) for part in parts)
         return any(anchors and name in anchors.ids for anchors in found)
 

@@ -178,3 +178,12 @@ async def test_a_relative_link_that_slides_down_a_list_is_neither_fixed_nor_new(
     await month(blog([1, 0], [2]))
     report = await month(blog([3, 1], [0, 2]))
     assert (report.fixed, report.exit_status) == ((), 0)
+
+
+async def test_a_link_is_not_fixed_because_its_post_is_no_longer_listed(month):
+    await month(blog([1, 0], [2]))
+    hidden = blog([1], [2])
+    hidden["/blog"] = hidden["/blog"].replace('"/post/0"', '"/post/1"')
+    assert (await month(hidden)).fixed == ()
+    report = await month(blog([1], [0, 2]))
+    assert [f.known for f in report.findings if f.url.endswith("/vouchers")] == [True]

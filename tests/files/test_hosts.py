@@ -361,3 +361,44 @@ async def test_a_published_folder_is_served_as_by_its_host_in_an_audit_of_the_re
     repository(pages | {"netlify.toml": NETLIFY.format("site"), "README.md": "# Bakery"})
     repository({f"notes/{number}.md": "A note" for number in range(4)})
     assert broken(await audit(".")) == {"/site/rye#crumb", "/site/gone", "/site/contact/"}
+
+
+NOTES = {f"notes/{number}.md": "A note" for number in range(9)}
+
+
+async def test_a_route_for_one_path_wins_over_a_file(repository):
+    pages = {"index.html": "<p id=app>", "landing.html": "<p id=welcome>"}
+    pages["about.html"] = links("/#welcome", "/#app", "/index.html#app")
+    repository(pages | routes({"src": "/", "dest": "/landing.html"}))
+    assert broken(await audit(".")) == {"/#app"}
+
+
+async def test_the_hosts_own_paths_are_only_counted_in_a_published_folder_too(repository):
+    site = {"site/index.html": links("/.netlify/functions/gallery", "/api/gallery")}
+    site["site/_redirects"] = "/api/* /.netlify/functions/:splat 200"
+    repository(site | NOTES | {"netlify.toml": NETLIFY.format("site")})
+    assert not (await audit(".")).findings
+
+
+@pytest.mark.parametrize("settings", [{}, {"site/vercel.json": '{"cleanUrls": true}'}])
+async def test_a_site_in_a_repository_with_clean_urls_has_lost_a_page(repository, git, settings):
+    names = ["rye", "oats", "spelt", "wheat", "barley", "millet"]
+    pages = {f"site/{name}.html": "Grain" for name in names} | {"site/index.html": links(*names)}
+    repository(pages | NOTES | settings | {"package.json": '{"dependencies": {"vite": "7"}}'})
+    assert not (await audit(".")).findings
+    git("rm", "site/rye.html")
+    (finding,) = (await audit(".", Config(since="HEAD"))).broken
+    assert (finding.url, finding.known) == ("/site/rye", False)
+
+
+async def test_a_hint_for_a_link_from_a_sites_root_starts_there_too(repository):
+    site = {"site/index.html": links("/bakng.html", "/proofing.html"), "site/baking.html": "Hot"}
+    repository(site | NOTES | {"src/proofing.html": "Warm"})
+    assert [finding.suggestion for finding in (await audit(".")).broken] == ["/baking.html", None]
+
+
+async def test_a_part_that_a_script_puts_into_pages_has_their_links(files):
+    pages = {"index.html": f"<title>Home</title><p id=prices>{links('terms.html')}"}
+    pages["parts/footer.html"] = links("terms.html", "#prices", "gone.html", "#gone")
+    files(pages | {"terms.html": "<title>Terms</title>"})
+    assert broken(await audit("site")) == {"/parts/gone.html", "/parts/footer.html#gone"}

@@ -77,7 +77,7 @@ async def test_a_byline_is_no_heading(serve):
 
 
 async def test_on_a_list_the_heading_is_the_posts_title_and_the_post_comes_first(serve):
-    post = f"<article><h1><a href=/rye>Rye</a></h1><h2>Method</h2>{DEAD}</article>"
+    post = f"<article><h2><a href=/rye>Rye</a></h2><h2>Method</h2>{DEAD}</article>"
     pages = {"/": f"<title>Bakery</title>{post}", "/rye": f"<title>Rye | Bakery</title>{post}"}
     (finding,) = (await audit((await serve(pages)).url)).broken
     assert [(s.title, s.heading) for s in finding.sources] == [

@@ -291,3 +291,17 @@ async def test_a_script_may_look_a_fragment_up_in_a_data_attribute(serve):
         "/help#pay": "warning missing-anchor",
         "/help#red": "broken missing-anchor",
     }
+
+
+async def test_a_viewer_may_pass_its_fragment_on_to_a_frame(serve):
+    pages = {"/": links("view#setup", "view#gone"), "/manual": "<h2 id=setup>Setup</h2>"}
+    pages["/view"] = "<h1>Manual</h1><iframe src=/manual></iframe><script>go()</script>"
+    assert found(await audit((await serve(pages)).url)) == {
+        "/view#setup": "warning missing-anchor",
+        "/view#gone": "broken missing-anchor",
+    }
+
+
+async def test_a_mail_link_may_leave_its_recipient_to_the_visitor(serve):
+    site = await serve({"/": links("mailto:EMAIL_RECIPIENT?subject=Rye", "mailto:baker")})
+    assert found(await audit(site.url)) == {"mailto:baker": "broken invalid-url"}

@@ -482,3 +482,21 @@ async def test_a_wiki_that_names_its_pages_by_a_bare_query(serve):
     home = article("Home", *pages, "/?spelt")
     site = await serve({"/": home, **pages}, lambda r: missing if r.path == "/" else MISSING)
     assert found(await audit(site.url)) == {"/?spelt": "broken soft-404"}
+
+
+async def test_a_number_that_its_siblings_do_not_link_to_and_that_shows_what_any_does(serve):
+    def chapter(request):
+        texts = {"1": f"Rye {links('?ch=2')}", "2": "Oats"}
+        return f"<title>Book</title>{texts.get(request.query.get('ch'), '')}"
+
+    site = await serve(
+        {"/": prose(1) + links("/book?ch=1", "/book?ch=3")},
+        lambda request: chapter(request) if request.path == "/book" else MISSING,
+    )
+    assert found(await audit(site.url)) == {"/book?ch=3": "unverified unavailable"}
+
+
+async def test_a_page_that_only_denies_access(serve):
+    denial = "<h1>Prices</h1><p>You do not have permission to view this page."
+    pages = {"/": links("prices", "faq"), "/prices": denial, "/faq": denial + prose(1) + prose(2)}
+    assert found(await audit((await serve(pages)).url)) == {"/prices": "unverified login-required"}

@@ -30,6 +30,9 @@ class Hosting(NamedTuple):
     notes: list[str]
 
 
+ANY_HOST = Hosting(RedirectRules(), "", None, False, False, set(), (), [])
+
+
 def hosting_of(tree: FileTree) -> Hosting:
     file = tree.file_to_read("_redirects")
     on_cloudflare, wrangler_notes = read_wrangler(tree.root)

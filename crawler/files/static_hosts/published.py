@@ -39,6 +39,12 @@ class PublishedFolders:
                 text = self._project.text(file := join(folder, name))
                 if output := text and _output_in(name, text):
                     yield file, join(folder, output)
+                elif text and name not in NAMES and self._is_a_plain_site(folder):
+                    yield file, folder
+
+    def _is_a_plain_site(self, folder: str) -> bool:
+        names = self._project.names_in(folder)
+        return "index.html" in names and "package.json" not in names
 
 
 def _output_in(name: str, text: str) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -33,6 +33,7 @@ _IN_BRACES = re.compile(
     rf"\{{(?:(/:\w+(?:\({_GROUP}\))?)|/)\}}"
 )  # which mean the same without them
 _OPENS_A_GROUP = re.compile(r"(?<!\\)\((?:\?<(\w+)>|(?!\?))")
+_is_one_path = re.compile(r"\^?[\w/.\\-]+\??\$?").fullmatch
 _EXCEPT = re.compile(r"\(\?!([^()]*)\)")  # how a group begins that matches all but some paths
 
 
@@ -51,11 +52,22 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
             for kind, each in by_kind.items()
             for note in notes_on(each, f"{file}, in {kind}, number")
         ]
-        rules = [*_respellings(settings), *(r for each in by_kind.values() for r in each.read)]
+        is_the_root = publishes(file, folder, settings.get("outputDirectory") or ".")
+        first = _before_files(settings) if is_the_root else []
+        own = (rule for each in by_kind.values() for rule in each.read)
+        rules = [*_respellings(settings), *first, *own]
         is_clean = settings.get("cleanUrls")
         rules = list(map(_without_html_files, rules)) if is_clean else rules
         return rules, None if is_clean is None else bool(is_clean), notes
     return [], None, []
+
+
+def _before_files(settings: dict[str, Any]) -> list[Rule]:
+    """The routes that win over a file, as far as each names one path."""
+    routes = settings.get("routes", ())
+    entries = takewhile(lambda entry: not (isinstance(entry, dict) and "handle" in entry), routes)
+    rules = rules_from(entries, _route).read
+    return [rule._replace(forced=True) for rule in rules if _is_one_path(rule.path)]
 
 
 def _without_html_files(rule: Rule) -> Rule:
@@ -120,7 +132,7 @@ def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
 def _route(entry: dict[str, Any]) -> Rule | None:
     """The older form, whose source is a regex.
 
-    A file always wins here, since a route may only lead into the folder that is being audited.
+    A file wins here, since a route may only lead into the folder that is being audited.
     """
     target = entry.get("headers", {}).get("Location") or entry.get("dest")
     if not target or any(map(entry.get, ("continue", "has", "missing"))):

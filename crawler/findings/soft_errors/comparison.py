@@ -9,7 +9,7 @@ from crawler.findings.soft_errors.doubts import Pages
 from crawler.findings.soft_errors.prober import Prober
 from crawler.rules.kinds import looks_like_download
 from crawler.rules.page_names import without_index
-from crawler.rules.probe_paths import ProbePlace, ends_in_an_id, place_beside, place_of_query
+from crawler.rules.probe_paths import ProbePlace, place_beside, place_of_query
 from crawler.rules.results import Fault, media_of
 from crawler.rules.same_text import says_the_same
 from crawler.rules.soft404 import Look, NotFoundPage
@@ -112,7 +112,7 @@ class Comparison:
         marked = dead & pages.unindexed if others - pages.unindexed else set()
         # A filter shows what other pages have, but here most values have a text of their own.
         names_pages = len(others) > max(1, 2 * sum(map(pages.has_little_text, others)))
-        in_doubt = (p for p in dead - pages.unindexed if names_pages or ends_in_an_id(p.url))
+        in_doubt = (p for p in dead - pages.unindexed if names_pages or p in pages.with_ids)
         return dict.fromkeys(in_doubt, Fault.ALL_ALIKE) | dict.fromkeys(marked, Fault.SOFT_404)
 
     def _fault(self, count: int, has_real_siblings: bool, is_the_top: bool) -> Fault | None:

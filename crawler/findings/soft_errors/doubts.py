@@ -1,13 +1,14 @@
 """Which pages may be "not found" pages, and where to probe for that. A doubt settles nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
-from crawler.parse.document import Gist
+from crawler.parse.document import Gist, Role
 from crawler.rules.error_pages import sounds_missing
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
@@ -39,7 +40,7 @@ class Pages:
         self.lengths: dict[Node, int] = {}  # of each page's whole text
         self.unindexed: set[Node] = set()  # only on a site whose start page is indexed
         self._titled_as_missing: set[Node] = set()
-        self._store = graph.store
+        self._graph, self._store = graph, graph.store
         is_indexed = not any(graph.store.about(n.number).noindex for n in graph.starts)
         slots = _SLOTS_PER_PAGE * (graph.page_count + len(graph.unsearched) + 1)
         self._met, self._shared = BitSet(slots), BitSet(slots)  # of the passages' hashes
@@ -73,10 +74,30 @@ class Pages:
             return None
         return Doubt(not is_marked, own, url, place_beside(url))
 
+    @cached_property
+    def with_ids(self) -> set[Node]:
+        """The pages that a number in their query names.
+
+        If its parameter is not called an id, it may count a list's pages. But then the list's
+        other pages link to it.
+        """
+        numbered = defaultdict[ProbePlace, set[Node]](set)
+        for page in self.lengths:
+            place = place_of_query(page.url) if "&" not in page.url else None
+            if place and any(place.numbers):
+                numbered[place].add(page)
+        found = {page for page in self.lengths if ends_in_an_id(page.url)}
+        for place, pages in numbered.items():
+            bare = self._graph.by_url.get(place.folder.partition("?")[0])
+            linked = set[Node]()
+            for page in (*pages, *([self._graph.end_of(bare)] if bare else ())):
+                linked |= set(self._graph.targets_of(page, Role.PAGE)) - {page}
+            found |= {page for page in pages - linked if page.roles & Role.IN_BODY}
+        return found
+
     def doubts_about_queries(self) -> Iterator[Doubt]:
         """Where a parameter seems to name pages: by its other values, by an id, or by a title."""
-        with_ids = {page for page in self.lengths if ends_in_an_id(page.url)}
-        telling = with_ids | self._titled_as_missing
+        telling = self.with_ids | self._titled_as_missing
         may_be_named = (page for page in self.lengths if "&" not in page.url or page in telling)
         places = {page: place for page in may_be_named if (place := place_of_query(page.url))}
         doubts = {page: self.doubt_about(page, page.url) for page in places}

@@ -1,4 +1,4 @@
-"""Pages that show only a password form, where a link promised something else."""
+"""Pages that show only a password form or a denial, where a link promised something else."""
 
 from collections.abc import Iterator
 
@@ -19,6 +19,8 @@ def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
     login_page = scope.config.login_page
     if login_page and urls.normalise(login_page, page.url) == page.url.partition("?")[0]:
         return False
+    if lock is Lock.NOTICE:
+        return True
     of_the_template = forms_of_the_template(site)
     if lock is Lock.PASSWORD:
         return Lock.PASSWORD not in of_the_template
@@ -28,7 +30,7 @@ def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
     if is_only_in_menus:
         return False
     path = page.url.partition("?")[0]
-    others = (other.url for other in graph.locks)
+    others = (other.url for other, kind in graph.locks.items() if kind is not Lock.NOTICE)
     is_the_only_one = not any(_is_sign_in(url) or url.partition("?")[0] != path for url in others)
     return not (lock is Lock.TO_ITSELF and is_the_only_one)
 

@@ -111,10 +111,12 @@ def _neighbour(element: LexborNode, side: str) -> LexborNode | None:
 
 
 def _listed_title(post: LexborNode) -> LexborNode | None:
-    """Its one top heading, if that is a link to another page and is not in this page's title."""
+    """Its first heading, if that is a link to another page and is not in this page's title."""
     heading = post.css_first(",".join(HEADINGS))
-    if heading is None or not _links_to_a_page(heading) or len(post.css(heading.tag or "")) > 1:
+    if heading is None or not _links_to_a_page(heading):
         return None
+    if sum(map(_links_to_a_page, post.css(heading.tag or ""))) > 1:
+        return None  # it holds several posts
     title = post.parser.css_first("title")
     return heading if title and marks.unmarked(title_of(heading)) not in title_of(title) else None
 

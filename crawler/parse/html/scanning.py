@@ -22,7 +22,7 @@ from crawler.parse.document import (
 from crawler.parse.html import content
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.empty import name_if_empty
-from crawler.parse.html.forms import hidden_fields_of, lock_of
+from crawler.parse.html.forms import denies_access, hidden_fields_of, lock_of
 from crawler.parse.html.locating import Locator, tree_with_marks
 from crawler.parse.html.look import gist_of, read_look
 from crawler.parse.html.summary import Elements, ElementSummary
@@ -46,6 +46,7 @@ from crawler.rules.streams import streamed_status
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
+_LONGEST_NOTICE = 2000  # characters, with those of its template
 _FOR_A_SCRIPT = frozenset(("data-remote", "hx-get", "data-hx-get", "data-turbo-stream"))
 _TELLING = _FOR_A_SCRIPT | {"rel"}  # attributes that may change a link's role
 _EMPTY = Role.MALFORMED | Role.EMPTY
@@ -116,9 +117,12 @@ def _scan(body: Body, options: ParseOptions) -> Document:
 
     # This comes last, since it takes the tree apart.
     gist = Gist()
+    lock = lock_of(parse_tree(text), body.url) if summary.asks_password else Lock.NONE
     if options.with_gist:
         whole = parse_tree(text) if is_pruned else tree
         gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
+        if gist.length < _LONGEST_NOTICE and denies_access(text, whole):
+            lock = Lock.NOTICE
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
@@ -131,7 +135,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         is_blank=is_blank,
         minhash=minhash,
         gist=gist,
-        lock=lock_of(parse_tree(text), body.url) if summary.asks_password else Lock.NONE,
+        lock=lock,
         has_crashed=status == 500,
     )
     document = Document(
