@@ -38,6 +38,7 @@ class HostedFolder(NamedTuple):
 
     base: str  # its URL in the repository
     site: Folder  # at the root of a host of its own
+    is_static: bool  # its host's settings say so, and then no program makes further pages
 
     def answer(self, job: Job) -> Response | None:
         """None if the host has nothing there either."""
@@ -77,7 +78,7 @@ async def hosted_folders(
         address = await infer_address(site, pages, hosting, config, parsers)
         if path in named or address.clean_urls:
             site = as_hosted(replace(site, clean_urls=address.clean_urls), hosting)
-            found.append(HostedFolder(repository.url_at((*path, "")), site))
+            found.append(HostedFolder(repository.url_at((*path, "")), site, path in named))
             notes += hosting.notes
     return tuple(found), notes
 

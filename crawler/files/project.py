@@ -125,12 +125,16 @@ class Project:
 
     def recent_lines(self, folder: str, pattern: str) -> str:
         """Those under a folder that match an extended regex, in a sample of recent commits."""
-        lines = b""
-        for commit in _RECENT_COMMITS if self._is_whole else ():
-            with contextlib.suppress(git.GitError):
-                options = ("-hIE", "--no-textconv", "--no-color", "-e", pattern)
-                lines += git.run(self._tree.root, "grep", *options, commit, "--", folder or ".")
-        return lines.decode(errors="replace")
+        return "".join(self.lines(folder, pattern, commit) for commit in _RECENT_COMMITS)
+
+    def lines(self, folder: str, pattern: str, *commits: str) -> str:
+        """The same in these commits, or with none, in the working tree."""
+        options = ("-hIE", "--no-textconv", "--no-color", "-e", pattern, *commits)
+        with contextlib.suppress(git.GitError):
+            if self._is_whole:
+                found = git.run(self._tree.root, "grep", *options, "--", folder or ".")
+                return found.decode(errors="replace")
+        return ""
 
     def _is_ignored(self, folder: str, path: str) -> bool:
         """By the .gitignore file of one folder."""

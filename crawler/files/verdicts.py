@@ -134,7 +134,8 @@ class SourceRules:
         if (manifest := backend.apps.manifest_for(file)) is None:
             is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED
             is_filled_in = case.role & Role.PAGE and backend.apps.has_blanks(file)
-            may_have_a_program = is_a_route and not backend.hosted_at(case.page.url)
+            hosted = backend.hosted_at(case.page.url)
+            may_have_a_program = is_a_route and not (hosted and hosted.is_static)
             is_open = is_filled_in or (may_have_a_program and backend.apps.is_a_template(file))
             return _OF_A_TEMPLATE if is_open and not _was_removed(backend, missing) else None
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):

@@ -402,3 +402,10 @@ async def test_a_part_that_a_script_puts_into_pages_has_their_links(files):
     pages["parts/footer.html"] = links("terms.html", "#prices", "gone.html", "#gone")
     files(pages | {"terms.html": "<title>Terms</title>"})
     assert broken(await audit("site")) == {"/parts/gone.html", "/parts/footer.html#gone"}
+
+
+async def test_clean_urls_do_not_show_that_no_program_serves_a_site(repository):
+    names = ["rye", "oats", "spelt", "wheat", "barley"]
+    pages = {f"site/{name}.html": "Grain" for name in names} | {"site/index.html": links(*names)}
+    repository(pages | NOTES | {"site/parts/menu.html": links("/docs/ovens")})
+    assert [finding.reason for finding in (await audit(".")).findings] == ["needs-build"]

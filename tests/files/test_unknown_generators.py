@@ -974,3 +974,9 @@ async def test_links_show_that_anchors_drop_a_sign(repository):
     page = "".join(f"# kiln.step{n}\n[a](#kilnstep{n})\n" for n in "abcde") + "[b](#kiln.stepa)"
     repository({"docs/_sidebar.md": "", "docs/a.md": page})
     assert await verdicts() == {"#kiln.stepa": "broken"}
+
+
+async def test_a_name_that_a_script_gives_to_a_page_is_not_dead(repository):
+    program = 'write("made.md", "# [Models](@id models)")'
+    repository({"docs/make.jl": program, "docs/src/a.md": "[a](@ref models)"})
+    assert await verdicts() == {}

@@ -146,7 +146,7 @@ class Unknown(Generator):
         name = name_referred_to(label)
         if file := self._pages_by_name.get(name):
             return Found(file)
-        return Missing(label) if name in self._earlier_names else Elsewhere(label)
+        return Missing(label) if name in self._removed_names else Elsewhere(label)
 
     def resolve(self, page: str, path: str, role: int) -> Resolution:
         if _names_a_symbol(path) and not self._index.named(key_of_route(path)):
@@ -258,8 +258,10 @@ class Unknown(Generator):
         return {n: page for page in self.pages for n in names_given_in(self.project.text(page))}
 
     @cached_property
-    def _earlier_names(self) -> set[str]:
-        return set(names_given_in(self.project.recent_lines(self.home, GIVES_A_NAME)))
+    def _removed_names(self) -> set[str]:
+        """But not those that some file still gives, such as a script that writes a page."""
+        before = names_given_in(self.project.recent_lines(self.home, GIVES_A_NAME))
+        return set(before).difference(names_given_in(self.project.lines("", GIVES_A_NAME)))
 
     @cached_property
     def _by_name(self) -> defaultdict[str, list[str]]:
