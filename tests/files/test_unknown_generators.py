@@ -980,3 +980,9 @@ async def test_a_name_that_a_script_gives_to_a_page_is_not_dead(repository):
     program = 'write("made.md", "# [Models](@id models)")'
     repository({"docs/make.jl": program, "docs/src/a.md": "[a](@ref models)"})
     assert await verdicts() == {}
+
+
+async def test_a_directive_that_names_a_module_may_make_anchors(repository):
+    pages = {"docs/api.md": "# API\n\n::: kiln.oven", "docs/a.md": "[a](api.md#kiln.oven.fire)"}
+    repository(pages | {"mkdocs-common.yml": ""})
+    assert await verdicts() == {"api.md#kiln.oven.fire": "needs-build"}

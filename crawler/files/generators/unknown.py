@@ -275,5 +275,5 @@ class Unknown(Generator):
 # directive, or a page that is made from an API's description.
 _may_make_headings = re.compile(
     r"(?m)^[ \t]*(?:<include\b|<[A-Z][\w.]*+(?:\s[^<>]{0,2000})?/>|\{[%{]|::?[a-z][\w-]*+[{\s])"
-    r"|^(?:openapi:|\[\[\w+\]\] |```@docs|[^\w\s]{1,9} ?(?i:include)\b.*\.\w)"
+    r"|^(?:openapi:|::: \w+\.\w|\[\[\w+\]\] |```@docs|[^\w\s]{1,9} ?(?i:include)\b.*\.\w)"
 ).search
