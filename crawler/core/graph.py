@@ -93,6 +93,7 @@ class LinkGraph:
     empty_shells: set[Node] = field(default_factory=set)
     locks: dict[Node, Lock] = field(default_factory=dict)  # pages with a password form
     crashed: set[Node] = field(default_factory=set)  # a part failed while they were streamed
+    with_errors: set[Node] = field(default_factory=set)  # short pages that show an error message
     integrity: dict[tuple[Node, str], list[str]] = field(default_factory=dict)  # by page and URL
     posts: set[Node] = field(default_factory=set)  # at query URLs, and linked by their titles
     page_count: int = 0

@@ -202,6 +202,8 @@ class CrawlState:
                 self._cloaking.suspects.add(node)
             if document.meta.has_crashed:
                 graph.crashed.add(node)
+            if document.meta.shows_an_error:
+                graph.with_errors.add(node)
             if node.asked >= Need.LINKS and not (node.searched or graph.is_faceted(node)):
                 self._search(node, document, media_of(result) or Media.OTHER)
             elif document.meta.gist.packed and not node.admitted:

@@ -226,6 +226,7 @@ class Metadata(NamedTuple):
     gist: Gist = Gist()
     lock: Lock = Lock.NONE
     has_crashed: bool = False  # it was streamed, and says that its server failed meanwhile
+    shows_an_error: bool = False  # it is short, and its markup calls a sentence an error
     varies_by_agent: bool = False  # its response says that browsers may get another page
     forwards_to: str = ""  # where a meta refresh sends visitors at once
 

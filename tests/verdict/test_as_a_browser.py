@@ -305,3 +305,10 @@ async def test_a_viewer_may_pass_its_fragment_on_to_a_frame(serve):
 async def test_a_mail_link_may_leave_its_recipient_to_the_visitor(serve):
     site = await serve({"/": links("mailto:EMAIL_RECIPIENT?subject=Rye", "mailto:baker")})
     assert found(await audit(site.url)) == {"mailto:baker": "broken invalid-url"}
+
+
+async def test_a_tab_that_a_script_opens_does_not_go_by_the_base(serve):
+    tabs = "<a href=#review data-toggle=tab>Reviews</a><a href=#size>Size</a>"
+    page = f"<base href=/>{tabs}<p id=review><p id=size><script>go()</script>"
+    site = await serve({"/": links("lamp"), "/lamp": page})
+    assert found(await audit(site.url)) == {"/#size": "broken missing-anchor"}

@@ -500,3 +500,17 @@ async def test_a_page_that_only_denies_access(serve):
     denial = "<h1>Prices</h1><p>You do not have permission to view this page."
     pages = {"/": links("prices", "faq"), "/prices": denial, "/faq": denial + prose(1) + prose(2)}
     assert found(await audit((await serve(pages)).url)) == {"/prices": "unverified login-required"}
+
+
+async def test_a_page_that_shows_only_an_error_message(serve):
+    message = "<div class=app-error>Diese Frage wurde leider verborgen</div>"
+    pages = {
+        "/hidden": message,
+        "/contact": f"<div>{message}<input name=email></div>",
+        "/unseen": message.replace("<div", "<div hidden") + "A photo",
+        "/help": message + prose(1) + prose(2),
+    }
+    site = await serve({"/": links(*pages), **pages})
+    assert found(await audit(site.url)) == {"/hidden": "unverified unavailable"}
+    site.pages["/"] += message  # now it is the template's
+    assert found(await audit(site.url)) == {}

@@ -31,7 +31,15 @@ from crawler.rules.results import (
 )
 from crawler.system.compression import unpack
 
-_FLAGS = ("noindex", "nofollow", "asks_password", "is_blank", "has_crashed", "varies_by_agent")
+_FLAGS = (
+    "noindex",
+    "nofollow",
+    "asks_password",
+    "is_blank",
+    "has_crashed",
+    "shows_an_error",
+    "varies_by_agent",
+)
 # The fields of `Metadata`, by their keys in the file.
 _META = {key: key for key in ("title", "canonical", *_FLAGS)} | {"sketch": "minhash"}
 _HASHES = ("words", "phrases", "captions", "titles")  # the parts of a `Fingerprint`

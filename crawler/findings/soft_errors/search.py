@@ -72,6 +72,9 @@ class SoftErrors:
         faults = {p: f for p, f in faults.items() if p not in trapped or f is not Fault.ALL_ALIKE}
         copies = await in_thread(pages.copies_under_a_host)
         faults = dict.fromkeys(copies, Fault.LACKS_A_SCHEME) | faults
+        if graph.with_errors.isdisjoint(map(graph.end_of, graph.starts)):  # or it is the template's
+            notices = filter(pages.has_little_text, graph.with_errors)
+            faults = dict.fromkeys(notices, Fault.ONLY_AN_ERROR) | faults
         forms = filter(pages.has_little_text, graph.locks)
         faults |= {page: Fault.LOCKED for page in forms if is_locked(page, graph, site)}
         faults |= dict.fromkeys(sent_to_a_form(graph, site), Fault.LOCKED)

@@ -1,6 +1,5 @@
 """A page's sign-in form."""
 
-import re
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -9,7 +8,6 @@ from crawler import urls
 from crawler.parse.document import Body, Lock, ParseOptions
 from crawler.parse.html.tree import MENUS, decode_html, parse_tree, resolver_for
 
-_denial = re.compile(r"(?:not|n[’']t) have (?:access|permission) to (?:\w+ )?this page").search
 _NAME_TYPES = ("text", "email", "tel")
 _FIELDS = (
     "textarea,input:not([type=hidden i],[type=submit i],[type=button i],[type=image i]"
@@ -99,11 +97,6 @@ def lock_of(tree: LexborHTMLParser, url: str) -> Lock:
     action = forms[0].attributes.get("action") if forms else None
     posts_to = urls.normalise(action, url) or "" if action else ""
     return Lock.TO_ITSELF if posts_to.partition("?")[0] == url.partition("?")[0] else Lock.SIGN_IN
-
-
-def denies_access(markup: str, shown: LexborHTMLParser) -> bool:
-    """`shown` is the page without its scripts, whose texts may hold any message."""
-    return bool(_denial(markup) and shown.body and _denial(shown.body.text()))
 
 
 def _is_in_a_list(form: LexborNode) -> bool:

@@ -19,10 +19,10 @@ from crawler.parse.document import (
     ParseOptions,
     Role,
 )
-from crawler.parse.html import content
+from crawler.parse.html import content, notices
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.empty import name_if_empty
-from crawler.parse.html.forms import denies_access, hidden_fields_of, lock_of
+from crawler.parse.html.forms import hidden_fields_of, lock_of
 from crawler.parse.html.locating import Locator, tree_with_marks
 from crawler.parse.html.look import gist_of, read_look
 from crawler.parse.html.summary import Elements, ElementSummary
@@ -46,8 +46,8 @@ from crawler.rules.streams import streamed_status
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
-_LONGEST_NOTICE = 2000  # characters, with those of its template
 _FOR_A_SCRIPT = frozenset(("data-remote", "hx-get", "data-hx-get", "data-turbo-stream"))
+_HOOKS = ("data-", "onclick", "role", "aria-controls")  # by which a script takes a link over
 _TELLING = _FOR_A_SCRIPT | {"rel"}  # attributes that may change a link's role
 _EMPTY = Role.MALFORMED | Role.EMPTY
 _IN_MENU = Role.HYPERLINK ^ Role.IN_BODY
@@ -100,6 +100,8 @@ def _scan(body: Body, options: ParseOptions) -> Document:
             links.add(hrefs_dropped(tree, options.ignored_selectors), Role.IGNORED)
             elements = Elements(tree)
             hrefs = _read_hyperlinks(tree.tags("a"), elements, options)[0]
+        if "base" in elements and _has_scripts(elements):
+            _drop_tabs(tree, hrefs, anchors)
         _add_hyperlinks(body.url, hrefs, anchors, links)
         handled_by_script |= _named_in_data(tree, hrefs)
         _add_other_links(body.url, tree, elements, anchors, links)
@@ -116,13 +118,14 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     minhash = minhash_of(content.prose_of(tree)) if options.with_minhash else ""
 
     # This comes last, since it takes the tree apart.
-    gist = Gist()
+    gist, shows_an_error = Gist(), False
     lock = lock_of(parse_tree(text), body.url) if summary.asks_password else Lock.NONE
     if options.with_gist:
         whole = parse_tree(text) if is_pruned else tree
         gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
-        if gist.length < _LONGEST_NOTICE and denies_access(text, whole):
-            lock = Lock.NOTICE
+        if gist.length < notices.LONGEST_PAGE:
+            lock = Lock.NOTICE if notices.denies_access(whole) else lock
+            shows_an_error = "error" in text and notices.shows_an_error(whole)
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
@@ -137,6 +140,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         gist=gist,
         lock=lock,
         has_crashed=status == 500,
+        shows_an_error=shows_an_error,
     )
     document = Document(
         anchors=Anchors(anchors, handled_by_script),
@@ -213,6 +217,15 @@ def _role_of(link: LexborNode, href: str, usual: int, options: ParseOptions) -> 
     if not _FOR_A_SCRIPT.isdisjoint(attributes) and attributes.get("data-remote") != "false":
         usual |= Role.UNFOLLOWED
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
+
+
+def _drop_tabs(tree: LexborHTMLParser, hrefs: _Hrefs, anchors: set[str]) -> None:
+    """A script that opens a part of this page looks for it here, whatever the `<base>` says."""
+    for link in tree.css("a[href^='#']"):
+        href = link.attributes["href"] or ""
+        if href[1:] in anchors and any(name.startswith(_HOOKS) for name in link.attributes):
+            for group in hrefs.values():
+                group.pop(href, None)
 
 
 def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: LinkCollector) -> None:
