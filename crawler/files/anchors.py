@@ -51,6 +51,9 @@ class MissingAnchors:
         family = [self._anchors_of(each) for each in self._includes.family_of(page)]
         if any(each and name in each.ids for each in family):
             return WORKS
+        first, _, number = name.rpartition("-")  # a heading that several files have is numbered
+        if number.isdecimal() and sum(first in each.ids for each in family if each) > int(number):
+            return WORKS
         if name in self._ids_of(self._translation_of(page, linking_page)):
             return WORKS
         is_open = any(each is None or each.made_by_build or name in each.perhaps for each in family)

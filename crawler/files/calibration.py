@@ -85,6 +85,9 @@ class Calibration:
             may_have_another_root = may_be_misread and kind == SourceRole.ROOT_ROUTE
             if may_have_another_root and evidence.is_a_route_above(page, written):
                 return _left_to_the_build("it names a page if a folder above is a site's root")
+            is_in_mdx = not built and page.endswith(".mdx") and kind == SourceRole.RELATIVE_ROUTE
+            if is_in_mdx and evidence.has_a_twin(path):
+                return _left_to_the_build("it names a page, and MDX is written for a generator")
             if may_have_another_root and not built and evidence.may_be_copied(page):
                 return _left_to_the_build("a script copies its page, perhaps into a site")
             is_a_download = case.role & Role.PAGE and looks_like_download(case.node.url)

@@ -45,7 +45,7 @@ class Evidence:
 
         Use `only_lately` if some setting may explain why its links have stayed for so long.
         """
-        if self._repository is None or self._has_a_twin(path):
+        if self._repository is None or self.has_a_twin(path):
             return False
         if key_of_route(path)[:-1] in self._with_any_name:
             return False
@@ -95,7 +95,7 @@ class Evidence:
         if names_an_image(path):
             is_plain = posixpath.basename(path) not in self._names  # or it may be found elsewhere
         else:
-            is_plain = media_of_name(path).is_source and not self._has_a_twin(path)
+            is_plain = media_of_name(path).is_source and not self.has_a_twin(path)
         if not (is_plain and self._project.is_folder(folder_of(path))) or self._project.has(path):
             return False
         return not (self._project.is_made_later(path) or self._is_named_by_a_script(path))
@@ -126,7 +126,7 @@ class Evidence:
     def _removed_by_names(self) -> dict[Key, list[str]]:
         return {_names_in(key): files for key, files in self._removed_pages.items()}
 
-    def _has_a_twin(self, path: str) -> bool:
+    def has_a_twin(self, path: str) -> bool:
         """Whether the page is there with another extension, as an index, or with a number first."""
         return key_of_route(path) in self._originals and not locale_of(path)
 

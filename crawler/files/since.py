@@ -2,7 +2,7 @@
 
 import contextlib
 import posixpath
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,7 +61,8 @@ class Since:
             with self._revision.checked_out(is_wanted) as copy:
                 renames = self._revision.renames(repository.files_in(self._root) or (), _is_read)
                 names = _earlier_names([_name_of(p, repository) for p in self._paths], renames)
-                faults, elsewhere = await self._audit(copy, names, repository, client)
+                faults, elsewhere, then = await self._audit(copy, names, repository, client)
+                old_urls = _urls_of(renames.keys(), copy, then)
         except git.GitError as error:
             raise UsageError(f"--since: {error}") from None
 
@@ -69,7 +70,12 @@ class Since:
             return relative(shown(url), shown(site.origin))
 
         self._entries = {Entry(spelt(page), spelt(url), reason) for page, url, reason in faults}
-        self._moved = {spelt(old): spelt(new) for old, new in self._as_urls(renames, site)}
+        new_urls = _urls_of(renames.values(), self._root, site.folders.values())
+        self._moved = {
+            spelt(old_urls[old]): spelt(new_urls[new])
+            for old, new in renames.items()
+            if old in old_urls and new in new_urls
+        }
         scope = replace(site.scope, unchanged=frozenset(elsewhere))
         unreadable = {url for _, url, reason in faults if reason in _UNREADABLE}
         excused = frozenset(url for url in unreadable if self._is_untouched(url, site))
@@ -102,9 +108,10 @@ class Since:
 
     async def _audit(
         self, copy: Path, names: list[str], repository: Repository, client: Client
-    ) -> tuple[Set[Entry], Set[str]]:
+    ) -> tuple[Set[Entry], Set[str], Iterable[Folder]]:
+        """The revision's faults, its links to other sites, and its folders."""
         if not (paths := tuple(copy / name for name in names if (copy / name).exists())):
-            return set(), set()
+            return set(), set(), ()
         repositories, offline = Repositories(), replace(client.config, external=False)
         if twin := repositories.of(copy):
             twin.publication, twin.original = repository.publication, repository
@@ -122,18 +129,19 @@ class Since:
             for page in [edge.page for edge in edges] or [node]
         }
         links = (node.url for node in state.graph.linked() if node.is_web)
-        return faults, {u for u in links if not (site.scope.owns(u) or urls.is_made_up(u))}
+        elsewhere = {url for url in links if not (site.scope.owns(url) or urls.is_made_up(url))}
+        return faults, elsewhere, site.folders.values()
 
-    def _as_urls(self, renames: Mapping[str, str], site: FileSite) -> Iterator[tuple[str, str]]:
-        for folder in site.folders.values():
-            root = folder.tree.root.resolve()
-            for pair in renames.items():
-                old, new = (self._root / name for name in pair)
-                if old.is_relative_to(root) and new.is_relative_to(root):
-                    yield (
-                        folder.url_of(old.relative_to(root).parts),
-                        folder.url_of(new.relative_to(root).parts),
-                    )
+
+def _urls_of(names: Iterable[str], top: Path, folders: Iterable[Folder]) -> dict[str, str]:
+    """Only a folder that has the file can tell whether its URL ends in its name or in a slash."""
+    found, files = {}, {name: top / name for name in names}
+    for folder in folders:
+        root = folder.tree.root.resolve()
+        for name, file in files.items():
+            if file.is_relative_to(root):
+                found[name] = folder.url_of(file.relative_to(root).parts)
+    return found
 
 
 def _is_read(name: str) -> bool:

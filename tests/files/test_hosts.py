@@ -409,3 +409,9 @@ async def test_clean_urls_do_not_show_that_no_program_serves_a_site(repository):
     pages = {f"site/{name}.html": "Grain" for name in names} | {"site/index.html": links(*names)}
     repository(pages | NOTES | {"site/parts/menu.html": links("/docs/ovens")})
     assert [finding.reason for finding in (await audit(".")).findings] == ["needs-build"]
+
+
+async def test_a_note_says_if_the_rules_of_two_hosts_are_applied(files):
+    files(SITE | vercel("/a", "/") | {"netlify.toml": NETLIFY.format("site")}, folder=".")
+    (note,) = (await audit("site")).notes
+    assert "Netlify and Vercel" in note

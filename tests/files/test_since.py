@@ -184,3 +184,14 @@ async def test_a_change_may_take_away_the_reason_for_a_doubt(repository):
     repository({"README.md": "", "app/index.html": page, "app/vite.config.js": ""})
     Path("app/vite.config.js").unlink()
     assert new(await audit(".", SINCE)) == {"/app/a.png"}
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+async def test_a_renamed_folders_index_keeps_its_old_faults(repository, git, is_sparse):
+    page = '<img src="gone.png"><img src="/lost.png">'
+    repository({"index.html": "Home", "pages/a/index.html": page, "other/notes.md": "Notes"})
+    git("mv", "pages/a", "pages/b")
+    if is_sparse:
+        git("sparse-checkout", "set", "pages")
+    report = await audit(".", SINCE)
+    assert (len(report.broken), report.exit_status) == (2, 0)

@@ -986,3 +986,32 @@ async def test_a_directive_that_names_a_module_may_make_anchors(repository):
     pages = {"docs/api.md": "# API\n\n::: kiln.oven", "docs/a.md": "[a](api.md#kiln.oven.fire)"}
     repository(pages | {"mkdocs-common.yml": ""})
     assert await verdicts() == {"api.md#kiln.oven.fire": "needs-build"}
+
+
+async def test_an_entry_from_the_root_may_name_its_source(repository):
+    names = ["/clay", "/glaze", "/gear/kilns.md", "/gear/wheels.md", "/gear/cones.md"]
+    pages = {f"docs{name.removesuffix('.md')}.md": "# Page" for name in names}
+    copies = {f"docs/public{name}.md": "For robots" for name in ("/clay", "/glaze", "/gear/cones")}
+    sidebar = json.dumps([{"link": name} for name in names])
+    settings = f"export default {{themeConfig: {{sidebar: {sidebar}}}}}"
+    repository(pages | copies | {"docs/.vitepress/config.js": settings})
+    assert await verdicts() == {}
+
+
+async def test_a_heading_that_two_included_files_have_is_numbered(repository):
+    pages = {"src/a.md": "{{#include c.md}}\n{{#include d.md}}", "src/SUMMARY.md": "[a](a.md)"}
+    pages |= {"src/c.md": "# Link C", "src/d.md": "# Link C++"}
+    pages["src/SUMMARY.md"] += "\n[b](b.md)"
+    repository(pages | {"book.toml": "", "src/b.md": "[a](a.md#link-c-1) [b](a.md#link-c-2)"})
+    assert await verdicts() == {"a.md#link-c-2": "broken"}
+
+
+async def test_a_tag_that_embeds_a_source_may_bring_headings(repository):
+    pages = {"docs/a.md": '# A\n<embed src="https://kiln.org/b.md"></embed>\n\n[a](#base)'}
+    repository(pages | {"docs/_sidebar.md": ""})
+    assert await verdicts() == {"#base": "needs-build"}
+
+
+async def test_a_route_in_mdx_is_meant_for_a_generator(repository):
+    repository({"pages/sub/a.mdx": "[a](../kilns) [b](../gone.md)", "pages/kilns.mdx": "# Kilns"})
+    assert await verdicts() == {"../kilns": "needs-build", "../gone.md": "broken"}

@@ -236,7 +236,10 @@ class _Navigation:
         if self._is_known_otherwise(path, folder, missing):
             return Found(missing)
         page = generator.any_page
-        if page and not media_of_name(path).is_source:
+        if page and path[0] == "/" and media_of_name(path).is_source:
+            if isinstance(as_a_link := generator.resolve(page, path, Role.HYPERLINK), Found):
+                return as_a_link
+        elif page and not media_of_name(path).is_source:
             as_a_route = generator.resolve(page, "/" + join(path), _AS_HTML)
             if isinstance(as_a_route, Found) or self._is_in_doubt(as_a_route, path, named):
                 return as_a_route

@@ -42,6 +42,12 @@ def hosting_of(tree: FileTree) -> Hosting:
     of_vercel, is_clean, vercel_notes = vercel.read_vercel(tree.root)
     rules += [*(of_netlify or ()), *of_vercel]
     notes += [*wrangler_notes, *netlify_notes, *vercel_notes, *_notes_on_other_hosts(tree)]
+    hosts = {"Cloudflare": on_cloudflare, "Netlify": of_netlify is not None, "Vercel": of_vercel}
+    if len(named := [host for host, has_settings in hosts.items() if has_settings]) > 1:
+        notes.append(
+            f"{tree.root} has settings for {' and '.join(named)}, and a link works if the rules of"
+            " either allow it; remove those of a host that you have left"
+        )
     is_on_netlify = of_netlify is not None and not on_cloudflare
     withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else vercel.withheld(tree)
     if on_cloudflare:
