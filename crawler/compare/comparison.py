@@ -126,6 +126,7 @@ class Comparison:
         repeats = set(self._slid(finding))
         if (target, finding.reason) in self._faults:
             repeats.update(filter(self._lists.shows_a_post_at, finding.sources))
+            repeats.update(each for each in finding.sources if each.element == "meta")  # a preview
         others = {s.page for s in finding.sources if s.passage not in known and s not in repeats}
         return {source.page for source in finding.sources} - others
 

@@ -17,6 +17,7 @@ class Revisit:
     views: Set[str] = frozenset()  # those of `pages` that are faceted
     linked: Mapping[str, str] = field(default_factory=dict)  # as in `Coverage`
     skipped: Set[str] = frozenset()  # those of `passed` that were only counted
+    page_count: int = 0  # of the whole site
 
     def to_check(self, links: Links, page: str = "") -> Links:
         """The links that are new on the page, or are not known to have passed.

@@ -1,5 +1,6 @@
 """Putting the report together from the tally, the diagnosis and the mends."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -12,7 +13,7 @@ from crawler.core.site import Site
 from crawler.core.verdicts import Judged, skipped
 from crawler.findings.diagnosis import Diagnosis
 from crawler.findings.mends import Mends
-from crawler.model import Finding, Reason, Report, Source, Summary, Verdict
+from crawler.model import TEMPLATE_PAGES, Finding, Reason, Region, Report, Source, Summary, Verdict
 from crawler.parse.document import Role
 from crawler.rules.results import Failure, is_real_redirect, is_source
 from crawler.verdict import unchecked
@@ -20,6 +21,7 @@ from crawler.verdict.coverage import coverage_of
 from crawler.verdict.judge import LinkJudge
 from crawler.verdict.tally import Tally
 
+_NEARLY_ALL = 0.8
 _DOUBTFUL = Role.INSECURE | Role.OUTSIDE | Role.OPTIONAL | Role.UNFOLLOWED
 
 
@@ -101,6 +103,8 @@ class _Findings:
         self._judged, self._judge = diagnosis.judged, diagnosis.judge
         self._places, self._hints, self._mends = diagnosis.places, diagnosis.hints, mends
         self._shown = cache(self._as_shown)
+        revisit = self._site.revisit
+        self._page_count = max(self._graph.page_count, revisit.page_count if revisit else 0)
 
     def __iter__(self) -> Iterator[Finding]:
         return map(_with_posts_first, starmap(self._finding, self._judged.items()))
@@ -154,7 +158,7 @@ class _Findings:
             redirects=tuple(result.location for _, result, _ in hops if is_real_redirect(result)),
             suggestion=self._suggestion(node, judged),
             missing_folder=self._hints.missing_folders.get(node),
-            sources=tuple(sources),
+            sources=tuple(_with_the_themes_marked(sources, self._page_count)),
         )
 
     def _suggestion(self, node: Node, judged: Judged) -> str | None:
@@ -204,3 +208,16 @@ class _Findings:
 def _with_posts_first(finding: Finding) -> Finding:
     sources = sorted(finding.sources, key=finding.repeats.__contains__)
     return replace(finding, sources=tuple(sources))
+
+
+def _with_the_themes_marked(sources: list[Source], page_count: int) -> list[Source]:
+    """A link on nearly every page is part of a menu, even if the theme's markup does not say so."""
+    in_text = {(each.text, each.page) for each in sources if each.region is Region.BODY}
+    pages = Counter(text for text, _ in in_text)
+    least = max(TEMPLATE_PAGES, _NEARLY_ALL * page_count)
+    return [
+        replace(each, region=Region.NAV)
+        if each.region is Region.BODY and pages[each.text] >= least
+        else each
+        for each in sources
+    ]

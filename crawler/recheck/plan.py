@@ -75,7 +75,13 @@ def with_partial_revisit(site: Site, earlier: Report) -> Site:
         site,
         seeds=[*site.seeds, Seeds(None, Links(by_role))],
         revisit=Revisit(
-            passed, failed, holders.keys(), views, dict(coverage.linked), set(coverage.unchecked)
+            passed,
+            failed,
+            holders.keys(),
+            views,
+            dict(coverage.linked),
+            set(coverage.unchecked),
+            earlier.summary.pages,
         ),
     )
 

@@ -20,6 +20,7 @@ class Look(PageText):
     """What a page shows, for comparing it with what a probe was answered."""
 
     sequence: tuple[str, ...]  # its words and those of its links, in order
+    without_counts: tuple[str, ...]  # the same without the numbers in its text
     data: frozenset[str]  # the words in its own scripts, from which they may make more text
     may_change: bool  # it has scripts, and they have not been run
     sounds_missing: bool
@@ -30,10 +31,13 @@ class Look(PageText):
     asks_password: bool  # with little else
     leads_to_sign_in: bool  # by a link in its short text, which may only be the template's
 
-    def is_just(self, other: "Look") -> bool:
+    def is_just(self, other: "Look", *, counts_aside: bool = False) -> bool:
         """Whether both have the same words in the same order, but for those of their addresses."""
         echoes = self._echoes(other)
-        mine, theirs = ([w for w in look.sequence if w not in echoes] for look in (self, other))
+        sequences = (
+            each.without_counts if counts_aside else each.sequence for each in (self, other)
+        )
+        mine, theirs = ([word for word in each if word not in echoes] for each in sequences)
         return mine == theirs
 
     def is_much_like(self, other: "Look") -> bool:
@@ -63,13 +67,17 @@ class NotFoundPage(NamedTuple):
     text_length: int
     canonical: str = ""
     is_the_index: bool = False  # it is the folder's own page, such as the home page
+    is_the_home_page: bool = False  # which may count views or comments, even during an audit
 
     def may_be(self, text_length: int) -> bool:
         """A quick test, which spares most pages the comparison."""
         return abs(text_length - self.text_length) <= _ECHO_LENGTH + self.text_length // 10
 
+    def looks_like(self, page: Look) -> bool:
+        return page.is_just(self.look, counts_aside=self.is_the_home_page)
+
     def is_shown_by(self, page: Look) -> bool:
-        if self.belongs_at(page.url) or not page.is_just(self.look):
+        if self.belongs_at(page.url) or not self.looks_like(page):
             return False
         return self.look.sounds_missing or not (page.may_change and page.has_data_beyond(self.look))
 

@@ -33,6 +33,7 @@ async def with_not_found_page(site: Site, home: str, folder: str, client: Client
         return site
     if await _shows(page.look, home, site.start_pages[home].document, client):
         page = page._replace(is_the_index=True, canonical=home.partition("?")[0])
+        page = page._replace(is_the_home_page=True)
     elif home != folder and await _shows(page.look, folder, None, client):
         page = page._replace(is_the_index=True)
     elif page.is_a_wall or _only_it_leads_to_sign_in(page.look, site.start_pages[home].document):
@@ -52,4 +53,4 @@ async def _shows(look: Look, url: str, page: Document | None, client: Client) ->
     if is_unread and not client.scope.refusal(url, Use.CLICK):
         chain = await client.follow(Job(url, Need.ANCHORS, Purpose.SUPPORT), Use.CLICK)
         page = chain.response.document
-    return bool(page and page.look and page.look.is_just(look))
+    return bool(page and page.look and page.look.is_just(look, counts_aside=True))

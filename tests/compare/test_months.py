@@ -187,3 +187,9 @@ async def test_a_link_is_not_fixed_because_its_post_is_no_longer_listed(month):
     assert (await month(hidden)).fixed == ()
     report = await month(blog([1], [0, 2]))
     assert [f.known for f in report.findings if f.url.endswith("/vouchers")] == [True]
+
+
+async def test_a_known_image_is_not_new_as_a_lists_preview(month):
+    await month({"/a": "<img src=/gone>"})
+    preview = "<meta property=og:image content=/gone>July"
+    assert (await month({"/a": "<img src=/gone>", "/b": preview})).exit_status == 0

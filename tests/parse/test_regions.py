@@ -92,3 +92,10 @@ async def test_a_picture_above_a_listed_posts_title_belongs_to_that_post(serve):
 
     html = f"<title>Blog</title>{card('Rye')}{card('Oats', '<img src=/dead-link>')}"
     assert await place_of(serve, html) == [("body", "Oats")]
+
+
+async def test_a_link_on_nearly_every_page_is_the_themes_whatever_its_markup(serve):
+    pages = {f"/{n}": f"{prose(n)}<div id=column><h4>Pages</h4>{DEAD}</div>" for n in range(12)}
+    report = await audit((await serve({"/": links(*pages), **pages})).url)
+    for each in (report, await audit(report)):
+        assert {source.region for source in each.broken[0].sources} == {"nav"}

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from crawler import Config, Crawl, audit
-from tests.sites import MISSING, PICTURE, Reply, css, found, links, prose, redirect
+from tests.sites import MISSING, PICTURE, Reply, broken, css, found, links, prose, redirect
 
 SCRIPT = "<script>start()</script>"
 GONE = "<h1>Valitettavasti</h1><p>Tätä tuotetta ei ole enää saatavilla.</p>"
@@ -514,3 +514,15 @@ async def test_a_page_that_shows_only_an_error_message(serve):
     assert found(await audit(site.url)) == {"/hidden": "unverified unavailable"}
     site.pages["/"] += message  # now it is the template's
     assert found(await audit(site.url)) == {}
+
+
+async def test_the_home_page_stands_in_for_files_and_counts_its_views(serve):
+    views = itertools.count()
+
+    def home(_):
+        return f"<title>Blog</title>{prose(1)}<p>{next(views)} views</p>{links('/about')}"
+
+    about = prose(2) + links("/files/list.pdf", "/fair.html", "/index.html")
+    site = await serve({"/": home, "/about": about}, lambda r: home if "." in r.path else MISSING)
+    site.pages |= {"/robots.txt": MISSING, "/sitemap.xml": MISSING}
+    assert broken(await audit(site.url)) == {"/files/list.pdf", "/fair.html"}

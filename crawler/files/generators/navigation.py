@@ -77,8 +77,12 @@ def _dead_routes(file: str, entries: list[str], generator: Generator) -> Iterato
     """For a list whose routes do not look like their files, so that only the rules can tell."""
     if (page := generator.any_page) is None:
         return
-    routes = (entry for entry in entries if entry[0] == "/")
-    found = {r: generator.resolve(page, unquote(r.partition("#")[0]), _AS_HTML) for r in routes}
+    paths = {entry: unquote(entry.partition("#")[0]) for entry in entries if entry[0] == "/"}
+    found = {
+        entry: generator.resolve(page, path, _AS_HTML)
+        for entry, path in paths.items()
+        if not media_of_name(path).is_source  # the search by files has found those
+    }
     dead = {entry: each for entry, each in found.items() if isinstance(each, Missing)}
     working = sum(isinstance(each, Found) for each in found.values())
     if working > max(1, len(entries) / 2):
@@ -236,10 +240,7 @@ class _Navigation:
         if self._is_known_otherwise(path, folder, missing):
             return Found(missing)
         page = generator.any_page
-        if page and path[0] == "/" and media_of_name(path).is_source:
-            if isinstance(as_a_link := generator.resolve(page, path, Role.HYPERLINK), Found):
-                return as_a_link
-        elif page and not media_of_name(path).is_source:
+        if page and not media_of_name(path).is_source:
             as_a_route = generator.resolve(page, "/" + join(path), _AS_HTML)
             if isinstance(as_a_route, Found) or self._is_in_doubt(as_a_route, path, named):
                 return as_a_route

@@ -274,6 +274,7 @@ class Unknown(Generator):
 # A line that means nothing in Markdown, such as a component with no content, a template's tag or a
 # directive, or a page that is made from an API's description.
 _may_make_headings = re.compile(
-    r"(?m)^[ \t]*(?:<include\b|<\w+ src=.[^<>]{1,200}\.md\b|<[A-Z][\w.]*+(?:\s[^<>]{0,2000})?/>|\{[%{]|::?[a-z][\w-]*+[{\s])"
+    r"(?m)^[ \t]*(?:<include\b|<\w+ src=.[^<>]{1,200}\.md\b"
+    r"|<[A-Z][\w.]*+(?:\s[^<>]{0,2000})?/>|\{[%{]|::?[a-z][\w-]*+[{\s])"
     r"|^(?:openapi:|::: \w+\.\w|\[\[\w+\]\] |```@docs|[^\w\s]{1,9} ?(?i:include)\b.*\.\w)"
 ).search

@@ -33,7 +33,7 @@ class Comparison:
         index, inside = self._pages_here(pages)
         shown = filter(None, [await self._look_if_alike(page, pages) for page in index])
         self._missing = self._missing._replace(
-            is_the_index=any(map(self._missing.look.is_just, shown))
+            is_the_index=any(map(self._missing.looks_like, shown))
         )
         dead, notices, with_data = set[Node](), set[Node](), set[Node]()
 
@@ -174,7 +174,7 @@ class Comparison:
 
     async def _is_missing(self, node: Node, page: Look, pages: Pages) -> bool:
         missing = self._missing
-        if page.is_just(missing.look) or missing.belongs_at(page.url):
+        if missing.looks_like(page) or missing.belongs_at(page.url):
             return missing.is_shown_by(page)
         is_in_doubt = page.sounds_missing or pages.has_little_text(node)
         if not (is_in_doubt and page.is_much_like(missing.look)):

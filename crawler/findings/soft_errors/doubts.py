@@ -10,6 +10,7 @@ from crawler.core.graph import LinkGraph, Node, Unsearched
 from crawler.core.site import Site
 from crawler.parse.document import Gist, Role
 from crawler.rules.error_pages import sounds_missing
+from crawler.rules.landings import is_home_path
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
 from crawler.rules.probe_paths import ProbePlace, ends_in_an_id, place_beside, place_of_query
@@ -106,6 +107,20 @@ class Pages:
             is_suspect = place in with_content or page in telling
             if is_suspect and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
+
+    @cached_property
+    def homes(self) -> list[Node]:
+        return [end for end in map(self._graph.end_of, self._graph.starts) if end in self.lengths]
+
+    def copies_of_home(self) -> list[Node]:
+        """The pages with a start page's passages, other than its own spellings."""
+        texts = {self._passages_of(home) for home in self.homes} - {()}
+        others = (p for p in self.lengths if not is_home_path(urls.path_of(p.url)))
+        copies = (p for p in others if p not in self.homes and self._passages_of(p) in texts)
+        return sorted(copies, key=lambda page: page.url)
+
+    def _passages_of(self, page: Node) -> tuple[int, ...]:
+        return tuple(sorted(value for value, _ in self._store.about(page.number).gist.passages()))
 
     def copies_under_a_host(self) -> list[Node]:
         """Some programs go by a path's last name, and so answer `/a/www.example.org/news` too."""

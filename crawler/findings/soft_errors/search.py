@@ -14,8 +14,9 @@ from crawler.findings.soft_errors.landings import Landings
 from crawler.findings.soft_errors.locks import forms_of_the_template, is_locked, sent_to_a_form
 from crawler.findings.soft_errors.prober import Prober
 from crawler.parse.document import Document
-from crawler.rules.probe_paths import place_beside
+from crawler.rules.probe_paths import ending_of, place_beside
 from crawler.rules.results import Fault
+from crawler.rules.soft404 import NotFoundPage
 from crawler.system.tasks import for_each, in_thread
 
 _AT_ONCE = 8
@@ -56,6 +57,7 @@ class SoftErrors:
         pages = await in_thread(Pages, graph, site)
         landings = Landings(graph, site.scope, pages)
         await for_each(await in_thread(self._doubts, pages, landings), self._probe, _AT_ONCE)
+        await self._probe_the_top_again(pages)
 
         landings.mark(answers.values())
         faults = dict.fromkeys(filter(pages.has_little_text, graph.crashed), Fault.CRASHED)
@@ -65,6 +67,7 @@ class SoftErrors:
             if missing := not_found_page_of(answers[place], place):
                 if has_a_form_everywhere:  # so it does not make the probe's page a wall
                     missing = missing._replace(look=replace(missing.look, asks_password=False))
+                missing = missing._replace(is_the_home_page=await self._is_home(missing, pages))
                 comparison = Comparison(place, missing, graph, self._prober)
                 faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)
         # Where a probe leaves it open, the warning about the trap says more.
@@ -80,6 +83,23 @@ class SoftErrors:
         faults |= dict.fromkeys(sent_to_a_form(graph, site), Fault.LOCKED)
         if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
             await in_thread(withdraw, graph, faults)
+
+    async def _is_home(self, missing: NotFoundPage, pages: Pages) -> bool:
+        for home in pages.homes:
+            if missing.may_be(pages.lengths[home]):
+                body = self._graph.store.about(home.number).body
+                look = await self._prober.look_of(home.url, body)
+                if look and look.is_just(missing.look, counts_aside=True):
+                    return True
+        return False
+
+    async def _probe_the_top_again(self, pages: Pages) -> None:
+        """A server may answer 404 for a bare name, and yet show its home page for `/a.html`."""
+        for page in await in_thread(pages.copies_of_home):
+            place = place_beside(page.url)
+            is_unsettled = place in self._site.probes and ending_of(page.url).startswith(".")
+            if is_unsettled and not not_found_page_of(self._prober.answers[place], place):
+                self._prober.answers[place] = await self._prober.second(place, page.url)
 
     def _doubts(self, pages: Pages, landings: Landings) -> list[Doubt]:
         others = (page for page in pages.lengths if page not in self._graph.starts)

@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from itertools import filterfalse
 from urllib.parse import unquote
 from zlib import crc32
 
@@ -57,11 +58,13 @@ def read_look(body: Body) -> Look:
     asks_password = tree.css_first("input[type=password i]") is not None
     message = "\n".join(_texts_left(tree, ["a"]))
     length = len(words_of(message))
+    shown, linked = TOKEN.findall(_lasting(text, body.url)), TOKEN.findall(addresses.lower())
     return Look(
         url=body.url,
         words=frozenset(words_of(f"{text} {images}")),
         headline=frozenset(words_of(headline)),
-        sequence=tuple(TOKEN.findall(f"{_lasting(text, body.url)} {addresses.lower()}")),
+        sequence=(*shown, *linked),
+        without_counts=(*filterfalse(str.isdigit, shown), *linked),
         data=frozenset(map(str.lower, data)),
         may_change=may_change,
         sounds_missing=sounds_missing(
