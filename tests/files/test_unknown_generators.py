@@ -991,7 +991,7 @@ async def test_a_directive_that_names_a_module_may_make_anchors(repository):
 async def test_an_entry_from_the_root_may_name_its_source(repository):
     names = ["/clay", "/glaze", "/gear/kilns", "/gear/wheels.md"]
     pages = {f"docs{name.removesuffix('.md')}.md": "# Page" for name in names}
-    sidebar = json.dumps([{"link": name} for name in names])
+    sidebar = json.dumps([{"text": "Page", "link": name} for name in names])
     settings = f"export default {{themeConfig: {{sidebar: {sidebar}}}}}"
     repository(pages | {"docs/.vitepress/config.js": settings})
     assert await verdicts() == {}
