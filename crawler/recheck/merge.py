@@ -15,7 +15,7 @@ from crawler.coverage import Address, Coverage
 from crawler.model import Finding, Reason, Recheck, Report, Summary, Verdict
 from crawler.recheck.plan import coverage_of, faults_of, is_in_a_sitemap, links_of
 from crawler.report.wording import count, short
-from crawler.rules.results import Redirect, RedirectKind
+from crawler.rules.results import MAY_BE_REAL, Redirect, RedirectKind, fault_of
 from crawler.verdict.judge import LinkJudge
 
 _OF_THE_WHOLE_SITE = (Reason.ORPHAN, Reason.TRAP)
@@ -115,9 +115,10 @@ def _pages_in(graph: LinkGraph, site: Site, earlier: Report, now: Report) -> _Pa
         verdict, end = judge.on_url(node), graph.end_of(node)
         if verdict is None or now.interrupted:
             continue
+        arrives = verdict.reason in ARRIVES or fault_of(end.result) in MAY_BE_REAL
         if verdict.reason in (Reason.NOT_FOUND, Reason.SOFT_404):
             pages.missing.update(() if is_a_notice else [url])
-        elif verdict.reason not in ARRIVES or not end.searched:
+        elif not (arrives and end.searched):
             continue
         elif not stands_in(end, url):
             pages.read.add(end.url)

@@ -378,3 +378,9 @@ async def test_a_view_that_is_read_again_counts_as_no_page(serve):
     after = await audit(before)
     assert after.recheck.pages == after.summary.pages == 2
     assert [f.pages for f in after.findings] == [f.pages for f in before.findings]
+
+
+async def test_a_page_that_is_in_doubt_is_still_read_again(serve):
+    notice = f"<div class=error>This question has been hidden</div>{links('/dead')}"
+    site = await serve({"/": prose(1) + links("/hidden"), "/hidden": notice})
+    assert (await audit(await audited(site))).complete
