@@ -57,6 +57,7 @@ class Comparison:
             Entry(*row[:3]) for row in (earlier.report.carried if earlier.report else ())
         }
         self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
+        self.fates |= dict.fromkeys(self._long_gone(before), Fate.LEFT)
         # A list that has dropped a post has mended nothing, unless that post was read again.
         on_lists = _on_lists(before, lists)
         unseen = {e[1:] for e in self.fates.keys() - on_lists if self.fates[e] is not Fate.MENDED}
@@ -82,6 +83,20 @@ class Comparison:
         self._faults = {entry[1:] for entry in self._dates}
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
         self._first_seen = {entry[1:]: date for date, entry in dated}
+
+    def _long_gone(self, before: Report) -> list[Entry]:
+        """Those whose pages already lacked them last time, when that was not taken for a mend."""
+        then = before.coverage or Coverage()
+        if not before.complete or before.earlier_pages:
+            return []
+        read = {relative(url, before.site) for url in (*(p.url for p in then.pages), *then.files)}
+        unchecked = {relative(url, before.site).removesuffix("#") for url in then.unchecked}
+        return [
+            entry
+            for entry in self._carried_before
+            if self.fates.get(entry) is Fate.MENDED and entry.page in read
+            if unchecked.isdisjoint((entry.target, entry.target.partition("#")[0]))
+        ]
 
     def report(self) -> Report:
         """With its findings marked as new or known, what was fixed, and what is carried forward."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
-from crawler.coverage import link_digest
+from crawler.coverage import Address, link_digest
 from crawler.parse.document import Links, Role
 
 
@@ -17,6 +17,7 @@ class Revisit:
     views: Set[str] = frozenset()  # those of `pages` that are faceted
     linked: Mapping[str, str] = field(default_factory=dict)  # as in `Coverage`
     skipped: Set[str] = frozenset()  # those of `passed` that were only counted
+    doubted: Set[Address] = frozenset()  # pages that answered 200, and yet were unverified
     page_count: int = 0  # of the whole site
 
     def to_check(self, links: Links, page: str = "") -> Links:

@@ -2,16 +2,17 @@
 
 import asyncio
 import contextlib
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from crawler import limits, urls
 from crawler.config import Config
 from crawler.files.folder import Folder
+from crawler.files.sitemaps import sitemaps_in
 from crawler.files.static_hosts.hosting import Hosting
 from crawler.files.tree import Parts
 from crawler.parse.document import Document, InFile, ParseOptions, Role
@@ -21,7 +22,6 @@ from crawler.parse.sitemap import sample_sitemap
 _PAGES_SAMPLED = 40
 _ENTRIES_SAMPLED = 300
 _SITEMAPS_READ = 6
-_is_sitemap = re.compile(r".*site-?map.*\.(?:xml|txt)(?:\.gz)?", re.IGNORECASE).fullmatch
 _ELSEWHERE = "https://root.invalid/"  # what "/" means while sampling, to tell such links apart
 
 
@@ -191,13 +191,10 @@ async def _read_sample(
 
 
 async def _sitemap_entries(folder: Folder, parsers: ParserPool) -> list[str]:
-    files = sorted((p for p in folder.files if len(p) <= 2 and _is_sitemap(p[-1])), key=len)
     entries: set[str] = set()
-    for parts in [parts for parts in files if parts not in folder.tree.exits][:_SITEMAPS_READ]:
-        path = folder.tree.path_of(parts)
+    for _, file in islice(sitemaps_in(folder), _SITEMAPS_READ):
         with contextlib.suppress(TooComplexError, OSError):
-            if Path(path).stat().st_size <= limits.SITEMAP_BYTES:
-                entries.update(await parsers.call(sample_sitemap, InFile(path), _ENTRIES_SAMPLED))
+            entries.update(await parsers.call(sample_sitemap, file, _ENTRIES_SAMPLED))
     return sorted(entries)
 
 

@@ -18,7 +18,10 @@ from crawler.rules.anchors import Anchors
 from crawler.rules.results import is_source
 
 _LONGEST_PREFIX = 100  # characters, such as those of the headings above
-_ESCAPES = re.compile("amp|lt|gt|quot|39")  # what is left of `&amp;` and the like in some slugs
+_ESCAPES = re.compile(
+    "amp|lt|gt|quot|39|usd|lessthan|greaterthan"
+)  # signs, as some slugs spell them
+_HEADING = re.compile(r"(?m)^#{2,6} ([^<\n]+)")
 _ITEM = re.compile(r"(?m)^[ \t]*[-*] (?!.*\]\(#)(.{1,200})")  # but not of a table of contents
 _OTHER_SLUG = unverified(Reason.NEEDS_BUILD, "another rule for anchors may make this of a heading")
 _MADE = unverified(
@@ -63,6 +66,8 @@ class MissingAnchors:
         is_a_part = built and built.is_a_part and not is_included  # of what page?
         if is_open or is_a_part:
             return _MADE
+        if _spells_signs_out(name, anchors.ids):
+            return _OTHER_SLUG
         if built is None:
             return None
         names = (known for each in family if each for known in (*each.ids, *each.perhaps))
@@ -72,6 +77,8 @@ class MissingAnchors:
             return _OTHER_SLUG
         if built.is_understood:
             return None
+        if _letters(name) in map(_letters, _HEADING.findall(built.text)):
+            return _MADE  # its parser may end a block of code sooner than ours
         # Two such pages show that the generator makes headings, by some syntax of its own.
         if not anchors.ids or linked in self._filled_in or len(self._filled_in) > 1:
             return _MADE

@@ -69,8 +69,11 @@ class Calibration:
         link = built.unanswered.get((case.node.url, case.role & Role.MARKED)) if built else None
         doubt = link.resolution if link and case.role & SourceRole.NEEDS_BUILD else None
         doubt = doubt if isinstance(doubt, Undecidable) else None
-        if not built and path.startswith("../") and evidence.is_on_another_branch(path):
-            return WORKS
+        if not built and path.startswith("../"):
+            if evidence.is_on_another_branch(path):
+                return WORKS
+            if evidence.may_be_on_another_branch(path):
+                return _left_to_the_build("it may name a branch or a tag that this clone lacks")
         if doubt and not doubt.is_general:
             return _left_to_the_build(doubt.cause)
         is_navigation = case.page in self._graph.seed_lists  # which has been tested already
@@ -97,6 +100,8 @@ class Calibration:
             if not built and self._is_shown_elsewhere(page) and not evidence.was_removed(path):
                 return _left_to_the_build("its file may be a template, or a part of another page")
             return self._dead(case, kind, verdict)
+        if is_a_misfit and kind == SourceRole.FILE_NAME and evidence.lies_beside(page, written):
+            return WORKS  # a plugin turns such names into routes
         is_a_part = built is not None and built.is_a_part
         if case.role & SourceRole.BY_NAME and evidence.was_removed(path, only_lately=True):
             is_a_part = False  # it named that file, whichever page showed it
@@ -108,6 +113,8 @@ class Calibration:
             if was_removed or (is_a_name and evidence.names_no_file(path)):
                 if link and evidence.is_mapped_elsewhere(link.written):
                     return _left_to_the_build("a script maps it to another address")
+                if kind == SourceRole.ROOT_ROUTE and self._backend.folder.has_a_rule_for(written):
+                    return _left_to_the_build("its host has a rule for it")
                 return REMOVED if was_removed else NO_FILE
         if built and link and kind == SourceRole.ROOT_ROUTE:
             routes = built.generator.inferred

@@ -15,7 +15,7 @@ from crawler.files.generators.inference import (
     locale_of,
 )
 from crawler.files.git.repository import Repository
-from crawler.files.project import Project, folder_of, folders_above, join
+from crawler.files.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.test_data import is_test_data
 from crawler.rules.media import Media, media_of_name, names_an_image
 
@@ -90,6 +90,15 @@ class Evidence:
         branch, _, name = path.removeprefix("../").partition("/")
         return bool(self._repository and name and self._repository.branch_has(branch, name))
 
+    def may_be_on_another_branch(self, path: str) -> bool:
+        """Whether it names one of the project's files, if its first name is taken for a branch."""
+        branch, _, name = path.removeprefix("../").partition("/")
+        is_a_name = branch != ".." and not self._project.has(branch)
+        return bool(name) and is_a_name and self._project.has(name)
+
+    def lies_beside(self, page: str, path: str) -> bool:
+        return bool(path) and self._project.has(join(folder_of(page), path))
+
     def names_no_file(self, path: str) -> bool:
         """For a relative path: whether it plainly means a source or a picture that is not there."""
         if names_an_image(path):
@@ -115,8 +124,12 @@ class Evidence:
         return page in self._project.copied_paths
 
     def is_written_by_a_script(self, path: str) -> bool:
-        is_there = self._project.has(path)
-        return not is_there and self._is_named_by_a_script(path) and not self.was_removed(path)
+        """A script names it, or a neighbour of which it may be made, as `a-full.md` of `a.md`."""
+        name, extension = posixpath.splitext(posixpath.basename(path))
+        beside = self._project.names_in(folder_of(path))
+        sources = (n for n in beside if n.endswith(extension) and name.startswith(stem_of(n)))
+        is_named = any(map(self._is_named_by_a_script, (path, *sources)))
+        return is_named and not self._project.has(path) and not self.was_removed(path)
 
     def _removed_at(self, route: Key) -> list[str]:
         """A permalink may reorder the folders, as `/en/topics/a` does for `_topics/en/a.md`."""

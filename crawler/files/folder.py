@@ -31,6 +31,7 @@ class Folder:
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
     clean_urls: bool = False  # a.html answers /a
     ignores_last_slash: bool = False  # and /a/ too
+    adds_no_slash: bool = False  # it shows a/index.html at /a, from where its links lead elsewhere
     ignores_case: bool = False
     has_sources: bool = False  # it is shown as a forge shows a repository
     shows_html: bool = True  # or else its code, as a forge does
@@ -55,6 +56,8 @@ class Folder:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
         url = page if page in self._entries else self.url_of(entry.parts, entry.is_folder)
+        if self.adds_no_slash and url == f"{page}/" and not entry.is_folder:
+            url = page
         if url != page:
             return Response(alias(url))
         if entry.is_folder:
@@ -136,6 +139,11 @@ class Folder:
         if rule and rule.forced and 300 <= rule.status < 400 and rule.target.startswith("/"):
             return urls.origin_of(self.base) + rule.target
         return None
+
+    def has_a_rule_for(self, path: str) -> bool:
+        """Whether its host redirects or rewrites a path from its root."""
+        rule = self._rule_for(self.base + quote(path.lstrip("/"), urls.UNESCAPED))
+        return rule is not None and rule.status < 400
 
     def may_be_computed(self, url: str) -> bool:
         """Whether one of its host's programs may answer."""

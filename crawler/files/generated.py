@@ -65,7 +65,9 @@ class Generated:
             address = urls.normalise(given or generator.address)
             if address and urls.is_web(address):
                 site = OwnSite(address.removesuffix("/") + "/", generator, self._folder)
-                if site.fits(self._full_links(generator, urls.site_of(address))):
+                links = self._full_links(generator, urls.site_of(address))
+                site = replace(site, has_editions=site.shows_editions(links))
+                if site.fits(links):
                     yield site
 
     def _full_links(self, generator: Generator, host: str) -> set[str]:

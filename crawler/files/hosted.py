@@ -27,6 +27,7 @@ def as_hosted(folder: Folder, hosting: Hosting) -> Folder:
         files=[parts for parts in folder.files if parts not in hosting.withheld],
         rules=hosting.rules,
         ignores_last_slash=hosting.ignores_last_slash,
+        adds_no_slash=hosting.adds_no_slash,
         ignores_case=hosting.ignores_case,
         withheld=hosting.withheld,
         functions=hosting.functions,

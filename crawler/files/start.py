@@ -27,6 +27,7 @@ from crawler.files.git.repository import Repositories
 from crawler.files.hosted import as_hosted, hosted_folders
 from crawler.files.project import Project
 from crawler.files.site import FileSite
+from crawler.files.sitemaps import entries_without_a_file
 from crawler.files.skipping import with_documentation_only, with_skipped
 from crawler.files.static_hosts.hosting import hosting_of
 from crawler.files.tree import FileTree, Parts, utf8_name
@@ -269,13 +270,16 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
             readmes=_readmes_beside_indexes(folder),
         )
     listed = list(map(folder.url_of, pages))
-    searched = frozenset(listed) if folder.has_sources else None
+    spellings = (url[:-1] for url in listed if folder.adds_no_slash and url.endswith("/"))
+    searched = frozenset((*listed, *spellings)) if folder.has_sources else None
+    is_built = client.config.sitemap and not backend.built and not urls.is_made_up(folder.base)
+    entries = await entries_without_a_file(folder, client.parsers) if is_built else []
     targets = frozenset(map(folder.url_of, skipped))
     mount = Mount(folder.base, backend, searched, targets, plan.label, plan.inferred)
     problems = (f"could not read the folder {name}" for name in folder.tree.unreadable)
     return replace(
         site.with_mount(mount, backend),
-        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed}))],
+        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed})), *entries],
         problems=[*site.problems, *problems],
     )
 

@@ -20,7 +20,7 @@ from crawler.core.verdicts import (
 from crawler.files.anchors import MissingAnchors
 from crawler.files.backend import FolderBackend
 from crawler.files.bases import links_under_a_base
-from crawler.files.calibration import NO_FILE, Calibration
+from crawler.files.calibration import NO_FILE, REMOVED, Calibration
 from crawler.files.generators.inference import WHOLESALE
 from crawler.files.includes import Includes
 from crawler.files.sources.dialects import BuiltPage
@@ -131,11 +131,14 @@ class SourceRules:
         ):
             return None
         file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
+        hosted = backend.hosted_at(case.page.url)
+        is_static = hosted is not None and hosted.is_static
+        if is_static and case.role & Role.PAGE and _was_removed(backend, missing):
+            return REMOVED
         if (manifest := backend.apps.manifest_for(file)) is None:
             is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED
             is_filled_in = case.role & Role.PAGE and backend.apps.has_blanks(file)
-            hosted = backend.hosted_at(case.page.url)
-            may_have_a_program = is_a_route and not (hosted and hosted.is_static)
+            may_have_a_program = is_a_route and not is_static
             is_open = is_filled_in or (may_have_a_program and backend.apps.is_a_template(file))
             return _OF_A_TEMPLATE if is_open and not _was_removed(backend, missing) else None
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):

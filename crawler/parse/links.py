@@ -123,8 +123,10 @@ class LinkCollector:
             return False
         if not role & Role.FOLLOW and (self._options.signed_in or gives_a_command(url)):
             return True
-        acts_and_returns = has_a_way_back(url) and url_acts(without_ways_back(url))
-        return acts_and_returns or carries_a_form_key(url, self._hidden_fields())
+        is_a_command = has_a_way_back(url) or gives_a_command(url)
+        return (is_a_command and url_acts(without_ways_back(url))) or carries_a_form_key(
+            url, self._hidden_fields()
+        )
 
     def _leaves_base(self, href: str) -> bool:
         url = None if is_absolute(href) else self._resolver.split(href)[0]

@@ -43,10 +43,15 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
     return reader.read_xml(text)
 
 
+def read_sitemap_file(url: str, file: InFile) -> list[Occurrence]:
+    sitemap = read_sitemap(url, file.read())
+    return sitemap.pages if sitemap else []
+
+
 def sample_sitemap(file: InFile, count: int) -> list[str]:
     """About `count` of the absolute URLs in a built folder's sitemap."""
-    sitemap = read_sitemap(urls.FOLDER_ORIGIN + "/", file.read())
-    found = [entry.url for entry in sitemap.pages if urls.is_web(entry.href)] if sitemap else []
+    entries = read_sitemap_file(urls.FOLDER_ORIGIN + "/", file)
+    found = [entry.url for entry in entries if urls.is_web(entry.href)]
     return found[:: len(found) // count + 1]
 
 

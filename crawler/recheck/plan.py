@@ -77,11 +77,12 @@ def with_partial_revisit(site: Site, earlier: Report) -> Site:
         revisit=Revisit(
             passed,
             failed,
-            holders.keys(),
-            views,
-            dict(coverage.linked),
-            set(coverage.unchecked),
-            earlier.summary.pages,
+            pages=holders.keys(),
+            views=views,
+            linked=dict(coverage.linked),
+            skipped=set(coverage.unchecked),
+            doubted=_doubted(earlier),
+            page_count=earlier.summary.pages,
         ),
     )
 
@@ -121,6 +122,14 @@ def _outcomes(earlier: Report) -> tuple[set[str], set[str]]:
     coverage = coverage_of(earlier)
     never_requested = (url for url in coverage.unchecked if not urls.is_web(url))  # as `mailto:` is
     return coverage.met().union(never_requested) - failed, failed
+
+
+def _doubted(earlier: Report) -> set[Address]:
+    coverage = coverage_of(earlier)
+    doubts = (f for f in earlier.findings if f.reason is Reason.UNAVAILABLE and f.status == 200)
+    unknown = {finding.url: Address(finding.url) for finding in doubts}
+    read = {page.url: page for page in coverage.pages if page.url in unknown}
+    return set((unknown | read).values())
 
 
 def _can_be_asked_for(source: Source) -> bool:

@@ -99,7 +99,9 @@ def _relative_link(finding: Finding) -> str | None:
     """It is written once, in a post or a menu, and leads elsewhere from each page that has it."""
     hrefs = {source.href if _may_be_repeated(source) else None for source in finding.sources}
     href = hrefs.pop() if len(hrefs) == 1 else None
-    return href if href and href[0] not in "/#?" and not is_absolute(href) else None
+    if href and href[0] == "#":
+        return href if all(source.passage for source in finding.sources) else None
+    return href if href and href[0] not in "/?" and not is_absolute(href) else None
 
 
 def _may_be_repeated(source: Source) -> bool:

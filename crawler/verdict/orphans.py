@@ -40,8 +40,8 @@ def find_orphans(graph: LinkGraph, site: Site) -> tuple[list[Node], str]:
     orphans = [n for n in unreached if _name(n.url) not in names and _is_content(n, graph)]
     if not site.scope.config.render and _may_have_scripted_menus(graph, orphans):
         return [], (
-            f"no links lead to {len(orphans):,} of the {graph.page_count:,} pages; scripts probably"
-            " make the menu, so they are not listed as orphans (--render runs scripts)"
+            f"no links lead to {len(orphans):,} of the {graph.page_count:,} pages; they are not"
+            " listed as orphans, since scripts may make a menu for them (--render runs scripts)"
         )
     return orphans, ""
 

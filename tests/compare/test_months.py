@@ -193,3 +193,9 @@ async def test_a_known_image_is_not_new_as_a_lists_preview(month):
     await month({"/a": "<img src=/gone>"})
     preview = "<meta property=og:image content=/gone>July"
     assert (await month({"/a": "<img src=/gone>", "/b": preview})).exit_status == 0
+
+
+async def test_a_link_that_was_pushed_down_a_list_is_not_fixed_a_month_later(month):
+    await month(blog([1, 0], [2]))
+    for _ in range(2):
+        assert (await month(blog([3, 1], [0, 2]))).fixed == ()

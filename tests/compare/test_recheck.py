@@ -384,3 +384,21 @@ async def test_a_page_that_is_in_doubt_is_still_read_again(serve):
     notice = f"<div class=error>This question has been hidden</div>{links('/dead')}"
     site = await serve({"/": prose(1) + links("/hidden"), "/hidden": notice})
     assert (await audit(await audited(site))).complete
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+async def test_a_doubt_about_a_page_past_a_lists_end_is_as_the_audit_found_it(serve, is_typed):
+    def listing(request):
+        number = int(request.query.get("page", 1))
+        beside = links(*(f"?page={n}" for n in (number - 1, number + 1) if 0 < n < 4 or n > 97))
+        return (
+            f"<title>News</title>{prose(number) if number < 3 else 'No posts were found'}{beside}"
+        )
+
+    home = prose(0) + links("/news", "/dead", *(["/news?page=99"] if is_typed else []))
+    site = await serve({"/": home}, lambda r: listing if r.path == "/news" else MISSING)
+    reports = [await audited(site)]
+    reports.append(await audit(reports[0]))
+    for report in (*reports, await audit(reports[1])):
+        doubted = {f.url for f in report.findings if f.verdict == "unverified"}
+        assert doubted == ({site / "news?page=99"} if is_typed else set())

@@ -415,3 +415,41 @@ async def test_a_note_says_if_the_rules_of_two_hosts_are_applied(files):
     files(SITE | vercel("/a", "/") | {"netlify.toml": NETLIFY.format("site")}, folder=".")
     (note,) = (await audit("site")).notes
     assert "Netlify and Vercel" in note
+
+
+@pytest.mark.parametrize("folder", ["site", "."])
+async def test_vercel_serves_a_folder_without_adding_its_slash(files, git, folder):
+    pages = {"index.html": links("/guide", "/faq/"), "vercel.json": "{}"}
+    for name in ("guide", "faq"):
+        pages |= {f"{name}/index.html": links(f"{name}-1.html"), f"{name}/{name}-1.html": "Text"}
+    files(pages, folder=folder)
+    git("init", "-q")
+    assert broken(await audit(folder)) == {"/guide-1.html"}
+
+
+async def test_a_rule_answers_for_a_removed_page_in_a_template_too(repository, git):
+    pages = {"index.html": "Home", "docs/page/index.html": "Any", "docs/primer/index.html": "Old"}
+    repository(pages | {"templates/_nav.html": links("/docs/primer")})
+    git("rm", "-r", "docs/primer")
+    repository({"_redirects": "/docs/:id /docs/page/ 200"})
+    assert not (await audit(".")).broken
+
+
+@pytest.mark.parametrize(("names", "dead"), [("a b gone", 1), ("a gone lost", 0)])
+async def test_a_folders_sitemap_is_checked_if_it_lists_the_folders_files(files, names, dead):
+    entries = "\n".join(f"<url><loc>https://kiln.org/{n}.html</loc></url>" for n in names.split())
+    pages = {"index.html": links("a.html", "b.html"), "a.html": "A", "b.html": "B"}
+    files(pages | {"CNAME": "kiln.org", "sitemap.xml": f"<urlset>\n{entries}</urlset>"})
+    places = [(s.file, s.line) for f in (await audit("site")).broken for s in f.sources]
+    assert places == [("site/sitemap.xml", 4)] * dead
+    assert not (await audit("site", Config(sitemap=False))).broken
+
+
+async def test_a_page_that_left_a_published_folder_is_gone_though_a_bundler_builds_it(
+    repository, git
+):
+    site = {"site/index.html": links("play.html"), "site/play.html": "Play"}
+    settings = {"package.json": '{"dependencies": {"vite": "7"}}'}
+    repository(site | NOTES | settings | {"netlify.toml": NETLIFY.format("site")})
+    git("rm", "site/play.html")
+    assert (await audit(".", Config(since="HEAD"))).exit_status == 1

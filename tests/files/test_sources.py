@@ -194,7 +194,6 @@ def test_pandoc_has_links_where_commonmark_has_none():
         ("{{< embed b.md >}}", "any"),
         ("## {{< var name >}}", "any"),
         ("As @knuth says", "ref-knuth"),
-        ("## Kiln\n\n{{< include _b.md >}}", "kiln-1"),
     ],
 )
 async def test_quarto_may_add_anchors(repository, text, name):

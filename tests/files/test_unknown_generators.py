@@ -1014,3 +1014,71 @@ async def test_a_tag_that_embeds_a_source_may_bring_headings(repository):
 async def test_a_route_in_mdx_is_meant_for_a_generator(repository):
     repository({"pages/sub/a.mdx": "[a](../kilns) [b](../gone.md)", "pages/kilns.mdx": "# Kilns"})
     assert await verdicts() == {"../kilns": "needs-build", "../gone.md": "broken"}
+
+
+async def test_rewrites_with_a_computed_key_are_not_taken_as_read(repository, git):
+    repository(steps("docs/guide", "/guide/step-{}", name="step-{}.md"))
+    Path("docs/next").mkdir()
+    git("mv", "docs/guide", "docs/next/guide")
+    settings = "export default {rewrites: {[`${channel}/:path*`]: ':path*'}}"
+    repository({"docs/.vitepress/config.js": settings})
+    assert await verdicts() == {}
+
+
+async def test_a_title_beside_a_path_is_no_entry_at_any_depth(repository):
+    pages = {f"docs/{name}.md": "# Page" for name in ("clay", "glaze", "kilns")}
+    children = '["/clay", "/glaze", ["/kilns", "firing"]]'
+    settings = f"module.exports = {{sidebar: [{{children: {children}}}]}}"
+    repository(pages | {"docs/.vuepress/config.js": settings})
+    assert await verdicts() == {}
+
+
+async def test_links_by_file_name_work_where_the_rules_fail_on_all_of_them(repository):
+    settings = "import starlight from '@astrojs/starlight'"
+    pages = steps("src/content/docs", "step-{}.md", name="step-{}.md")
+    pages["src/content/docs/index.md"] = "[a](step-1.md) [b](gone.md)"
+    repository(pages | {"astro.config.mjs": settings, "public/logo.svg": "<svg/>"})
+    assert await verdicts() == {"gone.md": "broken"}
+
+
+async def test_an_anchor_of_a_heading_that_another_parser_may_see(repository):
+    page = "# Kilns\n```\n## Firing <Badge />\n\n"
+    repository({"docs/_sidebar.md": "", "docs/a.md": page, "docs/b.md": "[a](a.md#firing)"})
+    assert await verdicts() == {"a.md#firing": "needs-build"}
+
+
+async def test_an_anchor_may_spell_a_sign_out(repository):
+    page = "# $KILN.<id> heat\n[a](#usdkiln.less-than-id-greater-than-heat)".replace("<", "\\<")
+    repository({".gitbook.yaml": "", "docs/a.md": page})
+    assert list((await verdicts()).values()) == ["needs-build"]
+
+
+async def test_a_link_may_climb_into_a_tag_or_from_the_root_to_the_projects_pages(repository, git):
+    page = "[a](../../v1.0/README.md) [b](/../../releases) [c](../../docs/README.md)"
+    repository({"README.md": "# Kiln", "docs/README.md": page})
+    assert await verdicts() == {
+        "../../v1.0/README.md": "needs-build",
+        "../../docs/README.md": "broken",
+    }
+    git("tag", "v1.0")
+    assert await verdicts() == {"../../docs/README.md": "broken"}
+
+
+async def test_sphinx_makes_no_page_of_a_static_file(repository):
+    settings = "extensions = ['myst_parser']\nhtml_static_path = ['assets']"
+    static = {"docs/assets/README.md": "<img src=logo.svg>", "docs/assets/logo.svg": "<svg/>"}
+    repository(static | {"docs/conf.py": settings, "docs/index.md": "# Kiln"})
+    assert await verdicts() == {}
+
+
+async def test_an_included_file_may_be_made_of_one_that_the_settings_name(repository):
+    settings = "project = 'Kiln'\nlink_files = {'../NEWS.rst': {}}"
+    page = "Kiln\n====\n\n.. include:: ../NEWS-linked.rst\n"
+    repository({"docs/conf.py": settings, "docs/index.rst": page, "NEWS.rst": "News"})
+    assert list((await verdicts()).values()) == ["needs-build"]
+
+
+async def test_one_name_on_a_host_of_several_versions_may_be_a_version(repository):
+    page = "[a](https://kiln.org/latest/firing/) [b](https://kiln.org/prerelease/)"
+    repository({"mkdocs.yml": MKDOCS, "docs/firing.md": "# Firing", "README.md": page})
+    assert await verdicts() == {}

@@ -311,4 +311,6 @@ async def test_a_tab_that_a_script_opens_does_not_go_by_the_base(serve):
     tabs = "<a href=#review data-toggle=tab>Reviews</a><a href=#size>Size</a>"
     page = f"<base href=/>{tabs}<p id=review><p id=size><script>go()</script>"
     site = await serve({"/": links("lamp"), "/lamp": page})
-    assert found(await audit(site.url)) == {"/#size": "broken missing-anchor"}
+    assert found(await audit(site.url)) == {"/#size": "warning missing-anchor"}
+    site.pages["/lamp"] = page.removesuffix("<script>go()</script>")
+    assert set(found(await audit(site.url)).values()) == {"broken missing-anchor"}

@@ -526,3 +526,17 @@ async def test_the_home_page_stands_in_for_files_and_counts_its_views(serve):
     site = await serve({"/": home, "/about": about}, lambda r: home if "." in r.path else MISSING)
     site.pages |= {"/robots.txt": MISSING, "/sitemap.xml": MISSING}
     assert broken(await audit(site.url)) == {"/files/list.pdf", "/fair.html"}
+
+
+async def test_an_id_that_is_sent_to_a_copy_of_the_home_page_as_any_other_is(serve):
+    home = prose(0) + links("/shop.php?do=page&id=3", "/shop.php?do=page&id=5")
+    pages = {"/": home, "/shop.php?do=index": home, "/shop.php?do=page&id=3": prose(3)}
+    away = redirect("/shop.php?do=index")
+    site = await serve(pages, lambda request: away if request.path == "/shop.php" else MISSING)
+    assert found(await audit(site.url)) == {"/shop.php?do=page&id=5": "warning redirects-to-home"}
+
+
+async def test_a_visitors_command_that_plainly_acts_is_not_requested(serve):
+    site = await serve({"/": links("/shop.php?action=unsubscribe", "/shop.php?action=print")})
+    await audit(site.url)
+    assert not site.asked("/shop.php?action=unsubscribe") and site.asked("/shop.php?action=print")

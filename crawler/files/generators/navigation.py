@@ -122,6 +122,7 @@ def _entries_of(top: list[Any], met: set[int]) -> Iterator[tuple[str, str]]:
             continue
         met.add(id(value))
         children = children_of(value)
+        rows.update(map(id, value) if isinstance(value, list) else ())
         if (
             id(value) in rows
             and isinstance(value, list)

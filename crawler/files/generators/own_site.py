@@ -26,6 +26,7 @@ class OwnSite:
     address: str
     generator: Generator
     folder: Folder  # the project, which may itself stand at that address
+    has_editions: bool = False  # its host puts a version or a language before the routes
 
     def respelt(self, url: str) -> str | None:
         """None if the sources cannot tell, and then it is a link to another site like any other."""
@@ -49,16 +50,26 @@ class OwnSite:
         failed = sum(not self.generator.project.has(name) for name in names)
         return not is_wholesale(failed, len(files) - failed)
 
+    def shows_editions(self, addresses: Iterable[str]) -> bool:
+        routes = list(filter(None, (path_under(self.address, address) for address in addresses)))
+        return 2 * sum(map(self._is_under_an_edition, routes)) >= max(1, len(routes))
+
+    def _is_under_an_edition(self, route: str) -> bool:
+        names = join(route).split("/")
+        rests = ("/".join(names[depth:]) for depth in range(1, min(_EDITIONS + 1, len(names))))
+        return not self.generator.file_at(join(route)) and any(map(self.generator.file_at, rests))
+
     def _is_ours(self, route: str) -> bool:
         """The host may also serve other programs, old versions and short names such as `/chat`."""
         generator, names = self.generator, join(route).split("/")
-        editions = ("/".join(names[depth:]) for depth in range(1, min(_EDITIONS + 1, len(names))))
-        if not may_be_a_route(route) or any(map(generator.file_at, editions)):
+        if not may_be_a_route(route) or self._is_under_an_edition(route):
             return False
         if key_of(route).lower() in map(str.lower, generator.routes):
             return False  # several hosts ignore letter case
         if len(names) > 1:
             return any(known.startswith(f"{names[0]}/") for known in generator.routes)
+        if self.has_editions:
+            return False
         endings = {
             _ending_of(known) for known in generator.published.values() if may_be_a_route(known)
         }

@@ -71,7 +71,9 @@ class Sphinx(Generator):
             ends.append(".md")
         if re.search("nbsphinx|myst.nb", parsers):
             ends.append(".ipynb")
-        is_excluded = glob_matcher(own["exclude_patterns"].texts())
+        static = (*own["html_static_path"].texts(), *own["html_extra_path"].texts())
+        copied = (f"/{join(folder)}/" for folder in static if join(folder))
+        is_excluded = glob_matcher([*own["exclude_patterns"].texts(), *copied])
         self.folders.append(("", self.root))
         self._excluded = {
             join(self.root, n) for n in self.project.under(self.root) if is_excluded(n)

@@ -12,6 +12,8 @@ from crawler.system import git
 
 _SYMLINK_MODE = "120000"
 
+_REFS = ("refs/heads", "refs/remotes/origin", "refs/tags")
+
 
 class Repository:
     """One checkout."""
@@ -70,16 +72,15 @@ class Repository:
         return None
 
     def branch_has(self, branch: str, name: str) -> bool:
-        """Whether a branch that this clone knows has a file."""
+        """Whether a branch or a tag that this clone knows has a file."""
         if self.original:
             return self.original.branch_has(branch, name)
-        refs = self._branches & {f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"}
+        refs = self._branches & {f"{place}/{branch}" for place in _REFS}
         return any(git.text(self.root, "cat-file", "-t", f"{ref}:{name}") for ref in refs)
 
     @cached_property
     def _branches(self) -> set[str]:
-        places = ("refs/heads", "refs/remotes/origin")
-        return set(git.text(self.root, "for-each-ref", "--format=%(refname)", *places).split())
+        return set(git.text(self.root, "for-each-ref", "--format=%(refname)", *_REFS).split())
 
     def ignores(self, path: Path) -> bool:
         if path not in self._ignored:

@@ -59,7 +59,8 @@ class GeneratorSetting:
 
     @property
     def is_computed(self) -> bool:
-        return isinstance(self.value, Computed)
+        has_a_computed_key = isinstance(self.value, dict) and "[" in self.value  # `{[name]: 1}`
+        return isinstance(self.value, Computed) or has_a_computed_key
 
     def is_any_of(self, names: list[str]) -> bool:
         """Whether it is just one of these variables."""

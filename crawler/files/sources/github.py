@@ -55,6 +55,8 @@ class GitHubResolver(Resolver):
         return [*super().resolve_plain([h for h in hrefs if h not in above], found), *above]
 
     def _above_root(self, href: str) -> str:
+        if self._path is not None and href.startswith("/../"):
+            return href[1:].partition("#")[0]
         if self._path is None or href[:1] != "." or href.count("..") <= self._path.count("/"):
             return ""
         written = href.partition("#")[0]

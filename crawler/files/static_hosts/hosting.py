@@ -24,13 +24,14 @@ class Hosting(NamedTuple):
     origin: str  # empty if it is not known
     has_clean_urls: bool | None  # None if it is not known
     ignores_last_slash: bool  # of a clean URL
+    adds_no_slash: bool  # to the address of a folder's index
     ignores_case: bool
     withheld: set[Parts]  # the files that are not published
     functions: tuple[str, ...]  # patterns for the paths that its programs may answer
     notes: list[str]
 
 
-ANY_HOST = Hosting(RedirectRules(), "", None, False, False, set(), (), [])
+ANY_HOST = Hosting(RedirectRules(), "", None, False, False, False, set(), (), [])
 
 
 def hosting_of(tree: FileTree) -> Hosting:
@@ -39,7 +40,7 @@ def hosting_of(tree: FileTree) -> Hosting:
     read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
     rules, notes = read_redirects(file) if file else ([], [])
     of_netlify, netlify_notes = netlify.read_netlify_toml(tree.root)
-    of_vercel, is_clean, vercel_notes = vercel.read_vercel(tree.root)
+    of_vercel, is_clean, adds_no_slash, vercel_notes = vercel.read_vercel(tree.root)
     rules += [*(of_netlify or ()), *of_vercel]
     notes += [*wrangler_notes, *netlify_notes, *vercel_notes, *_notes_on_other_hosts(tree)]
     hosts = {"Cloudflare": on_cloudflare, "Netlify": of_netlify is not None, "Vercel": of_vercel}
@@ -68,6 +69,7 @@ def hosting_of(tree: FileTree) -> Hosting:
         origin,
         has_clean_urls,
         bool(is_clean),
+        adds_no_slash and not (is_on_netlify or on_cloudflare),
         is_on_netlify,
         withheld,
         computed,

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from crawler import urls
@@ -37,8 +37,16 @@ _is_one_path = re.compile(r"\^?[\w/.\\-]+\??\$?").fullmatch
 _EXCEPT = re.compile(r"\(\?!([^()]*)\)")  # how a group begins that matches all but some paths
 
 
-def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
-    """The rules, whether URLs are clean, and a note on all that could not be read."""
+class Vercel(NamedTuple):
+    """What its settings say of one folder."""
+
+    rules: Sequence[Rule] = ()
+    has_clean_urls: bool | None = None
+    adds_no_slash: bool = False
+    notes: Sequence[str] = ()  # on all that could not be read
+
+
+def read_vercel(folder: Path) -> Vercel:
     for file in files_above(folder, "vercel.json"):
         try:
             settings = json.loads(read_text(file))
@@ -46,7 +54,7 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
                 continue
             by_kind = rules_in_json(settings)
         except UNREADABLE:
-            return [], None, [f"{file} could not be read, so its redirects are not obeyed"]
+            return Vercel(notes=[f"{file} could not be read, so its redirects are not obeyed"])
         notes = [
             note
             for kind, each in by_kind.items()
@@ -58,8 +66,9 @@ def read_vercel(folder: Path) -> tuple[list[Rule], bool | None, list[str]]:
         rules = [*_respellings(settings), *first, *own]
         is_clean = settings.get("cleanUrls")
         rules = list(map(_without_html_files, rules)) if is_clean else rules
-        return rules, None if is_clean is None else bool(is_clean), notes
-    return [], None, []
+        adds_no_slash = settings.get("trailingSlash") is None
+        return Vercel(rules, None if is_clean is None else bool(is_clean), adds_no_slash, notes)
+    return Vercel()
 
 
 def _before_files(settings: dict[str, Any]) -> list[Rule]:

@@ -42,6 +42,7 @@ class Pages:
         self.unindexed: set[Node] = set()  # only on a site whose start page is indexed
         self._titled_as_missing: set[Node] = set()
         self._graph, self._store = graph, graph.store
+        self._is_whole = not site.is_partly_read
         is_indexed = not any(graph.store.about(n.number).noindex for n in graph.starts)
         slots = _SLOTS_PER_PAGE * (graph.page_count + len(graph.unsearched) + 1)
         self._met, self._shared = BitSet(slots), BitSet(slots)  # of the passages' hashes
@@ -82,19 +83,27 @@ class Pages:
         If its parameter is not called an id, it may count a list's pages. But then the list's
         other pages link to it.
         """
+        found = {page for page in self.lengths if ends_in_an_id(page.url)}
         numbered = defaultdict[ProbePlace, set[Node]](set)
-        for page in self.lengths:
+        for page in self.lengths if self._is_whole else ():
             place = place_of_query(page.url) if "&" not in page.url else None
             if place and any(place.numbers):
                 numbered[place].add(page)
-        found = {page for page in self.lengths if ends_in_an_id(page.url)}
         for place, pages in numbered.items():
             bare = self._graph.by_url.get(place.folder.partition("?")[0])
-            linked = set[Node]()
-            for page in (*pages, *([self._graph.end_of(bare)] if bare else ())):
-                linked |= set(self._graph.targets_of(page, Role.PAGE)) - {page}
-            found |= {page for page in pages - linked if page.roles & Role.IN_BODY}
+            siblings = pages | ({self._graph.end_of(bare)} if bare else set())
+            typed = {p for p in pages if p.roles & Role.IN_BODY and p.referrer not in pages}
+            found |= typed - self._vouched_for(typed, siblings)
         return found
+
+    def _vouched_for(self, pages: set[Node], siblings: set[Node]) -> set[Node]:
+        """A sibling with the same text is no witness, as one empty page leads to the next."""
+        return {
+            page
+            for sibling in (siblings if pages else ())
+            for page in pages.intersection(self._graph.targets_of(sibling, Role.PAGE))
+            if self._passages_of(page) != self._passages_of(sibling)
+        }
 
     def doubts_about_queries(self) -> Iterator[Doubt]:
         """Where a parameter seems to name pages: by its other values, by an id, or by a title."""
@@ -114,13 +123,19 @@ class Pages:
 
     def copies_of_home(self) -> list[Node]:
         """The pages with a start page's passages, other than its own spellings."""
-        texts = {self._passages_of(home) for home in self.homes} - {()}
         others = (p for p in self.lengths if not is_home_path(urls.path_of(p.url)))
-        copies = (p for p in others if p not in self.homes and self._passages_of(p) in texts)
+        copies = (p for p in others if p not in self.homes and self.reads_as_home(p))
         return sorted(copies, key=lambda page: page.url)
 
-    def _passages_of(self, page: Node) -> tuple[int, ...]:
-        return tuple(sorted(value for value, _ in self._store.about(page.number).gist.passages()))
+    def reads_as_home(self, page: Node) -> bool:
+        return page in self.lengths and self._passages_of(page) in self._texts_of_homes
+
+    @cached_property
+    def _texts_of_homes(self) -> set[frozenset[int]]:
+        return set(filter(None, map(self._passages_of, self.homes)))
+
+    def _passages_of(self, page: Node) -> frozenset[int]:
+        return frozenset(value for value, _ in self._store.about(page.number).gist.passages())
 
     def copies_under_a_host(self) -> list[Node]:
         """Some programs go by a path's last name, and so answer `/a/www.example.org/news` too."""

@@ -1,6 +1,6 @@
 """The audited site's redirects that end where a made-up address does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -13,8 +13,8 @@ from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages
 from crawler.parse.document import Document
 from crawler.rules.landings import goes_up, is_home_path, is_sign_in, leads_back, loses_its_name
 from crawler.rules.page_names import without_index
-from crawler.rules.parameters import parameters_of
-from crawler.rules.probe_paths import place_beside
+from crawler.rules.parameters import parameters_of, without_noise
+from crawler.rules.probe_paths import ProbePlace, ends_in_an_id, place_beside, place_of_query
 from crawler.rules.results import Redirect, Reply, is_real_redirect, media_of
 
 
@@ -25,8 +25,15 @@ class Landings:
         self._pages = pages
         self._homes = {graph.end_of(start) for start in graph.starts}
         links = (link for link in graph.redirects if link.linked and link not in graph.starts)
-        ends = ((link, graph.end_of(link)) for link in links if is_real_redirect(link.result))
-        caught = {link: end for link, end in ends if _may_be_caught(link, end, scope)}
+        ends = {link: graph.end_of(link) for link in links if is_real_redirect(link.result)}
+        caught = {link: end for link, end in ends.items() if _may_be_caught(link, end, scope)}
+        # Where one script serves all pages, only its query tells them apart.
+        self._by_id = {
+            link: (end, place)
+            for link, end in ends.items()
+            if ends_in_an_id(link.url) and pages.reads_as_home(end) and scope.owns(link.url)
+            if (place := place_of_query(link.url))
+        }
         # Where no real page stands beside it, such a link is a shortcut to a search.
         searches = {link for link, end in caught.items() if _passes_its_name_on(link, end)}
         others = pages.lengths.keys() - {*self._homes, *caught.values()} if searches else ()
@@ -38,14 +45,21 @@ class Landings:
         }
 
     def doubts(self) -> Iterator[Doubt]:
+        for link, (_, place) in self._by_id.items():
+            yield Doubt(False, 0, link.url, place)
         for link, end in self._by_link.items():
             if end in self._pages.lengths and (doubt := self._pages.doubt_about(end, link.url)):
                 yield doubt
             elif goes_up(link.url, end.url):
                 yield Doubt(True, LITTLE_TEXT, link.url, place_beside(link.url))
 
-    def mark(self, probes: Iterable[Chain]) -> None:
+    def mark(self, answers: Mapping[ProbePlace, Chain]) -> None:
         """Note on each result what the probes have shown. The judge goes by that."""
+        for link, (end, place) in self._by_id.items():
+            if place in answers and without_noise(answers[place].url) == end.url:
+                assert isinstance(link.result, Redirect)
+                link.result = replace(link.result, probe_end=end.url)
+        probes = answers.values()
         caught = {_bare(c.url): c.response.document for c in probes if was_sent_elsewhere(c)}
         for link, end in self._by_link.items():
             page = caught.get(_bare(end.url))

@@ -1,5 +1,6 @@
 """The search for a live site's soft errors: a quick one during the crawl, and a full one after."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -59,7 +60,7 @@ class SoftErrors:
         await for_each(await in_thread(self._doubts, pages, landings), self._probe, _AT_ONCE)
         await self._probe_the_top_again(pages)
 
-        landings.mark(answers.values())
+        landings.mark(answers)
         faults = dict.fromkeys(filter(pages.has_little_text, graph.crashed), Fault.CRASHED)
         has_a_form_everywhere = bool(forms_of_the_template(site))
         # A probe speaks for the folders below its own too, and the nearest has the last word.
@@ -78,11 +79,21 @@ class SoftErrors:
         if graph.with_errors.isdisjoint(map(graph.end_of, graph.starts)):  # or it is the template's
             notices = filter(pages.has_little_text, graph.with_errors)
             faults = dict.fromkeys(notices, Fault.ONLY_AN_ERROR) | faults
+        faults = dict.fromkeys(self._still_in_doubt(pages), Fault.ALL_ALIKE) | faults
         forms = filter(pages.has_little_text, graph.locks)
         faults |= {page: Fault.LOCKED for page in forms if is_locked(page, graph, site)}
         faults |= dict.fromkeys(sent_to_a_form(graph, site), Fault.LOCKED)
         if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
             await in_thread(withdraw, graph, faults)
+
+    def _still_in_doubt(self, pages: Pages) -> Iterator[Node]:
+        """A recheck reads too few pages to raise every doubt again, so one stands with its page."""
+        for then in self._site.revisit.doubted if self._site.revisit else ():
+            page = self._graph.by_url.get(then.url)
+            if page and page in pages.lengths:
+                is_unchanged = self._graph.store.about(page.number).minhash == then.minhash
+                if is_unchanged or (not then.minhash and pages.lengths[page] < _SHORT_PAGE):
+                    yield page
 
     async def _is_home(self, missing: NotFoundPage, pages: Pages) -> bool:
         for home in pages.homes:

@@ -101,7 +101,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
             elements = Elements(tree)
             hrefs = _read_hyperlinks(tree.tags("a"), elements, options)[0]
         if "base" in elements and _has_scripts(elements):
-            _drop_tabs(tree, hrefs, anchors)
+            _excuse_tabs(tree, hrefs, anchors)
         _add_hyperlinks(body.url, hrefs, anchors, links)
         handled_by_script |= _named_in_data(tree, hrefs)
         _add_other_links(body.url, tree, elements, anchors, links)
@@ -219,13 +219,14 @@ def _role_of(link: LexborNode, href: str, usual: int, options: ParseOptions) -> 
     return usual ^ Role.FOLLOW if "nofollow" in (attributes.get("rel") or "").lower() else usual
 
 
-def _drop_tabs(tree: LexborHTMLParser, hrefs: _Hrefs, anchors: set[str]) -> None:
+def _excuse_tabs(tree: LexborHTMLParser, hrefs: _Hrefs, anchors: set[str]) -> None:
     """A script that opens a part of this page looks for it here, whatever the `<base>` says."""
     for link in tree.css("a[href^='#']"):
-        href = link.attributes["href"] or ""
-        if href[1:] in anchors and any(name.startswith(_HOOKS) for name in link.attributes):
+        if (href := link.attributes["href"] or "")[1:] in anchors:
             for group in hrefs.values():
                 group.pop(href, None)
+            if not any(name.startswith(_HOOKS) for name in link.attributes):
+                hrefs[Role.HYPERLINK | Role.OPTIONAL][href] = None  # a script may still find it
 
 
 def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: LinkCollector) -> None:
