@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -18,9 +18,8 @@ from crawler.rules.anchors import Anchors
 from crawler.rules.results import is_source
 
 _LONGEST_PREFIX = 100  # characters, such as those of the headings above
-_ESCAPES = re.compile(
-    "amp|lt|gt|quot|39|usd|lessthan|greaterthan"
-)  # signs, as some slugs spell them
+_ESCAPES = re.compile("amp|lt|gt|quot|39")  # what is left of `&amp;` and the like in some slugs
+_SIGNS_IN_WORDS = re.compile("usd|less-than|greater-than")
 _HEADING = re.compile(r"(?m)^#{2,6} ([^<\n]+)")
 _ITEM = re.compile(r"(?m)^[ \t]*[-*] (?!.*\]\(#)(.{1,200})")  # but not of a table of contents
 _OTHER_SLUG = unverified(Reason.NEEDS_BUILD, "another rule for anchors may make this of a heading")
@@ -173,6 +172,12 @@ def _prefix_of(anchor: str) -> str:
 @lru_cache(maxsize=4096)
 def _letters(slug: str) -> str:
     return "".join(filter(str.isalnum, normalize("NFKD", slug.casefold())))
+
+
+def _spells_signs_out(anchor: str, slugs: Iterable[str]) -> bool:
+    """Services such as GitBook do that, and they publish files that look like GitHub's."""
+    plain = _SIGNS_IN_WORDS.sub("", anchor)
+    return plain != anchor and _letters(plain) in map(_letters, slugs)
 
 
 def _may_be_made_of(anchor: str, slug: str, dialect: Dialect) -> bool:
