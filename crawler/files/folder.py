@@ -127,11 +127,17 @@ class Folder:
         spellings, entry = [url], self._look_up(url)
         while entry and len(spellings) <= _RESPELLINGS:
             other = self._redirected(spellings[-1])
-            if other is None or other in spellings or self._look_up(other) != entry:
+            if other is None or other in spellings or self._shown_at(other) != entry:
                 break
             spellings.append(other)
         matters = len(spellings) > 2 or urls.folder_of(spellings[-1]) != urls.folder_of(url)
-        return spellings[-1] if matters else url
+        return spellings[-1] if matters or not self._look_up(spellings[-1]) else url
+
+    def _shown_at(self, url: str) -> TreeEntry | None:
+        """The file there, or the one that a rewrite shows. The host applies no rule to that."""
+        rule = self._rule_for(url)
+        target = urls.normalise(rule.target, url) if rule and rule.status < 300 else None
+        return self._look_up(url) or (self._look_up(target) if target else None)
 
     def _redirected(self, url: str) -> str | None:
         """Where a rule sends it within the folder, even if there is a file."""

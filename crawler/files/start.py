@@ -29,6 +29,7 @@ from crawler.files.project import Project
 from crawler.files.site import FileSite
 from crawler.files.sitemaps import entries_without_a_file
 from crawler.files.skipping import with_documentation_only, with_skipped
+from crawler.files.sparse import missing_host_files
 from crawler.files.static_hosts.hosting import hosting_of
 from crawler.files.tree import FileTree, Parts, utf8_name
 from crawler.parse.document import Links, Role
@@ -276,7 +277,9 @@ async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
     entries = await entries_without_a_file(folder, client.parsers) if is_built else []
     targets = frozenset(map(folder.url_of, skipped))
     mount = Mount(folder.base, backend, searched, targets, plan.label, plan.inferred)
-    problems = (f"could not read the folder {name}" for name in folder.tree.unreadable)
+    problems = [f"could not read the folder {name}" for name in folder.tree.unreadable]
+    if checkout := site.repositories.of(folder.tree.root):
+        problems += missing_host_files(folder, pages, checkout)
     return replace(
         site.with_mount(mount, backend),
         seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed})), *entries],

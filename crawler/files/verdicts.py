@@ -1,7 +1,7 @@
 """The verdicts on links in sources, where the generator or an include has a say."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from crawler import urls
 from crawler.core.graph import LinkGraph, Node
@@ -143,7 +143,7 @@ class SourceRules:
             return _OF_A_TEMPLATE if is_open and not _was_removed(backend, missing) else None
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
             return WORKS
-        if case.role & Role.PAGE and self._links_to_many_files(case.page):
+        if case.role & Role.PAGE and self._pages_are_files(case):
             return None
         return unverified(
             Reason.NEEDS_BUILD, f"not in the sources, but the app of {manifest} may have it"
@@ -168,8 +168,21 @@ class SourceRules:
         is_an_output = has_a_build and apps.keeps_none_like(missing)
         return _BUILT if is_an_output and not backend.evidence.was_removed(missing) else None
 
+    def _pages_are_files(self, case: Case) -> bool:
+        """Then the site's bundler makes only scripts and sheets.
+
+        For a link to an HTML file, the pages beside this one may show that too.
+        """
+        if media_of_name(case.node.url) is Media.HTML:
+            return urls.folder_of(case.page.url) in self._folders_of_linked_files
+        return self._links_to_many_files(case.page)
+
+    @cached_property
+    def _folders_of_linked_files(self) -> set[str]:
+        pages = (n for n in self._graph.nodes if n.is_a_page and not is_source(n.result))
+        return {urls.folder_of(page.url) for page in pages if self._links_to_many_files(page)}
+
     def _has_many_links_to_files(self, page: Node) -> bool:
-        """If it does, the site's pages are files, and its bundler makes only scripts and sheets."""
         ends = {self._graph.end_of(link) for link in self._graph.targets_of(page, Role.PAGE)}
         return sum(end.is_a_page and not is_source(end.result) for end in ends) >= WHOLESALE
 

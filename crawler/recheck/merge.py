@@ -19,7 +19,7 @@ from crawler.rules.results import MAY_BE_REAL, Redirect, RedirectKind, fault_of
 from crawler.verdict.judge import LinkJudge
 
 _OF_THE_WHOLE_SITE = (Reason.ORPHAN, Reason.TRAP)
-_SKIPS = ("excluded", "external", "robots", "action", "placeholder")
+_SKIPS = ("excluded", "external", "robots", "action", "placeholder", "scheme")
 
 
 class _Pages(NamedTuple):

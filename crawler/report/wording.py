@@ -229,7 +229,7 @@ def against_baseline(report: Report) -> str:
     settled = {path(finding.url, report) for finding in report.findings} | {*fixed_links(report)}
     if unseen := sorted({entry.target for entry in report.carried} - settled):
         named = ", ".join(map(readable, unseen[:3])) + (" and more" if len(unseen) > 3 else "")
-        counts += f", {len(unseen):,} not seen again ({named}; pages or targets were not read)"
+        counts += f", {len(unseen):,} not seen again ({named}; gone with a page, or not read)"
     if report.summary.unverified or report.summary.warning:
         counts += "; warnings and unverified links count too"
     return counts

@@ -25,6 +25,11 @@ class ProbePlace(NamedTuple):
     def is_a_query(self) -> bool:
         return self.folder.endswith(("=", "?"))
 
+    @property
+    def is_a_bare_query(self) -> bool:
+        """As in `?Rye`, which has no parameter that could sort or filter."""
+        return self.folder.endswith("?")
+
     def made_up(self, ending: str = "") -> str:
         """A new address each time, since a cache must not answer it."""
         address = self.folder + "/".join(map(_made_up_name, self.numbers))

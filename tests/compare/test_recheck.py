@@ -402,3 +402,10 @@ async def test_a_doubt_about_a_page_past_a_lists_end_is_as_the_audit_found_it(se
     for report in (*reports, await audit(reports[1])):
         doubted = {f.url for f in report.findings if f.verdict == "unverified"}
         assert doubted == ({site / "news?page=99"} if is_typed else set())
+
+
+async def test_a_new_link_with_an_apps_scheme_is_counted(serve):
+    site = await serve({"/": links("app://old", "/dead")})
+    report = await audited(site)
+    site.pages["/"] = links("app://old", "app://new")
+    assert (await audit(report)).not_checked == {"scheme": 2}

@@ -453,3 +453,27 @@ async def test_a_page_that_left_a_published_folder_is_gone_though_a_bundler_buil
     repository(site | NOTES | settings | {"netlify.toml": NETLIFY.format("site")})
     git("rm", "site/play.html")
     assert (await audit(".", Config(since="HEAD"))).exit_status == 1
+
+
+async def test_a_file_that_is_redirected_to_an_address_that_is_rewritten_to_it(files):
+    rewrites = [{"source": "/terms", "destination": "/terms.html"}]
+    pages = {"index.html": links("/terms"), "terms.html": links("gone.html")}
+    files(pages | vercel("/terms.html", "/terms", rewrites=rewrites))
+    assert broken(await audit("site")) == {"/gone.html"}
+
+
+async def test_an_apps_pages_are_files_if_any_page_beside_them_links_to_many(repository):
+    names = [f"{name}.html" for name in ("rye", "oats", "spelt", "wheat", "barley")]
+    pages = dict.fromkeys(names, "Grain") | {"index.html": links(*names)}
+    pages["rye.html"] = links("gone.html", "/account")
+    repository(pages | {"package.json": '{"dependencies": {"vite": "7"}}'})
+    assert broken(await audit(".")) == {"/gone.html"}
+
+
+async def test_a_hosts_file_outside_a_sparse_checkout_makes_the_audit_incomplete(repository, git):
+    repository({"site/index.html": "Home", "netlify.toml": "", "other/vercel.json": "{}"})
+    git("sparse-checkout", "set", "--no-cone", "*.html")
+    (problem,) = (await audit(".")).problems
+    assert "git sparse-checkout add /netlify.toml" in problem
+    git("sparse-checkout", "add", "/netlify.toml")
+    assert (await audit(".")).complete

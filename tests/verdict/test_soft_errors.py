@@ -540,3 +540,17 @@ async def test_a_visitors_command_that_plainly_acts_is_not_requested(serve):
     site = await serve({"/": links("/shop.php?action=unsubscribe", "/shop.php?action=print")})
     await audit(site.url)
     assert not site.asked("/shop.php?action=unsubscribe") and site.asked("/shop.php?action=print")
+
+
+async def test_a_wiki_of_short_pages_offers_to_write_any_other(serve):
+    def page(request):
+        name = request.query_string
+        offer = 'Oats<a href="wiki?action=edit&amp;id=Oats">?</a>'
+        texts = {"Home": f"<p>See {offer} {links('?Rye', '?Spelt')}", "Rye": "Rye is dark."}
+        return f"<title>{name}</title>{texts.get(name, 'Describe the new page here.')}"
+
+    site = await serve({"/": links("wiki?Home")}, lambda r: page if r.path == "/wiki" else MISSING)
+    assert found(await audit(site.url)) == {
+        "/wiki?Spelt": "unverified unavailable",
+        "<a>?</a> Oats": "warning empty-link",
+    }

@@ -8,7 +8,7 @@ from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler
 
-_SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
+SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
 
 
 class PublishedFolders:
@@ -25,7 +25,7 @@ class PublishedFolders:
 
     def kept_in_git(self) -> list[str]:
         """The published folders that need no build, since the repository has them."""
-        homes = {folder_of(file) for file in self._project.files if file.endswith(_SETTINGS)}
+        homes = {folder_of(file) for file in self._project.files if file.endswith(SETTINGS)}
         outputs = {output for home in homes for output in self._named_in(home).values()}
         return sorted(output for output in outputs if output and self._project.is_folder(output))
 
@@ -34,7 +34,7 @@ class PublishedFolders:
 
     def _outputs_in(self, folder: str) -> Iterator[tuple[str, str]]:
         """Each host's settings file in a folder, with the folder that it publishes."""
-        for name in _SETTINGS:
+        for name in SETTINGS:
             with contextlib.suppress(UnreadableSettings):
                 text = self._project.text(file := join(folder, name))
                 if output := text and _output_in(name, text):

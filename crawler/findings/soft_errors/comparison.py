@@ -112,6 +112,7 @@ class Comparison:
         marked = dead & pages.unindexed if others - pages.unindexed else set()
         # A filter shows what other pages have, but here most values have a text of their own.
         names_pages = len(others) > max(1, 2 * sum(map(pages.has_little_text, others)))
+        names_pages = names_pages or self._place.is_a_bare_query
         in_doubt = (p for p in dead - pages.unindexed if names_pages or p in pages.with_ids)
         return dict.fromkeys(in_doubt, Fault.ALL_ALIKE) | dict.fromkeys(marked, Fault.SOFT_404)
 

@@ -106,14 +106,14 @@ class Pages:
         }
 
     def doubts_about_queries(self) -> Iterator[Doubt]:
-        """Where a parameter seems to name pages: by its other values, by an id, or by a title."""
+        """Where a parameter seems to name pages: by its form or values, an id, or a title."""
         telling = self.with_ids | self._titled_as_missing
         may_be_named = (page for page in self.lengths if "&" not in page.url or page in telling)
         places = {page: place for page in may_be_named if (place := place_of_query(page.url))}
         doubts = {page: self.doubt_about(page, page.url) for page in places}
         with_content = {place for page, place in places.items() if not doubts[page]}
         for page, place in places.items():
-            is_suspect = place in with_content or page in telling
+            is_suspect = place in with_content or page in telling or place.is_a_bare_query
             if is_suspect and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
 

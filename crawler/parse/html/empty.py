@@ -25,7 +25,7 @@ def name_if_empty(node: LexborNode) -> str | None:
         if has_sources or not ONLY_FOR_SHOW.issuperset(attributes):
             return None
         return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
-    if "rel" in attributes and (page := _offered_by_a_wiki(node)):
+    if page := _offered_by_a_wiki(node):
         return f"<a>?</a> {page}"
     is_a_download = "download" in attributes  # which is often a button, and never a menu's item
     usual = _OF_A_BUTTON if is_a_download else _OF_A_LINK
@@ -38,8 +38,8 @@ def name_if_empty(node: LexborNode) -> str | None:
 
 def _offered_by_a_wiki(link: LexborNode) -> str:
     """The name of a missing page. Wikis put a question mark by it, which opens their editor."""
-    href, rel = (link.attributes.get(name) or "" for name in ("href", "rel"))
-    if not ("?" in href and "nofollow" in rel and link.text().strip() == "?"):
+    href = link.attributes.get("href") or ""
+    if not ("?" in href and link.text().strip() == "?"):
         return ""
     values = [value for name, value in split_command(href)[1] if not is_token(name)]
     is_an_offer = values and gives_a_command(href) and _is_in_running_text(link)

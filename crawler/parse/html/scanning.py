@@ -192,7 +192,8 @@ def _read_hyperlinks(
             if "name" in attributes:
                 names.add(attributes["name"] or "")
             href = attributes.get("href")
-            if href and _TELLING.isdisjoint(attributes) and not is_signed_in:
+            is_plain = _TELLING.isdisjoint(attributes) and not is_signed_in
+            if href and is_plain and not ("?" in href and node.text() == "?"):
                 plain[href] = None
             elif name := name_if_empty(node):
                 hrefs[_EMPTY][name] = None
