@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawler import urls
-from crawler.compare.comparison import Comparison, Earlier, Fate
+from crawler.compare.comparison import Comparison, Earlier
+from crawler.compare.fates import Fate
 from crawler.config import Config
 from crawler.errors import UsageError
 from crawler.model import Entry, Report

@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple
 
 from crawler.compare.entries import Respelling, all_entries, entries_of, relative
+from crawler.compare.fates import Fate, Fates
 from crawler.compare.paging import Lists
-from crawler.coverage import Address, Coverage
 from crawler.model import TEMPLATE_PAGES, Carried, Entry, Finding, Reason, Report, Source
-from crawler.rules.minhash import SIZE, has_most_of, hashes_in
 
 _PAGES_OF_A_NOTICE = 2
 _WORKING = (Reason.MOVED, Reason.WEAK_REDIRECT, Reason.ORPHAN, Reason.TRAP)
@@ -33,14 +30,6 @@ class Earlier(NamedTuple):
         return cls(entries, report)
 
 
-class Fate(Enum):
-    """What became of an earlier entry that the report lacks."""
-
-    MENDED = auto()  # its page was read again and no longer has the fault, or it was deleted
-    LEFT = auto()  # its page is no part of the site any more, or its post no part of the list
-    UNKNOWN = auto()
-
-
 class Comparison:
     """Marks the findings of a report as known or new, and lists those that are fixed."""
 
@@ -51,18 +40,9 @@ class Comparison:
         respelling = Respelling(report, self.current, ignored)
         self._dates = {now: date for e, date in earlier.entries.items() for now in respelling.of(e)}
         before = earlier.report or replace(report, findings=())
-        lists = Lists(before)
-        fates = _Fates(report, earlier.report, lists)
-        self._carried_before = {
-            Entry(*row[:3]) for row in (earlier.report.carried if earlier.report else ())
-        }
-        self.fates = {entry: fates.of(entry) for entry in sorted(self._dates.keys() - self.current)}
-        self.fates |= dict.fromkeys(self._long_gone(before), Fate.LEFT)
-        # A list that has dropped a post has mended nothing, unless that post was read again.
-        on_lists = _on_lists(before, lists)
-        unseen = {e[1:] for e in self.fates.keys() - on_lists if self.fates[e] is not Fate.MENDED}
-        dropped = (e for e in on_lists if e[1:] in unseen and self.fates.get(e) is Fate.MENDED)
-        self.fates |= dict.fromkeys(list(dropped), Fate.LEFT)
+        fates = Fates(report, earlier.report)
+        self._carried_before = fates.carried_before
+        self.fates = fates.of_all(self._dates.keys() - self.current)
 
         # The rest is by fault, which is a target with its reason.
         self._lists = Lists(report)
@@ -79,24 +59,10 @@ class Comparison:
         self._pages = Counter(entry[1:] for entry in self._dates if earlier.has_templates)
         # A link has not moved to another page just because a list has stopped showing it.
         left = {entry for entry, fate in self.fates.items() if fate is not Fate.UNKNOWN}
-        self._vacated = Counter(entry[1:] for entry in left - on_lists)
+        self._vacated = Counter(entry[1:] for entry in left - fates.on_lists)
         self._faults = {entry[1:] for entry in self._dates}
         dated = sorted(((date, e) for e, date in self._dates.items() if date), reverse=True)
         self._first_seen = {entry[1:]: date for date, entry in dated}
-
-    def _long_gone(self, before: Report) -> list[Entry]:
-        """Those whose pages already lacked them last time, when that was not taken for a mend."""
-        then = before.coverage or Coverage()
-        if not before.complete or before.earlier_pages:
-            return []
-        read = {relative(url, before.site) for url in (*(p.url for p in then.pages), *then.files)}
-        unchecked = {relative(url, before.site).removesuffix("#") for url in then.unchecked}
-        return [
-            entry
-            for entry in self._carried_before
-            if self.fates.get(entry) is Fate.MENDED and entry.page in read
-            if unchecked.isdisjoint((entry.target, entry.target.partition("#")[0]))
-        ]
 
     def report(self) -> Report:
         """With its findings marked as new or known, what was fixed, and what is carried forward."""
@@ -153,73 +119,6 @@ class Comparison:
             for source, key in keys.items()
             if key in self._as_written and self._lists.shows_a_post_at(source)
         }
-
-
-def _on_lists(report: Report, lists: Lists) -> set[Entry]:
-    found = set[Entry]()
-    for finding in report.findings:
-        pages = {each.page for each in finding.sources if lists.shows_a_post_at(each)}
-        found.update(e for page, e in entries_of(finding, report.site).items() if page in pages)
-    return found
-
-
-class _Fates:
-    def __init__(self, report: Report, earlier: Report | None, lists: Lists) -> None:
-        self._coverage = coverage = report.coverage or Coverage()  # then nothing can be shown
-        self._site = site = report.site
-        read = (*(a.url for a in (*coverage.pages, *coverage.others)), *coverage.files)
-        self._read = {relative(url, site) for url in read}
-        self._unchecked = {relative(url, site) for url in coverage.unchecked}
-        self._failing = {relative(f.url, site) for f in report.broken}
-        self._deleted = {relative(f.url, site) for f in report.broken if f.is_missing_file}
-        self._whole = tuple(relative(url, site) for url in coverage.whole if report.complete)
-        now, then = _pages_of(report), _pages_of(earlier)
-        shared = now.keys() & then.keys()
-        self._replaced = {url for url in shared if has_replaced(now[url], then[url])}
-        # A recheck's coverage has no pages, and has named such links as unchecked.
-        texts = {relative(a.url, site): a.minhash for a in (*coverage.pages, *coverage.others)}
-        old_site = earlier.site if earlier else site
-        pushed_on = lists.pushed_on(lambda url: texts.get(relative(url, old_site))) if texts else ()
-        self._pushed_on = {relative(url, old_site) for url in pushed_on}
-        was_a_notice = earlier is not None and earlier.earlier_pages
-        if report.earlier_pages and (was_a_notice or shared == self._replaced):
-            # Only a notice is left of the site, so all else just seems to be missing.
-            self._read, self._deleted = set(), set()
-
-    @cached_property
-    def _met(self) -> set[str]:
-        return {relative(url, self._site) for url in self._coverage.met()}
-
-    def of(self, entry: Entry) -> Fate:
-        if entry.page in self._unchecked or entry.reason in self._coverage.unjudged:
-            return Fate.UNKNOWN
-        if entry.page in self._replaced and entry.page != entry.target:
-            return Fate.UNKNOWN
-        if entry.page in self._deleted and entry.page != entry.target:
-            return Fate.MENDED
-        if entry.page not in self._read:
-            has_left = entry.page.startswith(self._whole) and entry.page not in self._failing
-            return Fate.LEFT if has_left else Fate.UNKNOWN
-        page, mark, _ = entry.target.partition("#")
-        if entry.reason == Reason.FORBIDDEN and page in self._met:
-            return Fate.UNKNOWN  # the link is still there, and only the setting has gone
-        if not self._unchecked.isdisjoint((entry.target, page, page + mark)):
-            return Fate.UNKNOWN
-        return Fate.LEFT if entry.target in self._pushed_on else Fate.MENDED
-
-
-def _pages_of(report: Report | None) -> dict[str, Address]:
-    if not (report and report.coverage):
-        return {}
-    return {relative(page.url, report.site): page for page in report.coverage.pages}
-
-
-def has_replaced(now: Address, then: Address) -> bool:
-    """Whether an error or a notice seems to stand in a page's place."""
-    if not then.title:
-        return False
-    is_emptied = len(hashes_in(then.minhash)) == SIZE and not now.minhash
-    return is_emptied or (then.title != now.title and not has_most_of(then.minhash, now.minhash))
 
 
 def _with_doubts(report: Report, earlier: Report) -> Report:

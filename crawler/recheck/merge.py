@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from crawler.compare.comparison import Comparison, Earlier, has_replaced
+from crawler.compare.comparison import Comparison, Earlier
+from crawler.compare.fates import has_replaced
 from crawler.compare.paging import Lists
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.site import Site
