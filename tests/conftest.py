@@ -32,7 +32,7 @@ def _hurried_and_isolated(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def _parsed_in_a_thread(monkeypatch, request):
-    """Starting parser processes would take half of the suite's time, so few tests have them.
+    """Starting parser processes is slow, so few tests have them.
 
     Calls and answers are still pickled, as they are on their way to a process and back.
     """
