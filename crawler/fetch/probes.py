@@ -1,5 +1,7 @@
 """Probes: requests for paths that cannot exist, which show what a site does with a dead link."""
 
+from urllib.parse import unquote
+
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.core.scope import Use
@@ -46,7 +48,7 @@ def was_sent_elsewhere(chain: Chain) -> bool:
     if len(chain.steps) == 1:
         return False
     name = urls.path_of(chain.steps[0][0]).rstrip("/").rpartition("/")[2].partition(".")[0]
-    return not urls.is_web(chain.url) or name not in urls.path_of(chain.url)
+    return not urls.is_web(chain.url) or name not in unquote(urls.path_of(chain.url))
 
 
 def not_found_page_of(chain: Chain, place: ProbePlace) -> NotFoundPage | None:

@@ -554,3 +554,23 @@ async def test_a_wiki_of_short_pages_offers_to_write_any_other(serve):
         "/wiki?Spelt": "unverified unavailable",
         "<a>?</a> Oats": "warning empty-link",
     }
+
+
+async def test_a_probes_name_may_come_back_with_escapes(serve):
+    def editor(request):
+        name = request.path[1:]
+        if request.query_string:
+            text = "A dark bread" if name == "Rye" else ""
+            return f"<title>{name}</title><p>Write this page here.<textarea>{text}</textarea>"
+        return redirect("/" + "".join(f"%{ord(c):x}" if c.isdigit() else c for c in name) + "?new")
+
+    pages = {"/": prose(1) + links("/Soup", "/Rye?edit")}
+    pages |= {"/robots.txt": MISSING, "/sitemap.xml": MISSING}
+    assert list(found(await audit((await serve(pages, editor)).url))) == ["/Soup"]
+
+
+async def test_an_error_in_a_pages_place_says_nothing_of_its_anchors(serve):
+    error = "<div><h2>Error</h2>The photo does not exist!</div>"
+    pages = {"/": prose(1) + links("/photo#view", "/type"), "/photo": error}
+    site = await serve(pages | {"/type": "<h1>Error</h1>A type of this library."})
+    assert found(await audit(site.url)) == {"/photo": "unverified unavailable"}

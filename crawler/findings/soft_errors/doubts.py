@@ -111,9 +111,11 @@ class Pages:
         may_be_named = (page for page in self.lengths if "&" not in page.url or page in telling)
         places = {page: place for page in may_be_named if (place := place_of_query(page.url))}
         doubts = {page: self.doubt_about(page, page.url) for page in places}
+        values = Counter(places.values())
         with_content = {place for page, place in places.items() if not doubts[page]}
         for page, place in places.items():
-            is_suspect = place in with_content or page in telling or place.is_a_bare_query
+            has_names = place.is_a_bare_query and values[place] > 1
+            is_suspect = place in with_content or page in telling or has_names
             if is_suspect and (doubt := doubts[page]):
                 yield doubt._replace(place=place)
 

@@ -46,7 +46,8 @@ def read_look(body: Body) -> Look:
     may_change = not body.rendered and any(map(_is_run, scripts))
     data = {word for script in scripts for word in TOKEN.findall(script.text()) if _is_word(word)}
     title = " ".join(node.text() for node in tree.tags("title")[:1])
-    text = " ".join([title, *_texts_left(tree, list(UNSEEN))])
+    typed = [field.text() for field in tree.tags("textarea")]  # as a wiki's editor shows its page
+    text = " ".join([title, *typed, *_texts_left(tree, list(UNSEEN))])
     headings = [node.text().strip() for node in tree.css("h1,h2")]
     headline = "\n".join([title, *headings])
     images = " ".join(image.attributes.get("src") or "" for image in tree.tags("img"))

@@ -18,8 +18,15 @@ def denies_access(shown: LexborHTMLParser) -> bool:
 
 
 def shows_an_error(shown: LexborHTMLParser) -> bool:
-    """Whether it has a sentence that its markup calls an error, and that is about no form."""
-    return any(map(_is_about_the_page, shown.css(_MESSAGES)))
+    """Whether it has a sentence that its markup or its heading calls an error."""
+    headings = (each for each in shown.css("h1,h2") if each.text(strip=True).lower() == "error")
+    return any(map(_is_about_the_page, shown.css(_MESSAGES))) or any(map(_heads_a_loss, headings))
+
+
+def _heads_a_loss(heading: LexborNode) -> bool:
+    from crawler.rules.error_pages import sounds_missing  # slow to import, and seldom needed
+
+    return heading.parent is not None and sounds_missing(heading.parent.text())
 
 
 def _is_about_the_page(message: LexborNode) -> bool:

@@ -125,7 +125,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
         if gist.length < notices.LONGEST_PAGE:
             lock = Lock.NOTICE if notices.denies_access(whole) else lock
-            shows_an_error = "error" in text and notices.shows_an_error(whole)
+            shows_an_error = notices.shows_an_error(whole)
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
