@@ -51,7 +51,7 @@ from crawler.core.stale_pagination import StalePagination
 from crawler.core.store import PageStore
 from crawler.model import Progress
 from crawler.parse.document import Document, Links, PageKind, Role
-from crawler.rules.anchors import is_route
+from crawler.rules.anchors import anchor_named, is_route
 from crawler.rules.media import Media
 from crawler.rules.parameters import without_noise
 from crawler.rules.results import Redirect, Skipped, media_of, shared
@@ -186,6 +186,7 @@ class CrawlState:
         node.result, node.busy = result, False
         if isinstance(result, Redirect):
             graph.redirects[node] = graph.reach(self._redirect_target(node, result), node.depth)
+            self._link_to_its_anchor(node, result)
         if not result.works and not isinstance(result, Skipped):
             self._unsuccessful.append(node)
             self._not_yet_streamed.append(node)
@@ -259,6 +260,14 @@ class CrawlState:
     def _advance(self, nodes: list[Node]) -> None:
         for node in nodes:
             self._scheduler.advance(node)
+
+    def _link_to_its_anchor(self, node: Node, redirect: Redirect) -> None:
+        """In a folder, a host's rule is the user's own text, so its anchor is checked too."""
+        target, name = self.graph.redirects[node], anchor_named(redirect.location.partition("#")[2])
+        is_a_rule = redirect.status >= 300 and self._scope.is_local(node.url)
+        if name and is_a_rule and self._scope.is_local(target.url):
+            links = Links({}, {Role.FRAGMENT: [(target.url, [name])]})
+            self._advance(add_links(self.graph, self._scope, node, links, node.depth))
 
     def _redirect_target(self, node: Node, result: Redirect) -> str:
         url, _, fragment = result.location.partition("#")

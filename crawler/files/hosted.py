@@ -35,7 +35,7 @@ def as_hosted(folder: Folder, hosting: Hosting) -> Folder:
 
 
 class HostedFolder(NamedTuple):
-    """It is asked only about the paths at which the repository has no file."""
+    """It answers for the paths at which the repository has no file."""
 
     base: str  # its URL in the repository
     site: Folder  # at the root of a host of its own
@@ -43,7 +43,7 @@ class HostedFolder(NamedTuple):
 
     def answer(self, job: Job) -> Response | None:
         """None if the host has nothing there either."""
-        url = self.site.base + job.url.removeprefix(self.base)
+        url = self._on_the_host(job.url)
         response = self.site.fetch(job._replace(url=url, need=Need.STATUS), pdf=False)
         result = response.result
         if isinstance(result, Redirect):
@@ -52,6 +52,13 @@ class HostedFolder(NamedTuple):
         if result.works and (file := self.site.file_of(url)):
             return self._alias(self.site.url_at(file))
         return response if fault_of(result) is Fault.OF_A_FUNCTION else None
+
+    def withholds(self, url: str) -> bool:
+        file = self.site.withheld and self.site.file_of(self._on_the_host(url))
+        return file in self.site.withheld if file else False
+
+    def _on_the_host(self, url: str) -> str:
+        return self.site.base + url.removeprefix(self.base)
 
     def _alias(self, url: str) -> Response:
         return Response(alias(self.base + url.removeprefix(self.site.base)))

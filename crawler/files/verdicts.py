@@ -39,6 +39,7 @@ _BUILT = unverified(Reason.NEEDS_BUILD, "not in the sources, but a build may wri
 _MAPPED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script maps it to another one")
 _SCRIPTED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script writes such a heading")
 _NO_INDEX = broken(Reason.NOT_FOUND, "the folder has no index.html")
+_WITHHELD = broken(Reason.NOT_FOUND, "the site's host does not publish this file")
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
 _DEAD = broken(Reason.UNDEFINED_REFERENCE, "nothing defines this name")
 _UNRESOLVED = skipped(Reason.UNRESOLVED, "a cross-reference that only the generator resolves")
@@ -59,8 +60,9 @@ class SourceRules:
 
     def rules(self) -> Rules:
         return Rules(
+            suspects=[self._is_withheld] if self._withholds_any() else [],
             on_url=[self.reference, self.missing_file],
-            on_content=[self.folder_without_an_index],
+            on_content=[self.folder_without_an_index, self.withheld],
             on_link=[
                 self.under_a_base,
                 self.unresolved,
@@ -89,6 +91,22 @@ class SourceRules:
         if not (backend and backend.folder.shows_html):
             return None
         return OF_A_FUNCTION if backend.folder.may_be_computed(end.url) else _NO_INDEX
+
+    def withheld(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """The repository has the file, but the site's own pages cannot reach it."""
+        backend = self._backend_of(case.page.url)
+        hosted = backend.hosted_at(case.page.url) if backend else None
+        is_on_the_site = hosted and not is_source(case.page.result)
+        return _WITHHELD if is_on_the_site and self._is_withheld(case.node) else None
+
+    def _withholds_any(self) -> bool:
+        backends = filter(None, (self._backend_of(mount.url) for mount in self._scope.mounts))
+        return any(hosted.site.withheld for backend in backends for hosted in backend.hosted)
+
+    def _is_withheld(self, node: Node) -> bool:
+        backend = self._backend_of(node.url) if node.is_web else None
+        hosted = backend.hosted_at(node.url) if backend else None
+        return hosted is not None and hosted.withholds(node.url)
 
     def missing_file(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """No server has answered for a repository, so there is no status to speak of."""
@@ -133,7 +151,8 @@ class SourceRules:
         file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
         hosted = backend.hosted_at(case.page.url)
         is_static = hosted is not None and hosted.is_static
-        if is_static and case.role & Role.PAGE and _was_removed(backend, missing):
+        was_a_file = is_static or media_of_name(missing) is Media.HTML
+        if was_a_file and case.role & Role.PAGE and _was_removed(backend, missing):
             return REMOVED
         if (manifest := backend.apps.manifest_for(file)) is None:
             is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED

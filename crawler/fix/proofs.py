@@ -118,6 +118,9 @@ class Proofs:
             return Proof(urls.without_fragment(hint), Evidence.LIKENESS) if hint else None
         if dead.reason is Reason.MOVED:
             address = self._hints.new_addresses.get(dead.node)  # an overlong URL gets no hint
+            page, _, fragment = (address or "").partition("#")
+            if (name := anchor_named(fragment)) and not await self._pages.has_anchor(page, name):
+                return None
             if address and await self._redirects.ends_on_the_page(url, self._pages.landing(url)):
                 return Proof(address, Evidence.RECORD)
             return None

@@ -477,3 +477,32 @@ async def test_a_hosts_file_outside_a_sparse_checkout_makes_the_audit_incomplete
     assert "git sparse-checkout add /netlify.toml" in problem
     git("sparse-checkout", "add", "/netlify.toml")
     assert (await audit(".")).complete
+
+
+async def test_the_anchor_in_a_rules_target_is_checked_and_not_written_if_dead(repository):
+    pages = {"site/index.html": links("/old", "/older"), "site/docs/index.html": "<p id=b>Docs"}
+    repository(pages | {"site/_redirects": "/old /docs/#a 301\n/older /docs/#b 301"})
+    report = await audit("site", Config(fail_on="warning"))
+    assert broken(report) == {"/docs/#a"}
+    edits = {source.replacement for f in report.findings for source in f.sources}
+    assert edits == {None, "/docs/#b"}
+
+
+async def test_what_a_published_folder_withholds_is_missing_only_for_its_own_pages(repository):
+    site = {"site/index.html": links("/a.html"), "site/a.html": "A", "site/b.html": "B"}
+    site |= {"site/.assetsignore": "a.html\nb.html", "README.md": "[b](site/b.html)"}
+    repository(site | NOTES | {"wrangler.toml": '[assets]\ndirectory = "site"'})
+    assert broken(await audit(".")) == {"/site/a.html"}
+
+
+async def test_a_folder_with_rules_of_its_own_is_a_published_one(repository):
+    site = {"site/index.html": links("/old", "/gone"), "site/new.html": "New"}
+    repository(site | NOTES | {"site/_redirects": "/old /new.html"})
+    assert broken(await audit(".")) == {"/site/gone"}
+
+
+async def test_an_apps_html_file_that_was_renamed_is_gone(repository, git):
+    pages = {"index.html": links("test.html"), "test.html": "<title>Tests</title>"}
+    repository(pages | {"package.json": '{"dependencies": {"vite": "7"}}'})
+    git("mv", "test.html", "suite.html")
+    assert (await audit(".", Config(since="HEAD"))).exit_status == 1

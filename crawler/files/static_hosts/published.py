@@ -27,6 +27,8 @@ class PublishedFolders:
         """The published folders that need no build, since the repository has them."""
         homes = {folder_of(file) for file in self._project.files if file.endswith(SETTINGS)}
         outputs = {output for home in homes for output in self._named_in(home).values()}
+        with_rules = (folder_of(f) for f in self._project.files if f.endswith("/_redirects"))
+        outputs.update(filter(self._is_a_plain_site, with_rules))
         return sorted(output for output in outputs if output and self._project.is_folder(output))
 
     def _above(self, file: str) -> Iterator[tuple[str, str]]:
