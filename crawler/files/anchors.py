@@ -76,7 +76,8 @@ class MissingAnchors:
             return _OTHER_SLUG
         if built.is_understood:
             return None
-        if _letters(name) in map(_letters, _HEADING.findall(built.text)):
+        unseen = {*map(_letters, _HEADING.findall(built.text))} - {*map(_letters, anchors.ids)}
+        if _letters(name) in unseen:
             return _MADE  # its parser may end a block of code sooner than ours
         # Two such pages show that the generator makes headings, by some syntax of its own.
         if not anchors.ids or linked in self._filled_in or len(self._filled_in) > 1:

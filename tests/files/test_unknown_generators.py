@@ -1082,3 +1082,9 @@ async def test_one_name_on_a_host_of_several_versions_may_be_a_version(repositor
     page = "[a](https://kiln.org/latest/firing/) [b](https://kiln.org/prerelease/)"
     repository({"mkdocs.yml": MKDOCS, "docs/firing.md": "# Firing", "README.md": page})
     assert await verdicts() == {}
+
+
+async def test_a_heading_that_we_did_see_excuses_no_anchor_in_another_case(repository):
+    settings = {"docusaurus.config.js": "module.exports = withTheme({presets: ['classic']})"}
+    repository(settings | {"docs/a.md": "## Gas kilns\n\n[a](#Gas-kilns)"})
+    assert await verdicts() == {"#Gas-kilns": "broken"}

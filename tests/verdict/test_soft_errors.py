@@ -574,3 +574,10 @@ async def test_an_error_in_a_pages_place_says_nothing_of_its_anchors(serve):
     pages = {"/": prose(1) + links("/photo#view", "/type"), "/photo": error}
     site = await serve(pages | {"/type": "<h1>Error</h1>A type of this library."})
     assert found(await audit(site.url)) == {"/photo": "unverified unavailable"}
+
+
+async def test_a_number_that_a_list_offers_as_a_filter_costs_no_probe(serve):
+    shop = links("?size=1", "?size=2")
+    site = await serve({"/": links("shop")}, lambda r: shop if r.path == "/shop" else MISSING)
+    await audit(site.url)
+    assert {v.path for v in site.visits if "size" in v.path} == {"/shop?size=1", "/shop?size=2"}

@@ -91,9 +91,10 @@ class Pages:
                 numbered[place].add(page)
         for place, pages in numbered.items():
             bare = self._graph.by_url.get(place.folder.partition("?")[0])
-            siblings = pages | ({self._graph.end_of(bare)} if bare else set())
-            typed = {p for p in pages if p.roles & Role.IN_BODY and p.referrer not in pages}
-            found |= typed - self._vouched_for(typed, siblings)
+            offered = self._graph.targets_of(self._graph.end_of(bare), Role.PAGE) if bare else ()
+            others = pages.difference(offered)
+            typed = {p for p in others if p.roles & Role.IN_BODY and p.referrer not in pages}
+            found |= typed - self._vouched_for(typed, pages)
         return found
 
     def _vouched_for(self, pages: set[Node], siblings: set[Node]) -> set[Node]:
