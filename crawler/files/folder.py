@@ -17,6 +17,7 @@ from crawler.rules.results import Failure, Fault, Reply, alias, redirect, reply,
 from crawler.system.patterns import glob_matcher
 
 INDEXES = ("index.html", "index.htm")
+NOT_PUBLISHED = "the site's host does not publish this file"
 _READMES = ("README.md", "readme.md", "Readme.md")
 _RESPELLINGS = 3  # redirects in a row, by which a host may change the address of one file
 _LEADS_OUT = "it is a symlink that leads out of the repository"
@@ -49,9 +50,7 @@ class Folder:
         if entry is None:
             return Response(self._why_missing(page) if self.has_sources else Reply(404))
         if entry.parts in self.withheld:
-            return Response(
-                Failure(Fault.DENIED, 404, "the site's host does not publish this file")
-            )
+            return Response(Failure(Fault.DENIED, 404, NOT_PUBLISHED))
         if entry.parts in self.tree.exits:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
@@ -135,9 +134,11 @@ class Folder:
 
     def _shown_at(self, url: str) -> TreeEntry | None:
         """The file there, or the one that a rewrite shows. The host applies no rule to that."""
+        if entry := self._look_up(url):
+            return entry
         rule = self._rule_for(url)
         target = urls.normalise(rule.target, url) if rule and rule.status < 300 else None
-        return self._look_up(url) or (self._look_up(target) if target else None)
+        return self._look_up(target) if target else None
 
     def _redirected(self, url: str) -> str | None:
         """Where a rule sends it within the folder, even if there is a file."""
@@ -229,7 +230,7 @@ class Folder:
         return next(filter(None, (self._file((*folder, name)) for name in names)), None)
 
     def _rule_for(self, url: str) -> Rule | None:
-        """It may be written for the host's root or the folder's. Its target gets the former."""
+        """A rule may start from the host's root or the folder's. Its target is given in full."""
         path, prefix = urls.path_of(url), urls.path_of(self.base)[:-1]
         if (rule := self.rules.first_match(url, path)) or not prefix:
             return rule

@@ -54,8 +54,7 @@ class HostedFolder(NamedTuple):
         return response if fault_of(result) is Fault.OF_A_FUNCTION else None
 
     def withholds(self, url: str) -> bool:
-        file = self.site.withheld and self.site.file_of(self._on_the_host(url))
-        return file in self.site.withheld if file else False
+        return self.site.file_of(self._on_the_host(url)) in self.site.withheld
 
     def _on_the_host(self, url: str) -> str:
         return self.site.base + url.removeprefix(self.base)

@@ -21,6 +21,7 @@ from crawler.files.anchors import MissingAnchors
 from crawler.files.backend import FolderBackend
 from crawler.files.bases import links_under_a_base
 from crawler.files.calibration import NO_FILE, REMOVED, Calibration
+from crawler.files.folder import NOT_PUBLISHED
 from crawler.files.generators.inference import WHOLESALE
 from crawler.files.includes import Includes
 from crawler.files.sources.dialects import BuiltPage
@@ -39,7 +40,7 @@ _BUILT = unverified(Reason.NEEDS_BUILD, "not in the sources, but a build may wri
 _MAPPED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script maps it to another one")
 _SCRIPTED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script writes such a heading")
 _NO_INDEX = broken(Reason.NOT_FOUND, "the folder has no index.html")
-_WITHHELD = broken(Reason.NOT_FOUND, "the site's host does not publish this file")
+_WITHHELD = broken(Reason.NOT_FOUND, NOT_PUBLISHED)
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
 _DEAD = broken(Reason.UNDEFINED_REFERENCE, "nothing defines this name")
 _UNRESOLVED = skipped(Reason.UNRESOLVED, "a cross-reference that only the generator resolves")

@@ -121,12 +121,12 @@ class LinkCollector:
         """For a link with a query."""
         if not (urls.is_web(url) and urls.site_of(url) == urls.site_of(self._page)):
             return False
-        if not role & Role.FOLLOW and (self._options.signed_in or gives_a_command(url)):
+        is_a_command = gives_a_command(url)
+        if not role & Role.FOLLOW and (self._options.signed_in or is_a_command):
             return True
-        is_a_command = has_a_way_back(url) or gives_a_command(url)
-        return (is_a_command and url_acts(without_ways_back(url))) or carries_a_form_key(
-            url, self._hidden_fields()
-        )
+        if (is_a_command or has_a_way_back(url)) and url_acts(without_ways_back(url)):
+            return True
+        return carries_a_form_key(url, self._hidden_fields())
 
     def _leaves_base(self, href: str) -> bool:
         url = None if is_absolute(href) else self._resolver.split(href)[0]

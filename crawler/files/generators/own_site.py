@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from crawler import urls
 from crawler.core.scope import path_under
@@ -76,7 +76,7 @@ class OwnSite:
         return _ending_of(route) in endings - {""}
 
     def _url_of(self, file: str) -> str:
-        return self.folder.base + quote(file, urls.UNESCAPED, errors="surrogateescape")
+        return self.folder.url_at(tuple(file.split("/")))
 
 
 def _ending_of(route: str) -> str:

@@ -259,9 +259,9 @@ class Unknown(Generator):
 
     @cached_property
     def _removed_names(self) -> set[str]:
-        """But not those that some file still gives, such as a script that writes a page."""
-        before = names_given_in(self.project.recent_lines(self.home, GIVES_A_NAME))
-        return set(before).difference(names_given_in(self.project.lines("", GIVES_A_NAME)))
+        """The names that recent commits had, and that no file gives now, not even a script."""
+        before = set(names_given_in(self.project.recent_lines(self.home, GIVES_A_NAME)))
+        return before and before.difference(names_given_in(self.project.lines("", GIVES_A_NAME)))
 
     @cached_property
     def _by_name(self) -> defaultdict[str, list[str]]:

@@ -87,7 +87,7 @@ class SoftErrors:
             await in_thread(withdraw, graph, faults)
 
     def _still_in_doubt(self, pages: Pages) -> Iterator[Node]:
-        """A recheck reads too few pages to raise every doubt again, so one stands with its page."""
+        """A recheck reads too few pages to raise each doubt again, so unchanged pages keep it."""
         for then in self._site.revisit.doubted if self._site.revisit else ():
             page = self._graph.by_url.get(then.url)
             if page and page in pages.lengths:
