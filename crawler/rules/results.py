@@ -71,6 +71,7 @@ class Fault(StrEnum):
     LACKS_A_SCHEME = "lacks_a_scheme"
     LOCKED = "locked"
     CRASHED = "crashed"
+    PARTLY_CRASHED = "partly_crashed"
     ONLY_AN_ERROR = "only_an_error"
     EMPTY_LINK = "empty_link"
     OF_A_FUNCTION = "of_a_function"
@@ -151,7 +152,9 @@ def is_real_redirect(result: Result | None) -> TypeGuard[Redirect]:
 
 
 # A page with one of these looks like a missing one, but it was read, and its links count.
-MAY_BE_REAL = frozenset({Fault.FALLBACK, Fault.ALL_ALIKE, Fault.SAYS_GONE, Fault.ONLY_AN_ERROR})
+MAY_BE_REAL = frozenset(
+    {Fault.FALLBACK, Fault.ALL_ALIKE, Fault.SAYS_GONE, Fault.ONLY_AN_ERROR, Fault.PARTLY_CRASHED}
+)
 
 
 def fault_of(result: Result | None) -> Fault | None:

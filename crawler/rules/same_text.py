@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+SENTENCE = 4  # the fewest words that make one
 _WORD = re.compile(r"[^\W_]+")
 
 

@@ -102,6 +102,9 @@ _FAULTS = {
         Reason.UNAVAILABLE, "it says that it is gone, though not as a made-up path does"
     ),
     Fault.ONLY_AN_ERROR: unverified(Reason.UNAVAILABLE, "it shows little but an error message"),
+    Fault.PARTLY_CRASHED: unverified(
+        Reason.UNAVAILABLE, "a part of it failed on the server, which may hide the rest (--render)"
+    ),
     Fault.OF_A_FUNCTION: OF_A_FUNCTION,
     Fault.LOCKED: unverified(Reason.LOGIN_REQUIRED, "it only asks visitors to sign in"),
     Fault.NEEDS_A_BROWSER: unverified(Reason.BLOCKED, "only a browser can tell if it works"),

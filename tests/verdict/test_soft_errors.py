@@ -161,6 +161,13 @@ async def test_a_streamed_page_gives_its_status_in_a_script(serve, script, verdi
     assert found(await audit(site.url)).get("/blog/a") == verdict
 
 
+async def test_a_page_with_text_of_its_own_is_in_doubt_if_a_part_of_it_crashed(serve):
+    crash = r'<script>push([1,"d:E{\"digest\":\"19265\"}"]);$RX("B:1","19265")</script>'
+    site = await serve({"/": article("Home", "/a"), "/a": article("A", "/old") + crash})
+    report = await audit(site.url)
+    assert found(report) == {"/a": "unverified unavailable", "/old": "broken not-found"}
+
+
 @pytest.mark.parametrize(
     ("script", "verdict"), [("", "broken soft-404"), (SCRIPT, "unverified unavailable")]
 )

@@ -13,7 +13,13 @@ from crawler.rules.error_pages import sounds_missing
 from crawler.rules.landings import is_home_path
 from crawler.rules.media import Media
 from crawler.rules.page_names import without_index
-from crawler.rules.probe_paths import ProbePlace, ends_in_an_id, place_beside, place_of_query
+from crawler.rules.probe_paths import (
+    ProbePlace,
+    ending_of,
+    ends_in_an_id,
+    place_beside,
+    place_of_query,
+)
 from crawler.rules.results import media_of
 from crawler.rules.traps import trap_pattern
 from crawler.system.bits import BitSet
@@ -124,11 +130,13 @@ class Pages:
     def homes(self) -> list[Node]:
         return [end for end in map(self._graph.end_of, self._graph.starts) if end in self.lengths]
 
-    def copies_of_home(self) -> list[Node]:
-        """The pages with a start page's passages, other than its own spellings."""
-        others = (p for p in self.lengths if not is_home_path(urls.path_of(p.url)))
-        copies = (p for p in others if p not in self.homes and self.reads_as_home(p))
-        return sorted(copies, key=lambda page: page.url)
+    def file_that_reads_as_home(self, folder: str) -> Node | None:
+        """A page with an extension and a start page's passages, other than its own spellings."""
+        here = (p for p in self.lengths if "/" not in p.url.partition("?")[0].removeprefix(folder))
+        files = (page for page in here if ending_of(page.url).startswith("."))
+        others = (page for page in files if not is_home_path(urls.path_of(page.url)))
+        copies = (page for page in others if page not in self.homes and self.reads_as_home(page))
+        return min(copies, key=lambda page: page.url, default=None)
 
     def reads_as_home(self, page: Node) -> bool:
         return page in self.lengths and self._passages_of(page) in self._texts_of_homes

@@ -15,7 +15,7 @@ from crawler.findings.soft_errors.landings import Landings
 from crawler.findings.soft_errors.locks import forms_of_the_template, is_locked, sent_to_a_form
 from crawler.findings.soft_errors.prober import Prober
 from crawler.parse.document import Document
-from crawler.rules.probe_paths import ending_of, place_beside
+from crawler.rules.probe_paths import place_beside
 from crawler.rules.results import Fault
 from crawler.rules.soft404 import NotFoundPage
 from crawler.system.tasks import for_each, in_thread
@@ -52,20 +52,43 @@ class SoftErrors:
 
     async def withdraw_all(self) -> None:
         """Once the crawl is over, and so the site's templates are known."""
-        graph, site, answers = self._graph, self._site, self._prober.answers
+        graph, site = self._graph, self._site
         if not site.probes:  # it is a folder or a list
             return
         pages = await in_thread(Pages, graph, site)
         landings = Landings(graph, site.scope, pages)
         await for_each(await in_thread(self._doubts, pages, landings), self._probe, _AT_ONCE)
         await self._probe_the_top_again(pages)
+        landings.mark(self._prober.answers)
 
-        landings.mark(answers)
-        faults = dict.fromkeys(filter(pages.has_little_text, graph.crashed), Fault.CRASHED)
+        # Of two faults for one page, the later stands, since it has the better evidence.
+        faults = dict.fromkeys(self._still_in_doubt(pages), Fault.ALL_ALIKE)
+        faults |= dict.fromkeys(self._error_notices(pages), Fault.ONLY_AN_ERROR)
+        faults |= dict.fromkeys(await in_thread(pages.copies_under_a_host), Fault.LACKS_A_SCHEME)
+        faults |= self._crashes(pages)
+        faults |= await self._shown_by_probes(pages)
+        faults |= dict.fromkeys(self._locked(pages), Fault.LOCKED)
+        if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
+            await in_thread(withdraw, graph, faults)
+
+    def _error_notices(self, pages: Pages) -> Iterator[Node]:
+        graph = self._graph
+        if graph.with_errors.isdisjoint(map(graph.end_of, graph.starts)):  # or it is the template's
+            yield from filter(pages.has_little_text, graph.with_errors)
+
+    def _crashes(self, pages: Pages) -> dict[Node, Fault]:
+        """A browser shows an error in place of the part that failed, or of the whole page."""
+        crashed = self._graph.crashed
+        unseen = () if self._site.scope.config.render else crashed & pages.lengths.keys()
+        whole = filter(pages.has_little_text, crashed)
+        return dict.fromkeys(unseen, Fault.PARTLY_CRASHED) | dict.fromkeys(whole, Fault.CRASHED)
+
+    async def _shown_by_probes(self, pages: Pages) -> dict[Node, Fault]:
+        graph, site, faults = self._graph, self._site, dict[Node, Fault]()
         has_a_form_everywhere = bool(forms_of_the_template(site))
         # A probe speaks for the folders below its own too, and the nearest has the last word.
-        for place in sorted(answers):
-            if missing := not_found_page_of(answers[place], place):
+        for place in sorted(self._prober.answers):
+            if missing := not_found_page_of(self._prober.answers[place], place):
                 if has_a_form_everywhere:  # so it does not make the probe's page a wall
                     missing = missing._replace(look=replace(missing.look, asks_password=False))
                 missing = missing._replace(is_the_home_page=await self._is_home(missing, pages))
@@ -73,18 +96,12 @@ class SoftErrors:
                 faults |= await comparison.faults_among(pages, is_the_top=place in site.probes)
         # Where a probe leaves it open, the warning about the trap says more.
         trapped = {page for page in faults if graph.unsearched.get(page) is Unsearched.TRAP}
-        faults = {p: f for p, f in faults.items() if p not in trapped or f is not Fault.ALL_ALIKE}
-        copies = await in_thread(pages.copies_under_a_host)
-        faults = dict.fromkeys(copies, Fault.LACKS_A_SCHEME) | faults
-        if graph.with_errors.isdisjoint(map(graph.end_of, graph.starts)):  # or it is the template's
-            notices = filter(pages.has_little_text, graph.with_errors)
-            faults = dict.fromkeys(notices, Fault.ONLY_AN_ERROR) | faults
-        faults = dict.fromkeys(self._still_in_doubt(pages), Fault.ALL_ALIKE) | faults
-        forms = filter(pages.has_little_text, graph.locks)
-        faults |= {page: Fault.LOCKED for page in forms if is_locked(page, graph, site)}
-        faults |= dict.fromkeys(sent_to_a_form(graph, site), Fault.LOCKED)
-        if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
-            await in_thread(withdraw, graph, faults)
+        return {p: f for p, f in faults.items() if p not in trapped or f is not Fault.ALL_ALIKE}
+
+    def _locked(self, pages: Pages) -> Iterator[Node]:
+        forms = filter(pages.has_little_text, self._graph.locks)
+        yield from (page for page in forms if is_locked(page, self._graph, self._site))
+        yield from sent_to_a_form(self._graph, self._site)
 
     def _still_in_doubt(self, pages: Pages) -> Iterator[Node]:
         """A recheck reads too few pages to raise each doubt again, so unchanged pages keep it."""
@@ -106,11 +123,12 @@ class SoftErrors:
 
     async def _probe_the_top_again(self, pages: Pages) -> None:
         """A server may answer 404 for a bare name, and yet show its home page for `/a.html`."""
-        for page in await in_thread(pages.copies_of_home):
-            place = place_beside(page.url)
-            is_unsettled = place in self._site.probes and ending_of(page.url).startswith(".")
-            if is_unsettled and not not_found_page_of(self._prober.answers[place], place):
-                self._prober.answers[place] = await self._prober.second(place, page.url)
+        answers = self._prober.answers
+        for place in self._site.probes:
+            if not_found_page_of(answers[place], place):
+                continue
+            if copy := await in_thread(pages.file_that_reads_as_home, place.folder):
+                answers[place] = await self._prober.second(place, copy.url)
 
     def _doubts(self, pages: Pages, landings: Landings) -> list[Doubt]:
         others = (page for page in pages.lengths if page not in self._graph.starts)

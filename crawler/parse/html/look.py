@@ -12,12 +12,11 @@ from crawler import urls
 from crawler.parse.document import Body, Gist
 from crawler.parse.html.tree import MENUS, UNSEEN, decode_html, parse_tree
 from crawler.rules.probe_paths import PROBE_NAME
-from crawler.rules.same_text import words_of
+from crawler.rules.same_text import SENTENCE, words_of
 from crawler.rules.soft404 import TOKEN, Look
 
 _PASSAGES = 6
 _DIGITS = b"0123456789"  # a passage that differs only in these is no new text
-_SENTENCE = 4  # words
 _FEW_WORDS = 60
 _SHOWN = "a[href],img,iframe,embed,video,audio,source"
 _NOT_RUN = ("json", "template", "importmap", "speculationrules")  # in a script's type
@@ -74,7 +73,7 @@ def read_look(body: Body) -> Look:
         is_headed_so=sounds_missing(headline),
         is_headed_by_its_name=any(PROBE_NAME in heading.lower() for heading in headings),
         repeats_its_name=PROBE_NAME in message.lower(),
-        has_a_sentence=length >= _SENTENCE,
+        has_a_sentence=length >= SENTENCE,
         asks_password=asks_password and length < _FEW_WORDS,
         leads_to_sign_in=leads_to_sign_in and length < _FEW_WORDS,
     )

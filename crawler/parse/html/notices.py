@@ -7,8 +7,9 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler.rules.same_text import SENTENCE
+
 LONGEST_PAGE = 2000  # characters, with those of its template
-_SENTENCE = 4  # words
 _MESSAGES = ":is(div,p)[class*=error]:not([hidden],[style*=none],[class*=hid],[class*=none],form *)"
 _denial = re.compile(r"(?:not|n[’']t) have (?:access|permission) to (?:\w+ )?this ").search
 
@@ -31,4 +32,4 @@ def _heads_a_loss(heading: LexborNode) -> bool:
 
 def _is_about_the_page(message: LexborNode) -> bool:
     is_beside_a_field = message.parent and message.parent.css_first("input,textarea,select")
-    return len(message.text().split()) >= _SENTENCE and not is_beside_a_field
+    return len(message.text().split()) >= SENTENCE and not is_beside_a_field
