@@ -6,7 +6,7 @@ from typing import Self
 from crawler.core.graph import LinkGraph, Node
 from crawler.core.verdicts import WORKS, Case, LinkVerdict, broken
 from crawler.files.backend import FolderBackend
-from crawler.files.calibration import NO_FILE
+from crawler.files.failed_link import NO_FILE
 from crawler.files.folder import Folder
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason

@@ -15,7 +15,7 @@ from crawler.core.state import CrawlState
 from crawler.core.store import PageStore
 from crawler.errors import UsageError
 from crawler.fetch import Client
-from crawler.files.calibration import REMOVED
+from crawler.files.failed_link import REMOVED
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.git.repository import Repositories, Repository
 from crawler.files.git.revisions import Revision

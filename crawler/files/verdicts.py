@@ -20,7 +20,8 @@ from crawler.core.verdicts import (
 from crawler.files.anchors import MissingAnchors
 from crawler.files.backend import FolderBackend
 from crawler.files.bases import links_under_a_base
-from crawler.files.calibration import NO_FILE, REMOVED, Calibration
+from crawler.files.calibration import Calibration
+from crawler.files.failed_link import NO_FILE, REMOVED
 from crawler.files.folder import NOT_PUBLISHED
 from crawler.files.generators.inference import WHOLESALE
 from crawler.files.includes import Includes
