@@ -61,6 +61,9 @@ class Apps:
         has_a_source = posixpath.basename(stem_of(missing)) in map(stem_of, beside)
         return has_a_source or self._project.is_made_later(missing)
 
+    def is_an_output(self, missing: str) -> bool:
+        return self.has_a_build(missing) and self._project.is_made_later(missing)
+
     def has_a_source(self, missing: str) -> bool:
         """Whether a compiler makes it of a file that lies beside it."""
         endings = _COMPILED_FROM.get(posixpath.splitext(missing)[1], ())

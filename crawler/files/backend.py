@@ -3,13 +3,12 @@
 from collections.abc import Awaitable, Mapping, Set
 from dataclasses import dataclass, field
 
-from crawler import urls
 from crawler.core.jobs import Job, Response
 from crawler.files.apps import Apps
 from crawler.files.evidence import Evidence
 from crawler.files.folder import Folder
 from crawler.files.generators.pages import GeneratedPage
-from crawler.files.hosted import HostedFolder
+from crawler.files.project import join
 from crawler.files.sources import pages
 from crawler.files.sources.dialects import BuiltPage
 from crawler.parse import readers
@@ -31,18 +30,26 @@ class FolderBackend:
     built: Mapping[str, GeneratedPage] = field(default_factory=dict)  # by URL
     evidence: Evidence | None = None  # for a folder of sources
     apps: Apps | None = None
-    hosted: tuple[HostedFolder, ...] = ()  # the innermost first
+    top: str = ""  # its path in the project, if it is a folder there that a host publishes
     # By their folders, the READMEs that GitHub shows where a web host would show an index.html.
     readmes: tuple[tuple[str, str], ...] = ()
 
-    async def send(self, job: Job) -> Response:
-        response = self.folder.fetch(job, pdf=self.reads_pdf)
-        hosted = self.hosted_at(job.url)
-        has_no_file = hosted and not self.folder.file_of(urls.without_fragment(job.url))
-        return (hosted.answer(job) if hosted and has_no_file else None) or response
+    @property
+    def is_in_a_project(self) -> bool:
+        """Whether it is a project's sources or a part of them, and not what a build has made."""
+        return self.folder.has_sources or bool(self.top)
 
-    def hosted_at(self, url: str) -> HostedFolder | None:
-        return next((each for each in self.hosted if url.startswith(each.base)), None)
+    def path_in(self, url: str) -> str:
+        """The path in the project that a URL names, whether or not there is such a file."""
+        return "/".join(filter(None, (self.top, self.folder.path_in(url))))
+
+    def file_of(self, url: str) -> str | None:
+        """The path in the project of the file that answers a URL."""
+        parts = self.folder.file_of(url)
+        return join(self.top, *parts) if parts else None
+
+    async def send(self, job: Job) -> Response:
+        return self.folder.fetch(job, pdf=self.reads_pdf)
 
     def options_for(self, url: str, media: Media, usual: ParseOptions) -> ParseOptions:
         options, base = usual._replace(has_templates=self.has_templates), self.folder.base

@@ -17,7 +17,7 @@ from crawler.rules.results import Failure, Fault, Reply, alias, redirect, reply,
 from crawler.system.patterns import glob_matcher
 
 INDEXES = ("index.html", "index.htm")
-NOT_PUBLISHED = "the site's host does not publish this file"
+_NOT_PUBLISHED = "the site's host does not publish this file"
 _READMES = ("README.md", "readme.md", "Readme.md")
 _RESPELLINGS = 3  # redirects in a row, by which a host may change the address of one file
 _LEADS_OUT = "it is a symlink that leads out of the repository"
@@ -32,6 +32,7 @@ class Folder:
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
     clean_urls: bool = False  # a.html answers /a
     ignores_last_slash: bool = False  # and /a/ too
+    clean_folders: tuple[Parts, ...] = ()  # those that have clean URLs, though the rest has none
     adds_no_slash: bool = False  # it shows a/index.html at /a, from where its links lead elsewhere
     ignores_case: bool = False
     has_sources: bool = False  # it is shown as a forge shows a repository
@@ -48,9 +49,9 @@ class Folder:
         if entry is None and self.may_be_computed(page):
             return Response(Failure(Fault.OF_A_FUNCTION))
         if entry is None:
-            return Response(self._why_missing(page) if self.has_sources else Reply(404))
+            return Response(self._why_missing(page))
         if entry.parts in self.withheld:
-            return Response(Failure(Fault.DENIED, 404, NOT_PUBLISHED))
+            return Response(Failure(Fault.DENIED, 404, _NOT_PUBLISHED))
         if entry.parts in self.tree.exits:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
@@ -101,7 +102,8 @@ class Folder:
             return entry if name or is_on_a_forge or entry.parts in self.tree.exits else None
         index = entry and (self._index(entry.parts) or (entry if self.has_sources else None))
         may_be_clean = name or (self.ignores_last_slash and parts and not index)
-        clean = self.clean_urls and may_be_clean and self._file((*parts[:-1], f"{parts[-1]}.html"))
+        is_clean = self.clean_urls or any(parts[: len(top)] == top for top in self.clean_folders)
+        clean = is_clean and may_be_clean and self._file((*parts[:-1], f"{parts[-1]}.html"))
         return clean or index
 
     def url_of(self, parts: Parts, is_folder: bool = False) -> str:

@@ -70,7 +70,7 @@ class Since:
             return relative(shown(url), shown(site.origin))
 
         self._entries = {Entry(spelt(page), spelt(url), reason) for page, url, reason in faults}
-        new_urls = _urls_of(renames.values(), self._root, site.folders.values())
+        new_urls = _urls_of(renames.values(), self._root, site)
         self._moved = {
             spelt(old_urls[old]): spelt(new_urls[new])
             for old, new in renames.items()
@@ -108,10 +108,10 @@ class Since:
 
     async def _audit(
         self, copy: Path, names: list[str], repository: Repository, client: Client
-    ) -> tuple[Set[Entry], Set[str], Iterable[Folder]]:
-        """The revision's faults, its links to other sites, and its folders."""
+    ) -> tuple[Set[Entry], Set[str], FileSite]:
+        """The revision's faults, its links to other sites, and its site."""
         if not (paths := tuple(copy / name for name in names if (copy / name).exists())):
-            return set(), set(), ()
+            return set(), set(), FileSite(client.scope)
         repositories, offline = Repositories(), replace(client.config, external=False)
         if twin := repositories.of(copy):
             twin.publication, twin.original = repository.publication, repository
@@ -123,24 +123,30 @@ class Since:
             await crawl(state, client.within(site.scope))
             tally = tally_links(state.graph, site, interrupted=False)
         faults = {
-            Entry(page.url, node.url, str(verdict.reason))
+            Entry(_comparable(page.url, site), _comparable(node.url, site), str(verdict.reason))
             for node, (verdict, edges) in tally.reported.items()
             if verdict.level.needs_attention
             for page in [edge.page for edge in edges] or [node]
         }
         links = (node.url for node in state.graph.linked() if node.is_web)
         elsewhere = {url for url in links if not (site.scope.owns(url) or urls.is_made_up(url))}
-        return faults, elsewhere, site.folders.values()
+        return faults, elsewhere, site
 
 
-def _urls_of(names: Iterable[str], top: Path, folders: Iterable[Folder]) -> dict[str, str]:
+def _comparable(url: str, site: FileSite) -> str:
+    """A published folder's origin is of our making, and another revision may not have it."""
+    backend = site.backend_of(url)
+    return site.scope.shown(url) if backend and backend.top else url
+
+
+def _urls_of(names: Iterable[str], top: Path, site: FileSite) -> dict[str, str]:
     """Only a folder that has the file can tell whether its URL ends in its name or in a slash."""
     found, files = {}, {name: top / name for name in names}
-    for folder in folders:
+    for folder in site.folders.values():
         root = folder.tree.root.resolve()
         for name, file in files.items():
             if file.is_relative_to(root):
-                found[name] = folder.url_of(file.relative_to(root).parts)
+                found[name] = _comparable(folder.url_of(file.relative_to(root).parts), site)
     return found
 
 

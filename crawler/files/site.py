@@ -89,8 +89,8 @@ class FileSite(Site):
         return [note for backend in sources for note in Calibration(graph, backend).notes()]
 
     def has_a_server(self, url: str) -> bool:
-        folder = self.folder_of(url)
-        return not (folder and folder.has_sources)
+        backend = self.backend_of(url)
+        return not (backend and backend.is_in_a_project)
 
     def file_of(self, url: str) -> str | None:
         folder = self.folder_of(url)

@@ -26,14 +26,17 @@ def sitemaps_in(folder: Folder) -> Iterator[tuple[Parts, InFile]]:
                 yield parts, InFile(path)
 
 
-async def entries_without_a_file(folder: Folder, parsers: ParserPool) -> list[Seeds]:
-    """If most of a sitemap's entries have none, a program or a script makes those pages."""
+async def entries_without_a_file(folder: Folder, address: str, parsers: ParserPool) -> list[Seeds]:
+    """If most of a sitemap's entries have none, a program or a script makes those pages.
+
+    `address` is the folder's public one.
+    """
     seeds = []
     for parts, file in sitemaps_in(folder):
         with contextlib.suppress(TooComplexError, OSError):
             pages = await parsers.call(read_sitemap_file, url := folder.url_of(parts), file)
-            own = [entry for entry in pages if entry.url.startswith(folder.base)]
-            missing = [entry for entry in own if not folder.find(entry.url)]
+            own = [entry for entry in pages if entry.url.startswith(address)]
+            missing = [e for e in own if not folder.find(folder.base + e.url.removeprefix(address))]
             if 0 < 2 * len(missing) < len(own):
                 seeds.append(Seeds(url, Links({Role.LISTED: [e.url for e in missing]}), missing))
     return seeds

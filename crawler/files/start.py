@@ -9,30 +9,20 @@ from typing import NamedTuple
 
 from crawler import urls
 from crawler.core.jobs import Job, Need, Purpose, Response
-from crawler.core.mounts import Mount
 from crawler.core.scope import Use
-from crawler.core.site import Seeds
 from crawler.errors import UsageError
 from crawler.fetch import Client
 from crawler.files.additions import with_folders
 from crawler.files.address import infer_address
-from crawler.files.apps import Apps
-from crawler.files.backend import FolderBackend
-from crawler.files.dead_symlinks import dead_symlinks
-from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
-from crawler.files.generated import Generated
-from crawler.files.generators.discovery import discover
 from crawler.files.git.repository import Repositories
-from crawler.files.hosted import as_hosted, hosted_folders
+from crawler.files.hosted import as_hosted
+from crawler.files.mounting import Plan, made_up_origin, with_folder
 from crawler.files.project import Project
 from crawler.files.site import FileSite
-from crawler.files.sitemaps import entries_without_a_file
-from crawler.files.skipping import with_documentation_only, with_skipped
-from crawler.files.sparse import missing_host_files
 from crawler.files.static_hosts.hosting import hosting_of
+from crawler.files.static_hosts.published import PublishedFolders
 from crawler.files.tree import FileTree, Parts, utf8_name
-from crawler.parse.document import Links, Role
 from crawler.parse.pool import HTML_READER
 from crawler.rules.media import UNREAD_EXTENSIONS, Media, media_of_name
 from crawler.start.additions import with_additions
@@ -41,16 +31,6 @@ from crawler.system.paths import common_folder, relative
 from crawler.system.paths import name as path_name
 
 _MARKDOWN_READER = ["crawler.files.sources.pages", "crawler.files.sources.markdown.reader"]
-
-
-class _Plan(NamedTuple):
-    """A folder that is about to be mounted."""
-
-    folder: Folder
-    pages: list[Parts]  # those whose links are checked
-    label: str = ""
-    inferred: bool = False
-    is_repository: bool = False
 
 
 class _Contents(NamedTuple):
@@ -95,7 +75,7 @@ class LocalStart(NamedTuple):
             site, plan = await asyncio.to_thread(
                 _plan_sources, site, root, paths, len(sources) == 1
             )
-            site = await _with_folder(site, plan, client)
+            site = await with_folder(site, plan, client)
         for contents in built:
             site = await _with_built(site, contents, client, is_alone=not sources and not others)
         if not site.folders:
@@ -166,12 +146,19 @@ def _is_a_site(site: FileSite, contents: _Contents) -> bool:
     pages, sources = contents.named(Media.HTML), contents.sources()
     is_for_a_generator = any(contents.tree.find((name,)) for name in INDEXES)
     is_mostly_html = len(pages) > len(sources) and not is_for_a_generator
-    return is_mostly_html or site.repositories.ignores(contents.tree.root)
+    if is_mostly_html and not _publishes_a_subfolder(contents):
+        return True
+    return site.repositories.ignores(contents.tree.root)
+
+
+def _publishes_a_subfolder(contents: _Contents) -> bool:
+    project = Project(contents.tree, contents.files, is_whole=False)
+    return bool(PublishedFolders(project).kept_in_git())
 
 
 def _plan_sources(
     site: FileSite, root: Path, paths: list[Path], is_alone: bool
-) -> tuple[FileSite, _Plan]:
+) -> tuple[FileSite, Plan]:
     tree, targets = site.published_tree_at(root), list[Parts]()
     if not all(path.is_dir() or tree.find(_parts_of(path, tree)) for path in paths):
         tree = site.tree_at(root)  # whoever names a file that git ignores wants its neighbours too
@@ -186,16 +173,16 @@ def _plan_sources(
             )
     is_repository = git.root_of(root) is not None
     files = _kept_files(site, tree, root) if is_repository else targets
-    folder = Folder(tree, _made_up_origin(site) + "/", files, has_sources=True)
+    folder = Folder(tree, made_up_origin(site) + "/", files, has_sources=True)
     pages = [parts for parts in targets if media_of_name(parts[-1]).is_page]
-    plan = _Plan(folder, pages, _label(root, is_alone), is_repository=is_repository)
+    plan = Plan(folder, pages, label=_label(root, is_alone), is_repository=is_repository)
     return _with_unread(site, targets), plan
 
 
 async def _with_built(
     site: FileSite, contents: _Contents, client: Client, is_alone: bool
 ) -> FileSite:
-    tree, config, origin = contents.tree, client.config, _made_up_origin(site)
+    tree, config, origin = contents.tree, client.config, made_up_origin(site)
     folder = Folder(tree, origin + "/", contents.files, has_sources=contents.has_sources)
     hosting = await asyncio.to_thread(hosting_of, tree)
     pages = [parts for parts in contents.named(Media.HTML) if parts not in hosting.withheld]
@@ -220,8 +207,9 @@ async def _with_built(
         counts = Counter(site.not_checked) + Counter({"skipped-files": len(withheld)})
         site = _with_unread(replace(site, not_checked=counts), contents.files)
         pages += [parts for parts in contents.sources() if parts not in withheld]
-    plan = _Plan(folder, pages, _label(tree.root, is_alone), not config.base_url, is_repository)
-    return await _with_folder(site, plan, client)
+    label, is_inferred = _label(tree.root, is_alone), not config.base_url
+    plan = Plan(folder, pages, label=label, inferred=is_inferred, is_repository=is_repository)
+    return await with_folder(site, plan, client)
 
 
 async def _with_one_page(site: FileSite, file: Path, client: Client) -> FileSite:
@@ -230,94 +218,12 @@ async def _with_one_page(site: FileSite, file: Path, client: Client) -> FileSite
     base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
     folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
     site = replace(site, targets=[file.parent])
-    return await _with_folder(site, _Plan(folder, [(utf8_name(file.name),)]), client)
-
-
-async def _with_folder(site: FileSite, plan: _Plan, client: Client) -> FileSite:
-    folder = plan.folder
-    site, pages, skipped = await asyncio.to_thread(_pages_to_read, site, plan)
-    backend = FolderBackend(
-        folder, client.parsers, client.config.pdf, is_repository=plan.is_repository
-    )
-    if folder.has_sources:
-        project = await asyncio.to_thread(
-            Project, folder.tree, folder.files, is_whole=plan.is_repository
-        )
-        paths = ["/".join(parts) for parts in pages]
-        discovery = await discover(project, paths, client.parsers)
-        site, left_out = await asyncio.to_thread(
-            with_documentation_only, site, folder, discovery, project, paths
-        )
-        pages = [parts for parts, path in zip(pages, paths, strict=True) if path not in left_out]
-        skipped |= {tuple(path.split("/")) for path in left_out}
-        generated = Generated(discovery, folder, set(paths) - left_out)
-        site = await asyncio.to_thread(generated.added_to, site)
-        site = replace(site, seeds=[*site.seeds, *dead_symlinks(site, folder, project)])
-        repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
-        apps = Apps(project)
-        published = await asyncio.to_thread(apps.published.kept_in_git)
-        hosted, notes = await hosted_folders(
-            folder, published, site.published_tree_at, client.config, client.parsers
-        )
-        site = replace(site, notes=[*site.notes, *notes])
-        backend = replace(
-            backend,
-            has_templates=True,
-            site_roots=(*(each.base for each in hosted), *_site_roots(folder)),
-            built=generated.by_url,
-            evidence=Evidence(project, repository),
-            apps=apps,
-            hosted=hosted,
-            readmes=_readmes_beside_indexes(folder),
-        )
-    listed = list(map(folder.url_of, pages))
-    spellings = (url[:-1] for url in listed if folder.adds_no_slash and url.endswith("/"))
-    searched = frozenset((*listed, *spellings)) if folder.has_sources else None
-    is_built = client.config.sitemap and not backend.built and not urls.is_made_up(folder.base)
-    entries = await entries_without_a_file(folder, client.parsers) if is_built else []
-    targets = frozenset(map(folder.url_of, skipped))
-    mount = Mount(folder.base, backend, searched, targets, plan.label, plan.inferred)
-    problems = [f"could not read the folder {name}" for name in folder.tree.unreadable]
-    if checkout := site.repositories.of(folder.tree.root):
-        problems += missing_host_files(folder, pages, checkout)
-    return replace(
-        site.with_mount(mount, backend),
-        seeds=[*site.seeds, Seeds(None, Links({Role.LISTED: listed})), *entries],
-        problems=[*site.problems, *problems],
-    )
-
-
-def _pages_to_read(site: FileSite, plan: _Plan) -> tuple[FileSite, list[Parts], set[Parts]]:
-    """The site with its counts, the pages to read, and those that are only targets."""
-    folder, pages = plan.folder, plan.pages
-    exits = folder.tree.exits.intersection(folder.files)
-    absent = folder.tree.absent.intersection(pages)
-    counts = Counter(site.not_checked) + Counter(symlinks=len(exits), sparse=len(absent))
-    site, skipped = with_skipped(replace(site, not_checked=counts), folder.tree, pages)
-    unread = exits | absent | skipped
-    return site, [parts for parts in pages if parts not in unread], skipped.union(absent)
-
-
-def _readmes_beside_indexes(folder: Folder) -> tuple[tuple[str, str], ...]:
-    above = (parts[:-1] for parts in folder.files if parts[-1] in INDEXES)
-    readmes = ((folder.url_of(parts, is_folder=True), folder.readme_of(parts)) for parts in above)
-    return tuple((url, readme) for url, readme in readmes if readme)
+    return await with_folder(site, Plan(folder, [(utf8_name(file.name),)]), client)
 
 
 def _with_unread(site: FileSite, files: list[Parts]) -> FileSite:
     unread = sum(parts[-1].lower().endswith(UNREAD_EXTENSIONS) for parts in files)
     return replace(site, not_checked=Counter(site.not_checked) + Counter(formats=unread))
-
-
-def _site_roots(folder: Folder) -> tuple[str, ...]:
-    """The folders that have an index page, or are named `public` and have any, outermost first."""
-    indexes = [parts for parts in folder.files if parts[-1] in INDEXES]
-    if folder.rules or any(len(parts) == 1 for parts in indexes):
-        return ()  # the whole folder is one site
-    pages = (parts for parts in folder.files if parts[-1].endswith(".html"))
-    served = {parts[:-1] for parts in pages if parts[-2:-1] == ("public",)}
-    roots = {*map(folder.url_of, indexes), *(folder.url_of(each, True) for each in served)}
-    return tuple(sorted(roots, key=len))
 
 
 async def _with_start_pages(site: FileSite, client: Client, paths: tuple[Path, ...]) -> FileSite:
@@ -336,12 +242,6 @@ async def _with_start_pages(site: FileSite, client: Client, paths: tuple[Path, .
             if chain.response.document:
                 start_pages.update(chain.steps)
     return replace(site, start_pages=start_pages)
-
-
-def _made_up_origin(site: FileSite) -> str:
-    """Each folder needs an origin of its own, since each has its own "/"."""
-    further = f"https://{len(site.folders)}.{urls.FOLDER_ORIGIN.removeprefix('https://')}"
-    return further if site.folders else urls.FOLDER_ORIGIN
 
 
 def _label(root: Path, is_alone: bool) -> str:

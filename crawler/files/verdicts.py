@@ -22,7 +22,6 @@ from crawler.files.backend import FolderBackend
 from crawler.files.bases import links_under_a_base
 from crawler.files.calibration import Calibration
 from crawler.files.failed_link import NO_FILE, REMOVED
-from crawler.files.folder import NOT_PUBLISHED
 from crawler.files.generators.inference import WHOLESALE
 from crawler.files.includes import Includes
 from crawler.files.sources.dialects import BuiltPage
@@ -41,7 +40,6 @@ _BUILT = unverified(Reason.NEEDS_BUILD, "not in the sources, but a build may wri
 _MAPPED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script maps it to another one")
 _SCRIPTED = unverified(Reason.NEEDS_BUILD, "no heading has it, but a script writes such a heading")
 _NO_INDEX = broken(Reason.NOT_FOUND, "the folder has no index.html")
-_WITHHELD = broken(Reason.NOT_FOUND, NOT_PUBLISHED)
 _UNDEFINED = warning(Reason.UNDEFINED_REFERENCE, "no link is defined with this label")
 _DEAD = broken(Reason.UNDEFINED_REFERENCE, "nothing defines this name")
 _UNRESOLVED = skipped(Reason.UNRESOLVED, "a cross-reference that only the generator resolves")
@@ -62,15 +60,15 @@ class SourceRules:
 
     def rules(self) -> Rules:
         return Rules(
-            suspects=[self._is_withheld] if self._withholds_any() else [],
             on_url=[self.reference, self.missing_file],
-            on_content=[self.folder_without_an_index, self.withheld],
+            on_content=[self.folder_without_an_index],
             on_link=[
                 self.under_a_base,
                 self.unresolved,
                 self.moved_by_an_include,
                 self.of_an_app,
                 self.compiled,
+                self.left_to_a_build,
                 self.anchor,
             ],
         )
@@ -94,27 +92,11 @@ class SourceRules:
             return None
         return OF_A_FUNCTION if backend.folder.may_be_computed(end.url) else _NO_INDEX
 
-    def withheld(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """The repository has the file, but the site's own pages cannot reach it."""
-        backend = self._backend_of(case.page.url)
-        hosted = backend.hosted_at(case.page.url) if backend else None
-        is_on_the_site = hosted and not is_source(case.page.result)
-        return _WITHHELD if is_on_the_site and self._is_withheld(case.node) else None
-
-    def _withholds_any(self) -> bool:
-        backends = filter(None, (self._backend_of(mount.url) for mount in self._scope.mounts))
-        return any(hosted.site.withheld for backend in backends for hosted in backend.hosted)
-
-    def _is_withheld(self, node: Node) -> bool:
-        backend = self._backend_of(node.url) if node.is_web else None
-        hosted = backend.hosted_at(node.url) if backend else None
-        return hosted is not None and hosted.withholds(node.url)
-
     def missing_file(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         """No server has answered for a repository, so there is no status to speak of."""
         end = self._graph.end_of(case.node)
         backend = self._backend_of(end.url) if end.result == Reply(404) else None
-        is_missing = backend and backend.folder.has_sources and verdict.level is Verdict.BROKEN
+        is_missing = backend and backend.is_in_a_project and verdict.level is Verdict.BROKEN
         return NO_FILE if is_missing else None
 
     def under_a_base(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
@@ -127,7 +109,7 @@ class SourceRules:
             self._under_a_base[backend.folder.base] = links_under_a_base(self._graph, backend)
         if case.node not in self._under_a_base[backend.folder.base]:
             return None
-        return None if _was_removed(backend, backend.folder.path_in(case.node.url)) else WORKS
+        return None if _was_removed(backend, backend.path_in(case.node.url)) else WORKS
 
     def unresolved(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
         backend = self._backend_of(case.page.url) if case.role & SourceRole.KINDS else None
@@ -145,14 +127,13 @@ class SourceRules:
         ):
             return None
         backend = self._backend_of(case.page.url)
-        parts = backend.folder.file_of(case.page.url) if backend else None
+        file = backend.file_of(case.page.url) if backend else None
         if not (
-            backend and backend.apps and parts and case.node.url.startswith(backend.folder.base)
+            backend and backend.apps and file and case.node.url.startswith(backend.folder.base)
         ):
             return None
-        file, missing = "/".join(parts), backend.folder.path_in(case.node.url)
-        hosted = backend.hosted_at(case.page.url)
-        is_static = hosted is not None and hosted.is_static
+        missing = backend.path_in(case.node.url)
+        is_static = bool(backend.top)  # its host's settings say so, and so no program makes pages
         was_a_file = is_static or media_of_name(missing) is Media.HTML
         if was_a_file and case.role & Role.PAGE and _was_removed(backend, missing):
             return REMOVED
@@ -177,8 +158,8 @@ class SourceRules:
         backend = self._backend_of(case.page.url) if is_loaded and is_missing else None
         if not (backend and backend.apps and backend.evidence):
             return None
-        apps, folder = backend.apps, backend.folder
-        page, missing = folder.path_in(case.page.url), folder.path_in(case.node.url)
+        apps = backend.apps
+        page, missing = backend.path_in(case.page.url), backend.path_in(case.node.url)
         has_a_build = self._built_page(case.page.url) or apps.has_a_build(page)
         if has_a_build and apps.has_a_source(missing):
             return WORKS
@@ -188,6 +169,14 @@ class SourceRules:
             return _BUILT
         is_an_output = has_a_build and apps.keeps_none_like(missing)
         return _BUILT if is_an_output and not backend.evidence.was_removed(missing) else None
+
+    def left_to_a_build(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
+        """A build may add files to a published folder, which git is then told to ignore."""
+        end = self._graph.end_of(case.node).url
+        backend = self._backend_of(end) if verdict == NO_FILE else None
+        if not (backend and backend.top and backend.apps):
+            return None
+        return _BUILT if backend.apps.is_an_output(backend.path_in(end)) else None
 
     def _pages_are_files(self, case: Case) -> bool:
         """Then the site's bundler makes only scripts and sheets.
@@ -229,13 +218,9 @@ class SourceRules:
         if not (backend and backend.evidence and backend.apps):
             return found
         if end not in backend.built:
-            file = backend.folder.file_of(end)
-            is_html = file and media_of_name(file[-1]) is Media.HTML
-            return (
-                _OF_A_TEMPLATE
-                if file and is_html and backend.apps.has_blanks("/".join(file))
-                else None
-            )
+            file = backend.file_of(end) or ""
+            is_a_template = media_of_name(file) is Media.HTML and backend.apps.has_blanks(file)
+            return _OF_A_TEMPLATE if is_a_template else None
         if backend.evidence.is_a_mapped_anchor(name):
             return _MAPPED
         is_open = not backend.built[end].is_understood

@@ -506,3 +506,60 @@ async def test_an_apps_html_file_that_was_renamed_is_gone(repository, git):
     repository(pages | {"package.json": '{"dependencies": {"vite": "7"}}'})
     git("mv", "test.html", "suite.html")
     assert (await audit(".", Config(since="HEAD"))).exit_status == 1
+
+
+SPELLINGS = """/a /a/ /A.html /docs /docs/ /empty/ /old /shadowed.html /_redirects /notes.md
+    ../a.html ../README.md ../site/a.html /package.json
+    https://kiln.org/a.html https://kiln.org/gone.html"""
+RULES = {"site/_redirects": "/old /a.html 301\n/shadowed.html /gone 301!"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        RULES | {"netlify.toml": NETLIFY.format("site")},
+        RULES | {"wrangler.toml": 'pages_build_output_dir = "site"'},
+        vercel("/shadowed.html", "/gone", outputDirectory="site"),
+        vercel("/old", "/a", outputDirectory="site", cleanUrls=True, trailingSlash=False),
+    ],
+)
+@pytest.mark.parametrize("others", [{}, NOTES], ids=["mostly pages", "mostly sources"])
+async def test_a_published_folder_gets_the_same_findings_in_its_repository(
+    repository, settings, others
+):
+    names = ("", "a.html", "docs/", "lost.html")
+    entries = "\n".join(f"<url><loc>https://kiln.org/{name}</loc></url>" for name in names)
+    site = {"index.html": "\n".join(map(links, SPELLINGS.split())), "notes.md": "Notes"}
+    site |= dict.fromkeys(("a.html", "shadowed.html", "docs/b.html", "empty/x.txt"), "Text")
+    site |= {"docs/index.html": links("b.html"), "sitemap.xml": f"<urlset>{entries}</urlset>"}
+    repository({f"site/{name}": text for name, text in site.items()})
+    repository(settings | others | {"README.md": "# Kiln", "package.json": "{}"})
+
+    async def findings_in(target):
+        report = await audit(target, Config(external=False))
+        return {(s.file, s.line, f.reason) for f in report.findings for s in f.sources}
+
+    alone = await findings_in("site")
+    assert ("site/sitemap.xml", 4, "not-found") in alone
+    assert await findings_in(".") == alone
+
+
+async def test_a_fault_stays_known_when_its_folder_is_no_longer_published(repository, git):
+    site = {"site/index.html": links("gone.html"), "netlify.toml": NETLIFY.format("site")}
+    repository(site | NOTES)
+    git("rm", "netlify.toml")
+    (finding,) = (await audit(".", Config(since="HEAD"))).broken
+    assert (finding.url, finding.known) == ("/site/gone.html", True)
+
+
+async def test_the_public_address_that_is_given_is_that_of_the_published_folder(repository):
+    site = {"site/index.html": links("https://kiln.org/a.html", "/b.html"), "site/a.html": "A"}
+    repository(site | {"netlify.toml": NETLIFY.format("site")})
+    assert broken(await audit(".", Config(base_url="https://kiln.org/"))) == {"/site/b.html"}
+
+
+async def test_a_build_may_write_what_git_ignores_in_a_published_folder(repository):
+    site = {"site/index.html": links("/blog/rye.html", "/gone.html"), ".gitignore": "site/blog/"}
+    repository(site | {"netlify.toml": NETLIFY.format("site"), "package.json": "{}"})
+    reasons = {finding.url: finding.reason for finding in (await audit(".")).findings}
+    assert reasons == {"/site/blog/rye.html": "needs-build", "/site/gone.html": "not-found"}
