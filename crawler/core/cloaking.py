@@ -6,7 +6,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.probes import PageProbes
 from crawler.rules.anchors import Anchors
 
-_AS_A_BROWSER = {
+AS_A_BROWSER = {
     "User-Agent": "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
 }
 
@@ -22,7 +22,7 @@ class Cloaking:
         """The second answer can only add anchors, so it does no harm if the site refuses it."""
         store = self._graph.store
         for page in filter(self.suspects.__contains__, lacking):
-            for answer in self._probes.answers(page.url, [""], _AS_A_BROWSER) or ():
+            for answer in self._probes.answers(page.url, [""], AS_A_BROWSER) or ():
                 self.suspects.remove(page)
                 ours = store.anchors(page.number) or Anchors()
                 theirs = answer.document.anchors.ids if answer.document else ours.ids

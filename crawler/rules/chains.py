@@ -46,7 +46,7 @@ def meets_login_wall(hops: Sequence[Hop], *, ends_at_a_form: bool = False) -> bo
         return False
     *before, last = hops
     if is_sign_in(last.url):
-        return True
+        return not leads_back(hops[0].url, last.url)  # as that page's own language switch does
     # Some error pages are given the address too.
     is_a_page = isinstance(last.result, Reply) and not last.result.sounds_missing
     may_be_one = is_a_page and urls.is_web(last.url) and (ends_at_a_form or not last.own)

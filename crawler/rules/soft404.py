@@ -21,6 +21,7 @@ class Look(PageText):
 
     sequence: tuple[str, ...]  # its words and those of its links, in order
     without_counts: tuple[str, ...]  # the same without the numbers in its text
+    unlinked: str  # its words outside its links, in order, each between spaces
     data: frozenset[str]  # the words in its own scripts, from which they may make more text
     may_change: bool  # it has scripts, and they have not been run
     sounds_missing: bool
@@ -45,6 +46,11 @@ class Look(PageText):
         echoes = self._echoes(other)
         shared, either = (self.words & other.words) - echoes, (self.words | other.words) - echoes
         return self.headline - echoes == other.headline - echoes and 2 * len(shared) > len(either)
+
+    def names(self, url: str) -> bool:
+        """Whether its text has the last name of an address, if that is more than one word."""
+        name = TOKEN.findall(unquote(urls.path_of(url)).rstrip("/").rpartition("/")[2].lower())
+        return len(name) > 1 and f" {' '.join(name)} " in self.unlinked
 
     def says_nothing_beyond(self, other: "Look") -> bool:
         return self.words - self._echoes(other) <= other.words

@@ -65,7 +65,8 @@ def tally_links(graph: LinkGraph, site: Site, *, interrupted: bool) -> Tally:
 
     edges = graph.edges_to(list(filter(needs_edges, found)))
     for node, verdict in found.items():
-        _enter(node, judge.on_all_links(node, verdict, edges.get(node, [])), site, tally)
+        links = [e for e in edges.get(node, ()) if verdict is not _ORPHAN or e.page is not node]
+        _enter(node, judge.on_all_links(node, verdict, links), site, tally)
     if not (site.start_pages or site.scope.mounts or tally.problems):
         tally.problems += unchecked.problems_of_a_list(tally.counts)
     tally.notes += (

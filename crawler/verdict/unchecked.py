@@ -71,7 +71,7 @@ def passed_over_pages(graph: LinkGraph, site: Site) -> bool:
 
 def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: list[str]) -> None:
     scope, refused, is_offline = site.scope, Counter[str](), False
-    has_unknown_root = False
+    has_unknown_root, routes, disallowed = False, set[str](), list[str]()
     counts["scripts"] = len(graph.empty_shells)
     counts["listed"] = _listed_and_unsearched(graph, site)
     for node in graph.nodes:
@@ -80,7 +80,8 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             counts["ignored"] += 1
         if not node.linked:
             counts["selector"] += roles & (Role.IGNORED | Role.SUPPRESSED) == Role.IGNORED
-            counts["routes"] += bool(roles & Role.ROUTE and not result and scope.contains(node.url))
+            if roles & Role.ROUTE and not result and scope.contains(node.url):
+                routes.add(node.url.partition("#")[2])
             counts["variants"] += node.held_back
         if result is None or (result.works and media_of(result) is not Media.PDF):
             continue
@@ -90,8 +91,16 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             names = set(scope.actions.refused_names(node.url))
             has_a_token = any(is_token(name) or is_random(name) for name in names)
             refused.update(() if has_a_token else names)  # no flag allows a token
+        elif roles & Role.EMBEDDED and result == Skipped(Reason.ROBOTS):
+            disallowed.append(node.url)
         is_offline |= fault_of(result) is Fault.OFFLINE
         has_unknown_root |= isinstance(result, Failure) and bool(result.root)
+    counts["routes"] += len(routes)
+    if disallowed:
+        notes.append(
+            f"robots.txt disallows {len(disallowed):,} of the files that the pages load, such as"
+            f" {urls.rest_of(min(disallowed))}; --no-robots checks them, and opens every link too"
+        )
     if refused:
         commonest = sorted(refused, key=lambda name: (-refused[name], name))[:_NAMED]
         listed = ", ".join(f"{name[:40]} ({refused[name]:,})" for name in commonest)

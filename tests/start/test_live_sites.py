@@ -401,3 +401,59 @@ async def test_a_status_line_that_is_not_valid_is_named(serve):
 async def test_a_dead_address_is_not_suggested_with_a_slash_and_the_same_query(serve):
     site = await serve({"/": links("/shop/", "/shop?item=333"), "/shop/": "The shop"})
     assert [finding.suggestion for finding in (await audit(site.url)).broken] == [None]
+
+
+@pytest.mark.parametrize(
+    ("markup", "verdict"),
+    [
+        ('<img src="" alt="The team">', "broken invalid-url"),
+        ('<img src="" alt="Thumbnail" class="thumbnail is-hidden">', "warning empty-link"),
+        ('<img src="" alt="">', "warning empty-link"),
+        ('<img src="" id=zoom><audio src="" id=player></audio>', None),
+        ("<dialog><figure><img></figure></dialog>", None),
+    ],
+)
+async def test_a_sheet_may_hide_an_image_without_a_file_and_a_script_may_fill_it(
+    serve, markup, verdict
+):
+    verdicts = found(await audit((await serve({"/": markup + "Text"})).url)).values()
+    assert list(verdicts) == ([verdict] if verdict else [])
+
+
+@pytest.mark.parametrize("switch", ["/language?to=de&next=/a", "/de/"])
+async def test_a_link_that_switches_the_language_does_so_for_no_other_page(serve, switch):
+    def in_its_language(request):
+        return links("/de/gone" if "language" in request.cookies else "/en/gone")
+
+    german = Reply(links("/b"), headers={"Set-Cookie": "language=de; Path=/"})
+    site = await serve({"/": links(switch), switch: german, "/b": in_its_language})
+    assert broken(await audit(site.url)) == {"/en/gone"}
+
+
+async def test_a_link_may_ask_to_be_sent_back_to_the_sign_in_page(serve):
+    switch = "/language?next=/login"
+    pages = {"/": links(switch), switch: redirect("/login"), "/login": "Welcome"}
+    assert not (await audit((await serve(pages)).url)).findings
+
+
+async def test_a_note_says_if_robots_txt_keeps_images_unchecked(serve):
+    pages = {"/": "<img src=/media/a.png>", "/robots.txt": plain("User-agent: *\nDisallow: /media")}
+    (note,) = (await audit((await serve(pages)).url)).notes
+    assert "/media/a.png" in note and "--no-robots" in note
+
+
+async def test_the_text_of_a_link_leaves_out_the_styles_of_its_icon(serve):
+    site = await serve({"/": "<a href=/gone>Menu <svg><style>.a{fill:none}</style></svg></a>"})
+    assert [f.sources[0].text for f in (await audit(site.url)).findings] == ["Menu"]
+
+
+async def test_a_route_in_the_menu_of_every_page_is_counted_once(serve):
+    site = await serve({"/": links("/a", "#/sign-up"), "/a": "Text" + links("#/sign-up")})
+    assert (await audit(site.url)).not_checked == {"routes": 1}
+
+
+async def test_an_orphans_links_to_itself_are_none_of_its_sources(serve):
+    site = await serve({"/": "Home", "/a": "Text" + links("/a")})
+    site.pages["/sitemap.xml"] = urlset(site.url, f"{site.url}a")
+    (finding,) = (await audit(site.url)).findings
+    assert [source.page for source in finding.sources] == [f"{site.url}sitemap.xml"]

@@ -588,3 +588,37 @@ async def test_a_number_that_a_list_offers_as_a_filter_costs_no_probe(serve):
     site = await serve({"/": links("shop")}, lambda r: shop if r.path == "/shop" else MISSING)
     await audit(site.url)
     assert {v.path for v in site.visits if "size" in v.path} == {"/shop?size=1", "/shop?size=2"}
+
+
+async def test_a_number_that_is_too_high_may_lead_to_the_last_page(serve):
+    last = "/topic/rye/3"
+    pages = {"/": article("Home", "/post/9", last), "/post/9": redirect(last), last: page("Thanks")}
+    site = await serve(pages, under("/topic/rye/", redirect(last)))
+    assert not (await audit(site.url)).findings
+
+
+async def test_a_made_up_name_may_show_the_latest_version_which_has_a_name_too(serve):
+    latest = page("<header>Version v1.2</header><p>Loading</p>")
+    pages = {"/": article("Home", "/v/v1.1", "/v/v1.2", "/v/1.0"), "/v/v1.1": article("Old")}
+    site = await serve(pages, under("/v/", latest))
+    assert found(await audit(site.url)) == {
+        "/v/v1.2": "unverified unavailable",
+        "/v/1.0": "broken soft-404",
+    }
+
+
+@pytest.mark.parametrize(
+    ("for_browsers", "verdict"),
+    [(redirect("/login"), "unverified login-required"), (Reply(status=403), "broken http-error")],
+)
+async def test_a_site_may_refuse_robots_where_it_asks_browsers_to_sign_in(
+    serve, for_browsers, verdict
+):
+    def members(request):
+        return for_browsers if "Firefox" in request.headers["User-Agent"] else Reply(status=403)
+
+    paths = ["/club/rules", "/club/purge"]
+    site = await serve({"/": article("Home", *paths)} | dict.fromkeys(paths, members))
+    assert found(await audit(site.url, Config(retries=0))) == dict.fromkeys(paths, verdict)
+    as_a_browser = [visit.path for visit in site.visits if "Firefox" in visit.headers["User-Agent"]]
+    assert as_a_browser == ["/club/rules"]

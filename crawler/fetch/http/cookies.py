@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from aiohttp import CookieJar
 from yarl import URL
 
+from crawler import urls
 from crawler.rules.credentials import Credentials, cookie_pairs, is_setting, names_a_secret
+from crawler.rules.parameters import parameters_of
 
 # Not an address, as the page that was last seen would be.
 _may_be_a_token = re.compile(r'(?!"?(?:/|%2f|http))(?=.*\d).{8,}', re.IGNORECASE).match
@@ -57,3 +59,12 @@ class Cookies:
         found = self._jars[signed_in].filter_cookies(URL(url, encoded=True))
         pairs = [(name, morsel.coded_value) for name, morsel in found.items()]
         return [pair for pair in pairs if "".join(pair).isprintable()]
+
+
+def without_choices(headers: Sequence[str], url: str) -> list[str]:
+    """Without the cookies that only repeat a part of a link, as that of a language switch does.
+
+    Each would change the pages that happen to be read after it, and so the result of the audit.
+    """
+    parts = {*urls.path_of(url).split("/"), *(value for _, value in parameters_of(url))} - {""}
+    return [h for h in headers if parts.isdisjoint(value for _, value in cookie_pairs(h)[:1])]

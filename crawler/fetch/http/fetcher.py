@@ -10,10 +10,10 @@ from yarl import URL
 
 from crawler import urls
 from crawler.config import Config
-from crawler.core.jobs import Isolation, Job, Response
+from crawler.core.jobs import Isolation, Job, Purpose, Response
 from crawler.core.scope import Scope
 from crawler.fetch.http.connections import Connections, TimedResponse
-from crawler.fetch.http.cookies import Cookies
+from crawler.fetch.http.cookies import Cookies, without_choices
 from crawler.fetch.http.faults import REQUEST_ERRORS, is_wrong_host, result_of_error
 from crawler.fetch.http.hooks import watched_auth
 from crawler.fetch.http.responses import ResponseReader
@@ -114,8 +114,10 @@ class HttpFetcher:
             flight.has_headers = True
             if proxy and response.status == 407:
                 return Response(Failure(Fault.PROXY_FAILURE, detail="status 407"))
-            if "Set-Cookie" in response.headers:
-                self.cookies.keep(response.headers.getall("Set-Cookie"), url, signed_in=signed_in)
+            if new := response.headers.getall("Set-Cookie", []):
+                is_a_click = own and job.purpose is Purpose.LINK and not job.is_hop
+                kept = without_choices(new, url) if is_a_click else new
+                self.cookies.keep(kept, url, signed_in=signed_in)
             return await self._responses.read(job, url, response, own=own)
 
 

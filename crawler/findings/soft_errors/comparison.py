@@ -67,7 +67,15 @@ class Comparison:
         faults |= dict.fromkeys(dead, fault) if fault else {}
         if fault is Fault.FALLBACK:  # no script shows a page in place of a download
             faults |= {page: Fault.SOFT_404 for page in dead if looks_like_download(page.url)}
+        if fault is Fault.SOFT_404:
+            faults |= dict.fromkeys(filter(self._may_be_the_default, dead), Fault.ALL_ALIKE)
         return faults
+
+    def _may_be_the_default(self, page: Node) -> bool:
+        """A program may answer an unknown name with one of its real pages, such as the latest."""
+        missing = self._missing
+        is_a_page = not (missing.look.sounds_missing or missing.is_the_index)
+        return is_a_page and missing.look.names(page.url)
 
     def _is_a_message_among(self, others: set[Node], alike: int, pages: Pages) -> bool:
         """Whether the probe's page is a finished message, and no frame for scripts to fill.

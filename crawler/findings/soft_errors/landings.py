@@ -59,7 +59,7 @@ class Landings:
             if place in answers and without_noise(answers[place].url) == end.url:
                 assert isinstance(link.result, Redirect)
                 link.result = replace(link.result, probe_end=end.url)
-        probes = answers.values()
+        probes = (chain for place, chain in answers.items() if not _ends_at_the_last(chain, place))
         caught = {_bare(c.url): c.response.document for c in probes if was_sent_elsewhere(c)}
         for link, end in self._by_link.items():
             page = caught.get(_bare(end.url))
@@ -86,6 +86,11 @@ def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
     leads_inside = _as_a_folder(end).startswith(_as_a_folder(link))
     is_asked_for = leads_back(link.url, end.url)  # as in `/language?return=/news`
     return not (leads_inside or is_asked_for) and loses_its_name(link.url, end.url)
+
+
+def _ends_at_the_last(probe: Chain, place: ProbePlace) -> bool:
+    """A list or a thread may send a number that is too high to its last page, which is real."""
+    return any(place.numbers) and place in (place_beside(probe.url), place_of_query(probe.url))
 
 
 def _passes_its_name_on(link: Node, end: Node) -> bool:

@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 
 from crawler import urls
+from crawler.core.cloaking import AS_A_BROWSER
 from crawler.core.graph import LinkGraph, Node
+from crawler.core.jobs import GET, Job, Need, Purpose
 from crawler.core.site import Site
+from crawler.fetch import Client
 from crawler.parse.document import Lock, Role
+from crawler.rules.actions import ActionRule
 from crawler.rules.chains import Hop, meets_login_wall
 from crawler.rules.landings import is_sign_in
 from crawler.rules.parameters import parameters_of
+from crawler.rules.results import Redirect, Reply
 
 
 def is_locked(page: Node, graph: LinkGraph, site: Site) -> bool:
@@ -51,6 +56,23 @@ def sent_to_a_form(graph: LinkGraph, site: Site) -> Iterator[Node]:
             ]
             if meets_login_wall(hops, ends_at_a_form=True) and not meets_login_wall(hops):
                 yield link
+
+
+async def refused_only_to_robots(graph: LinkGraph, client: Client) -> list[Node]:
+    """The site's pages that got a 403, if it sends a browser from such a page to sign in.
+
+    A program may refuse robots its actions too, so only a page that plainly reads is asked for.
+    """
+    scope, visitor = client.scope, ActionRule.for_start((), ())
+    pages = (node for node in graph.nodes if node.roles & Role.PAGE and node.is_web)
+    refused = [n for n in pages if n.result and n.result.status == 403 and scope.owns(n.url)]
+    plain = (n.url for n in refused if n.roles & Role.FOLLOW and not visitor.may_act(n.url))
+    sample = min(plain, default=None)
+    if sample is None or scope.actions or scope.is_local(sample):
+        return []
+    result = (await client.fetch(Job(sample, Need.STATUS, Purpose.PROBE, GET, AS_A_BROWSER))).result
+    is_a_wall = isinstance(result, Redirect) and is_sign_in(result.location)
+    return [page for page in refused if is_a_wall and isinstance(page.result, Reply)]
 
 
 def _is_sign_in(url: str) -> bool:

@@ -12,7 +12,12 @@ from crawler.fetch.probes import not_found_page_of
 from crawler.findings.soft_errors.comparison import Comparison
 from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages, worth_a_probe
 from crawler.findings.soft_errors.landings import Landings
-from crawler.findings.soft_errors.locks import forms_of_the_template, is_locked, sent_to_a_form
+from crawler.findings.soft_errors.locks import (
+    forms_of_the_template,
+    is_locked,
+    refused_only_to_robots,
+    sent_to_a_form,
+)
 from crawler.findings.soft_errors.prober import Prober
 from crawler.parse.document import Document
 from crawler.rules.probe_paths import place_beside
@@ -29,7 +34,7 @@ class SoftErrors:
     """Finds the pages of one crawl that only pretend to work."""
 
     def __init__(self, graph: LinkGraph, site: Site, client: Client) -> None:
-        self._graph, self._site = graph, site
+        self._graph, self._site, self._client = graph, site, client
         self._prober = Prober(site, client)
 
     async def is_plainly_one(self, node: Node, page: Document) -> bool:
@@ -68,6 +73,7 @@ class SoftErrors:
         faults |= self._crashes(pages)
         faults |= await self._shown_by_probes(pages)
         faults |= dict.fromkeys(self._locked(pages), Fault.LOCKED)
+        faults |= dict.fromkeys(await refused_only_to_robots(graph, self._client), Fault.LOCKED)
         if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:
             await in_thread(withdraw, graph, faults)
 

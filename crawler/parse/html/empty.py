@@ -4,6 +4,7 @@ import textwrap
 
 from selectolax.lexbor import LexborNode
 
+from crawler.parse.html.elements import Attributes, may_be_hidden_or_filled_in
 from crawler.parse.html.marks import MARK, unmarked
 from crawler.parse.html.tree import MENUS
 from crawler.rules.actions import gives_a_command, split_command
@@ -12,7 +13,7 @@ from crawler.rules.tokens import is_token
 _NAME_LENGTH = 80
 _INLINE = {"b", "i", "u", "em", "strong", "span", "small", "sub", "sup", "mark"}
 # Any other attribute may name a file, or be how a script finds the element.
-ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
+_ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
 _OF_A_LINK = {"href", "rel", "target", "title", "hreflang", MARK}
 _OF_A_BUTTON = _OF_A_LINK | {"download", "class"}
 
@@ -22,7 +23,7 @@ def name_if_empty(node: LexborNode) -> str | None:
     attributes = node.attributes
     if node.tag == "img":
         has_sources = node.parent is not None and node.parent.tag == "picture"
-        if has_sources or not ONLY_FOR_SHOW.issuperset(attributes):
+        if has_sources or not names_no_file(attributes) or _is_inside(node, ("dialog",)):
             return None
         return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
     if page := _offered_by_a_wiki(node):
@@ -34,6 +35,13 @@ def name_if_empty(node: LexborNode) -> str | None:
     text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
     start = '<a href="">' if "href" in attributes else "<a>"
     return f"{start}{text}</a>" if text else None
+
+
+def names_no_file(image: Attributes) -> bool:
+    """An empty `src` is a fault of its own, unless visitors may never see it."""
+    if "src" in image and (image["src"] or not may_be_hidden_or_filled_in(image)):
+        return False
+    return _ONLY_FOR_SHOW.issuperset(image.keys() - {"src"})
 
 
 def _offered_by_a_wiki(link: LexborNode) -> str:
@@ -53,9 +61,13 @@ def _is_in_running_text(link: LexborNode) -> bool:
         block = block.parent
     if block is None or not (block.tag == "p" or block.text(deep=False).strip()):
         return False
-    while block is not None and block.tag not in (*MENUS, "pre", "code"):
-        block = block.parent
-    return block is None
+    return not _is_inside(block, (*MENUS, "pre", "code"))
+
+
+def _is_inside(node: LexborNode | None, tags: tuple[str, ...]) -> bool:
+    while node is not None and node.tag not in tags:
+        node = node.parent
+    return node is not None
 
 
 def _shortened(text: str) -> str:

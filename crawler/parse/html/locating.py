@@ -195,7 +195,7 @@ def _references(
 
 
 def _text_of(tag: str, node: LexborNode) -> str:
-    text = node.text().strip() if tag == "a" else ""
+    text = _shown_text(node).strip() if tag == "a" else ""
     if not text:
         described = node.css_first("[alt]") if tag == "a" else None
         attributes = (described or node).attributes
@@ -203,3 +203,10 @@ def _text_of(tag: str, node: LexborNode) -> str:
             attributes.get("alt") or attributes.get("aria-label") or attributes.get("title") or ""
         )
     return " ".join(marks.unmarked(text).split())[:_TEXT_LENGTH]
+
+
+def _shown_text(link: LexborNode) -> str:
+    text = link.text()
+    for code in link.css("style,script") if "{" in text else ():
+        text = text.replace(code.text(), "")
+    return text

@@ -46,7 +46,10 @@ def read_look(body: Body) -> Look:
     data = {word for script in scripts for word in TOKEN.findall(script.text()) if _is_word(word)}
     title = " ".join(node.text() for node in tree.tags("title")[:1])
     typed = [field.text() for field in tree.tags("textarea")]  # as a wiki's editor shows its page
-    text = " ".join([title, *typed, *_texts_left(tree, list(UNSEEN))])
+    texts = [title, *typed, *_texts_left(tree, list(UNSEEN))]
+    text = " ".join(texts)
+    labels = {label for link in tree.tags("a") for label in _texts_in(link)}
+    unlinked = TOKEN.findall(" ".join(filterfalse(labels.__contains__, texts)).lower())
     headings = [node.text().strip() for node in tree.css("h1,h2")]
     headline = "\n".join([title, *headings])
     images = " ".join(image.attributes.get("src") or "" for image in tree.tags("img"))
@@ -65,6 +68,7 @@ def read_look(body: Body) -> Look:
         headline=frozenset(words_of(headline)),
         sequence=(*shown, *linked),
         without_counts=(*filterfalse(str.isdigit, shown), *linked),
+        unlinked=f" {' '.join(unlinked)} ",
         data=frozenset(map(str.lower, data)),
         may_change=may_change,
         sounds_missing=sounds_missing(
@@ -81,9 +85,11 @@ def read_look(body: Body) -> Look:
 
 def _texts_left(tree: LexborHTMLParser, without: list[str]) -> list[str]:
     tree.strip_tags(without)
-    if tree.body is None:
-        return []
-    return tree.body.text(separator="\0", strip=True, skip_empty=True).split("\0")
+    return [] if tree.body is None else _texts_in(tree.body)
+
+
+def _texts_in(node: LexborNode) -> list[str]:
+    return node.text(separator="\0", strip=True, skip_empty=True).split("\0")
 
 
 def _lasting(text: str, url: str) -> str:
