@@ -457,3 +457,13 @@ async def test_an_orphans_links_to_itself_are_none_of_its_sources(serve):
     site.pages["/sitemap.xml"] = urlset(site.url, f"{site.url}a")
     (finding,) = (await audit(site.url)).findings
     assert [source.page for source in finding.sources] == [f"{site.url}sitemap.xml"]
+
+
+async def test_no_one_page_is_the_control_for_every_403(serve):
+    """It may have a limit of its own, as a form for a forgotten password has."""
+    closed, opened = ([f"/{name}/{number}" for number in range(8)] for name in ("closed", "open"))
+    pages = dict.fromkeys(closed, status(403)) | {path: prose(path) for path in opened}
+    site = await serve(pages | {"/": links(*opened, *closed)})
+    assert broken(await audit(site.url, Config(concurrency=1, retries=0))) == set(closed)
+    paths = [visit.path for visit in site.visits]
+    assert max(map(paths.count, opened)) == 2

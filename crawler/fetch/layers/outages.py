@@ -53,7 +53,7 @@ class OutageCheck:
 
     async def _refuses_what_it_allowed(self) -> bool:
         """A cache in front of the firewall may go on answering for the start page."""
-        url = self.host.throttle.last_allowed
+        url = self.host.throttle.next_control()
         if not url:
             return False
         ask = partial(self.client.fetch, Job(url, Need.STATUS, Purpose.SUPPORT))

@@ -7,6 +7,7 @@ from crawler.rules.actions import is_a_refused_command
 from crawler.rules.results import Result
 
 _RECENT, _MANY = 12, 5  # answers to first tries
+_CONTROLS = 32
 _ORDINARY = (Purpose.LINK, Purpose.PROBE)
 
 
@@ -15,13 +16,18 @@ class Bans:
 
     def __init__(self) -> None:
         self.are_proved = False  # a URL that the site refused has worked when tried again
-        self.last_allowed = ""  # a URL that was not refused, and is not the start page
+        self._allowed: deque[str] = deque(maxlen=_CONTROLS)  # none is the start page
         self._refused: set[str] = set()
         self._recent: deque[bool] = deque(maxlen=_RECENT)
 
     @property
     def refuses_many(self) -> bool:
         return sum(self._recent) >= _MANY
+
+    def next_control(self) -> str:
+        """A URL that was not refused. They take turns, since one may have a limit of its own."""
+        self._allowed.rotate()
+        return self._allowed[0] if self._allowed else ""
 
     def record(self, job: Job, result: Result) -> None:
         if is_a_refused_command(job.url, result.status):
@@ -30,7 +36,7 @@ class Bans:
         if is_refused:
             self._refused.add(job.url)
         elif job.attempt.method == "GET" and job.purpose in _ORDINARY and 0 < result.status < 500:
-            self.last_allowed = job.url
+            self._allowed.append(job.url)
         if job.attempt.number:
             self.are_proved |= result.works and job.url in self._refused
         else:

@@ -70,10 +70,9 @@ class Throttle:
         """Whether the host has been seen to answer 403 only because of our speed."""
         return self._bans is not None and self._bans.are_proved
 
-    @property
-    def last_allowed(self) -> str:
+    def next_control(self) -> str:
         """A URL that the host did not refuse a moment ago. If it does now, we are banned."""
-        return self._bans.last_allowed if self._bans else ""
+        return self._bans.next_control() if self._bans else ""
 
     def note_a_ban(self) -> None:
         if self._bans:
