@@ -1,15 +1,17 @@
 """A folder that answers URLs as a static web host would, or a repository as GitHub would."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence, Set
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 from urllib.parse import quote, unquote
 
 from crawler import limits, urls
 from crawler.core.jobs import Job, Need, Response
 from crawler.core.scope import path_under
-from crawler.files.static_hosts.rules import RedirectRules, Rule
+from crawler.files.static_hosts.hosting import ANY_HOST, Hosting
+from crawler.files.static_hosts.rules import Rule
 from crawler.files.tree import FileTree, Parts, TreeEntry
 from crawler.parse.document import Body, InFile
 from crawler.rules.media import Media, media_of_name
@@ -31,32 +33,30 @@ class Folder:
     base: str
     files: Sequence[Parts] = ()  # those that are audited, or that a link may have meant
     clean_urls: bool = False  # a.html answers /a
-    ignores_last_slash: bool = False  # and /a/ too
     clean_folders: tuple[Parts, ...] = ()  # those that have clean URLs, though the rest has none
-    adds_no_slash: bool = False  # it shows a/index.html at /a, from where its links lead elsewhere
-    ignores_case: bool = False
     has_sources: bool = False  # it is shown as a forge shows a repository
     shows_html: bool = True  # or else its code, as a forge does
-    rules: RedirectRules = field(default_factory=RedirectRules)
-    withheld: Set[Parts] = frozenset()  # the files that its host does not publish
-    functions: tuple[str, ...] = ()  # patterns for the paths that its host's programs may answer
+    host: Hosting = ANY_HOST
+
+    def on(self, host: Hosting) -> Self:
+        return replace(self, host=host, files=[p for p in self.files if p not in host.withheld])
 
     def fetch(self, job: Job, *, pdf: bool) -> Response:
         page = urls.without_fragment(job.url)
         entry = self.find(page)
-        if self.rules and (response := self._by_rule(page, has_file=entry is not None)):
+        if self.host.rules and (response := self._by_rule(page, has_file=entry is not None)):
             return response
         if entry is None and self.may_be_computed(page):
             return Response(Failure(Fault.OF_A_FUNCTION))
         if entry is None:
             return Response(self._why_missing(page))
-        if entry.parts in self.withheld:
+        if entry.parts in self.host.withheld:
             return Response(Failure(Fault.DENIED, 404, _NOT_PUBLISHED))
         if entry.parts in self.tree.exits:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
         url = page if page in self._entries else self.url_of(entry.parts, entry.is_folder)
-        if self.adds_no_slash and url == f"{page}/" and not entry.is_folder:
+        if self.host.adds_no_slash and url == f"{page}/" and not entry.is_folder:
             url = page
         if url != page:
             return Response(alias(url))
@@ -101,7 +101,7 @@ class Folder:
             )
             return entry if name or is_on_a_forge or entry.parts in self.tree.exits else None
         index = entry and (self._index(entry.parts) or (entry if self.has_sources else None))
-        may_be_clean = name or (self.ignores_last_slash and parts and not index)
+        may_be_clean = name or (self.host.ignores_last_slash and parts and not index)
         is_clean = self.clean_urls or any(parts[: len(top)] == top for top in self.clean_folders)
         clean = is_clean and may_be_clean and self._file((*parts[:-1], f"{parts[-1]}.html"))
         return clean or index
@@ -110,8 +110,8 @@ class Folder:
         url = self.url_at((*parts, "") if is_folder and parts else parts)
         if not is_folder and parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
             short = self.url_at((*parts[:-1], ""))
-            url = url if self.rules and self._shows_another_file(short) else short
-        return self._as_served(url) if self.rules and url.endswith(("/", ".html")) else url
+            url = url if self.host.rules and self._shows_another_file(short) else short
+        return self._as_served(url) if self.host.rules and url.endswith(("/", ".html")) else url
 
     def url_at(self, parts: Parts) -> str:
         """The path as a URL, with no regard to how the host spells it."""
@@ -156,7 +156,7 @@ class Folder:
 
     def may_be_computed(self, url: str) -> bool:
         """Whether one of its host's programs may answer."""
-        return bool(self.functions and self._is_computed(self.path_in(url)))
+        return bool(self.host.functions and self._is_computed(self.path_in(url)))
 
     def urls(self) -> Iterator[str]:
         return iter(self._entries)
@@ -175,7 +175,7 @@ class Folder:
 
     @cached_property
     def _is_computed(self) -> Callable[[str], object]:
-        return glob_matcher(self.functions)
+        return glob_matcher(self.host.functions)
 
     def _why_missing(self, url: str) -> Reply | Failure:
         parts = tuple(filter(None, self._parts_in(url)))
@@ -210,7 +210,7 @@ class Folder:
 
     def _entry(self, parts: Parts) -> TreeEntry | None:
         entry = self.tree.find(parts)
-        if entry is None and self.ignores_case:
+        if entry is None and self.host.ignores_case:
             return self._in_small_letters.get("/".join(parts).lower())
         return entry
 
@@ -228,15 +228,15 @@ class Folder:
         return entry if entry and not entry.is_folder else None
 
     def _index(self, folder: Parts) -> TreeEntry | None:
-        names = INDEXES if self.shows_html else ()
+        names = INDEXES if self.shows_html and self.host.serves_indexes else ()
         return next(filter(None, (self._file((*folder, name)) for name in names)), None)
 
     def _rule_for(self, url: str) -> Rule | None:
         """A rule may start from the host's root or the folder's. Its target is given in full."""
         path, prefix = urls.path_of(url), urls.path_of(self.base)[:-1]
-        if (rule := self.rules.first_match(url, path)) or not prefix:
+        if (rule := self.host.rules.first_match(url, path)) or not prefix:
             return rule
-        rule = self.rules.first_match(url, path[len(prefix) :])
+        rule = self.host.rules.first_match(url, path[len(prefix) :])
         if rule is None or urls.is_web(rule.target) or rule.target.startswith(f"{prefix}/"):
             return rule
         return rule._replace(target=prefix + rule.target)
@@ -253,7 +253,10 @@ class Folder:
         location = urls.normalise(rule.target, url)
         if location is None:
             return Response(Failure(Fault.BAD_LOCATION, rule.status))
-        entry, again = self.find(location), self.rules.first_match(location, urls.path_of(location))
+        entry, again = (
+            self.find(location),
+            self.host.rules.first_match(location, urls.path_of(location)),
+        )
         if rule.needs_a_file and entry is None:
             return Response(Reply(404)) if rule.forced else None
         is_the_same_rule = again is not None and again.path == rule.path

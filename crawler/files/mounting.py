@@ -19,13 +19,13 @@ from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generated import Generated
 from crawler.files.generators.discovery import discover
-from crawler.files.hosted import as_hosted, files_under, folders_with_clean_urls
 from crawler.files.project import Project, join
 from crawler.files.site import FileSite
 from crawler.files.sitemaps import entries_without_a_file
 from crawler.files.skipping import with_documentation_only, with_skipped
 from crawler.files.sparse import missing_host_files
 from crawler.files.static_hosts.hosting import hosting_of
+from crawler.files.subsites import files_under, folders_with_clean_urls
 from crawler.files.tree import Parts
 from crawler.parse.document import Links, Role
 from crawler.rules.media import Media, media_of_name
@@ -148,7 +148,7 @@ async def _with_published(
     pages = [parts for parts in pages if parts not in hosting.withheld]
     folder = Folder(tree, made_up_origin(site) + "/", files_under(outer.folder, top))
     address = await infer_address(folder, pages, hosting, client.config, client.parsers)
-    folder = as_hosted(replace(folder, clean_urls=address.clean_urls), hosting)
+    folder = replace(folder, clean_urls=address.clean_urls).on(hosting)
     backend = FolderBackend(
         folder,
         client.parsers,
@@ -175,7 +175,7 @@ async def _with_published(
 def _with_mount(site: FileSite, plan: Plan, backend: FolderBackend) -> FileSite:
     folder = backend.folder
     listed = list(map(folder.url_of, plan.pages))
-    spellings = (url[:-1] for url in listed if folder.adds_no_slash and url.endswith("/"))
+    spellings = (url[:-1] for url in listed if folder.host.adds_no_slash and url.endswith("/"))
     searched = frozenset((*listed, *spellings)) if backend.is_in_a_project else None
     targets = frozenset(map(folder.url_of, plan.skipped))
     mount = Mount(folder.base, backend, searched, targets, plan.label, plan.inferred)
@@ -199,7 +199,7 @@ def _readmes_beside_indexes(folder: Folder) -> tuple[tuple[str, str], ...]:
 def _site_roots(folder: Folder) -> tuple[str, ...]:
     """The folders that have an index page, or are named `public` and have any, outermost first."""
     indexes = [parts for parts in folder.files if parts[-1] in INDEXES]
-    if folder.rules or any(len(parts) == 1 for parts in indexes):
+    if folder.host.rules or any(len(parts) == 1 for parts in indexes):
         return ()  # the whole folder is one site
     pages = (parts for parts in folder.files if parts[-1].endswith(".html"))
     served = {parts[:-1] for parts in pages if parts[-2:-1] == ("public",)}

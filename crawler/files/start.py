@@ -16,7 +16,6 @@ from crawler.files.additions import with_folders
 from crawler.files.address import infer_address
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.git.repository import Repositories
-from crawler.files.hosted import as_hosted
 from crawler.files.mounting import Plan, made_up_origin, with_folder
 from crawler.files.project import Project
 from crawler.files.site import FileSite
@@ -193,7 +192,7 @@ async def _with_built(
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)
-    folder = as_hosted(replace(folder, base=base, clean_urls=address.clean_urls), hosting)
+    folder = replace(folder, base=base, clean_urls=address.clean_urls).on(hosting)
     is_repository = git.root_of(tree.root) == tree.root.resolve()
     is_kept = git.root_of(tree.root) and not site.repositories.ignores(tree.root)
     if is_kept and not contents.has_sources and (unread := len(contents.sources())):
@@ -203,7 +202,7 @@ async def _with_built(
         )
     site = replace(site, notes=[*site.notes, *address.notes(tree.root), *notes])
     if contents.has_sources:
-        withheld = hosting.withheld.intersection(contents.sources())
+        withheld = hosting.withheld & {*contents.sources()}
         counts = Counter(site.not_checked) + Counter({"skipped-files": len(withheld)})
         site = _with_unread(replace(site, not_checked=counts), contents.files)
         pages += [parts for parts in contents.sources() if parts not in withheld]

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crawler import urls
+from crawler.rules.anchors import anchor_named
 from crawler.rules.known_hosts import facts_of
 from crawler.rules.landings import (
     goes_up,
@@ -51,6 +52,13 @@ def meets_login_wall(hops: Sequence[Hop], *, ends_at_a_form: bool = False) -> bo
     is_a_page = isinstance(last.result, Reply) and not last.result.sounds_missing
     may_be_one = is_a_page and urls.is_web(last.url) and (ends_at_a_form or not last.own)
     return may_be_one and any(leads_back(last.url, hop.url) for hop in before)
+
+
+def ends_at_a_part(hops: Sequence[Hop]) -> bool:
+    """Whether one of our redirects names an anchor, as no rule for missing pages would."""
+    own = (hop.result for hop in hops if hop.own)
+    locations = (result.location for result in own if isinstance(result, Redirect))
+    return any(anchor_named(location.partition("#")[2]) for location in locations)
 
 
 def passes_a_forges_fallback(hops: Sequence[Hop]) -> bool:

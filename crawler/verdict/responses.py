@@ -12,6 +12,7 @@ from crawler.core.verdicts import WORKS, LinkVerdict, broken, skipped, unverifie
 from crawler.model import Reason, Verdict
 from crawler.rules.chains import (
     Hop,
+    ends_at_a_part,
     kinds_of,
     meets_login_wall,
     new_address,
@@ -161,7 +162,11 @@ def _judge_chain(hops: Sequence[Hop], accepted: Set[int]) -> LinkVerdict:
     if verdict is not WORKS or kinds_of(hops) == {RedirectKind.ALIAS}:
         return verdict
     gone = _judge_catch_all(hops)
-    if gone in (None, _SENT_UP) and is_sent_home(hops[0].url, hops[-1].url):
+    if (
+        gone in (None, _SENT_UP)
+        and is_sent_home(hops[0].url, hops[-1].url)
+        and not ends_at_a_part(hops)
+    ):
         return _SENT_HOME
     if gone:
         return gone

@@ -563,3 +563,18 @@ async def test_a_build_may_write_what_git_ignores_in_a_published_folder(reposito
     repository(site | {"netlify.toml": NETLIFY.format("site"), "package.json": "{}"})
     reasons = {finding.url: finding.reason for finding in (await audit(".")).findings}
     assert reasons == {"/site/blog/rye.html": "needs-build", "/site/gone.html": "not-found"}
+
+
+@pytest.mark.parametrize(
+    ("more", "dead"),
+    [("", {"/", "/docs/"}), ('not_found_handling = "single-page-application"', {"/docs/"})],
+)
+async def test_without_html_handling_cloudflare_serves_a_file_only_by_its_name(files, more, dead):
+    files({"index.html": links("/", "/docs/", "/docs/index.html"), "docs/index.html": "Docs"})
+    files({"wrangler.toml": f'[assets]\ndirectory = "site"\nhtml_handling = "none"\n{more}'}, ".")
+    assert broken(await audit("site")) == dead
+
+
+async def test_a_rule_that_leads_to_a_part_of_the_home_page_is_no_sign_of_a_lost_page(files):
+    files({"index.html": "<p id=prices>" + links("/prices"), "_redirects": "/prices /#prices 302"})
+    assert not (await audit("site")).findings

@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from crawler import Config, Finding, Reason, Report, Verdict, audit, format_report
 from crawler.core.jobs import Job, Need
 from crawler.files.folder import Folder
-from crawler.files.static_hosts.hosting import hosting_of
+from crawler.files.static_hosts.hosting import Hosting, hosting_of
 from crawler.files.tree import FileTree
 from tests.files.installed import through_node
 from tests.sites import broken, links
@@ -80,7 +80,7 @@ def redirects_file(seed, statuses):
 def our_answers(name):
     """Each path's status, and where it is redirected."""
     tree = FileTree(Path(name))
-    folder = Folder(tree, "https://lamps.test/", rules=hosting_of(tree).rules)
+    folder = Folder(tree, "https://lamps.test/", host=Hosting(hosting_of(tree).rules))
     jobs = (Job(f"https://lamps.test{path}", Need.STATUS) for path in PATHS)
     results = (folder.fetch(job, pdf=False).result for job in jobs)
     return [[result.status, getattr(result, "location", None)] for result in results]

@@ -18,6 +18,7 @@ from crawler.system.files import read_text
 from crawler.system.patterns import LinearPattern, glob_matcher
 
 MOST_STATIC_RULES, _MOST_DYNAMIC_RULES = 2000, 100
+HOME_PAGE = Rule("", "/", None, {}, "/index.html", 200, forced=False, needs_a_file=True)
 _NEVER_ON_PAGES = ("/_worker.js", "/_routes.json", "/functions", "node_modules", ".DS_Store")
 _LONGEST_LINE = 2000
 _STATUSES = ("200", "301", "302", "303", "307", "308")

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from crawler import urls
@@ -14,24 +15,24 @@ from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
 
 _NOT_OBEYED = (".htaccess", "firebase.json", "staticwebapp.config.json", "web.config")
-_NO_HTML_HANDLING = "html_handling is off, so a folder's index.html may not answer for it there"
 
 
 class Hosting(NamedTuple):
     """How a folder will be served."""
 
-    rules: RedirectRules
-    origin: str  # empty if it is not known
-    has_clean_urls: bool | None  # None if it is not known
-    ignores_last_slash: bool  # of a clean URL
-    adds_no_slash: bool  # to the address of a folder's index
-    ignores_case: bool
-    withheld: set[Parts]  # the files that are not published
-    functions: tuple[str, ...]  # patterns for the paths that its programs may answer
-    notes: list[str]
+    rules: RedirectRules = RedirectRules()
+    origin: str = ""  # empty if it is not known
+    has_clean_urls: bool | None = None  # None if it is not known
+    ignores_last_slash: bool = False  # so that a.html answers /a/ too
+    adds_no_slash: bool = False  # it shows a/index.html at /a, from where its links lead elsewhere
+    serves_indexes: bool = True  # a/index.html answers /a/
+    ignores_case: bool = False
+    withheld: Set[Parts] = frozenset()  # the files that are not published
+    functions: tuple[str, ...] = ()  # patterns for the paths that its programs may answer
+    notes: Sequence[str] = ()
 
 
-ANY_HOST = Hosting(RedirectRules(), "", None, False, False, False, set(), (), [])
+ANY_HOST = Hosting()
 
 
 def hosting_of(tree: FileTree) -> Hosting:
@@ -56,24 +57,23 @@ def hosting_of(tree: FileTree) -> Hosting:
         if is_clean:
             rules += [*cloudflare.without_html(rules, tree, on_cloudflare)]
             rules.append(cloudflare.other_spellings(on_cloudflare))
-        else:
-            notes.append(_NO_HTML_HANDLING)
+        elif on_cloudflare.is_a_single_page:
+            rules.append(cloudflare.HOME_PAGE)
     elif is_clean is None and (file or of_netlify is not None):
         is_clean = True
     # The hosts above let a.html answer both /a and /a/, and GitHub Pages only the first.
     origin = _origin_in_cname(tree)
-    has_clean_urls = True if is_clean is None and origin else is_clean
-    computed = functions.paths_of_functions(tree.root, on_cloudflare)
     return Hosting(
-        RedirectRules(rules),
-        origin,
-        has_clean_urls,
-        bool(is_clean),
-        adds_no_slash and not (is_on_netlify or on_cloudflare),
-        is_on_netlify,
-        withheld,
-        computed,
-        notes,
+        rules=RedirectRules(rules),
+        origin=origin,
+        has_clean_urls=True if is_clean is None and origin else is_clean,
+        ignores_last_slash=bool(is_clean),
+        adds_no_slash=adds_no_slash and not (is_on_netlify or on_cloudflare),
+        serves_indexes=not on_cloudflare or on_cloudflare.has_clean_urls,
+        ignores_case=is_on_netlify,
+        withheld=withheld,
+        functions=functions.paths_of_functions(tree.root, on_cloudflare),
+        notes=notes,
     )
 
 

@@ -23,6 +23,10 @@ class Wrangler(NamedTuple):
         return self.assets["html_handling"].text() != "none"
 
     @property
+    def is_a_single_page(self) -> bool:
+        return self.assets["not_found_handling"].text() == "single-page-application"
+
+    @property
     def forces_a_slash(self) -> bool:
         return self.assets["html_handling"].text() == "force-trailing-slash"
 

@@ -1,9 +1,8 @@
-"""Folders that answer as a static host does, by its settings or by what their links show."""
+"""The sites in a repository's subfolders, as far as their links show how they are served."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from crawler import urls
@@ -11,23 +10,10 @@ from crawler.fetch import Client
 from crawler.files.address import infer_address
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generators.inference import WHOLESALE
-from crawler.files.static_hosts.hosting import ANY_HOST, Hosting
+from crawler.files.static_hosts.hosting import ANY_HOST
 from crawler.files.tree import FileTree, Parts
 
 _MOST_SITES = 3  # of one repository, whose pages are sampled
-
-
-def as_hosted(folder: Folder, hosting: Hosting) -> Folder:
-    return replace(
-        folder,
-        files=[parts for parts in folder.files if parts not in hosting.withheld],
-        rules=hosting.rules,
-        ignores_last_slash=hosting.ignores_last_slash,
-        adds_no_slash=hosting.adds_no_slash,
-        ignores_case=hosting.ignores_case,
-        withheld=hosting.withheld,
-        functions=hosting.functions,
-    )
 
 
 def files_under(repository: Folder, top: Parts) -> list[Parts]:
