@@ -50,7 +50,10 @@ class FormLogin:
             raise SignInError(f"could not read the login page {self._login_page}: {cause}")
         form = await self._form_on(page)
         if form is None:
-            raise SignInError(f"the login page {self._login_page} has no password field")
+            raise SignInError(
+                f"the login page {self._login_page} has no password field;"
+                " if a script makes its form, use --cookie"
+            )
         job = _filled_in(form, page.url, client.scope, self._credentials)
         cookies = self._cookies.header_for(job.url, signed_in=True)
         posted = await self._follow(client, job)

@@ -1,7 +1,7 @@
 """Code, which has no links. Links may name its lines, or the fragments that a script handles."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
@@ -12,6 +12,9 @@ _reads_the_fragment = re.compile(r"location\.hash|hashchange").search
 _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
 _DATA_ATTRIBUTE = re.compile(r"(?:data-|dataset\.)([\w-]{1,80})")
 _DATA_VALUE = re.compile(r"""data-([\w-]{1,80})=["']?([A-Za-z][\w-]{0,80})["'\s>]""")
+_cancels_a_click = re.compile(r"preventDefault|return ?(?:false|!1)").search
+# A class or an id near the end of a selector, or a string that is just one name.
+_HOOK = re.compile(r"""[.#"'`]([A-Za-z][\w-]{0,80}+)(?=[\w .,:>#-]{0,60}+["'`])""")
 _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 
 
@@ -30,12 +33,19 @@ def fragments_named(code: str) -> set[str]:
     if "hash" in code and _reads_the_fragment(code):
         names += _STRING.findall(code)
         names += (data_entry(_plain(name)) for name in _DATA_ATTRIBUTE.findall(code))
+    if _cancels_a_click(code):
+        names += (data_entry(f".{name}") for name in _HOOK.findall(code))
     return set(names)
 
 
 def data_entries_in(markup: str) -> set[str]:
     """The words in a page's `data-` attributes, among which a script may look for the fragment."""
     return {data_entry(_plain(name), value) for name, value in set(_DATA_VALUE.findall(markup))}
+
+
+def button_entries(fragment: str, hooks: Iterable[str]) -> set[str]:
+    """For a link that is only a button, if a script names one of its classes or its id."""
+    return {data_entry(f".{name}", fragment) for name in hooks}
 
 
 def _plain(attribute: str) -> str:

@@ -10,6 +10,7 @@ from crawler import urls
 from crawler.model import TEMPLATE_PAGES, Finding, Reason, Region, Report, Source, Verdict
 from crawler.parse.links import is_absolute
 from crawler.report.wording import count, short
+from crawler.rules.kinds import looks_like_download
 from crawler.verdict.responses import INTERCEPTED, OFFLINE
 
 _ID = re.compile(r"(?<![%\w])[0-9a-f-]*\d[0-9a-f-]*\b|(?<=[a-z])\d+")
@@ -124,13 +125,18 @@ def _links(group: list[Finding]) -> str:
     return f"{count(len(group), 'link')}: {', '.join(commonest)}{others}"
 
 
+def _missing(group: list[Finding]) -> str:
+    are_files = any("." in urls.name_of(finding.url) for finding in group)
+    return count(len(group), "missing file" if are_files else "missing page")
+
+
 _RULES = (
     _Rule(_offline, 1, _links),
     _Rule(_unbuilt, 2, _links),
     _Rule(_host, 2, _links),
     _Rule(_relative_link, 3, _links),
-    _Rule(_folder, 3, lambda group: count(len(group), "missing file")),
-    _Rule(_parent, 20, lambda group: count(len(group), "missing file")),
+    _Rule(_folder, 3, _missing),
+    _Rule(_parent, 20, _missing),
     _Rule(_anchor_of_a_template, TEMPLATE_PAGES, _links),
     _Rule(_anchors_page, 3, lambda group: count(len(group), "missing anchor")),
     _Rule(_own_address, 3, _links),
@@ -162,9 +168,8 @@ def _shared_file(group: list[Finding], subject: str) -> str:
     first, *others = (
         _FILE_NAME.findall(unquote(f.url).partition("//")[2].partition("/")[2]) for f in group
     )
-    shared = [
-        name for name in first if name not in subject and all(name in each for each in others)
-    ]
+    files = (name for name in first if looks_like_download(f"{urls.FOLDER_ORIGIN}/{name}"))
+    shared = [name for name in files if name not in subject and all(name in o for o in others)]
     return f"{shared[-1]}, " if shared and others else ""
 
 

@@ -60,7 +60,7 @@ def data_entry(attribute: str, value: str = "") -> str:
 
 
 def is_handled(name: str, by_scripts: Set[str]) -> bool:
-    """Whether a script names it, or names a `data-` attribute that has it as its value."""
+    """Whether a script names it, a `data-` attribute with it as value, or its link's class."""
     attributes = (each for each in by_scripts if each.endswith("="))
     return name in by_scripts or any(attribute + name in by_scripts for attribute in attributes)
 

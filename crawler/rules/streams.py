@@ -1,7 +1,7 @@
 """The status of a page that is streamed.
 
 A framework that streams has sent status 200 before it knows whether the page exists. If it then
-fails, it can only say so in a script. These are the forms that Next.js and SvelteKit use.
+fails, it can only say so in a script. These are the forms of Next.js, SvelteKit and React Router.
 """
 
 import re
@@ -23,3 +23,8 @@ def streamed_status(scripts: str) -> int:
         return 500
     values = _first_values(scripts) if "__sveltekit_" in scripts else []
     return 500 if set(values) == {","} else 0
+
+
+def lacks_a_part(scripts: str) -> bool:
+    """Whether React Router has rejected a promise. The page then shows a message in its place."""
+    return 'streamController.enqueue("E' in scripts

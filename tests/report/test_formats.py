@@ -101,7 +101,7 @@ async def test_one_cause_is_one_entry(serve):
     report = await audit(site.url)
     text = format_report(report)
     assert [line.strip() for line in text.splitlines() if line[:3].strip() and line[0] == " "] == [
-        "/lost/…  50 missing files, all linked from /p1",
+        "/lost/…  50 missing pages, all linked from /p1",
         "/footer  404 Not Found, on 30 pages, probably one template",
         "dead.alt  20 links: the host name does not exist, all linked from /p2",
         "/p1#…  9 missing anchors, all linked from /p1",

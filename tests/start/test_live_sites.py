@@ -45,6 +45,7 @@ async def test_a_link_whose_target_was_deleted(serve):
     "markup",
     [
         '<p>Read <a rel=bookmark title="" target=_blank>the card</a> next.</p>',
+        '<p>Read <a href="#permalink-k3j?update=1">the card</a> next.</p>',
         '<div><a href="" download="" class="btn btn-primary">the card</a></div>',
     ],
 )

@@ -170,7 +170,8 @@ async def test_a_firewall_that_refuses_everything_breaks_nothing(serve):
 async def test_random_500s_break_nothing(serve):
     rng = random.Random(1)
     answers = {f"/{n}": first_then(*[status(500)] * (n % 5), "Fine") for n in range(1, 40)}
-    site = await serve({"/": links("1", *rng.sample(sorted(answers), 39)), **answers})
+    answers["/first"] = first_then(status(500), links(*rng.sample(sorted(answers), 39)))
+    site = await serve({"/": links("first"), **answers})
     assert found(await audit(site.url)) == {}
 
 
@@ -314,3 +315,17 @@ async def test_a_tab_that_a_script_opens_does_not_go_by_the_base(serve):
     assert found(await audit(site.url)) == {"/#size": "warning missing-anchor"}
     site.pages["/lamp"] = page.removesuffix("<script>go()</script>")
     assert set(found(await audit(site.url)).values()) == {"broken missing-anchor"}
+
+
+async def test_a_link_that_a_script_takes_over_by_its_class_or_id_is_a_button(serve):
+    code = """$("a.vote, .tab").on("click", e => e.preventDefault()); byId("close").onclick = no"""
+    page = """<a class="small vote" href=#like>Like</a> <a id=close href=#x>Close</a>
+        <a class=tab href=#gone>Gone</a> <a class=tab href=/>Home</a>
+        <a class=skip href=#main>Skip</a> <script src=a.js></script>"""
+    site = await serve({"/": page, "/a.js": script(code)})
+    assert found(await audit(site.url)) == {
+        "/#like": "warning missing-anchor",
+        "/#x": "warning missing-anchor",
+        "/#gone": "broken missing-anchor",
+        "/#main": "broken missing-anchor",
+    }

@@ -150,6 +150,8 @@ async def test_a_section_whose_pages_all_look_dead_is_not_called_broken(serve):
         ('$RX("B:0","NEXT_HTTP_ERROR_FALLBACK;404")', "broken soft-404"),
         (r'push([1,"d:E{\"digest\":\"19265\"}"]);$RX("B:1","19265")', "broken http-error"),
         ('__sveltekit_4j.resolve(1, () => [,{message:"Internal Error"}])', "broken http-error"),
+        (r'streamController.enqueue("E12:[[\"SanitizedError\"]]")', "unverified unavailable"),
+        (r'streamController.enqueue("P12:[\"A post\"]")', None),
         ('$RX("B:1","19265")', None),
         ('$RX("B:1","BAILOUT_TO_CLIENT_SIDE_RENDERING")', None),
         ('__sveltekit_4j.resolve(1, () => [{title:"A post"}])', None),
@@ -622,3 +624,9 @@ async def test_a_site_may_refuse_robots_where_it_asks_browsers_to_sign_in(
     assert found(await audit(site.url, Config(retries=0))) == dict.fromkeys(paths, verdict)
     as_a_browser = [visit.path for visit in site.visits if "Firefox" in visit.headers["User-Agent"]]
     assert as_a_browser == ["/club/rules"]
+
+
+async def test_a_short_page_that_is_headed_as_a_crash_is_in_doubt(serve):
+    crashed = page("<h1>Something went wrong!</h1><p>Please try again later.</p>")
+    site = await serve({"/": article("Home", "/a"), "/a": crashed})
+    assert found(await audit(site.url)) == {"/a": "unverified unavailable"}

@@ -1,5 +1,6 @@
 """Links and images without a target, which content systems leave when that has been deleted."""
 
+import re
 import textwrap
 
 from selectolax.lexbor import LexborNode
@@ -11,6 +12,8 @@ from crawler.rules.actions import gives_a_command, split_command
 from crawler.rules.tokens import is_token
 
 _NAME_LENGTH = 80
+# A content system swaps this for the target's address, unless that has gone. It names no anchor.
+_is_a_placeholder = re.compile(r"#[\w-]+\?\w+=").match
 _INLINE = {"b", "i", "u", "em", "strong", "span", "small", "sub", "sup", "mark"}
 # Any other attribute may name a file, or be how a script finds the element.
 _ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
@@ -30,10 +33,11 @@ def name_if_empty(node: LexborNode) -> str | None:
         return f"<a>?</a> {page}"
     is_a_download = "download" in attributes  # which is often a button, and never a menu's item
     usual = _OF_A_BUTTON if is_a_download else _OF_A_LINK
-    if attributes.get("href") or attributes.keys() - usual:
+    href = attributes.get("href")
+    if (href and not _is_a_placeholder(href)) or attributes.keys() - usual:
         return None
     text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
-    start = '<a href="">' if "href" in attributes else "<a>"
+    start = '<a href="">' if "href" in attributes and not href else "<a>"
     return f"{start}{text}</a>" if text else None
 
 

@@ -11,6 +11,9 @@ from crawler.rules.same_text import SENTENCE
 
 LONGEST_PAGE = 2000  # characters, with those of its template
 _MESSAGES = ":is(div,p)[class*=error]:not([hidden],[style*=none],[class*=hid],[class*=none],form *)"
+_tells_of_a_crash = re.compile(
+    r"(?i)(?:oops\W+)?(?:something went wrong|(?:internal server|unexpected application) error)\W*"
+).fullmatch
 _denial = re.compile(r"(?:not|n[’']t) have (?:access|permission) to (?:\w+ )?this ").search
 
 
@@ -20,11 +23,13 @@ def denies_access(shown: LexborHTMLParser) -> bool:
 
 def shows_an_error(shown: LexborHTMLParser) -> bool:
     """Whether it has a sentence that its markup or its heading calls an error."""
-    headings = (each for each in shown.css("h1,h2") if each.text(strip=True).lower() == "error")
-    return any(map(_is_about_the_page, shown.css(_MESSAGES))) or any(map(_heads_a_loss, headings))
+    has_a_message = any(map(_is_about_the_page, shown.css(_MESSAGES)))
+    return has_a_message or any(map(_heads_an_error, shown.css("h1,h2")))
 
 
-def _heads_a_loss(heading: LexborNode) -> bool:
+def _heads_an_error(heading: LexborNode) -> bool:
+    if (text := heading.text(strip=True)).lower() != "error":
+        return _tells_of_a_crash(text) is not None
     from crawler.rules.error_pages import sounds_missing  # slow to import, and seldom needed
 
     return heading.parent is not None and sounds_missing(heading.parent.text())

@@ -20,6 +20,7 @@ from crawler.parse.document import (
     Role,
 )
 from crawler.parse.html import content, notices
+from crawler.parse.html.buttons import left_to_scripts
 from crawler.parse.html.elements import href_of, refresh_of
 from crawler.parse.html.empty import name_if_empty
 from crawler.parse.html.forms import hidden_fields_of, lock_of
@@ -36,13 +37,13 @@ from crawler.parse.html.tree import (
 from crawler.parse.links import LinkCollector, has_template
 from crawler.parse.resolve import Resolver
 from crawler.rules.actions import element_acts
-from crawler.rules.anchors import Anchors
+from crawler.rules.anchors import Anchors, anchor_named
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
 from crawler.rules.minhash import minhash_of
 from crawler.rules.parameters import is_variant
 from crawler.rules.refresh import AT_ONCE_SECONDS
-from crawler.rules.streams import streamed_status
+from crawler.rules.streams import lacks_a_part, streamed_status
 
 _MOST_LINKS_OF_A_CHALLENGE = 10
 _TITLE_LENGTH = 2000
@@ -83,7 +84,8 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, options)
     anchors.update([node.id or "" for node in tree.css("[id]")])
     scripts = [node.text() for node in elements.of_kind("inline script")]
-    status = streamed_status("\n".join(scripts)) if scripts else 0
+    code = "\n".join(scripts)
+    status = streamed_status(code)
     if status == 404:
         return Document(kind=PageKind.NOT_FOUND)
     handled_by_script = {name for script in scripts for name in fragments_named(script)}
@@ -103,7 +105,8 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         if "base" in elements and _has_scripts(elements):
             _excuse_tabs(tree, hrefs, anchors)
         _add_hyperlinks(body.url, hrefs, anchors, links)
-        handled_by_script |= _named_in_data(tree, hrefs)
+        if _has_scripts(elements) and (missing_here := _missing_here(hrefs)):
+            handled_by_script |= left_to_scripts(tree, missing_here)
         _add_other_links(body.url, tree, elements, anchors, links)
     has_facets = options.with_fingerprint or (
         options.with_links and _may_have_facets(body.url, links)
@@ -125,7 +128,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
         if gist.length < notices.LONGEST_PAGE:
             lock = Lock.NOTICE if notices.denies_access(whole) else lock
-            shows_an_error = notices.shows_an_error(whole)
+            shows_an_error = notices.shows_an_error(whole) or lacks_a_part(code)
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
@@ -193,7 +196,7 @@ def _read_hyperlinks(
                 names.add(attributes["name"] or "")
             href = attributes.get("href")
             is_plain = _TELLING.isdisjoint(attributes) and not is_signed_in
-            if href and is_plain and not ("?" in href and node.text() == "?"):
+            if href and is_plain and not ("?" in href and (href[0] == "#" or node.text() == "?")):
                 plain[href] = None
             elif name := name_if_empty(node):
                 hrefs[_EMPTY][name] = None
@@ -241,14 +244,10 @@ def _add_hyperlinks(page: str, hrefs: _Hrefs, anchors: set[str], links: LinkColl
         _drop_anchors_of_this_route(page, anchors, links)
 
 
-def _named_in_data(tree: LexborHTMLParser, hrefs: _Hrefs) -> set[str]:
-    """Of the anchors that are missing here, those such as `#ads` for `<section data-page=ads>`."""
-    names = {href[1:] for group in hrefs.values() for href in group if href[:1] == "#"} - {""}
-    if not (names and tree.css_first("script")):
-        return set()
-    parts = (node.attributes for node in tree.css("section,article,main,div"))
-    values = {value for part in parts for key, value in part.items() if key[:5] == "data-"}
-    return {name for name in names if name.partition("/")[0] in values}
+def _missing_here(hrefs: _Hrefs) -> set[str]:
+    """The anchors that are left once `_add_hyperlinks` has dropped those that the page has."""
+    fragments = (href[1:] for group in hrefs.values() for href in group if href[:1] == "#")
+    return set(filter(None, map(anchor_named, fragments)))
 
 
 def _add_other_links(
