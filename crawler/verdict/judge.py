@@ -73,8 +73,7 @@ class LinkJudge:
 
     def _is_in_a_part(self, name: str, page: Node) -> bool:
         """A script may put a preloaded piece of HTML into a page, or scroll one of its frames."""
-        loaded = map(self._graph.end_of, self._graph.targets_of(page, Role.ASSET | Role.EMBEDDED))
-        parts = (part for part in loaded if part.searched)
+        parts = map(self._graph.end_of, self._graph.targets_of(page, Role.ASSET | Role.EMBEDDED))
         found = (self._graph.store.anchors(part.number) for part in parts)
         return any(anchors and name in anchors.ids for anchors in found)
 

@@ -171,6 +171,8 @@ class UsualRules:
         graph, pages = self._graph, {edge.page for edge in case.edges}
         if not (pages and verdict.level.needs_attention and all(map(graph.is_faceted, pages))):
             return None
+        if any(map(self._is_a_piece_of_content, pages)):
+            return None
         patterns = Counter(url_pattern_of(page.url) for page in pages)
         sections = {section_of(page.url) for page in pages}
         is_a_variant = case.node.held_back and section_of(case.node.url) in sections
@@ -181,6 +183,11 @@ class UsualRules:
             remark = "it stands only on views, such as filters or old revisions"
             return as_a_warning(verdict, remark)
         return _ON_A_FACET if verdict.reason in (*ARRIVES, Reason.LOGIN_REQUIRED) else None
+
+    def _is_a_piece_of_content(self, page: Node) -> bool:
+        """Whether a content page loads it, to show it as a part of itself."""
+        is_loaded = page.roles & Role.EMBEDDED and not page.roles & Role.PAGE
+        return bool(is_loaded and page.referrer and page.referrer.searched)
 
     def _reply_to(self, case: Case, verdict: LinkVerdict) -> Reply | None:
         """The answer at the end of the link's redirects, if the link is sound so far."""

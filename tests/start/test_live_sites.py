@@ -468,3 +468,15 @@ async def test_no_one_page_is_the_control_for_every_403(serve):
     assert broken(await audit(site.url, Config(concurrency=1, retries=0))) == set(closed)
     paths = [visit.path for visit in site.visits]
     assert max(map(paths.count, opened)) == 2
+
+
+async def test_a_preloaded_piece_is_part_of_its_page_though_others_are_like_it(serve):
+    def product(name):
+        return f"<link rel=preload as=fetch href=/piece?e={name}>{prose(name)}{links('#reviews')}"
+
+    pages = {f"/{name}": product(name) for name in ("oak", "ash", "elm", "fir")}
+    piece = f"<section id=reviews>No reviews yet. {links('/gone')}</section>"
+    site = await serve(
+        pages | {"/": links(*pages)}, lambda r: piece if r.path == "/piece" else status(404)
+    )
+    assert broken(await audit(site.url)) == {"/gone"}
