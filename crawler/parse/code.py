@@ -8,7 +8,8 @@ from crawler.parse.document import Body, Document, Occurrence, ParseOptions
 from crawler.rules.anchors import Anchors, data_entry
 from crawler.rules.media import Media
 
-_reads_the_fragment = re.compile(r"location\.hash|hashchange").search
+# React names every event as a `case`, and listens to none of them for it.
+_reads_the_fragment = re.compile(r"""location\.hash|hashchange(?!["'`]:)""").search
 _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
 _DATA_ATTRIBUTE = re.compile(r"(?:data-|dataset\.)([\w-]{1,80})")
 _DATA_VALUE = re.compile(r"""data-([\w-]{1,80})=["']?([A-Za-z][\w-]{0,80})["'\s>]""")

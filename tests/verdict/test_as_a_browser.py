@@ -329,3 +329,11 @@ async def test_a_link_that_a_script_takes_over_by_its_class_or_id_is_a_button(se
         "/#gone": "broken missing-anchor",
         "/#main": "broken missing-anchor",
     }
+
+
+async def test_a_library_that_only_lists_the_events_reads_no_fragment(serve):
+    code = 'switch(e){case"hashchange":return 1};attributes=["content","method"]'
+    site = await serve(
+        {"/": links("#method") + "<script src=a.js></script>", "/a.js": script(code)}
+    )
+    assert broken(await audit(site.url)) == {"/#method"}
