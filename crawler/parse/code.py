@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
-from crawler.rules.anchors import Anchors, data_entry
+from crawler.rules.anchors import READS_THE_FRAGMENT, Anchors, data_entry
 from crawler.rules.media import Media
 
 # React names every event as a `case`, and listens to none of them for it.
@@ -32,7 +32,7 @@ def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[O
 def fragments_named(code: str) -> set[str]:
     names = _IN_SELECTOR.findall(code) if "[href" in code else []
     if "hash" in code and _reads_the_fragment(code):
-        names += _STRING.findall(code)
+        names += (READS_THE_FRAGMENT, *_STRING.findall(code))
         names += (data_entry(_plain(name)) for name in _DATA_ATTRIBUTE.findall(code))
     if _cancels_a_click(code):
         names += (data_entry(f".{name}") for name in _HOOK.findall(code))

@@ -12,6 +12,7 @@ from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.
 _SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB = "\1", "\2", "\3", "\4", "\5", "\6"
+READS_THE_FRAGMENT = "=#"  # in `handled_by_script`, for a script that does
 _PREFIXED = re.compile("\0([\1-\6])([^\0]*)")
 _LINE_ANCHOR = re.compile(ANY_HOST.script_anchors)
 _RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have
@@ -62,7 +63,11 @@ def data_entry(attribute: str, value: str = "") -> str:
 def is_handled(name: str, by_scripts: Set[str]) -> bool:
     """Whether a script names it, a `data-` attribute with it as value, or its link's class."""
     attributes = (each for each in by_scripts if each.endswith("="))
-    return name in by_scripts or any(attribute + name in by_scripts for attribute in attributes)
+    if name in by_scripts or any(attribute + name in by_scripts for attribute in attributes):
+        return True
+    # A script may take a fragment apart, and no script would list the days or slides that it shows.
+    parts = re.split(r"[./,]", name)
+    return READS_THE_FRAGMENT in by_scripts and all(p.isdigit() or p in by_scripts for p in parts)
 
 
 def is_route(fragment: str) -> bool:

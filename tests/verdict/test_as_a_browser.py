@@ -337,3 +337,10 @@ async def test_a_library_that_only_lists_the_events_reads_no_fragment(serve):
         {"/": links("#method") + "<script src=a.js></script>", "/a.js": script(code)}
     )
     assert broken(await audit(site.url)) == {"/#method"}
+
+
+async def test_a_script_that_reads_the_fragment_may_take_numbers_and_several_names(serve):
+    code = '<script>show(location.hash, "all", "detailed")</script>'
+    hrefs = ["a#20270113", "a#20270113.detailed", "a#all.detailed", "a#all.gone", "b#20270113"]
+    site = await serve({"/": links(*hrefs), "/a": f"Timetable{code}", "/b": "Text"})
+    assert broken(await audit(site.url)) == {"/a#all.gone", "/b#20270113"}
