@@ -38,6 +38,8 @@ class Apps:
 
     def manifest_for(self, file: str) -> str | None:
         """In a workspace, the bundler may be in a manifest further up."""
+        if self.published.is_served_as_it_is(file):
+            return None
         manifests = [join(folder, "package.json") for folder in folders_above(file)]
         present = list(filter(self._project.has, manifests))
         has_a_bundler = any(not _BUNDLERS.isdisjoint(self._packages(each)) for each in present)

@@ -44,7 +44,8 @@ class Folder:
     def fetch(self, job: Job, *, pdf: bool) -> Response:
         page = urls.without_fragment(job.url)
         entry = self.find(page)
-        if self.host.rules and (response := self._by_rule(page, has_file=entry is not None)):
+        has_file = entry is not None and not entry.is_folder
+        if self.host.rules and (response := self._by_rule(page, has_file)):
             return response
         if entry is None and self.may_be_computed(page):
             return Response(Failure(Fault.OF_A_FUNCTION))

@@ -135,8 +135,8 @@ class Since:
 
 def _comparable(url: str, site: FileSite) -> str:
     """A published folder's origin is of our making, and another revision may not have it."""
-    backend = site.backend_of(url)
-    return site.scope.shown(url) if backend and backend.top else url
+    published = tuple(base for base, backend in site.backends.items() if backend.top)
+    return site.scope.shown(url) if url.startswith(published) else url
 
 
 def _urls_of(names: Iterable[str], top: Path, site: FileSite) -> dict[str, str]:

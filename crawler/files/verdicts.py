@@ -138,7 +138,8 @@ class SourceRules:
         if was_a_file and case.role & Role.PAGE and _was_removed(backend, missing):
             return REMOVED
         if (manifest := backend.apps.manifest_for(file)) is None:
-            is_a_route = "." not in urls.name_of(case.node.url) and not case.role & Role.EMBEDDED
+            is_clicked = case.role & Role.PAGE and not case.role & Role.EMBEDDED
+            is_a_route = is_clicked and "." not in urls.name_of(case.node.url)
             is_filled_in = case.role & Role.PAGE and backend.apps.has_blanks(file)
             may_have_a_program = is_a_route and not is_static
             is_open = is_filled_in or (may_have_a_program and backend.apps.is_a_template(file))

@@ -67,8 +67,9 @@ class Hints:
         """
         for node in self.missing:
             url = renamed.get(node) or await self._lookalike(node, places[node])
-            if url := url or self._from_further_up(places[node]):
-                self.by_node[node] = self._pages.spelt_like(node.url, url)
+            url = url or self._from_further_up(places[node])
+            if url and (hint := self._pages.spelt_like(node.url, url)) != node.url:
+                self.by_node[node] = hint
         for node, url in self.by_node.items():
             fragments = set(map(fragment_of, places[node]))
             if "#" not in node.url + url and len(fragments) == 1:
@@ -133,14 +134,15 @@ class Hints:
                     owners[name].append(page.url)
         for name, (owner, *others) in owners.items():
             for node in elsewhere[name] if not others and "#" not in owner else ():
-                if self._shares_locale_and_version(urls.without_fragment(node.url), owner):
+                if self._is_of_the_same_edition(urls.without_fragment(node.url), owner):
                     yield node, with_fragment(self._pages.spelt_like("", owner), name)
 
-    def _shares_locale_and_version(self, page: str, other: str) -> bool:
+    def _is_of_the_same_edition(self, page: str, other: str) -> bool:
         is_marked_alike = locale_and_version_of(page, self._site) == locale_and_version_of(
             other, self._site
         )
-        return is_marked_alike and not are_counterparts(page, other)
+        is_beside = urls.site_of(page) == urls.site_of(other)
+        return is_beside and is_marked_alike and not are_counterparts(page, other)
 
     def _missing_folders(self) -> Iterator[tuple[Node, str]]:
         inhabited = {"/"}

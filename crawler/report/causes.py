@@ -126,7 +126,7 @@ def _links(group: list[Finding]) -> str:
 
 
 def _missing(group: list[Finding]) -> str:
-    are_files = any("." in urls.name_of(finding.url) for finding in group)
+    are_files = any("." in each.url.partition("?")[0].rpartition("/")[2] for each in group)
     return count(len(group), "missing file" if are_files else "missing page")
 
 

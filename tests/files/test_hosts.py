@@ -578,3 +578,27 @@ async def test_without_html_handling_cloudflare_serves_a_file_only_by_its_name(f
 async def test_a_rule_that_leads_to_a_part_of_the_home_page_is_no_sign_of_a_lost_page(files):
     files({"index.html": "<p id=prices>" + links("/prices"), "_redirects": "/prices /#prices 302"})
     assert not (await audit("site")).findings
+
+
+async def test_a_folder_that_a_host_names_is_served_as_it_is_whatever_the_dependencies(repository):
+    site = {"site/index.html": "<img src=/gone.png>", "netlify.toml": NETLIFY.format("site")}
+    repository(site | {"package.json": '{"dependencies": {"react-scripts": "5"}}'})
+    assert broken(await audit(".")) == {"/site/gone.png"}
+
+
+async def test_a_folder_without_an_index_does_not_shadow_a_rule(repository):
+    repository({"www/index.html": links("/"), "www/a.html": "A", "_redirects": "/ /www/ 302"})
+    assert not (await audit(".")).broken
+
+
+async def test_a_sitemap_is_no_template(repository):
+    entries = (f"<url><loc>https://kiln.org/{name}</loc></url>" for name in ("", "a/", "gone/"))
+    pages = {"index.html": links("a/"), "a/index.html": "A", "CNAME": "kiln.org"}
+    repository(pages | {"sitemap.xml": f"<urlset>{''.join(entries)}</urlset>"})
+    assert [finding.url for finding in (await audit(".")).broken] == ["https://kiln.org/gone/"]
+
+
+async def test_a_hint_is_neither_the_link_itself_nor_a_page_outside_its_site(repository):
+    site = {"site/index.html": links("/a", "/#features"), "site/a.html": "A"}
+    repository(site | {"site/_redirects": "/a /gone 301!", "README.md": "# Features"})
+    assert [finding.suggestion for finding in (await audit(".")).broken] == [None, None]

@@ -195,3 +195,9 @@ async def test_a_renamed_folders_index_keeps_its_old_faults(repository, git, is_
         git("sparse-checkout", "set", "pages")
     report = await audit(".", SINCE)
     assert (len(report.broken), report.exit_status) == (2, 0)
+
+
+async def test_a_link_that_is_no_url_is_known_too(repository):
+    repository({"index.html": '<img src=""><a href="http://">Home</a>'})
+    report = await audit(".", Config(since="HEAD"))
+    assert [finding.known for finding in report.broken] == [True, True]

@@ -153,3 +153,8 @@ def test_a_failed_write_leaves_the_old_file(monkeypatch):
     with pytest.raises(StorageError, match="No space"):
         write_report(REPORT, "r.md")
     assert os.listdir() == ["r.md"] and Path("r.md").read_text() == "old"
+
+
+async def test_a_folders_missing_files_are_one_entry_too(files):
+    folder = files({"index.html": "".join(f"<img src=/img/{n}.png>" for n in range(3))})
+    assert "/img/…  3 missing files" in format_report(await audit(folder), "text")

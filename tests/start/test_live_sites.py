@@ -408,15 +408,14 @@ async def test_a_dead_address_is_not_suggested_with_a_slash_and_the_same_query(s
     ("markup", "verdict"),
     [
         ('<img src="" alt="The team">', "broken invalid-url"),
-        ('<img src="" alt="Thumbnail" class="thumbnail is-hidden">', "warning empty-link"),
-        ('<img src="" alt="">', "warning empty-link"),
-        ('<img src="" id=zoom><audio src="" id=player></audio>', None),
+        (
+            '<div class=zoom><img src="" alt=Photo></div><script>go()</script>',
+            "warning invalid-url",
+        ),
         ("<dialog><figure><img></figure></dialog>", None),
     ],
 )
-async def test_a_sheet_may_hide_an_image_without_a_file_and_a_script_may_fill_it(
-    serve, markup, verdict
-):
+async def test_a_script_may_fill_in_an_image_without_a_file(serve, markup, verdict):
     verdicts = found(await audit((await serve({"/": markup + "Text"})).url)).values()
     assert list(verdicts) == ([verdict] if verdict else [])
 

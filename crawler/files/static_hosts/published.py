@@ -23,6 +23,11 @@ class PublishedFolders:
         built = (name for name, output in self._above(file) if not self._project.has(output))
         return next(built, None)
 
+    def is_served_as_it_is(self, file: str) -> bool:
+        """Whether it lies in a subfolder that a host's settings name."""
+        named = (output for name, output in self._above(file) if output != folder_of(name))
+        return any(file.startswith(f"{output}/") for output in named)
+
     def kept_in_git(self) -> list[str]:
         """The published folders that need no build, since the repository has them."""
         homes = {folder_of(file) for file in self._project.files if file.endswith(SETTINGS)}

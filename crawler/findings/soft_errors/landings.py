@@ -90,7 +90,8 @@ def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
 
 def _ends_at_the_last(probe: Chain, place: ProbePlace) -> bool:
     """A list or a thread may send a number that is too high to its last page, which is real."""
-    return any(place.numbers) and place in (place_beside(probe.url), place_of_query(probe.url))
+    is_a_number = any(place.numbers) and urls.is_web(probe.url)
+    return is_a_number and place in (place_beside(probe.url), place_of_query(probe.url))
 
 
 def _passes_its_name_on(link: Node, end: Node) -> bool:

@@ -97,16 +97,8 @@ def element_references(tag: str, attributes: Attributes) -> Iterator[tuple[str, 
             yield value, role | (Role.INTEGRITY if attributes.get("integrity") else 0)
 
 
-def may_be_hidden_or_filled_in(attributes: Attributes) -> bool:
-    """Whether a sheet or a script can find the element, or it is meant to show nothing."""
-    is_only_for_show = "alt" in attributes and not attributes["alt"]
-    return is_only_for_show or not attributes.keys().isdisjoint(("class", "id", "style", "hidden"))
-
-
 def _has_empty_source(attributes: Attributes) -> bool:
     if "src" not in attributes or (attributes["src"] or "").strip():
-        return False
-    if may_be_hidden_or_filled_in(attributes):
         return False
     # A lazy loader or a framework fills it in from another attribute.
     return not any(

@@ -5,7 +5,6 @@ import textwrap
 
 from selectolax.lexbor import LexborNode
 
-from crawler.parse.html.elements import Attributes, may_be_hidden_or_filled_in
 from crawler.parse.html.marks import MARK, unmarked
 from crawler.parse.html.tree import MENUS
 from crawler.rules.actions import gives_a_command, split_command
@@ -16,7 +15,7 @@ _NAME_LENGTH = 80
 _is_a_placeholder = re.compile(r"#[\w-]+\?\w+=").match
 _INLINE = {"b", "i", "u", "em", "strong", "span", "small", "sub", "sup", "mark"}
 # Any other attribute may name a file, or be how a script finds the element.
-_ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
+ONLY_FOR_SHOW = {"alt", "title", "class", "width", "height", "loading", "decoding", MARK}
 _OF_A_LINK = {"href", "rel", "target", "title", "hreflang", MARK}
 _OF_A_BUTTON = _OF_A_LINK | {"download", "class"}
 
@@ -26,7 +25,7 @@ def name_if_empty(node: LexborNode) -> str | None:
     attributes = node.attributes
     if node.tag == "img":
         has_sources = node.parent is not None and node.parent.tag == "picture"
-        if has_sources or not names_no_file(attributes) or _is_inside(node, ("dialog",)):
+        if has_sources or not ONLY_FOR_SHOW.issuperset(attributes) or _is_inside(node, ("dialog",)):
             return None
         return f'<img alt="{_shortened(attributes.get("alt") or "")}">'
     if page := _offered_by_a_wiki(node):
@@ -39,13 +38,6 @@ def name_if_empty(node: LexborNode) -> str | None:
     text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
     start = '<a href="">' if "href" in attributes and not href else "<a>"
     return f"{start}{text}</a>" if text else None
-
-
-def names_no_file(image: Attributes) -> bool:
-    """An empty `src` is a fault of its own, unless visitors may never see it."""
-    if "src" in image and (image["src"] or not may_be_hidden_or_filled_in(image)):
-        return False
-    return _ONLY_FOR_SHOW.issuperset(image.keys() - {"src"})
 
 
 def _offered_by_a_wiki(link: LexborNode) -> str:

@@ -256,6 +256,8 @@ def _add_other_links(
     others: list[tuple[str, int]] = []
     local: list[tuple[str, int]] = []
     for href, role, _ in elements.references():
+        if not href and _has_scripts(elements):  # which may fill it in, or never show it
+            role |= Role.OPTIONAL
         (local if role & Role.FRAGMENT and href[:1] == "#" else others).append((href, role))
     images = map(name_if_empty, elements.of_kind("image without a file"))
     links.add_all([*others, *((name, _EMPTY) for name in images if name)])

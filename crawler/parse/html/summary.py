@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.parse.document import Role
 from crawler.parse.html.elements import Attributes, refresh_of
-from crawler.parse.html.empty import names_no_file
+from crawler.parse.html.empty import ONLY_FOR_SHOW
 from crawler.parse.html.tree import (
     MENUS,
     UNCOMMON,
@@ -91,7 +91,7 @@ def _kind_of(tag: str, attributes: Attributes) -> str:
         return "menu"
     if tag in ("style", "template") or "srcdoc" in attributes:
         return "holder"  # of links that are not in its attributes
-    if tag == "img" and names_no_file(attributes):
+    if tag == "img" and ONLY_FOR_SHOW.issuperset(attributes):
         return "image without a file"
     if tag == "meta" and refresh_of(attributes):
         return "refresh"
