@@ -9,6 +9,7 @@ from pathlib import Path
 from crawler import urls
 from crawler.compare.comparison import Comparison, Earlier
 from crawler.compare.entries import all_entries, entries_of, relative
+from crawler.core.graph import LinkGraph
 from crawler.core.loop import crawl
 from crawler.core.site import Site
 from crawler.core.state import CrawlState
@@ -121,16 +122,20 @@ class Since:
         with contextlib.closing(PageStore()) as store:
             state = CrawlState(site, store)
             await crawl(state, client.within(site.scope))
-            tally = tally_links(state.graph, site, interrupted=False)
-        faults = {
-            Entry(_comparable(page.url, site), _comparable(node.url, site), str(verdict.reason))
-            for node, (verdict, edges) in tally.reported.items()
-            if verdict.level.needs_attention
-            for page in [edge.page for edge in edges] or [node]
-        }
+            faults = set(_faults_in(state.graph, site))
         links = (node.url for node in state.graph.linked() if node.is_web)
         elsewhere = {url for url in links if not (site.scope.owns(url) or urls.is_made_up(url))}
         return faults, elsewhere, site
+
+
+def _faults_in(graph: LinkGraph, site: FileSite) -> Iterator[Entry]:
+    """On every page that links to each, and not just on those that make its finding."""
+    reported = tally_links(graph, site, interrupted=False).reported
+    faulty = [node for node, judged in reported.items() if judged.verdict.level.needs_attention]
+    for node, edges in graph.edges_to(faulty).items():
+        url, reason = _comparable(node.url, site), str(reported[node].verdict.reason)
+        for page in [edge.page for edge in edges] or [node]:
+            yield Entry(_comparable(page.url, site), url, reason)
 
 
 def _comparable(url: str, site: FileSite) -> str:

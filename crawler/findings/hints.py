@@ -67,9 +67,8 @@ class Hints:
         """
         for node in self.missing:
             url = renamed.get(node) or await self._lookalike(node, places[node])
-            url = url or self._from_further_up(places[node])
-            if url and (hint := self._pages.spelt_like(node.url, url)) != node.url:
-                self.by_node[node] = hint
+            if url := url or self._from_further_up(places[node]):
+                self.by_node[node] = self._pages.spelt_like(node.url, url)
         for node, url in self.by_node.items():
             fragments = set(map(fragment_of, places[node]))
             if "#" not in node.url + url and len(fragments) == 1:

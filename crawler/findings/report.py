@@ -169,6 +169,8 @@ class _Findings:
             # This suggestion goes into a map of redirects, so a guess is not good enough.
             return self._mends.renamed_to(node.url)
         hint = self._hints.by_node.get(node)
+        if hint == node.url:  # its file is there, but a host's rule leads elsewhere
+            return None
         page, link = next(iter(self._places(node)), Place(node))
         is_from_the_root = link and link.href.startswith("/") and not is_source(page.result)
         return self._site.as_linked_from(page.url, hint) if hint and is_from_the_root else hint

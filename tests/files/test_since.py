@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from crawler import Config, UsageError, audit
-from tests.sites import prose
+from tests.sites import links, prose
 
 SINCE = Config(since="HEAD", external=False)
 DOCS = {
@@ -201,3 +201,11 @@ async def test_a_link_that_is_no_url_is_known_too(repository):
     repository({"index.html": '<img src=""><a href="http://">Home</a>'})
     report = await audit(".", Config(since="HEAD"))
     assert [finding.known for finding in report.broken] == [True, True]
+
+
+async def test_a_dead_link_is_known_on_every_page_that_had_it(repository, git):
+    pages = {"index.html": links("a.html", "gone.html"), "gone.html": "Old"}
+    repository(pages | {"a.html": "<title>A</title>{{ name }}" + links("gone.html")})
+    git("rm", "gone.html")
+    repository({"README.md": "# Kiln"})
+    assert (await audit(".", Config(since="HEAD"))).exit_status == 0
