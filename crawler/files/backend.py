@@ -31,6 +31,7 @@ class FolderBackend:
     evidence: Evidence | None = None  # for a folder of sources
     apps: Apps | None = None
     top: str = ""  # its path in the project, if it is a folder there that a host publishes
+    may_be_stale: bool = False  # a generator above that folder may write it anew
     # By their folders, the READMEs that GitHub shows where a web host would show an index.html.
     readmes: tuple[tuple[str, str], ...] = ()
 

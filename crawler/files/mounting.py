@@ -19,7 +19,7 @@ from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generated import Generated
 from crawler.files.generators.discovery import discover
-from crawler.files.project import Project, join
+from crawler.files.project import Project, folders_above, join
 from crawler.files.site import FileSite
 from crawler.files.sitemaps import entries_without_a_file
 from crawler.files.skipping import with_documentation_only, with_skipped
@@ -128,7 +128,7 @@ def _pages_by_published_folder(
 ) -> dict[Parts, list[Parts]]:
     """The HTML pages that a host serves as they are, by their paths in the innermost folder."""
     assert backend.apps
-    tops = [tuple(path.split("/")) for path in reversed(backend.apps.published.kept_in_git())]
+    tops = [tuple(path.split("/")) for path in reversed(backend.apps.published.kept_in_git)]
     found: dict[Parts, list[Parts]] = {}
     for parts in pages if tops else ():
         top = next((top for top in tops if parts[: len(top)] == top), None)
@@ -149,6 +149,8 @@ async def _with_published(
     folder = Folder(tree, made_up_origin(site) + "/", files_under(outer.folder, top))
     address = await infer_address(folder, pages, hosting, client.config, client.parsers)
     folder = replace(folder, clean_urls=address.clean_urls).on(hosting)
+    generators = {page.generator for page in outer.built.values() if page.generator.settings}
+    homes = set(folders_above(join(*top)))
     backend = FolderBackend(
         folder,
         client.parsers,
@@ -158,13 +160,14 @@ async def _with_published(
         evidence=outer.evidence,
         apps=outer.apps,
         top=join(*top),
+        may_be_stale=any(generator.home in homes for generator in generators),
     )
     label += "/" + quote(backend.top, urls.UNESCAPED, errors="surrogateescape")
     site = _with_mount(site, Plan(folder, pages, label=label), backend)
     site = replace(site, notes=[*site.notes, *hosting.notes])
 
     # A generator or a bundler may publish further pages at that address.
-    is_whole = not (outer.built or outer.apps.manifest_for(join(*top, INDEXES[0])))
+    is_whole = not (backend.may_be_stale or outer.apps.manifest_for(join(*top, INDEXES[0])))
     if not (is_whole and urls.is_web(address.url)) or site.scope.is_local(address.url):
         return site
     scope = replace(site.scope, aliases=(*site.scope.aliases, Alias(address.url, folder.base)))

@@ -115,7 +115,9 @@ class FileSite(Site):
         root = next(filter(page.startswith, roots), None)
         if not (backend and root and url.startswith(backend.folder.base)):
             return url
-        return backend.folder.base + url.removeprefix(root) if url.startswith(root) else None
+        # Reports show that origin's paths as they are, without a published folder's name.
+        base = f"{urls.FOLDER_ORIGIN}/" if backend.top else backend.folder.base
+        return base + url.removeprefix(root) if url.startswith(root) else None
 
     def known_urls(self) -> Iterator[str]:
         return (url for folder in self.folders.values() for url in folder.urls())

@@ -152,7 +152,7 @@ def _is_a_site(site: FileSite, contents: _Contents) -> bool:
 
 def _publishes_a_subfolder(contents: _Contents) -> bool:
     project = Project(contents.tree, contents.files, is_whole=False)
-    return bool(PublishedFolders(project).kept_in_git())
+    return bool(PublishedFolders(project).kept_in_git)
 
 
 def _plan_sources(

@@ -172,12 +172,13 @@ class SourceRules:
         return _BUILT if is_an_output and not backend.evidence.was_removed(missing) else None
 
     def left_to_a_build(self, case: Case, verdict: LinkVerdict) -> LinkVerdict | None:
-        """A build may add files to a published folder, which git is then told to ignore."""
+        """A build may add files to a published folder, which git ignores or has yet to see."""
         end = self._graph.end_of(case.node).url
-        backend = self._backend_of(end) if verdict == NO_FILE else None
+        backend = self._backend_of(end) if verdict in (NO_FILE, REMOVED) else None
         if not (backend and backend.top and backend.apps):
             return None
-        return _BUILT if backend.apps.is_an_output(backend.path_in(end)) else None
+        is_open = backend.may_be_stale or backend.apps.is_an_output(backend.path_in(end))
+        return _BUILT if is_open else None
 
     def _pages_are_files(self, case: Case) -> bool:
         """Then the site's bundler makes only scripts and sheets.

@@ -602,3 +602,50 @@ async def test_a_hint_is_neither_the_link_itself_nor_a_page_outside_its_site(rep
     site = {"site/index.html": links("/a", "/#features"), "site/a.html": "A"}
     repository(site | {"site/_redirects": "/a /gone 301!", "README.md": "# Features"})
     assert [finding.suggestion for finding in (await audit(".")).broken] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {"site/_routes.json": "{}"},
+        {".github/workflows/deploy.yml": "command: pages deploy ./site --project-name kiln"},
+    ],
+)
+async def test_cloudflare_pages_needs_no_settings_file(repository, sign):
+    site = {"site/index.html": links("/a.html"), "site/a.html": "A"}
+    repository(site | {"site/_redirects": "/a.html /gone 301"})
+    assert not (await audit("site")).broken
+    repository(sign)
+    assert broken(await audit("site")) == {"/a.html"}
+
+
+HUGO = {"hugo.toml": 'title = "Kiln"', "content/rye.md": "# Rye"}
+
+
+async def test_a_generator_may_fill_in_the_published_folder_beside_it(repository):
+    site = {"public/index.html": links("/rye/"), "netlify.toml": NETLIFY.format("public")}
+    repository(site | HUGO)
+    assert [finding.reason for finding in (await audit(".")).findings] == ["needs-build"]
+
+
+async def test_a_generator_elsewhere_has_no_say_in_the_published_folder(repository):
+    site = {"site/index.html": links("https://kiln.org/gone"), "site/CNAME": "kiln.org"}
+    docs = {f"docs/{name}": text for name, text in HUGO.items()}
+    repository(site | docs | {"netlify.toml": NETLIFY.format("site")})
+    assert [finding.url for finding in (await audit(".")).broken] == ["https://kiln.org/gone"]
+
+
+@pytest.mark.parametrize(("other_host", "dead"), [({"vercel.json": "{}"}, 0), ({}, 5)])
+async def test_links_out_of_a_folder_show_that_another_host_publishes_the_root(
+    repository, other_host, dead
+):
+    images = {f"img/{number}.png": "PNG" for number in range(5)}
+    site = {"site/index.html": "".join(f'<img src="../{name}">' for name in images)}
+    repository(site | images | other_host | {"wrangler.toml": '[assets]\ndirectory = "site"'})
+    assert len((await audit(".")).broken) == dead
+
+
+async def test_a_hint_in_a_published_folder_starts_where_its_link_does(repository):
+    site = {"site/index.html": links("/bakng.html"), "site/baking.html": "Hot"}
+    repository(site | {"netlify.toml": NETLIFY.format("site")})
+    assert [finding.suggestion for finding in (await audit(".")).broken] == ["/baking.html"]

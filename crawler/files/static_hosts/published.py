@@ -1,14 +1,19 @@
 """In a whole repository: which folder its host publishes."""
 
 import contextlib
+import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
+from itertools import filterfalse, islice
 
+from crawler.files.generators.inference import WHOLESALE
 from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler
 
 SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
+_PAGES_SAMPLED = 20
+_LEADS_UP = re.compile(r"""(?:href|src)=["'](\.\./[^"'#?]+)""")
 
 
 class PublishedFolders:
@@ -26,15 +31,32 @@ class PublishedFolders:
     def is_served_as_it_is(self, file: str) -> bool:
         """Whether it lies in a subfolder that a host's settings name."""
         named = (output for name, output in self._above(file) if output != folder_of(name))
-        return any(file.startswith(f"{output}/") for output in named)
+        return any(file.startswith(f"{each}/") and each in self.kept_in_git for each in named)
 
+    @cached_property
     def kept_in_git(self) -> list[str]:
         """The published folders that need no build, since the repository has them."""
         homes = {folder_of(file) for file in self._project.files if file.endswith(SETTINGS)}
         outputs = {output for home in homes for output in self._named_in(home).values()}
         with_rules = (folder_of(f) for f in self._project.files if f.endswith("/_redirects"))
         outputs.update(filter(self._is_a_plain_site, with_rules))
-        return sorted(output for output in outputs if output and self._project.is_folder(output))
+        kept = (output for output in outputs if output and self._project.is_folder(output))
+        return sorted(filterfalse(self._is_part_of_a_larger_site, kept))
+
+    def _is_part_of_a_larger_site(self, output: str) -> bool:
+        """Whether two hosts have settings above it, and its pages use many files outside it."""
+        project = self._project
+        files = (join(folder, name) for folder in folders_above(output) for name in SETTINGS)
+        if sum(map(project.has, files)) < 2:
+            return False
+        pages = (join(output, name) for name in project.under(output) if name.endswith(".html"))
+        used = {
+            join(folder_of(page), path)
+            for page in islice(pages, _PAGES_SAMPLED)
+            for path in _LEADS_UP.findall(project.text(page))
+        }
+        outside = (path for path in used if not path.startswith(f"{output}/"))
+        return sum(map(project.has, outside)) >= WHOLESALE
 
     def _above(self, file: str) -> Iterator[tuple[str, str]]:
         return (pair for folder in folders_above(file) for pair in self._named_in(folder).items())

@@ -1,14 +1,17 @@
 """What Cloudflare's settings file, `wrangler.toml` or its like in JSON, says of a built folder."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from crawler.files.settings.javascript import Script
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.static_hosts.settings import files_above, publishes
+from crawler.files.tree import FileTree
 from crawler.system.files import read_text
 
 NAMES = ("wrangler.toml", "wrangler.json", "wrangler.jsonc")
+_UPLOADED = re.compile(r"""\bpages (?:deploy|publish) ["']?([\w./-]+)""")
 
 
 class Wrangler(NamedTuple):
@@ -43,7 +46,19 @@ def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
             path = output_of(settings)
             if path and "\0" not in path and publishes(file, folder, path):
                 return Wrangler(bool(of_pages), bool(settings["main"] or top["main"]), assets), []
-    return None, []
+    has_a_worker = (folder / "_worker.js").exists()
+    is_on_pages = has_a_worker or (folder / "_routes.json").exists() or _is_deployed(folder)
+    return Wrangler(True, has_a_worker, GeneratorSetting()) if is_on_pages else None, []
+
+
+def _is_deployed(folder: Path) -> bool:
+    """Whether a workflow uploads it to Pages, which needs no settings file."""
+    for workflows in files_above(folder, ".github/workflows", is_wanted=Path.is_dir):
+        tree = FileTree(workflows, workflows.resolve())
+        files = filter(None, (tree.file_to_read(*parts) for parts in tree.files()))
+        paths = (path for file in files for path in _UPLOADED.findall(read_text(file)))
+        return any(publishes(workflows.parent, folder, path) for path in paths)
+    return False
 
 
 def output_of(settings: GeneratorSetting) -> str:
