@@ -12,7 +12,8 @@ from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.
 _SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB = "\1", "\2", "\3", "\4", "\5", "\6"
-READS_THE_FRAGMENT = "=#"  # in `handled_by_script`, for a script that does
+# These stand in `handled_by_script` for a script that reads the fragment, or that makes the page.
+READS_THE_FRAGMENT, ANY_NAME = "=#", "=*"
 _PREFIXED = re.compile("\0([\1-\6])([^\0]*)")
 _LINE_ANCHOR = re.compile(ANY_HOST.script_anchors)
 _RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have
@@ -63,7 +64,7 @@ def data_entry(attribute: str, value: str = "") -> str:
 def is_handled(name: str, by_scripts: Set[str]) -> bool:
     """Whether a script names it, a `data-` attribute with it as value, or its link's class."""
     attributes = (each for each in by_scripts if each.endswith("="))
-    if name in by_scripts or any(attribute + name in by_scripts for attribute in attributes):
+    if not by_scripts.isdisjoint((name, ANY_NAME, *(each + name for each in attributes))):
         return True
     # A script may take a fragment apart, and no script would list the days or slides that it shows.
     parts = re.split(r"[./,]", name)

@@ -41,5 +41,9 @@ def has_host_of_one_word(address: str) -> bool:
 
 
 def names_no_recipient(address: str) -> bool:
-    """A button for sharing has a subject, and leaves a blank such as `THE_RECIPIENT` to fill in."""
-    return re.match(r"mailto:[A-Z]+(?:_[A-Z]+)+\?", address) is not None
+    """Whether the reader or a script must complete a mail link.
+
+    A button for sharing leaves a blank such as `THE_RECIPIENT`, and `[at]` is a guard against spam.
+    """
+    is_disguised = re.match(r"(?i)mailto:[^@?]+[\[({ _]at[\])} _]\W*\w", unquote(address))
+    return bool(is_disguised or re.match(r"mailto:[A-Z]+(?:_[A-Z]+)+\?", address))

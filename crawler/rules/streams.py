@@ -1,13 +1,15 @@
 """The status of a page that is streamed.
 
 A framework that streams has sent status 200 before it knows whether the page exists. If it then
-fails, it can only say so in a script. These are the forms of Next.js, SvelteKit and React Router.
+fails, it can only say so in a script. These are the forms of React's frameworks and SvelteKit.
 """
 
 import re
 
 # React calls `$RX` for a part that the server could not make, with the error's digest.
 _failed_parts = re.compile(r'\$RX\("B:\w+","([^"]+)"').findall
+# Only Next.js gives digests, so other frameworks' failures have none.
+_has_a_failed_part = re.compile(r'\$RX\("B:\w+"\)').search
 _NOT_FOUND = {"NEXT_HTTP_ERROR_FALLBACK;404", "NEXT_NOT_FOUND"}
 # SvelteKit settles each promise of a page with a pair: its value, and its error.
 _first_values = re.compile(r"^__sveltekit_\w+\.resolve\(\d+, \(\w*\) => \[(.)", re.M).findall
@@ -21,10 +23,13 @@ def streamed_status(scripts: str) -> int:
     # A browser tries a part again, and may succeed, unless the error is in the page's data too.
     if any(digest.isdigit() and f'E{{\\"digest\\":\\"{digest}' in scripts for digest in digests):
         return 500
+    if "new Error(" in scripts and _has_a_failed_part(scripts):
+        return 500
     values = _first_values(scripts) if "__sveltekit_" in scripts else []
     return 500 if set(values) == {","} else 0
 
 
-def lacks_a_part(scripts: str) -> bool:
-    """Whether React Router has rejected a promise. The page then shows a message in its place."""
-    return 'streamController.enqueue("E' in scripts
+def lacks_a_part(markup: str) -> bool:
+    """Whether React could not make a part, or React Router has rejected a promise for one."""
+    marks = ("<!--$!--><template></template>", 'streamController.enqueue("E')
+    return any(mark in markup for mark in marks) or _has_a_failed_part(markup) is not None

@@ -344,3 +344,10 @@ async def test_a_script_that_reads_the_fragment_may_take_numbers_and_several_nam
     hrefs = ["a#20270113", "a#20270113.detailed", "a#all.detailed", "a#all.gone", "b#20270113"]
     site = await serve({"/": links(*hrefs), "/a": f"Timetable{code}", "/b": "Text"})
     assert broken(await audit(site.url)) == {"/a#all.gone", "/b#20270113"}
+
+
+async def test_a_mail_address_may_be_disguised_against_spam(serve):
+    page = links(
+        "mailto:box[at]lamps[dot]org", "mailto:box%20(AT)%20lamps.org", "mailto:boxatlamps"
+    )
+    assert broken(await audit((await serve({"/": page})).url)) == {"mailto:boxatlamps"}

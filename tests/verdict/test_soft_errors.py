@@ -152,6 +152,8 @@ async def test_a_section_whose_pages_all_look_dead_is_not_called_broken(serve):
         ('__sveltekit_4j.resolve(1, () => [,{message:"Internal Error"}])', "broken http-error"),
         (r'streamController.enqueue("E12:[[\"SanitizedError\"]]")', "unverified unavailable"),
         (r'streamController.enqueue("P12:[\"A post\"]")', None),
+        ('$RX("B:0")', "unverified unavailable"),
+        ('stream.f(new Error("It is null"));$RX("B:0")', "broken http-error"),
         ('$RX("B:1","19265")', None),
         ('$RX("B:1","BAILOUT_TO_CLIENT_SIDE_RENDERING")', None),
         ('__sveltekit_4j.resolve(1, () => [{title:"A post"}])', None),
@@ -630,3 +632,35 @@ async def test_a_short_page_that_is_headed_as_a_crash_is_in_doubt(serve):
     crashed = page("<h1>Something went wrong!</h1><p>Please try again later.</p>")
     site = await serve({"/": article("Home", "/a"), "/a": crashed})
     assert found(await audit(site.url)) == {"/a": "unverified unavailable"}
+
+
+@pytest.mark.parametrize(
+    ("mark", "verdict"),
+    [("<template>", "unverified unavailable"), ("<template data-dgst=BAILOUT>", None)],
+)
+async def test_a_short_page_is_in_doubt_if_react_marks_a_part_as_failed(serve, mark, verdict):
+    failed = page(f"<main><!--$!-->{mark}</template><!--/$--></main>{SCRIPT}")
+    site = await serve({"/": article("Home", "/a"), "/a": failed})
+    assert found(await audit(site.url)).get("/a") == verdict
+
+
+async def test_a_script_may_make_any_anchor_where_the_server_leaves_the_main_part_empty(serve):
+    pages = {"/cart": page(f"<main></main>{SCRIPT}"), "/help": page(f"<main>Ask us</main>{SCRIPT}")}
+    pages["/map"] = f"<header>{links('/')}</header>{SCRIPT}<footer>Lamps</footer>"
+    site = await serve(pages | {"/": article("Home", "/cart#sum", "/help#sum", "/map#york")})
+    assert found(await audit(site.url)) == {
+        "/map#york": "warning missing-anchor",
+        "/cart#sum": "warning missing-anchor",
+        "/help#sum": "broken missing-anchor",
+    }
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "verdict"),
+    [("/img/attachment-404.png", "broken soft-404"), ("/img/a.png", "warning redirects-to-home")],
+)
+async def test_a_download_that_is_sent_where_a_made_up_one_is(serve, stand_in, verdict):
+    home = article("Home", "/get/1", "/get/2") + "<img src=/get/3>"
+    pages = {"/": home, "/get/1": redirect("/img/rye.png"), "/img/rye.png": PICTURE}
+    site = await serve(pages | {stand_in: PICTURE}, under("/get/", redirect(stand_in)))
+    assert found(await audit(site.url)) == {"/get/2": verdict}

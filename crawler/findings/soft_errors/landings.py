@@ -10,7 +10,8 @@ from crawler.core.scope import Scope
 from crawler.fetch.probes import was_sent_elsewhere
 from crawler.fetch.redirects import Chain
 from crawler.findings.soft_errors.doubts import LITTLE_TEXT, Doubt, Pages
-from crawler.parse.document import Document
+from crawler.parse.document import Document, Role
+from crawler.rules.error_pages import sounds_missing
 from crawler.rules.landings import goes_up, is_home_path, is_sign_in, leads_back, loses_its_name
 from crawler.rules.page_names import without_index
 from crawler.rules.parameters import parameters_of, without_noise
@@ -27,6 +28,9 @@ class Landings:
         links = (link for link in graph.redirects if link.linked and link not in graph.starts)
         ends = {link: graph.end_of(link) for link in links if is_real_redirect(link.result)}
         caught = {link: end for link, end in ends.items() if _may_be_caught(link, end, scope)}
+        self._to_files = {
+            link: end for link, end in ends.items() if _may_get_a_stand_in(link, end, scope)
+        }
         # Where one script serves all pages, only its query tells them apart.
         self._by_id = {
             link: (end, place)
@@ -47,6 +51,8 @@ class Landings:
     def doubts(self) -> Iterator[Doubt]:
         for link, (_, place) in self._by_id.items():
             yield Doubt(False, 0, link.url, place)
+        for link in self._to_files:
+            yield Doubt(True, LITTLE_TEXT, link.url, place_beside(link.url))
         for link, end in self._by_link.items():
             if end in self._pages.lengths and (doubt := self._pages.doubt_about(end, link.url)):
                 yield doubt
@@ -59,6 +65,13 @@ class Landings:
             if place in answers and without_noise(answers[place].url) == end.url:
                 assert isinstance(link.result, Redirect)
                 link.result = replace(link.result, probe_end=end.url)
+        probe_ends = {chain.url for chain in answers.values()}
+        for link, end in self._to_files.items():
+            if end.url in probe_ends:
+                assert isinstance(link.result, Redirect) and isinstance(end.result, Reply)
+                link.result = replace(link.result, probe_end=end.url)
+                says_so = sounds_missing(urls.name_of(end.url))
+                end.result = replace(end.result, sounds_missing=says_so)
         probes = (chain for place, chain in answers.items() if not _ends_at_the_last(chain, place))
         caught = {_bare(c.url): c.response.document for c in probes if was_sent_elsewhere(c)}
         for link, end in self._by_link.items():
@@ -72,8 +85,8 @@ class Landings:
                 end.result = replace(end.result, sounds_missing=True)
 
     def _is_an_error(self, page: Document) -> bool:
-        sounds_missing = page.look is not None and page.look.sounds_missing
-        return sounds_missing or self._pages.own_length(page.meta.gist) < LITTLE_TEXT
+        says_so = page.look is not None and page.look.sounds_missing
+        return says_so or self._pages.own_length(page.meta.gist) < LITTLE_TEXT
 
 
 def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
@@ -86,6 +99,14 @@ def _may_be_caught(link: Node, end: Node, scope: Scope) -> bool:
     leads_inside = _as_a_folder(end).startswith(_as_a_folder(link))
     is_asked_for = leads_back(link.url, end.url)  # as in `/language?return=/news`
     return not (leads_inside or is_asked_for) and loses_its_name(link.url, end.url)
+
+
+def _may_get_a_stand_in(link: Node, end: Node, scope: Scope) -> bool:
+    """For a download. An embedded image may well be a default one, such as an avatar."""
+    media = media_of(end.result)
+    if not (link.roles & Role.PAGE and media and not media.is_page and end.is_web):
+        return False
+    return scope.owns(link.url) and scope.owns(end.url) and loses_its_name(link.url, end.url)
 
 
 def _ends_at_the_last(probe: Chain, place: ProbePlace) -> bool:

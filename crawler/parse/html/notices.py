@@ -7,6 +7,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler.parse.html.tree import MENUS
 from crawler.rules.same_text import SENTENCE
 
 LONGEST_PAGE = 2000  # characters, with those of its template
@@ -25,6 +26,14 @@ def shows_an_error(shown: LexborHTMLParser) -> bool:
     """Whether it has a sentence that its markup or its heading calls an error."""
     has_a_message = any(map(_is_about_the_page, shown.css(_MESSAGES)))
     return has_a_message or any(map(_heads_an_error, shown.css("h1,h2")))
+
+
+def has_only_menus(shown: LexborHTMLParser) -> bool:
+    """It takes them out of the tree. React streams late content into a hidden element."""
+    shown.strip_tags(list(MENUS))
+    is_streamed = shown.css_first("div[hidden][id]") is not None
+    main = shown.css_first("main") or shown.body
+    return main is not None and not (is_streamed or main.text(strip=True) or main.css_first("img"))
 
 
 def _heads_an_error(heading: LexborNode) -> bool:

@@ -37,7 +37,7 @@ from crawler.parse.html.tree import (
 from crawler.parse.links import LinkCollector, has_template
 from crawler.parse.resolve import Resolver
 from crawler.rules.actions import element_acts
-from crawler.rules.anchors import Anchors, anchor_named
+from crawler.rules.anchors import ANY_NAME, Anchors, anchor_named
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
 from crawler.rules.minhash import minhash_of
@@ -84,12 +84,11 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     hrefs, anchors = _read_hyperlinks(hyperlinks, elements, options)
     anchors.update([node.id or "" for node in tree.css("[id]")])
     scripts = [node.text() for node in elements.of_kind("inline script")]
-    code = "\n".join(scripts)
-    status = streamed_status(code)
+    status = streamed_status("\n".join(scripts)) if scripts else 0
     if status == 404:
         return Document(kind=PageKind.NOT_FOUND)
     handled_by_script = {name for script in scripts for name in fragments_named(script)}
-    if _has_scripts(elements):
+    if has_scripts := _has_scripts(elements):
         handled_by_script |= data_entries_in(text)
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
@@ -102,10 +101,10 @@ def _scan(body: Body, options: ParseOptions) -> Document:
             links.add(hrefs_dropped(tree, options.ignored_selectors), Role.IGNORED)
             elements = Elements(tree)
             hrefs = _read_hyperlinks(tree.tags("a"), elements, options)[0]
-        if "base" in elements and _has_scripts(elements):
+        if "base" in elements and has_scripts:
             _excuse_tabs(tree, hrefs, anchors)
         _add_hyperlinks(body.url, hrefs, anchors, links)
-        if _has_scripts(elements) and (missing_here := _missing_here(hrefs)):
+        if has_scripts and (missing_here := _missing_here(hrefs)):
             handled_by_script |= left_to_scripts(tree, missing_here)
         _add_other_links(body.url, tree, elements, anchors, links)
     has_facets = options.with_fingerprint or (
@@ -128,7 +127,9 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
         if gist.length < notices.LONGEST_PAGE:
             lock = Lock.NOTICE if notices.denies_access(whole) else lock
-            shows_an_error = notices.shows_an_error(whole) or lacks_a_part(code)
+            shows_an_error = notices.shows_an_error(whole) or lacks_a_part(text)
+            if has_scripts and notices.has_only_menus(whole):
+                handled_by_script.add(ANY_NAME)
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
