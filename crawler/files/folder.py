@@ -157,7 +157,7 @@ class Folder:
 
     def may_be_computed(self, url: str) -> bool:
         """Whether one of its host's programs may answer."""
-        return bool(self.host.functions and self._is_computed(self.path_in(url)))
+        return bool(self.host.functions and self._is_computed(self.path_in(url) or "index"))
 
     def urls(self) -> Iterator[str]:
         return iter(self._entries)

@@ -215,7 +215,9 @@ async def _with_one_page(site: FileSite, file: Path, client: Client) -> FileSite
     """The crawl starts there, with its folder as the root."""
     config, tree = site.scope.config, await asyncio.to_thread(site.tree_at, file.parent)
     base = urls.normalise(config.base_url or "/", urls.FOLDER_ORIGIN) or ""
-    folder = Folder(tree, base, clean_urls=bool(config.clean_urls))
+    hosting = await asyncio.to_thread(hosting_of, tree)
+    is_clean = hosting.has_clean_urls if config.clean_urls is None else config.clean_urls
+    folder = Folder(tree, base, clean_urls=bool(is_clean), host=hosting)
     site = replace(site, targets=[file.parent])
     return await with_folder(site, Plan(folder, [(utf8_name(file.name),)]), client)
 

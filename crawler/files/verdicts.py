@@ -28,6 +28,7 @@ from crawler.files.sources.dialects import BuiltPage
 from crawler.files.sources.roles import SourceRole
 from crawler.model import Reason, Verdict
 from crawler.parse.document import Role
+from crawler.rules.anchors import has_anchor
 from crawler.rules.media import Media, media_of_name
 from crawler.rules.results import Reply, is_source, media_of
 from crawler.verdict.responses import OF_A_FUNCTION
@@ -139,11 +140,12 @@ class SourceRules:
             return REMOVED
         if (manifest := backend.apps.manifest_for(file)) is None:
             is_clicked = case.role & Role.PAGE and not case.role & Role.EMBEDDED
-            is_a_route = is_clicked and "." not in urls.name_of(case.node.url)
+            may_be_a_route = is_clicked and "." not in urls.name_of(case.node.url) and not is_static
             is_filled_in = case.role & Role.PAGE and backend.apps.has_blanks(file)
-            may_have_a_program = is_a_route and not is_static
-            is_open = is_filled_in or (may_have_a_program and backend.apps.is_a_template(file))
-            return _OF_A_TEMPLATE if is_open and not _was_removed(backend, missing) else None
+            is_open = is_filled_in or (may_be_a_route and backend.apps.is_a_template(file))
+            if not is_open or self._is_served(case.page, backend):
+                return None
+            return None if _was_removed(backend, missing) else _OF_A_TEMPLATE
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
             return WORKS
         if case.role & Role.PAGE and self._pages_are_files(case):
@@ -220,13 +222,30 @@ class SourceRules:
         if not (backend and backend.evidence and backend.apps):
             return found
         if end not in backend.built:
-            file = backend.file_of(end) or ""
-            is_a_template = media_of_name(file) is Media.HTML and backend.apps.has_blanks(file)
-            return _OF_A_TEMPLATE if is_a_template else None
+            if backend.folder.host.is_known and self._is_in_the_index_beside(end, name, backend):
+                return WORKS
+            file, page = backend.file_of(end) or "", self._graph.by_url[end]
+            has_blanks = media_of_name(file) is Media.HTML and backend.apps.has_blanks(file)
+            return _OF_A_TEMPLATE if has_blanks and not self._is_served(page, backend) else None
         if backend.evidence.is_a_mapped_anchor(name):
             return _MAPPED
         is_open = not backend.built[end].is_understood
         return _SCRIPTED if is_open and backend.evidence.is_a_scripted_heading(name) else None
+
+    def _is_in_the_index_beside(self, readme: str, name: str, backend: FolderBackend) -> bool:
+        """A source's link to a folder is taken to its README, but may be meant for a web host."""
+        folders = (self._graph.by_url.get(url) for url, each in backend.readmes if each == readme)
+        indexes = (self._graph.store.anchors(folder.number) for folder in folders if folder)
+        return any(index and has_anchor(index, name, own=True) for index in indexes)
+
+    def _is_served(self, page: Node, backend: FolderBackend) -> bool:
+        """Whether a static host shows the file as it is to those who follow the site's links."""
+        return backend.folder.host.is_known and page in self._reachable
+
+    @cached_property
+    def _reachable(self) -> set[Node]:
+        """Not the graph's own `depths`, since rules are asked during the crawl too."""
+        return {node for node, _ in self._graph.by_depth()}
 
     def _built_page(self, url: str) -> BuiltPage | None:
         backend = self._backend_of(url)

@@ -13,7 +13,7 @@ _reads_the_fragment = re.compile(r"""location\.hash|hashchange(?!["'`]:)""").sea
 _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
 _DATA_ATTRIBUTE = re.compile(r"(?:data-|dataset\.)([\w-]{1,80})")
 _DATA_VALUE = re.compile(r"""data-([\w-]{1,80})=["']?([A-Za-z][\w-]{0,80})["'\s>]""")
-_cancels_a_click = re.compile(r"preventDefault|return ?(?:false|!1)").search
+cancels_a_click = re.compile(r"preventDefault|return ?(?:false|!1)").search
 # A class or an id near the end of a selector, or a string that is just one name.
 _HOOK = re.compile(r"""[.#"'`]([A-Za-z][\w-]{0,80}+)(?=[\w .,:>#-]{0,60}+["'`])""")
 _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
@@ -34,7 +34,7 @@ def fragments_named(code: str) -> set[str]:
     if "hash" in code and _reads_the_fragment(code):
         names += (READS_THE_FRAGMENT, *_STRING.findall(code))
         names += (data_entry(_plain(name)) for name in _DATA_ATTRIBUTE.findall(code))
-    if _cancels_a_click(code):
+    if cancels_a_click(code):
         names += (data_entry(f".{name}") for name in _HOOK.findall(code))
     return set(names)
 

@@ -649,3 +649,35 @@ async def test_a_hint_in_a_published_folder_starts_where_its_link_does(repositor
     site = {"site/index.html": links("/bakng.html"), "site/baking.html": "Hot"}
     repository(site | {"netlify.toml": NETLIFY.format("site")})
     assert [finding.suggestion for finding in (await audit(".")).broken] == ["/baking.html"]
+
+
+async def test_a_worker_may_answer_for_the_home_page_too(files):
+    files({"index.html": links("/")})
+    settings = 'main = "a.js"\n[assets]\ndirectory = "site"\nhtml_handling = "none"'
+    files({"wrangler.toml": settings}, ".")
+    assert [finding.reason for finding in (await audit("site")).findings] == ["needs-build"]
+
+
+async def test_what_a_rule_hides_is_dead_only_if_a_page_links_to_it(repository):
+    pages = {"index.html": links("/tools/a.html"), "tools/a.html": "A", "tools/b.html": "B"}
+    repository(pages | {"tools/NOTES.md": "Notes", "_redirects": "/tools/* /404.html 404!"})
+    assert broken(await audit(".")) == {"/tools/a.html"}
+
+
+async def test_a_page_that_a_host_serves_to_visitors_is_no_template(repository):
+    widget = "<title>Farm</title><p data-label='{{count}} guests'>"
+    pages = {"index.html": widget + links("a.html#gone", "/gone.html"), "a.html": widget}
+    pages["templates/post.html"] = widget + links("../../older.html")
+    repository(pages | {"netlify.toml": '[build]\npublish = "."'})
+    assert broken(await audit(".")) == {"/a.html#gone", "/gone.html"}
+
+
+async def test_a_sources_link_to_a_folder_may_mean_the_anchor_of_its_index(repository):
+    pages = {"index.html": "<p id=what>What", "README.md": "# How", "vercel.json": "{}"}
+    repository(pages | {"post.md": "[a](/#what) [b](/#how) [c](/#why)"})
+    assert broken(await audit(".")) == {"/README.md#why"}
+
+
+async def test_a_hosts_rules_hold_for_one_page_too(files):
+    files({"a.html": links("/old", "/b"), "b.html": "B", "_redirects": "/old /b 302"})
+    assert not (await audit("site/a.html")).findings

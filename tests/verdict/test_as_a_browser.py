@@ -321,10 +321,12 @@ async def test_a_link_that_a_script_takes_over_by_its_class_or_id_is_a_button(se
     code = """$("a.vote, .tab").on("click", e => e.preventDefault()); byId("close").onclick = no"""
     page = """<a class="small vote" href=#like>Like</a> <a id=close href=#x>Close</a>
         <a class=tab href=#gone>Gone</a> <a class=tab href=/>Home</a>
+        <a href=#cookies onclick="ask(); return false">Cookies</a>
         <a class=skip href=#main>Skip</a> <script src=a.js></script>"""
     site = await serve({"/": page, "/a.js": script(code)})
     assert found(await audit(site.url)) == {
         "/#like": "warning missing-anchor",
+        "/#cookies": "warning missing-anchor",
         "/#x": "warning missing-anchor",
         "/#gone": "broken missing-anchor",
         "/#main": "broken missing-anchor",

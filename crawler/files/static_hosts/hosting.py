@@ -21,6 +21,7 @@ class Hosting(NamedTuple):
     """How a folder will be served."""
 
     rules: RedirectRules = RedirectRules()
+    is_known: bool = False  # its settings publish this folder
     origin: str = ""  # empty if it is not known
     has_clean_urls: bool | None = None  # None if it is not known
     ignores_last_slash: bool = False  # so that a.html answers /a/ too
@@ -65,16 +66,29 @@ def hosting_of(tree: FileTree) -> Hosting:
     origin = _origin_in_cname(tree)
     return Hosting(
         rules=RedirectRules(rules),
+        is_known=bool(on_cloudflare or is_on_netlify or of_vercel or adds_no_slash),
         origin=origin,
         has_clean_urls=True if is_clean is None and origin else is_clean,
         ignores_last_slash=bool(is_clean),
         adds_no_slash=adds_no_slash and not (is_on_netlify or on_cloudflare),
         serves_indexes=not on_cloudflare or on_cloudflare.has_clean_urls,
         ignores_case=is_on_netlify,
-        withheld=withheld,
+        withheld=withheld | _hidden_by(rules, tree),
         functions=functions.paths_of_functions(tree.root, on_cloudflare),
         notes=notes,
     )
+
+
+def _hidden_by(rules: list[Rule], tree: FileTree) -> set[Parts]:
+    """The files that a rule keeps from visitors, as `/tools/* /404.html 404!` does."""
+
+    def hides(rule: Rule | None) -> bool:
+        return rule is not None and rule.forced and rule.status >= 400
+
+    if not any(map(hides, rules)):
+        return set()
+    first_match, home = RedirectRules(rules).first_match, f"{urls.FOLDER_ORIGIN}/"
+    return {parts for parts in tree.files() if hides(first_match(home, "/".join(("", *parts))))}
 
 
 def _notes_on_other_hosts(tree: FileTree) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.parse.code import button_entries
+from crawler.parse.code import button_entries, cancels_a_click
 
 
 def left_to_scripts(tree: LexborHTMLParser, missing: Set[str]) -> set[str]:
@@ -29,6 +29,8 @@ def _buttons(links: list[LexborNode], missing: Set[str]) -> set[str]:
     for link in links:
         if (href := link.attributes.get("href") or "") in hrefs:
             found |= button_entries(href[1:], _hooks_of(link) - usual)
+            if cancels_a_click(link.attributes.get("onclick") or ""):
+                found.add(href[1:])
     return found
 
 
