@@ -7,6 +7,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.jobs import Need, Purpose
 from crawler.core.scope import Scope
 from crawler.parse.document import Role
+from crawler.rules.anchors import UNKNOWN_SCRIPTS
 from crawler.rules.chains import Hop, suspect_redirects
 from crawler.rules.media import Media
 from crawler.rules.results import (
@@ -89,6 +90,7 @@ def doubts(chain: list[Node], scope: Scope, as_written: Mapping[str, str]) -> li
 def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[SecondTry]:
     # A page may have gained the anchor since it was cached, or a script may handle the fragment.
     found = [SecondTry(page) for page in lacking if _is_secondhand(page)]
+    found += [SecondTry(p, Need.LINKS) for p in lacking if _has_unknown_scripts(p, graph, scope)]
     found += [
         SecondTry(script, Need.ANCHORS, Purpose.LINK)
         for page in lacking
@@ -96,6 +98,13 @@ def about_anchors(graph: LinkGraph, scope: Scope, lacking: list[Node]) -> list[S
         if script.asked < Need.ANCHORS and scope.owns(script.url)
     ]
     return _one_for_each_node(found)
+
+
+def _has_unknown_scripts(page: Node, graph: LinkGraph, scope: Scope) -> bool:
+    """As a page of the site may, if it lies beyond the crawl."""
+    is_unread = page.asked < Need.LINKS and scope.owns(page.url) and not scope.is_local(page.url)
+    anchors = graph.store.anchors(page.number) if is_unread else None
+    return anchors is not None and UNKNOWN_SCRIPTS in anchors.handled_by_script
 
 
 def _catch_alls(chain: list[Node], scope: Scope) -> list[SecondTry]:

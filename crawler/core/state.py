@@ -226,6 +226,14 @@ class CrawlState:
             self._revisited.add(node)
         elif node.admitted and not self._facets.sets_aside(node, document):
             self._take_page(node, document)
+        elif not node.admitted and node.second_tries:
+            self._take_scripts(node, document)
+
+    def _take_scripts(self, node: Node, document: Document) -> None:
+        """For a page whose links are not checked. A script may handle an anchor that it lacks."""
+        scripts = scripts_among(document.links) if node.needs_anchors else Links({})
+        self._advance(add_links(self.graph, self._scope, node, scripts, node.depth + 1))
+        self.graph.store.put_about(node.number, document)
 
     def _take_page(self, node: Node, document: Document) -> None:
         self.graph.page_count += 1
@@ -292,11 +300,8 @@ class CrawlState:
             document = graph.store.document_set_aside(node.number)
             if node in wanted:
                 self._take_page(node, document)
-                continue
-            # A script may handle an anchor that the page lacks.
-            scripts = scripts_among(document.links) if node.needs_anchors else Links({})
-            self._advance(add_links(graph, self._scope, node, scripts, node.depth + 1))
-            graph.store.put_about(node.number, document)
+            else:
+                self._take_scripts(node, document)
         return True
 
     def _judge_facets(self) -> bool:

@@ -12,8 +12,10 @@ from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.
 _SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB = "\1", "\2", "\3", "\4", "\5", "\6"
-# These stand in `handled_by_script` for a script that reads the fragment, or that makes the page.
-READS_THE_FRAGMENT, ANY_NAME = "=#", "=*"
+# Beside names, `handled_by_script` may hold these.
+READS_THE_FRAGMENT = "=#"
+ANY_NAME = "=*"  # scripts make the whole page
+UNKNOWN_SCRIPTS = "=?"  # the page loads some, but was read without its links
 _PREFIXED = re.compile("\0([\1-\6])([^\0]*)")
 _LINE_ANCHOR = re.compile(ANY_HOST.script_anchors)
 _RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have

@@ -353,3 +353,16 @@ async def test_a_mail_address_may_be_disguised_against_spam(serve):
         "mailto:box[at]lamps[dot]org", "mailto:box%20(AT)%20lamps.org", "mailto:boxatlamps"
     )
     assert broken(await audit((await serve({"/": page})).url)) == {"mailto:boxatlamps"}
+
+
+@pytest.mark.parametrize(("start", "depth"), [("docs/", None), ("", 0)])
+async def test_the_scripts_of_a_page_beyond_the_crawl_may_handle_its_anchors(serve, start, depth):
+    pages = {f"/{start}": links("/app#print", "/app#gone", "/plain#gone"), "/plain": "Text"}
+    pages["/app"] = links("/unchecked") + "<script src=/a.js></script>"
+    site = await serve(pages | {"/a.js": script("if (location.hash == '#print') print()")})
+    assert found(await audit(site / start, Config(max_depth=depth))) == {
+        "/app#print": "warning missing-anchor",
+        "/app#gone": "broken missing-anchor",
+        "/plain#gone": "broken missing-anchor",
+    }
+    assert len(site.asked("/plain")) == 1

@@ -37,7 +37,7 @@ from crawler.parse.html.tree import (
 from crawler.parse.links import LinkCollector, has_template
 from crawler.parse.resolve import Resolver
 from crawler.rules.actions import element_acts
-from crawler.rules.anchors import ANY_NAME, Anchors, anchor_named
+from crawler.rules.anchors import ANY_NAME, UNKNOWN_SCRIPTS, Anchors, anchor_named
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
 from crawler.rules.minhash import minhash_of
@@ -90,6 +90,8 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     handled_by_script = {name for script in scripts for name in fragments_named(script)}
     if has_scripts := _has_scripts(elements):
         handled_by_script |= data_entries_in(text)
+    if "script" in elements and not options.with_links:
+        handled_by_script.add(UNKNOWN_SCRIPTS)
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
