@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import filterfalse, islice
 
-from crawler.files.generators.inference import WHOLESALE
 from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler
 
 SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
 _PAGES_SAMPLED = 20
+_MANY_FILES = 5
 _LEADS_UP = re.compile(r"""(?:href|src)=["'](\.\./[^"'#?]+)""")
 
 
@@ -56,7 +56,7 @@ class PublishedFolders:
             for path in _LEADS_UP.findall(project.text(page))
         }
         outside = (path for path in used if not path.startswith(f"{output}/"))
-        return sum(map(project.has, outside)) >= WHOLESALE
+        return sum(map(project.has, outside)) >= _MANY_FILES
 
     def _above(self, file: str) -> Iterator[tuple[str, str]]:
         return (pair for folder in folders_above(file) for pair in self._named_in(folder).items())
