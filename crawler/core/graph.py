@@ -172,19 +172,21 @@ class LinkGraph:
     def _without_repeats(self, edges: list[Edge]) -> list[Edge]:
         """A faceted page may be where a link was written, as a thread's second page is.
 
-        It is not if the page that leads to it has the link too, or others of its URL pattern do.
+        It is not if the link is also on the page that leads to it, on its path without the query,
+        or on others of its URL pattern.
         """
         pages = {edge.page for edge in edges}
         facets = set(filter(self.is_faceted, pages))
         if not facets or facets == pages:
             return edges
-        patterns = Counter(url_pattern_of(page.url) for page in facets)
+        content, patterns = pages - facets, Counter(url_pattern_of(page.url) for page in facets)
         repeats = {
             page
             for page in facets
             if self.unsearched[page] is Unsearched.MARKED_FACETED
             or page.held_back
             or page.referrer in pages
+            or self.by_url.get(page.url.partition("?")[0]) in content
             or patterns[url_pattern_of(page.url)] > 1
         }
         return [edge for edge in edges if edge.page not in repeats]

@@ -479,3 +479,11 @@ async def test_a_preloaded_piece_is_part_of_its_page_though_others_are_like_it(s
         pages | {"/": links(*pages)}, lambda r: piece if r.path == "/piece" else status(404)
     )
     assert broken(await audit(site.url)) == {"/gone"}
+
+
+async def test_a_view_repeats_its_list_whichever_page_led_to_it_first(serve):
+    view = "/shop?sort=name"
+    shop = prose("shop") + links("/gone", view)
+    site = await serve({"/": links("/shop", view), "/shop": shop, view: shop})
+    (finding,) = (await audit(site.url)).broken
+    assert finding.pages == [site / "shop"]
