@@ -10,6 +10,7 @@ from crawler import Config, Crawl, audit, check, format_report
 from crawler.config.found import FoundSettings
 from tests.sites import (
     MISSING,
+    PICTURE,
     Raw,
     Reply,
     broken,
@@ -487,3 +488,11 @@ async def test_a_view_repeats_its_list_whichever_page_led_to_it_first(serve):
     site = await serve({"/": links("/shop", view), "/shop": shop, view: shop})
     (finding,) = (await audit(site.url)).broken
     assert finding.pages == [site / "shop"]
+
+
+async def test_an_image_file_of_no_bytes_is_broken_but_a_counter_may_send_none(serve):
+    nothing = Reply(type="image/png", headers={"Content-Length": "0"})
+    pages = dict.fromkeys(("/failed-upload.png", "/count"), nothing)
+    pages["/fine.gif"] = lambda request: nothing if request.method == "HEAD" else PICTURE
+    site = await serve(pages | {"/": "".join(f"<img src={path}>" for path in pages)})
+    assert found(await audit(site.url)) == {"/failed-upload.png": "broken wrong-content"}

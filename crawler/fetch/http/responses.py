@@ -17,7 +17,7 @@ from crawler import limits, urls
 from crawler.core.jobs import Job, Need, Response
 from crawler.fetch.http import encodings
 from crawler.rules.challenges import SEARCHED_BYTES, has_challenge_header, is_challenge_page
-from crawler.rules.media import Media, is_binary, media_of_type, starts_like_html
+from crawler.rules.media import Media, is_binary, media_of_type, names_an_image, starts_like_html
 from crawler.rules.refresh import AT_ONCE_SECONDS, read_refresh
 from crawler.rules.results import (
     Failure,
@@ -154,6 +154,8 @@ def _result_of(url: str, response: ClientResponse) -> Result:
         if location and urls.without_fragment(location) != url:
             return Redirect(status, location, RedirectKind.REFRESH, via, "Set-Cookie" in headers)
     media = media_of_type(headers.get("Content-Type", ""))
+    if response.content_length == 0 and status == 200 and names_an_image(url):
+        media = Media.PLAIN  # an image file of no bytes is judged as an empty text is
     return reply(status, media, via, _retry_after(response) if status in (429, 503) else None)
 
 
