@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -139,6 +139,11 @@ class LinkGraph:
             if role & roles:
                 yield from (self.nodes[target] for target in targets)
 
+    def linked_from(self, pages: Iterable[Node], wanted: set[Node], roles: int) -> set[Node]:
+        """Those of `wanted` that the pages link to. Unlike `referrer`, no run changes it."""
+        targets = (node for page in pages for node in self.targets_of(page, roles))
+        return wanted.intersection(map(self.end_of, targets)) if wanted else set()
+
     def link_count(self, page: Node) -> int:
         links = self.store.links(page.number)
         return links.link_count() if links else 0
@@ -172,8 +177,8 @@ class LinkGraph:
     def _without_repeats(self, edges: list[Edge]) -> list[Edge]:
         """A faceted page may be where a link was written, as a thread's second page is.
 
-        It is not if the link is also on the page that leads to it, on its path without the query,
-        or on others of its URL pattern.
+        It is not if the link is also on a content page that leads to it, on its path without the
+        query, or on others of its URL pattern.
         """
         pages = {edge.page for edge in edges}
         facets = set(filter(self.is_faceted, pages))
@@ -185,10 +190,10 @@ class LinkGraph:
             for page in facets
             if self.unsearched[page] is Unsearched.MARKED_FACETED
             or page.held_back
-            or page.referrer in pages
             or self.by_url.get(page.url.partition("?")[0]) in content
             or patterns[url_pattern_of(page.url)] > 1
         }
+        repeats |= self.linked_from(content, facets - repeats, Role.PAGE)
         return [edge for edge in edges if edge.page not in repeats]
 
     def _nearness(self, edge: Edge) -> tuple[bool, float, str]:

@@ -171,7 +171,7 @@ class UsualRules:
         graph, pages = self._graph, {edge.page for edge in case.edges}
         if not (pages and verdict.level.needs_attention and all(map(graph.is_faceted, pages))):
             return None
-        if any(map(self._is_a_piece_of_content, pages)):
+        if not pages.isdisjoint(self._pieces_of_content):
             return None
         patterns = Counter(url_pattern_of(page.url) for page in pages)
         sections = {section_of(page.url) for page in pages}
@@ -184,10 +184,15 @@ class UsualRules:
             return as_a_warning(verdict, remark)
         return _ON_A_FACET if verdict.reason in (*ARRIVES, Reason.LOGIN_REQUIRED) else None
 
-    def _is_a_piece_of_content(self, page: Node) -> bool:
-        """Whether a content page loads it, to show it as a part of itself."""
-        is_loaded = page.roles & Role.EMBEDDED and not page.roles & Role.PAGE
-        return bool(is_loaded and page.referrer and page.referrer.searched)
+    @cached_property
+    def _pieces_of_content(self) -> set[Node]:
+        """The faceted pages that a content page loads, to show them as parts of itself."""
+        graph = self._graph
+        loaded = {
+            n for n in graph.unsearched if n.roles & Role.EMBEDDED and not n.roles & Role.PAGE
+        }
+        content = (node for node in graph.nodes if node.searched)
+        return graph.linked_from(content, loaded, Role.EMBEDDED)
 
     def _reply_to(self, case: Case, verdict: LinkVerdict) -> Reply | None:
         """The answer at the end of the link's redirects, if the link is sound so far."""
