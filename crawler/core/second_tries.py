@@ -7,7 +7,7 @@ from crawler.core.graph import LinkGraph, Node
 from crawler.core.jobs import Need, Purpose
 from crawler.core.scope import Scope
 from crawler.parse.document import Role
-from crawler.rules.anchors import UNKNOWN_SCRIPTS
+from crawler.rules.anchors import ScriptTrait
 from crawler.rules.chains import Hop, suspect_redirects
 from crawler.rules.media import Media
 from crawler.rules.results import (
@@ -104,7 +104,7 @@ def _has_unknown_scripts(page: Node, graph: LinkGraph, scope: Scope) -> bool:
     """As a page of the site may, if it lies beyond the crawl."""
     is_unread = page.asked < Need.LINKS and scope.owns(page.url) and not scope.is_local(page.url)
     anchors = graph.store.anchors(page.number) if is_unread else None
-    return anchors is not None and UNKNOWN_SCRIPTS in anchors.handled_by_script
+    return anchors is not None and ScriptTrait.UNREAD in anchors.scripts
 
 
 def _catch_alls(chain: list[Node], scope: Scope) -> list[SecondTry]:

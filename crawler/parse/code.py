@@ -5,7 +5,7 @@ from collections.abc import Iterable, Set
 
 from crawler.parse.decode import decode
 from crawler.parse.document import Body, Document, Occurrence, ParseOptions
-from crawler.rules.anchors import READS_THE_FRAGMENT, Anchors, data_entry
+from crawler.rules.anchors import Anchors, ScriptTrait, data_entry
 from crawler.rules.media import Media
 
 # React names every event as a `case`, and listens to none of them for it.
@@ -22,21 +22,25 @@ _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 def scan(body: Body, options: ParseOptions) -> Document:
     if body.media is Media.TEXT:
         return Document(anchors=Anchors(line_count=len(body.read().splitlines())))
-    return Document(anchors=Anchors(handled_by_script=fragments_named(decode(body)[1])))
+    return Document(anchors=handled_by([decode(body)[1]]))
 
 
 def locate(body: Body, options: ParseOptions, wanted: Set[str] | None) -> list[Occurrence]:
     return []
 
 
-def fragments_named(code: str) -> set[str]:
-    names = _IN_SELECTOR.findall(code) if "[href" in code else []
-    if "hash" in code and _reads_the_fragment(code):
-        names += (READS_THE_FRAGMENT, *_STRING.findall(code))
-        names += (data_entry(_plain(name)) for name in _DATA_ATTRIBUTE.findall(code))
-    if cancels_a_click(code):
-        names += (data_entry(f".{name}") for name in _HOOK.findall(code))
-    return set(names)
+def handled_by(scripts: Iterable[str]) -> Anchors:
+    names, traits = set[str](), set[str]()
+    for code in scripts:
+        if "[href" in code:
+            names.update(_IN_SELECTOR.findall(code))
+        if "hash" in code and _reads_the_fragment(code):
+            traits.add(ScriptTrait.READ_THE_FRAGMENT)
+            names.update(_STRING.findall(code))
+            names.update(data_entry(_plain(name)) for name in _DATA_ATTRIBUTE.findall(code))
+        if cancels_a_click(code):
+            names.update(data_entry(f".{name}") for name in _HOOK.findall(code))
+    return Anchors(handled_by_script=names, scripts=traits)
 
 
 def data_entries_in(markup: str) -> set[str]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterable, Set
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import unquote
@@ -11,15 +12,19 @@ from crawler.rules.known_hosts import ANY_HOST
 from crawler.rules.parameters import without_noise
 
 # In packed anchors, these stand before what is no id, or before an id that begins like one.
-_SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB = "\1", "\2", "\3", "\4", "\5", "\6"
-# Beside names, `handled_by_script` may hold these.
-READS_THE_FRAGMENT = "=#"
-ANY_NAME = "=*"  # scripts make the whole page
-UNKNOWN_SCRIPTS = "=?"  # the page loads some, but was read without its links
-_PREFIXED = re.compile("\0([\1-\6])([^\0]*)")
+_SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB, _TRAIT = "\1\2\3\4\5\6\7"
+_PREFIXED = re.compile("\0([\1-\7])([^\0]*)")
 _LINE_ANCHOR = re.compile(ANY_HOST.script_anchors)
 _RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have
 _decoded = lru_cache(maxsize=256)(unquote)  # generated pages repeat their escaped names
+
+
+class ScriptTrait(StrEnum):
+    """What is known of a document's scripts. Cache files hold these values."""
+
+    READ_THE_FRAGMENT = "fragment"
+    MAKE_THE_PAGE = "page"
+    UNREAD = "unread"  # the page loads some, but was read without its links
 
 
 class Anchors(NamedTuple):
@@ -31,13 +36,15 @@ class Anchors(NamedTuple):
     made_by_build: bool = False  # it has directives, whose anchors only the generator knows
     perhaps: Set[str] = frozenset()  # those that a component or a theme may make
     on_github: Set[str] = frozenset()  # only if a generator builds it, which forgives no capitals
+    scripts: Set[str] = frozenset()  # each a `ScriptTrait`
 
     def pack(self) -> str:
         """As one string, for the store and the cache. No parser lets a NUL into a name."""
-        names = [_ID + name if _SCRIPT <= name[:1] <= _GITHUB else name for name in self.ids]
+        names = [_ID + name if _SCRIPT <= name[:1] <= _TRAIT else name for name in self.ids]
         names += [_SCRIPT + name for name in self.handled_by_script]
         names += [_PERHAPS + name for name in self.perhaps]
         names += [_GITHUB + name for name in self.on_github]
+        names += [_TRAIT + trait for trait in self.scripts]
         names += [] if self.line_count is None else [f"{_LINES}{self.line_count}"]
         return "\0".join([*names, _BUILD] if self.made_by_build else names)
 
@@ -49,7 +56,16 @@ class Anchors(NamedTuple):
             prefixed[prefix].add(name)
         lines = next((int(count) for count in prefixed[_LINES] if count.isdecimal()), None)
         of_a_source = _BUILD in prefixed, prefixed[_PERHAPS], prefixed[_GITHUB]
-        return cls(ids | prefixed[_ID], prefixed[_SCRIPT], lines, *of_a_source)
+        return cls(ids | prefixed[_ID], prefixed[_SCRIPT], lines, *of_a_source, prefixed[_TRAIT])
+
+    @classmethod
+    def of_scripts_in(cls, documents: Iterable[Self]) -> Self:
+        """What the scripts of them all may handle."""
+        names, traits = set[str](), set[str]()
+        for anchors in documents:
+            names |= anchors.handled_by_script
+            traits |= anchors.scripts
+        return cls(handled_by_script=names, scripts=traits)
 
 
 def anchor_named(fragment: str) -> str:
@@ -63,14 +79,17 @@ def data_entry(attribute: str, value: str = "") -> str:
     return f"{attribute}={value}"  # no fragment that needs an anchor has this sign
 
 
-def is_handled(name: str, by_scripts: Set[str]) -> bool:
+def is_handled(name: str, anchors: Anchors) -> bool:
     """Whether a script names it, a `data-` attribute with it as value, or its link's class."""
-    attributes = (each for each in by_scripts if each.endswith("="))
-    if not by_scripts.isdisjoint((name, ANY_NAME, *(each + name for each in attributes))):
+    if ScriptTrait.MAKE_THE_PAGE in anchors.scripts:
+        return True
+    named = anchors.handled_by_script
+    attributes = (each for each in named if each.endswith("="))
+    if not named.isdisjoint((name, *(each + name for each in attributes))):
         return True
     # A script may take a fragment apart, and no script would list the days or slides that it shows.
-    parts = re.split(r"[./,]", name)
-    return READS_THE_FRAGMENT in by_scripts and all(p.isdigit() or p in by_scripts for p in parts)
+    has_known_parts = all(part.isdigit() or part in named for part in re.split(r"[./,]", name))
+    return has_known_parts and ScriptTrait.READ_THE_FRAGMENT in anchors.scripts
 
 
 def is_route(fragment: str) -> bool:

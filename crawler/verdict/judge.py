@@ -47,7 +47,8 @@ class LinkJudge:
         tables = [UsualRules(graph, site.scope, self.on_url).rules(), *site.rules_for(graph)]
         self._rules = Rules(*(list(chain(*stage)) for stage in zip(*tables, strict=True)))
         self._lacks_a_script = lru_cache(maxsize=1)(self._is_without_a_script)
-        self._script_names: dict[Node, set[str]] = {}
+        # Pages come in turn, and the scripts of each may name a great many anchors.
+        self._handled_on = lru_cache(maxsize=1)(self._handled_by_scripts_of)
 
     def on_url(self, node: Node) -> LinkVerdict | None:
         """None while an answer is awaited."""
@@ -69,7 +70,7 @@ class LinkJudge:
         name = unquote(fragment.url.partition("#")[2])
         if self._lacks_a_script(page) or self._is_in_a_part(name, page):
             return _NO_ANCHOR_SEEN
-        return _NAMED_BY_SCRIPT if is_handled(name, self._named_by_scripts(page)) else NO_ANCHOR
+        return _NAMED_BY_SCRIPT if is_handled(name, self._handled_on(page)) else NO_ANCHOR
 
     def _is_in_a_part(self, name: str, page: Node) -> bool:
         """A script may put a preloaded piece of HTML into a page, or scroll one of its frames."""
@@ -143,13 +144,10 @@ class LinkJudge:
         verdicts = (self.on_url(script) for script in own if self._scope.owns(script.url))
         return any(verdict and verdict.level is Verdict.UNVERIFIED for verdict in verdicts)
 
-    def _named_by_scripts(self, page: Node) -> set[str]:
-        if page not in self._script_names:
-            holders = (page, *self._graph.scripts_of(page))
-            anchors = (self._graph.store.anchors(node.number) or Anchors() for node in holders)
-            self._script_names.clear()  # pages come in turn, and each may have a great many
-            self._script_names[page] = {name for each in anchors for name in each.handled_by_script}
-        return self._script_names[page]
+    def _handled_by_scripts_of(self, page: Node) -> Anchors:
+        holders = (page, *self._graph.scripts_of(page))
+        found = (self._graph.store.anchors(node.number) for node in holders)
+        return Anchors.of_scripts_in(filter(None, found))
 
     @cached_property
     def _intercepting_roots(self) -> set[str]:

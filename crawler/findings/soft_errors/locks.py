@@ -64,11 +64,13 @@ async def refused_only_to_robots(graph: LinkGraph, client: Client) -> list[Node]
     A program may refuse robots its actions too, so only a page that plainly reads is asked for.
     """
     scope, visitor = client.scope, ActionRule.for_start((), ())
-    pages = (node for node in graph.nodes if node.roles & Role.PAGE and node.is_web)
-    refused = [n for n in pages if n.result and n.result.status == 403 and scope.owns(n.url)]
+    if scope.actions:  # the audit is signed in
+        return []
+    forbidden = (node for node in graph.nodes if node.result and node.result.status == 403)
+    refused = [n for n in forbidden if n.roles & Role.PAGE and n.is_web and scope.owns(n.url)]
     plain = (n.url for n in refused if n.roles & Role.FOLLOW and not visitor.may_act(n.url))
     sample = min(plain, default=None)
-    if sample is None or scope.actions or scope.is_local(sample):
+    if sample is None or scope.is_local(sample):
         return []
     result = (await client.fetch(Job(sample, Need.STATUS, Purpose.PROBE, GET, AS_A_BROWSER))).result
     is_a_wall = isinstance(result, Redirect) and is_sign_in(result.location)

@@ -29,10 +29,11 @@ def shows_an_error(shown: LexborHTMLParser) -> bool:
 
 
 def has_only_menus(shown: LexborHTMLParser) -> bool:
-    """It takes them out of the tree. React streams late content into a hidden element."""
-    shown.strip_tags(list(MENUS))
-    is_streamed = shown.css_first("div[hidden][id]") is not None
-    main = shown.css_first("main") or shown.body
+    """React streams late content into a hidden element."""
+    rest = shown.clone()
+    rest.strip_tags(list(MENUS))
+    is_streamed = rest.css_first("div[hidden][id]") is not None
+    main = rest.css_first("main") or rest.body
     return main is not None and not (is_streamed or main.text(strip=True) or main.css_first("img"))
 
 

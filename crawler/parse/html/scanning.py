@@ -7,7 +7,7 @@ from functools import cache, partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
-from crawler.parse.code import data_entries_in, fragments_named
+from crawler.parse.code import data_entries_in, handled_by
 from crawler.parse.document import (
     Body,
     Document,
@@ -37,7 +37,7 @@ from crawler.parse.html.tree import (
 from crawler.parse.links import LinkCollector, has_template
 from crawler.parse.resolve import Resolver
 from crawler.rules.actions import element_acts
-from crawler.rules.anchors import ANY_NAME, UNKNOWN_SCRIPTS, Anchors, anchor_named
+from crawler.rules.anchors import Anchors, ScriptTrait, anchor_named
 from crawler.rules.challenges import SEARCHED_BYTES, is_challenge_page
 from crawler.rules.media import Media
 from crawler.rules.minhash import minhash_of
@@ -87,11 +87,12 @@ def _scan(body: Body, options: ParseOptions) -> Document:
     status = streamed_status("\n".join(scripts)) if scripts else 0
     if status == 404:
         return Document(kind=PageKind.NOT_FOUND)
-    handled_by_script = {name for script in scripts for name in fragments_named(script)}
+    inline = handled_by(scripts)
+    handled_by_script, script_traits = {*inline.handled_by_script}, {*inline.scripts}
     if has_scripts := _has_scripts(elements):
         handled_by_script |= data_entries_in(text)
     if "script" in elements and not options.with_links:
-        handled_by_script.add(UNKNOWN_SCRIPTS)
+        script_traits.add(ScriptTrait.UNREAD)
     kind, summary = _kind_of(tree, text, elements, hyperlinks, bool(refreshes)), elements.summary
     title = "".join([node.text() for node in elements.of_kind("title")[:1]])
 
@@ -131,7 +132,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
             lock = Lock.NOTICE if notices.denies_access(whole) else lock
             shows_an_error = notices.shows_an_error(whole) or lacks_a_part(text)
             if has_scripts and notices.has_only_menus(whole):
-                handled_by_script.add(ANY_NAME)
+                script_traits.add(ScriptTrait.MAKE_THE_PAGE)
     missing = options.not_found
     if missing and missing.may_be(gist.length) and missing.is_shown_by(read_look(body)):
         return Document(kind=PageKind.NOT_FOUND if missing.is_sure else PageKind.FALLBACK)
@@ -149,7 +150,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         shows_an_error=shows_an_error,
     )
     document = Document(
-        anchors=Anchors(anchors, handled_by_script),
+        anchors=Anchors(anchors, handled_by_script, scripts=script_traits),
         kind=kind,
         meta=meta,
         integrity=_integrity(summary, links) if summary.integrity else {},
