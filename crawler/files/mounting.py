@@ -14,6 +14,7 @@ from crawler.fetch import Client
 from crawler.files.address import infer_address
 from crawler.files.apps import Apps
 from crawler.files.backend import FolderBackend
+from crawler.files.dead_rules import dead_rules
 from crawler.files.dead_symlinks import dead_symlinks
 from crawler.files.evidence import Evidence
 from crawler.files.folder import INDEXES, Folder
@@ -63,6 +64,8 @@ async def with_folder(site: FileSite, plan: Plan, client: Client) -> FileSite:
     site = _with_mount(site, rest, backend)
     if not (backend.built or urls.is_made_up(folder.base)):
         site = await _with_sitemaps(site, folder, folder.base, client)
+    if _is_whole(backend) and not published:
+        site = await asyncio.to_thread(_with_dead_rules, site, backend.folder)
     for top, pages in published.items():
         site = await _with_published(site, top, pages, backend, plan.label, client)
     return site
@@ -109,7 +112,9 @@ async def _with_sources(
     site = await asyncio.to_thread(generated.added_to, site)
     site = replace(site, seeds=[*site.seeds, *dead_symlinks(site, folder, project)])
     repository = site.repositories.of(folder.tree.root) if plan.is_repository else None
-    clean = await folders_with_clean_urls(folder, site.published_tree_at, client)
+    apps = Apps(project)
+    published = await asyncio.to_thread(lambda: apps.published.kept_in_git)
+    clean = await folders_with_clean_urls(folder, published, site.published_tree_at, client)
     backend = replace(
         backend,
         folder=replace(folder, clean_folders=clean) if clean else folder,
@@ -117,7 +122,7 @@ async def _with_sources(
         site_roots=_site_roots(folder),
         built=generated.by_url,
         evidence=Evidence(project, repository),
-        apps=Apps(project),
+        apps=apps,
         readmes=_readmes_beside_indexes(folder),
     )
     return site, plan, backend
@@ -166,13 +171,27 @@ async def _with_published(
     site = _with_mount(site, Plan(folder, pages, label=label), backend)
     site = replace(site, notes=[*site.notes, *hosting.notes])
 
-    # A generator or a bundler may publish further pages at that address.
-    is_whole = not (backend.may_be_stale or outer.apps.manifest_for(join(*top, INDEXES[0])))
-    if not (is_whole and urls.is_web(address.url)) or site.scope.is_local(address.url):
+    if not _is_whole(backend):
+        return site
+    site = await asyncio.to_thread(_with_dead_rules, site, folder)
+    if not urls.is_web(address.url) or site.scope.is_local(address.url):
         return site
     scope = replace(site.scope, aliases=(*site.scope.aliases, Alias(address.url, folder.base)))
     site = replace(site, scope=scope, notes=[*site.notes, *address.notes(tree.root)])
     return await _with_sitemaps(site, folder, address.url, client)
+
+
+def _is_whole(backend: FolderBackend) -> bool:
+    """Whether it has all of its site's pages, so that no generator or bundler adds any."""
+    has_an_app = backend.apps and backend.apps.manifest_for(join(backend.top, INDEXES[0]))
+    return not (backend.built or backend.may_be_stale or has_an_app)
+
+
+def _with_dead_rules(site: FileSite, folder: Folder) -> FileSite:
+    for file, seeds in dead_rules(folder, site.scope):
+        files = {**site.rule_files, str(seeds.url): str(file)}
+        site = replace(site, seeds=[*site.seeds, seeds], rule_files=files)
+    return site
 
 
 def _with_mount(site: FileSite, plan: Plan, backend: FolderBackend) -> FileSite:

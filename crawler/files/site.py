@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +14,7 @@ from crawler.core.site import Site
 from crawler.core.verdicts import Rules
 from crawler.files.backend import FolderBackend
 from crawler.files.calibration import Calibration
+from crawler.files.dead_rules import only_in_a_rule
 from crawler.files.folder import Folder
 from crawler.files.front_page import FrontPage
 from crawler.files.git.published import PublishedTree
@@ -34,6 +35,7 @@ class FileSite(Site):
     backends: Mapping[str, FolderBackend] = field(default_factory=dict)  # by their mounts' URLs
     repositories: Repositories = field(default_factory=Repositories)
     stands_for: Mapping[Path, Path] = field(default_factory=dict)  # a revision's copy, the checkout
+    rule_files: Mapping[str, str] = field(default_factory=dict)  # of hosts, by their seeds' URLs
 
     @classmethod
     def of(cls, site: Site) -> Self:
@@ -79,6 +81,8 @@ class FileSite(Site):
         own = [SourceRules(graph, self.scope, self.backend_of).rules()] if self.backends else []
         if self.backends:
             own.append(Rules(on_link=[PageParts(graph, self.folder_of).verdict]))
+        if self.rule_files:
+            own.append(Rules(on_link=[partial(only_in_a_rule, self.rule_files)]))
         for backend in self.backends.values():
             if front_page := FrontPage.of(graph, backend):
                 own.append(Rules(on_link=[front_page.verdict], suspects=[front_page.links_to]))
@@ -95,7 +99,9 @@ class FileSite(Site):
     def file_of(self, url: str) -> str | None:
         folder = self.folder_of(url)
         parts = folder.file_of(url) if folder else None
-        return printable_path(folder.tree.path_of(parts)) if folder and parts else None
+        if not (folder and parts):
+            return self.rule_files.get(url)
+        return printable_path(folder.tree.path_of(parts))
 
     def package_of(self, url: str) -> str:
         folder, inner = self.folder_of(url), urls.folder_of(url.partition("?")[0])

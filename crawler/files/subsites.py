@@ -21,11 +21,11 @@ def files_under(repository: Folder, top: Parts) -> list[Parts]:
 
 
 async def folders_with_clean_urls(
-    repository: Folder, tree_at: Callable[[Path], FileTree], client: Client
+    repository: Folder, published: list[str], tree_at: Callable[[Path], FileTree], client: Client
 ) -> tuple[Parts, ...]:
-    """The sites in a repository whose links leave out `.html`."""
+    """The sites in a repository whose links leave out `.html`, but for the `published` ones."""
     found = []
-    for top in _sites_in(repository):
+    for top in (top for top in _sites_in(repository) if "/".join(top) not in published):
         tree = await asyncio.to_thread(tree_at, repository.tree.root.joinpath(*top))
         site = Folder(tree, urls.FOLDER_ORIGIN + "/", files_under(repository, top))
         pages = [parts for parts in site.files if parts[-1].endswith(".html")]

@@ -681,3 +681,50 @@ async def test_a_sources_link_to_a_folder_may_mean_the_anchor_of_its_index(repos
 async def test_a_hosts_rules_hold_for_one_page_too(files):
     files({"a.html": links("/old", "/b"), "b.html": "B", "_redirects": "/old /b 302"})
     assert not (await audit("site/a.html")).findings
+
+
+@pytest.mark.parametrize("package", ["{}", '{"dependencies": {"stripe": "17"}}'])
+async def test_vercel_publishes_the_folder_named_public(repository, package):
+    site = {"public/index.html": links("/about", "/old", "/gone"), "public/about.html": "Us"}
+    repository(site | vercel("/old", "/about", cleanUrls=True) | {"package.json": package})
+    assert broken(await audit(".")) == {"/public/gone"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "dead"),
+    [
+        (vercel("/(.*)", "/api", "rewrites"), set()),
+        (routes({"src": "/(.*)", "dest": "server.js"}), set()),
+        ({"site/_redirects": "/* /.netlify/functions/server 200"}, set()),
+        ({"site/_redirects": "/* https://app.lamps.org/ 200"}, set()),
+        ({"site/_redirects": "/* /index 200"}, {"/account"}),
+    ],
+)
+async def test_a_catch_all_that_leads_to_a_program_may_answer_any_page(files, settings, dead):
+    files(settings | {"site/index.html": links("/account", "/gone.png")}, folder=".")
+    assert broken(await audit("site")) == dead | {"/gone.png"}
+
+
+@pytest.mark.parametrize("target", ["/api/shop", "/api/shop/index", "/api/shop/index.js"])
+async def test_a_rewrite_may_name_a_functions_file(files, target):
+    project = vercel("/shop", target, "rewrites") | {"api/shop/index.js": ""}
+    files(project | {"site/index.html": links("/shop")}, folder=".")
+    assert [finding.verdict for finding in (await audit("site")).findings] == ["unverified"]
+
+
+@pytest.mark.parametrize("target", ["site", "."])
+async def test_a_rule_that_leads_to_nothing_is_a_warning_at_its_line(repository, target):
+    rules = "/a /b\n/b /\n/blog/* /news.html#latest\n/c /.netlify/functions/c 200\n/* /404.html 404"
+    toml = '[build]\npublish = "site"\n[[redirects]]\nfrom = "/old"\nto = "/gone/"'
+    repository({"site/index.html": "Home", "site/_redirects": rules, "netlify.toml": toml})
+    report = await audit(target)
+    places = {(f.verdict, s.file, s.line, s.href) for f in report.findings for s in f.sources}
+    assert places == {
+        ("warning", "site/_redirects", 3, "/news.html#latest"),
+        ("warning", "netlify.toml", 5, "/gone/"),
+    }
+
+
+async def test_if_most_rules_lead_to_no_file_a_program_makes_those_pages(files):
+    files({"index.html": "Home", "_redirects": "\n".join(f"/{n} /shop/{n}" for n in range(5))})
+    assert not (await audit("site")).findings

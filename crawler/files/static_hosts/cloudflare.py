@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.files.static_hosts.rules import Rule
-from crawler.files.static_hosts.settings import BadRule, HostRules, rules_from
+from crawler.files.static_hosts.settings import BadRule, HostRules, RulesFile, rules_from
 from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
@@ -50,14 +50,14 @@ def withheld(tree: FileTree, settings: Wrangler) -> set[Parts]:
     return {parts for parts in tree.files() if is_left_out("/".join(parts))}
 
 
-def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:
-    """Its rules, and a note if any is dropped."""
+def read_redirects(file: Path) -> RulesFile:
     rules, dropped = rules_in_lines(read_text(file))
     if not dropped:
-        return rules, []
+        return RulesFile(file, rules)
     line, why = min(dropped.items())
     first = f"the first on line {line}, since {why}"
-    return rules, [f"{file}: Cloudflare ignores {len(dropped):,} of its rules, {first}"]
+    note = f"{file}: Cloudflare ignores {len(dropped):,} of its rules, {first}"
+    return RulesFile(file, rules, [note])
 
 
 def rules_in_lines(text: str) -> HostRules:
@@ -71,7 +71,7 @@ class _Reader:
         self._static = self._dynamic = 0
 
     def rule_in(self, line: str) -> Rule | None:
-        """None if it has no bearing on an audit."""
+        """None for a line that holds none."""
         fields = re.split(r"(?:^|\s)#", line)[0].split()
         if not fields:
             return None
@@ -82,8 +82,7 @@ class _Reader:
         if line.startswith("https://"):
             raise BadRule("it begins with a host")
         self._count(fields[0])
-        rule = _rule(*fields)
-        return None if rule.is_a_catch_all else rule
+        return _rule(*fields)
 
     def _count(self, source: str) -> None:
         # After the first placeholder, every rule counts as a dynamic one.

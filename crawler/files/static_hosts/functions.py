@@ -6,11 +6,13 @@ They are given as patterns, in the form of a `.gitignore`.
 import contextlib
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from crawler import urls
 from crawler.files.settings.javascript import Script
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings
+from crawler.files.static_hosts.rules import Rule
 from crawler.files.static_hosts.settings import files_above
 from crawler.files.static_hosts.wrangler import Wrangler
 from crawler.files.tree import FileTree
@@ -20,9 +22,25 @@ _SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".py", ".go", ".rb")
 _ANY_PAGE = ["/**", "!*.*"]
 
 
-def paths_of_functions(folder: Path, wrangler: Wrangler | None) -> tuple[str, ...]:
-    of_a_worker = _of_a_worker(wrangler.assets) if wrangler and wrangler.has_a_worker else []
-    return (*of_a_worker, *_on_cloudflare_pages(folder), *_on_vercel(folder), *_on_netlify(folder))
+def paths_of_functions(
+    tree: FileTree, wrangler: Wrangler | None, catch_alls: Iterable[Rule]
+) -> tuple[str, ...]:
+    is_an_app = not all(_is_a_page(rule.target, tree) for rule in catch_alls)
+    return (
+        *(_ANY_PAGE if is_an_app else ()),
+        *(_of_a_worker(wrangler.assets) if wrangler and wrangler.has_a_worker else ()),
+        *_on_cloudflare_pages(tree.root),
+        *_on_vercel(tree.root),
+        *_on_netlify(tree.root),
+    )
+
+
+def _is_a_page(target: str, tree: FileTree) -> bool:
+    """Anything else to which every path is rewritten is a function or another server."""
+    path = "/" + target.partition("?")[0].lstrip("/")
+    spellings = (f"{path}.html", f"{path}/index.html")
+    has_a_file = any(tree.find(tuple(each.split("/")[1:])) for each in spellings)
+    return not urls.is_web(target) and (has_a_file or path.endswith(("/", ".html", ".htm")))
 
 
 def _of_a_worker(assets: GeneratorSetting) -> list[str]:
@@ -44,8 +62,11 @@ def _on_cloudflare_pages(folder: Path) -> Iterator[str]:
 
 
 def _on_vercel(folder: Path) -> Iterator[str]:
+    """A rewrite may name a function by its file, too."""
     for settings in files_above(folder, "vercel.json"):
-        yield from (f"/api{path}" for path, _ in _scripts_in(settings.parent / "api"))
+        for path, file in _scripts_in(settings.parent / "api"):
+            whole = f"/api{path}/index" if file.stem == "index" else f"/api{path}"
+            yield from (f"/api{path}", whole, whole + file.suffix)
 
 
 def _on_netlify(folder: Path) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crawler import urls
 from crawler.files.static_hosts import cloudflare, functions, netlify, vercel
 from crawler.files.static_hosts.rules import RedirectRules, Rule
-from crawler.files.static_hosts.settings import UNREADABLE, files_above
+from crawler.files.static_hosts.settings import UNREADABLE, RulesFile, files_above
 from crawler.files.static_hosts.wrangler import read_wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
@@ -30,6 +30,7 @@ class Hosting(NamedTuple):
     ignores_case: bool = False
     withheld: Set[Parts] = frozenset()  # the files that are not published
     functions: tuple[str, ...] = ()  # patterns for the paths that its programs may answer
+    files: Sequence[RulesFile] = ()  # in which the rules are written
     notes: Sequence[str] = ()
 
 
@@ -38,20 +39,21 @@ ANY_HOST = Hosting()
 
 def hosting_of(tree: FileTree) -> Hosting:
     file = tree.file_to_read("_redirects")
-    on_cloudflare, wrangler_notes = read_wrangler(tree.root)
+    on_cloudflare, notes = read_wrangler(tree.root)
     read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
-    rules, notes = read_redirects(file) if file else ([], [])
-    of_netlify, netlify_notes = netlify.read_netlify_toml(tree.root)
-    of_vercel, is_clean, adds_no_slash, vercel_notes = vercel.read_vercel(tree.root)
-    rules += [*(of_netlify or ()), *of_vercel]
-    notes += [*wrangler_notes, *netlify_notes, *vercel_notes, *_notes_on_other_hosts(tree)]
-    hosts = {"Cloudflare": on_cloudflare, "Netlify": of_netlify is not None, "Vercel": of_vercel}
+    of_netlify = netlify.read_netlify_toml(tree.root)
+    of_vercel, is_clean, adds_no_slash = vercel.read_vercel(tree.root)
+    files = (read_redirects(file) if file else RulesFile(), of_netlify, of_vercel)
+    catch_alls = [rule for each in files for rule in each.rules if rule.is_a_catch_all]
+    rules = [rule for each in files for rule in each.rules if rule not in catch_alls]
+    notes += [*(note for each in files for note in each.notes), *_notes_on_other_hosts(tree)]
+    hosts = {"Cloudflare": on_cloudflare, "Netlify": of_netlify.path, "Vercel": of_vercel.rules}
     if len(named := [host for host, has_settings in hosts.items() if has_settings]) > 1:
         notes.append(
             f"{tree.root} has settings for {' and '.join(named)}, and a link works if the rules of"
             " either allow it; remove those of a host that you have left"
         )
-    is_on_netlify = of_netlify is not None and not on_cloudflare
+    is_on_netlify = of_netlify.path is not None and not on_cloudflare
     withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else vercel.withheld(tree)
     if on_cloudflare:
         is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree, on_cloudflare)
@@ -60,13 +62,13 @@ def hosting_of(tree: FileTree) -> Hosting:
             rules.append(cloudflare.other_spellings(on_cloudflare))
         elif on_cloudflare.is_a_single_page:
             rules.append(cloudflare.HOME_PAGE)
-    elif is_clean is None and (file or of_netlify is not None):
+    elif is_clean is None and (file or of_netlify.path):
         is_clean = True
     # The hosts above let a.html answer both /a and /a/, and GitHub Pages only the first.
     origin = _origin_in_cname(tree)
     return Hosting(
         rules=RedirectRules(rules),
-        is_known=bool(on_cloudflare or is_on_netlify or of_vercel or adds_no_slash),
+        is_known=bool(on_cloudflare or is_on_netlify or of_vercel.path),
         origin=origin,
         has_clean_urls=True if is_clean is None and origin else is_clean,
         ignores_last_slash=bool(is_clean),
@@ -74,7 +76,8 @@ def hosting_of(tree: FileTree) -> Hosting:
         serves_indexes=not on_cloudflare or on_cloudflare.has_clean_urls,
         ignores_case=is_on_netlify,
         withheld=withheld | _hidden_by(rules, tree),
-        functions=functions.paths_of_functions(tree.root, on_cloudflare),
+        functions=functions.paths_of_functions(tree, on_cloudflare, catch_alls),
+        files=files,
         notes=notes,
     )
 
@@ -101,6 +104,10 @@ def _notes_on_other_hosts(tree: FileTree) -> list[str]:
 
 def rules_in(name: str, text: str) -> list[Rule]:
     """Those that can be read in any host's file, whichever folder it publishes."""
+    return [rule for rule in _all_rules_in(name, text) if not rule.is_a_catch_all]
+
+
+def _all_rules_in(name: str, text: str) -> list[Rule]:
     import tomllib
 
     with contextlib.suppress(*UNREADABLE):

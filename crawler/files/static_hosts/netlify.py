@@ -11,10 +11,12 @@ from crawler.files.static_hosts.settings import (
     UNREADABLE,
     BadRule,
     HostRules,
+    RulesFile,
     files_above,
     notes_on,
     publishes,
     rules_from,
+    unreadable,
 )
 from crawler.system.files import read_text
 from crawler.system.patterns import LinearPattern
@@ -23,14 +25,13 @@ OWN_FILES = (("_redirects",), ("_headers",))  # which it reads, and does not pub
 _STATUS = re.compile(r"([2-5]\d\d)(!?)")
 
 
-def read_redirects(file: Path) -> tuple[list[Rule], list[str]]:
-    """Its rules, and a note on each line that could not be read."""
+def read_redirects(file: Path) -> RulesFile:
     rules = rules_in_lines(read_text(file))
-    return rules.read, notes_on(rules, f"{file}, line")
+    return RulesFile(file, rules.read, notes_on(rules, f"{file}, line"))
 
 
-def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
-    """Its rules and notes. The rules are None if no such file publishes the folder."""
+def read_netlify_toml(folder: Path) -> RulesFile:
+    """The one that publishes the folder."""
     import tomllib  # most folders have no file to read
 
     for file in files_above(folder, "netlify.toml"):
@@ -42,9 +43,9 @@ def read_netlify_toml(folder: Path) -> tuple[list[Rule] | None, list[str]]:
                 continue
             rules = rules_in_toml(settings)
         except UNREADABLE:
-            return None, [f"{file} could not be read, so its redirects are not obeyed"]
-        return rules.read, notes_on(rules, f"{file}, in redirects, number")
-    return None, []
+            return unreadable(file)
+        return RulesFile(file, rules.read, notes_on(rules, f"{file}, in redirects, number"))
+    return RulesFile()
 
 
 def rules_in_lines(text: str) -> HostRules:
@@ -101,7 +102,7 @@ def _rule(
             return None  # it only adds or drops "www." or TLS
     path = source.rstrip("/")
     rule = Rule(site, unquote(path), _pattern(path), parameters, target, status, is_forced)
-    return None if rule.is_a_catch_all else rule._replace(ignores_last_slash=True)
+    return rule._replace(ignores_last_slash=True)
 
 
 def _rooted(address: str) -> str:

@@ -70,6 +70,18 @@ class PublishedFolders:
                     yield file, join(folder, output)
                 elif text and name not in NAMES and self._is_a_plain_site(folder):
                     yield file, folder
+                elif text and name == "vercel.json" and self._has_only_public_pages(folder):
+                    yield file, join(folder, "public")
+
+    def _has_only_public_pages(self, folder: str) -> bool:
+        """Vercel publishes a folder of that name, unless the project has a build."""
+        project = self._project
+        settings, package = (
+            parse(project.text(join(folder, name)) or "{}", name)
+            for name in ("vercel.json", "package.json")
+        )
+        is_built = settings["builds"] or settings["framework"] or package["scripts"]["build"]
+        return self._is_a_plain_site(join(folder, "public")) and not is_built
 
     def _is_a_plain_site(self, folder: str) -> bool:
         names = self._project.names_in(folder)

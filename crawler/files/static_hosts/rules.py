@@ -28,9 +28,13 @@ class Rule(NamedTuple):
 
     @property
     def is_a_catch_all(self) -> bool:
-        """Whether it shows one page for every path, which makes no missing file work."""
-        values = self.values_for("/no/such/page") if self.status == 200 else None
-        return values is not None and _filled_in(self.target, values) == self.target
+        """Whether it rewrites every path to one target, which shows no missing file to work."""
+        is_a_rewrite = self.status == 200 and self.has_one_target
+        return is_a_rewrite and self.values_for("/no/such/page") is not None
+
+    @property
+    def has_one_target(self) -> bool:
+        return _PLACEHOLDER.search(self.target) is None
 
     def values_for(self, path: str) -> dict[str, str] | None:
         """What its placeholders stand for in a path, or None if it does not match."""

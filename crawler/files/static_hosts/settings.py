@@ -1,7 +1,7 @@
 """A host's settings file, which lies in the built folder or in its project above."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,18 @@ class HostRules(NamedTuple):
 
     read: list[Rule]
     unread: dict[int, str]  # by the number of each such entry, what is wrong with it
+
+
+class RulesFile(NamedTuple):
+    """A file whose rules hold for some folder."""
+
+    path: Path | None = None  # None if there is none, or it cannot be read
+    rules: Sequence[Rule] = ()
+    notes: Sequence[str] = ()  # on all that is not obeyed
+
+
+def unreadable(file: Path) -> RulesFile:
+    return RulesFile(notes=[f"{file} could not be read, so its redirects are not obeyed"])
 
 
 def files_above(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import count, takewhile
 from pathlib import Path
@@ -15,10 +15,12 @@ from crawler.files.static_hosts.settings import (
     UNREADABLE,
     BadRule,
     HostRules,
+    RulesFile,
     files_above,
     notes_on,
     publishes,
     rules_from,
+    unreadable,
 )
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
@@ -40,10 +42,9 @@ _EXCEPT = re.compile(r"\(\?!([^()]*)\)")  # how a group begins that matches all 
 class Vercel(NamedTuple):
     """What its settings say of one folder."""
 
-    rules: Sequence[Rule] = ()
+    file: RulesFile = RulesFile()
     has_clean_urls: bool | None = None
     adds_no_slash: bool = False
-    notes: Sequence[str] = ()  # on all that could not be read
 
 
 def read_vercel(folder: Path) -> Vercel:
@@ -54,7 +55,7 @@ def read_vercel(folder: Path) -> Vercel:
                 continue
             by_kind = rules_in_json(settings)
         except UNREADABLE:
-            return Vercel(notes=[f"{file} could not be read, so its redirects are not obeyed"])
+            return Vercel(unreadable(file))
         notes = [
             note
             for kind, each in by_kind.items()
@@ -66,8 +67,11 @@ def read_vercel(folder: Path) -> Vercel:
         rules = [*_respellings(settings), *first, *own]
         is_clean = settings.get("cleanUrls")
         rules = list(map(_without_html_files, rules)) if is_clean else rules
-        adds_no_slash = settings.get("trailingSlash") is None
-        return Vercel(rules, None if is_clean is None else bool(is_clean), adds_no_slash, notes)
+        return Vercel(
+            RulesFile(file, rules, notes),
+            has_clean_urls=None if is_clean is None else bool(is_clean),
+            adds_no_slash=settings.get("trailingSlash") is None,
+        )
     return Vercel()
 
 
@@ -134,8 +138,7 @@ def _rule(entry: dict[str, Any], *, is_redirect: bool) -> Rule | None:
     target = re.sub(r"\$(\d)", lambda m: f":{(['', *names] + [''] * 9)[int(m[1])]}", target)
     status = int(entry.get("statusCode") or (308 if entry.get("permanent", True) else 307))
     status = status if is_redirect else 200
-    rule = Rule("", path.replace("\\", ""), pattern, {}, target, status, is_redirect, exception)
-    return None if rule.is_a_catch_all else rule
+    return Rule("", path.replace("\\", ""), pattern, {}, target, status, is_redirect, exception)
 
 
 def _route(entry: dict[str, Any]) -> Rule | None:
@@ -151,8 +154,7 @@ def _route(entry: dict[str, Any]) -> Rule | None:
     target = re.sub(r"\$([A-Za-z])", r":\1", re.sub(r"\$(\d)", r":group\1", target))
     target = target if target.startswith("/") or urls.is_web(target) else f"/{target}"
     status = int(entry.get("status", 200))
-    rule = Rule("", entry["src"], LinearPattern(regex), {}, target, status, forced=False)
-    return None if rule.is_a_catch_all else rule
+    return Rule("", entry["src"], LinearPattern(regex), {}, target, status, forced=False)
 
 
 def _patterns(path: str) -> tuple[LinearPattern | None, LinearPattern | None, list[str]]:
