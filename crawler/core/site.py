@@ -48,6 +48,7 @@ class Site:
     start_pages: Mapping[str, Response] = field(default_factory=dict)  # with the redirects to them
     # The answers to the probe of each top folder, with the redirects on the way.
     probes: Mapping[ProbePlace, list[tuple[str, Response]]] = field(default_factory=dict)
+    scripted_links: Sequence[str] = ()  # those that the start pages' scripts write
     seeds: Sequence[Seeds] = ()
     # These are asked for once the crawl is over, and the links on their pages are not followed.
     last_seeds: Links | None = None

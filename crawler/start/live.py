@@ -17,7 +17,7 @@ from crawler.start.base import StartError
 from crawler.start.not_found import with_not_found_page
 from crawler.start.pages import Landing, Landings, NoPageError, with_start_page
 from crawler.start.robots import note_the_duration
-from crawler.start.scripted_links import notes_on_scripted_links
+from crawler.start.scripted_links import scripted_links_of
 from crawler.start.sitemaps import read_sitemaps
 from crawler.system.tasks import in_thread
 
@@ -71,7 +71,7 @@ class LiveStart(WebStart):
         site = replace(
             site, origin=urls.origin_of(first.home), section=sections[0] if is_section else None
         )
-        site = replace(site, notes=[*site.notes, *await in_thread(notes_on_scripted_links, site)])
+        site = replace(site, scripted_links=await in_thread(scripted_links_of, site))
         site = await with_additions(site, client)
         if self.add_files:
             site = await self.add_files(site, client)

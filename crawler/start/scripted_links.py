@@ -1,4 +1,4 @@
-"""The links that only the start page's scripts write. A whole site may lie behind them."""
+"""The links that the start page's scripts write. A whole site may lie behind them."""
 
 import re
 
@@ -12,18 +12,10 @@ _LINK = re.compile(
 )
 
 
-def notes_on_scripted_links(site: Site) -> list[str]:
-    hidden = set()
+def scripted_links_of(site: Site) -> list[str]:
+    found = set[str | None]()
     for url, answer in site.start_pages.items():
         if answer.document and answer.document.body and not site.scope.config.render:
             scripts = _SCRIPT.findall(answer.document.body.read().decode(errors="replace"))
-            written = {
-                urls.normalise(path, url) for text in scripts for path in _LINK.findall(text)
-            }
-            hidden |= written - {link for link, _ in answer.document.links}
-    paths = sorted(urls.path_of(url) for url in hidden if url and site.scope.contains(url))
-    if not paths:
-        return []
-    return [
-        f"the start page's scripts write links, such as {paths[0]}; only --render follows those"
-    ]
+            found |= {urls.normalise(path, url) for text in scripts for path in _LINK.findall(text)}
+    return sorted(url for url in found if url and site.scope.contains(url))

@@ -119,6 +119,11 @@ def count_the_rest(graph: LinkGraph, site: Site, counts: Counter[str], notes: li
             "the site shows browsers more than it shows robots; to check those links too,"
             " give a browser's name with --user-agent"
         )
+    if unseen := next((url for url in site.scripted_links if url not in graph.by_url), None):
+        notes.append(
+            f"the start page's scripts write links, such as {urls.path_of(unseen)};"
+            " only --render follows those"
+        )
     if _has_only_a_bare_start(graph, site):
         notes.append("the start page has no links, so it may be an error or a notice")
     if is_offline:

@@ -250,7 +250,7 @@ async def test_links_that_only_a_script_of_the_start_page_writes(serve):
     site = await serve({"/": links("/about") + script, "/about": "About"})
     (note,) = (await audit(site.url)).notes
     assert "/rye" in note and "--render" in note
-    site = await serve({"/": links("/about", "/rye") + script, "/about": "About", "/rye": "Rye"})
+    site = await serve({"/": links("/about") + script, "/about": links("/rye"), "/rye": "Rye"})
     assert not (await audit(site.url)).notes
 
 

@@ -628,10 +628,24 @@ async def test_a_site_may_refuse_robots_where_it_asks_browsers_to_sign_in(
     assert as_a_browser == ["/club/rules"]
 
 
-async def test_a_short_page_that_is_headed_as_a_crash_is_in_doubt(serve):
-    crashed = page("<h1>Something went wrong!</h1><p>Please try again later.</p>")
-    site = await serve({"/": article("Home", "/a"), "/a": crashed})
+@pytest.mark.parametrize(
+    "crashed",
+    [
+        page("<h1>Something went wrong!</h1><p>Please try again later.</p>"),
+        "<title>502 Bad Gateway</title><p>nginx",
+        "<title>Database Error</title><p>Could not connect.",
+    ],
+)
+async def test_a_short_page_that_is_headed_as_a_crash_is_in_doubt(serve, crashed):
+    about_errors = f"<title>502 Bad Gateway</title><p>{prose(7)}"
+    site = await serve({"/": article("Home", "/a", "/b"), "/a": crashed, "/b": about_errors})
     assert found(await audit(site.url)) == {"/a": "unverified unavailable"}
+
+
+async def test_a_page_may_declare_the_status_that_it_could_not_send(serve):
+    crashed = '<meta http-equiv="Status" content="500"><p>Interner Fehler'
+    site = await serve({"/": article("Home", "/a"), "/a": crashed})
+    assert found(await audit(site.url)) == {"/a": "broken http-error"}
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
-"""What a short page may show in place of content. That raises a doubt, and settles nothing.
+"""What a short page may show in place of content. Its words raise a doubt, and settle nothing.
 
 Each function takes the page without its scripts, whose texts may hold any message.
 """
 
 import re
+from http import HTTPStatus
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -12,8 +13,13 @@ from crawler.rules.same_text import SENTENCE
 
 LONGEST_PAGE = 2000  # characters, with those of its template
 _MESSAGES = ":is(div,p)[class*=error]:not([hidden],[style*=none],[class*=hid],[class*=none],form *)"
+_CRASHES = (
+    *(status.phrase for status in HTTPStatus if status in (500, 502, 503, 504)),
+    "something went wrong",
+    "(?:unexpected )?(?:application|database|server) error",
+)
 _tells_of_a_crash = re.compile(
-    r"(?i)(?:oops\W+)?(?:something went wrong|(?:internal server|unexpected application) error)\W*"
+    rf"(?i)(?:oops\W+|(?:error )?5\d\d\W+)?(?:{'|'.join(_CRASHES)})(?:\W+5\d\d)?\W*"
 ).fullmatch
 _denial = re.compile(r"(?:not|n[’']t) have (?:access|permission) to (?:\w+ )?this ").search
 
@@ -22,10 +28,15 @@ def denies_access(shown: LexborHTMLParser) -> bool:
     return shown.body is not None and _denial(shown.body.text()) is not None
 
 
+def declares_a_crash(page: LexborHTMLParser) -> bool:
+    """This is the server's own word, for a status that it could no longer send."""
+    return page.css_first("meta[http-equiv=status i][content^='5']") is not None
+
+
 def shows_an_error(shown: LexborHTMLParser) -> bool:
-    """Whether it has a sentence that its markup or its heading calls an error."""
+    """Whether it has a sentence that its markup, its title or its heading calls an error."""
     has_a_message = any(map(_is_about_the_page, shown.css(_MESSAGES)))
-    return has_a_message or any(map(_heads_an_error, shown.css("h1,h2")))
+    return has_a_message or any(map(_heads_an_error, shown.css("title,h1,h2")))
 
 
 def has_only_menus(shown: LexborHTMLParser) -> bool:

@@ -130,6 +130,7 @@ def _scan(body: Body, options: ParseOptions) -> Document:
         gist = gist_of(whole, (Elements(whole) if is_pruned else elements).unseen())
         if gist.length < notices.LONGEST_PAGE:
             lock = Lock.NOTICE if notices.denies_access(whole) else lock
+            status = 500 if notices.declares_a_crash(whole) else status
             shows_an_error = notices.shows_an_error(whole) or lacks_a_part(text)
             if has_scripts and notices.has_only_menus(whole):
                 script_traits.add(ScriptTrait.MAKE_THE_PAGE)
