@@ -164,6 +164,10 @@ class Hosts:
         return any(host.throttle.bans_us for host in self._hosts.values())
 
     @property
+    def overloaded_the_site(self) -> bool:
+        return any(host.own and host.throttle.crashes_under_load for host in self._hosts.values())
+
+    @property
     def lost_the_site(self) -> bool:
         return any(host.own and host.refusal for host in self._hosts.values())
 

@@ -118,6 +118,11 @@ class _Findings:
 
     def notes(self) -> Iterator[str]:
         yield from self._mends.notes
+        if self._client.hosts.overloaded_the_site:
+            yield (
+                "the site gave many server errors under several requests at once, so we sent fewer;"
+                " its visitors may meet those too, and --host-concurrency 1 spares it"
+            )
         most = limits.LOCATED_PAGES
         if any(
             len({edge.page for edge in j.edges}) > most

@@ -126,3 +126,28 @@ def test_a_host_that_has_answered_may_count_requests_by_the_minute(host):
     while host.backoff.health is not Health.HOPELESS:
         host.answers(Reply(503))
     assert 60 < host.now < 90
+
+
+def crashes_in(host, count, crashes):
+    """How many of these answers were errors. Each is followed by a retry that works."""
+    errors = 0
+    for _ in range(count):
+        if crashes():
+            errors += 1
+            host.answers(Reply(500))
+            host.backoff.record(host.backoff.start(), FINE, is_retry=True)
+        else:
+            host.answers(FINE)
+    return errors
+
+
+def test_a_program_that_crashes_under_two_requests_at_once_seldom_gets_them(host):
+    assert crashes_in(host, 1000, lambda: host.backoff.limit > 1) < 60
+    assert host.backoff.crashes_under_load
+
+
+def test_errors_that_come_for_a_single_request_too_do_not_hold_it_back(host):
+    rng = random.Random(1)
+    crashes_in(host, 300, lambda: rng.random() < 0.6)
+    host.answers(FINE, 40)
+    assert host.backoff.limit >= 8 and not host.backoff.crashes_under_load

@@ -366,3 +366,15 @@ async def test_the_scripts_of_a_page_beyond_the_crawl_may_handle_its_anchors(ser
         "/plain#gone": "broken missing-anchor",
     }
     assert len(site.asked("/plain")) == 1
+
+
+async def test_a_note_tells_of_errors_that_our_requests_have_caused(serve):
+    paths = [f"/{n}" for n in range(120)]
+
+    async def not_for_two(_):
+        await asyncio.sleep(0.005)
+        return status(500) if site.busy > 1 else "Fine"
+
+    site = await serve({"/": links(*paths), **dict.fromkeys(paths, not_for_two)})
+    report = await audit(site.url)
+    assert not report.findings and any("--host-concurrency 1" in note for note in report.notes)

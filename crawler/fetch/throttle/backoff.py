@@ -55,11 +55,19 @@ class Backoff:
         self._knows_the_rate = False  # it has been refused while keeping an interval
         self._fails_at_any_pace = False
         self._abandoned_interval = 0.0
+        self._retries_pass = False  # so its errors come and go, and belong to no page
+        self._fails_alone = False  # so the number of requests at once is not the cause
+        self._crashes = 0  # times that it has given many errors under several requests at once
 
     @property
     def limit(self) -> int:
         """How many requests may be in flight."""
         return int(self._limit)
+
+    @property
+    def crashes_under_load(self) -> bool:
+        """Whether it gives server errors that pass, and only for several requests at once."""
+        return self._crashes > 0 and not self._fails_alone
 
     def wait(self) -> float:
         """Seconds until the next request may start."""
@@ -92,9 +100,10 @@ class Backoff:
             self._timed_out(latency, is_news)
         elif overloaded:
             if is_news and self._many_fail():
-                self._reduce(self._limit / 2)
+                self._overloaded(has_crashed=bool(result.status) and self._retries_pass)
         elif result.status:
             self._timeouts = 0
+            self._retries_pass |= is_retry
             if is_news:
                 self._recover(latency - handshake)
 
@@ -176,6 +185,14 @@ class Backoff:
         self._slowed_at, self._fails_at_any_pace, self._useless_slowdowns = self._clock(), False, 0
         self._recent.clear()
 
+    def _overloaded(self, *, has_crashed: bool) -> None:
+        """A program that crashes under a few requests at once must not get them again soon."""
+        if has_crashed and not self._fails_alone:
+            self._fails_alone = self.limit == 1
+            self._good_run, self._crashes = 0, self._crashes + 1
+            self._recent.clear()
+        self._reduce(self._limit / 2)
+
     def _timed_out(self, latency: float, is_news: bool) -> None:
         self._timeout = latency
         if self._has_answered and self._many_fail() and not self._fails_at_any_pace:
@@ -207,6 +224,8 @@ class Backoff:
         self._best_latency = min(self._best_latency, latency)
         if latency > self._timeout / 2.5:
             return  # one more request in its queue could time out
+        if self.crashes_under_load and self._good_run < self._crashes * _CLEAN_RUN:
+            return
         if self._limit < self._start or latency < 2 * self._best_latency + 0.05:
             step = 1 if self._slowed_at == -math.inf else 1 / self._limit
             self._limit = min(self._limit + step, self._most)

@@ -70,6 +70,10 @@ class Throttle:
         """Whether the host has been seen to answer 403 only because of our speed."""
         return self._bans is not None and self._bans.are_proved
 
+    @property
+    def crashes_under_load(self) -> bool:
+        return self._backoff.crashes_under_load
+
     def next_control(self) -> str:
         """A URL that the host did not refuse a moment ago. If it does now, we are banned."""
         return self._bans.next_control() if self._bans else ""
