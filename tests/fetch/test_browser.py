@@ -1,7 +1,7 @@
 import pytest
 
 from crawler import Config, audit
-from tests.sites import Reply, broken, found, links, plain, redirect, script
+from tests.sites import SILENCE, Reply, broken, found, links, plain, redirect, script
 
 SHELL = "<div id=app></div><script src=/app.js></script>"
 APP = """fetch("/content" + location.pathname).then((reply) => reply.text()).then((html) =>
@@ -69,3 +69,21 @@ async def test_without_a_browser_one_line_says_what_to_install(command, files, t
     if outcome.status == 0:
         pytest.skip("Chrome is installed where Playwright always finds it")
     assert outcome.status == 2 and outcome.err.count("\n") == 1 and "install" in outcome.err
+
+
+@pytest.mark.usefixtures("chromium")
+async def test_a_request_that_begins_once_the_page_has_settled_is_not_needed(serve):
+    # The page learns that it is being read, and holds that up until its request is under way.
+    late = """<p>Rye<script>const getHTML = Element.prototype.getHTML;
+        Element.prototype.getHTML = function (options) {
+          fetch("/updates.json");
+          const request = new XMLHttpRequest(); request.open("GET", "/wait", false); request.send();
+          return getHTML.call(this, options);
+        }</script>"""
+
+    async def wait(_):
+        await site.until_asked("/updates.json")
+        return "Go on"
+
+    site = await serve({"/": late, "/updates.json": SILENCE, "/wait": wait})
+    assert (await audit(site.url, Config(render=True))).exit_status == 0

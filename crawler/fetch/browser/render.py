@@ -125,12 +125,12 @@ class Browser:
                 await page.goto(body.url, wait_until="commit", timeout=0)
                 # A page that never comes to rest is taken as it stands. One that hangs is not.
                 with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(self._config.timeout * 0.75):
+                    async with asyncio.timeout(self._config.timeout * 0.75) as patience:
                         await _settled(page, tab)
                 if await page.evaluate("document.readyState") == "loading":
                     raise TimeoutError  # a script never came, and the rest of the page waits for it
                 html = str(await page.evaluate(_SERIALISE)) + tab.forwarding_markup()
-            if missed := tab.missed():
+            if missed := tab.missed(has_settled=not patience.expired()):
                 return Failure(Fault.DATA_FAILURE, detail=min(missed).partition("?")[0])
         finally:
             await tab.close()

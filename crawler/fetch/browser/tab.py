@@ -68,8 +68,10 @@ class Tab:
     def is_busy(self) -> bool:
         return bool(self._tasks)
 
-    def missed(self) -> list[str]:
+    def missed(self, *, has_settled: bool) -> list[str]:
         """The requests that the page may have needed, and that might work another time."""
+        if has_settled:  # what it has asked for since then, it did not need to show itself
+            return self._failed
         # One that was answered before and is still open is only polling for news.
         needed = (request.url for request in self._tasks.values() if _is_needed(request))
         waiting = filter(self._client.scope.owns, needed)
