@@ -105,7 +105,7 @@ class Response(NamedTuple):
     document: Document | None = None
     content: bytes | InFile | None = None  # None if the body was not read, or has been parsed
     headers: Mapping[str, str] = {}
-    start: str = ""  # the first part of another site's page
+    start: str = ""  # the first part of another site's page, or of a probe's error page
     is_cached: bool = False
 
     @property

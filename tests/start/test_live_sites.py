@@ -496,3 +496,8 @@ async def test_an_image_file_of_no_bytes_is_broken_but_a_counter_may_send_none(s
     pages["/fine.gif"] = lambda request: nothing if request.method == "HEAD" else PICTURE
     site = await serve(pages | {"/": "".join(f"<img src={path}>" for path in pages)})
     assert found(await audit(site.url)) == {"/failed-upload.png": "broken wrong-content"}
+
+
+async def test_a_wikis_editor_may_lie_under_the_missing_page(serve):
+    site = await serve({"/": '<p>See Prices<a href="/Prices/edit?add=1">?</a>' + links("/")})
+    assert found(await audit(site.url)) == {"<a>?</a> Prices": "warning empty-link"}

@@ -507,8 +507,9 @@ async def test_a_number_that_its_siblings_do_not_link_to_and_that_shows_what_any
     assert found(await audit(site.url)) == {"/book?ch=3": "unverified unavailable"}
 
 
-async def test_a_page_that_only_denies_access(serve):
-    denial = "<h1>Prices</h1><p>You do not have permission to view this page."
+@pytest.mark.parametrize("words", ["do not have permission to view", "aren't allowed to read"])
+async def test_a_page_that_only_denies_access(serve, words):
+    denial = f"<h1>Prices</h1><p>You {words} this page."
     pages = {"/": links("prices", "faq"), "/prices": denial, "/faq": denial + prose(1) + prose(2)}
     assert found(await audit((await serve(pages)).url)) == {"/prices": "unverified login-required"}
 
@@ -678,3 +679,21 @@ async def test_a_download_that_is_sent_where_a_made_up_one_is(serve, stand_in, v
     pages = {"/": home, "/get/1": redirect("/img/rye.png"), "/img/rye.png": PICTURE}
     site = await serve(pages | {stand_in: PICTURE}, under("/get/", redirect(stand_in)))
     assert found(await audit(site.url)) == {"/get/2": verdict}
+
+
+async def test_a_cache_may_replay_the_404_page_with_status_200(serve):
+    gone = "<meta name=robots content=noindex><title>{}</title><p>This page doesn't exist.".format
+    pages = {"/OpenDay": gone("Open Day"), "/404": gone("404")}
+    pages["/Draft"] = gone("Draft").replace("doesn't exist", "is still a draft")
+    site = await serve(
+        pages | {"/": article("Home", *pages)}, lambda request: Reply(gone(request.path), 404)
+    )
+    assert found(await audit(site.url)) == {"/OpenDay": "broken soft-404"}
+
+
+@pytest.mark.parametrize(("status", "verdict"), [(500, "unverified unavailable"), (401, None)])
+async def test_a_short_page_is_in_doubt_if_nuxt_could_not_get_its_data(serve, status, verdict):
+    payload = f'[{{"_errors":1}},["NuxtError",2],{{"statusCode":3}},{status}]'
+    data = f'<script type="application/json" id="__NUXT_DATA__">{payload}</script>'
+    site = await serve({"/": article("Home", "/a"), "/a": page(f"<p>Hoppla.</p>{data}")})
+    assert found(await audit(site.url)).get("/a") == verdict

@@ -14,7 +14,7 @@ from aiohttp import ClientResponse
 from w3lib.encoding import html_to_unicode
 
 from crawler import limits, urls
-from crawler.core.jobs import Job, Need, Response
+from crawler.core.jobs import Job, Need, Purpose, Response
 from crawler.fetch.http import encodings
 from crawler.rules.challenges import SEARCHED_BYTES, has_challenge_header, is_challenge_page
 from crawler.rules.media import Media, is_binary, media_of_type, names_an_image, starts_like_html
@@ -73,7 +73,8 @@ class ResponseReader:
                 return Response(result, content=start, headers=response.headers)
             is_empty = response.content_length == 0 and result.via is Via.GET
             result = _as_declared(result) if is_empty or starts_like_html(start) else result
-            return Response(result, start="" if own else _start_of(start, response))
+            is_compared = not own or job.purpose is Purpose.PROBE
+            return Response(result, start=_start_of(start, response) if is_compared else "")
         return Response(result)
 
     async def _read_whole(

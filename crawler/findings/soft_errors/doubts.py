@@ -71,13 +71,18 @@ class Pages:
         """Its template counts for nothing, and nor does a text that another address shows too."""
         return sum(length for value, length in gist.passages() if value not in self._shared)
 
+    @cached_property
+    def marked(self) -> set[Node]:
+        """Those that say something of being an error page, by their title or to robots."""
+        return self.unindexed | self._titled_as_missing
+
     def has_little_text(self, page: Node) -> bool:
         return page in self.lengths and self._own_length_of(page) < LITTLE_TEXT
 
     def doubt_about(self, page: Node, url: str) -> Doubt | None:
         """`url` is the page's own address, or one that redirects to it."""
         own = self._own_length_of(page)
-        is_marked = page in self.unindexed or page in self._titled_as_missing
+        is_marked = page in self.marked
         if own >= LITTLE_TEXT and not is_marked:
             return None
         return Doubt(not is_marked, own, url, place_beside(url))

@@ -12,10 +12,12 @@ from crawler.fetch.probes import probe
 from crawler.fetch.redirects import Chain
 from crawler.parse.document import Body, ParseOptions
 from crawler.parse.pool import TooComplexError
+from crawler.rules.media import Media
 from crawler.rules.probe_paths import ProbePlace, ending_of
-from crawler.rules.soft404 import Look
+from crawler.rules.soft404 import Look, NotFoundPage
 
 _FOR_THE_LOOK = ParseOptions(with_links=False, with_look=True)
+_UTF8 = "text/html; charset=utf-8"
 
 
 class Prober:
@@ -44,6 +46,16 @@ class Prober:
             return page.look if page else None
         with contextlib.suppress(TooComplexError, OSError):
             return (await self._client.parsers.scan(body, _FOR_THE_LOOK)).look
+        return None
+
+    async def page_sent_with_404(self, place: ProbePlace) -> NotFoundPage | None:
+        answer = self.answers[place]
+        if answer.response.result.status not in (404, 410) or not answer.response.start:
+            return None
+        body = Body(answer.url, Media.HTML, answer.response.start.encode(), _UTF8)
+        with contextlib.suppress(TooComplexError):
+            page = await self._client.parsers.scan(body, _FOR_THE_LOOK._replace(with_gist=True))
+            return NotFoundPage(place, page.look, page.meta.gist.length) if page.look else None
         return None
 
     async def _ask(self, place: ProbePlace, like: str, turn: str) -> Chain:

@@ -19,6 +19,7 @@ from crawler.findings.soft_errors.locks import (
     sent_to_a_form,
 )
 from crawler.findings.soft_errors.prober import Prober
+from crawler.findings.soft_errors.replays import copies_of_the_404_page
 from crawler.parse.document import Document
 from crawler.rules.probe_paths import place_beside
 from crawler.rules.results import Fault
@@ -72,6 +73,8 @@ class SoftErrors:
         faults |= dict.fromkeys(await in_thread(pages.copies_under_a_host), Fault.LACKS_A_SCHEME)
         faults |= self._crashes(pages)
         faults |= await self._shown_by_probes(pages)
+        replays = await copies_of_the_404_page(pages, graph, self._prober)
+        faults |= dict.fromkeys(replays, Fault.SOFT_404)
         faults |= dict.fromkeys(self._locked(pages), Fault.LOCKED)
         faults |= dict.fromkeys(await refused_only_to_robots(graph, self._client), Fault.LOCKED)
         if faults := {page: fault for page, fault in faults.items() if page not in graph.starts}:

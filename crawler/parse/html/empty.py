@@ -43,11 +43,13 @@ def name_if_empty(node: LexborNode) -> str | None:
 def _offered_by_a_wiki(link: LexborNode) -> str:
     """The name of a missing page. Wikis put a question mark by it, which opens their editor."""
     href = link.attributes.get("href") or ""
-    if not ("?" in href and link.text().strip() == "?"):
+    if not ("?" in href and link.text().strip() == "?" and _is_in_running_text(link)):
         return ""
+    page, _, command = href.partition("?")[0].rpartition("/")
+    if page and command == "edit":
+        return _shortened(page.rpartition("/")[2])
     values = [value for name, value in split_command(href)[1] if not is_token(name)]
-    is_an_offer = values and gives_a_command(href) and _is_in_running_text(link)
-    return _shortened(values[-1]) if is_an_offer else ""
+    return _shortened(values[-1]) if values and gives_a_command(href) else ""
 
 
 def _is_in_running_text(link: LexborNode) -> bool:

@@ -20,6 +20,7 @@ _DIGITS = b"0123456789"  # a passage that differs only in these is no new text
 _FEW_WORDS = 60
 _SHOWN = "a[href],img,iframe,embed,video,audio,source"
 _NOT_RUN = ("json", "template", "importmap", "speculationrules")  # in a script's type
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")
 # What changes with each request: a time, a date, a duration, or a long id.
 _PASSING = re.compile(r"\b\d[\d.,]* ?m?s\b|\b\d[\d:.,/tz+-]{4,}\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b")
 
@@ -94,12 +95,15 @@ def _texts_in(node: LexborNode) -> list[str]:
 
 def _lasting(text: str, url: str) -> str:
     """In small letters, with a sign in place of whatever may change with each request."""
-    echoes = set(TOKEN.findall(unquote(urls.rest_of(url)).lower()))
+    names, text = TOKEN.findall(unquote(urls.rest_of(url))), text.lower()
+    echoes = set(map(str.lower, names))
+    for name in names:  # a wiki shows `OpenDay2` as "Open Day 2"
+        text = text.replace(_BETWEEN_WORDS.sub(" ", name).lower(), name.lower())
 
     def masked(passing: re.Match[str]) -> str:
         return passing[0] if echoes.issuperset(TOKEN.findall(passing[0])) else " passing0 "
 
-    return _PASSING.sub(masked, text.lower())
+    return _PASSING.sub(masked, text)
 
 
 def _lasting_address(node: LexborNode) -> str:

@@ -21,7 +21,10 @@ _CRASHES = (
 _tells_of_a_crash = re.compile(
     rf"(?i)(?:oops\W+|(?:error )?5\d\d\W+)?(?:{'|'.join(_CRASHES)})(?:\W+5\d\d)?\W*"
 ).fullmatch
-_denial = re.compile(r"(?:not|n[’']t) have (?:access|permission) to (?:\w+ )?this ").search
+_denial = re.compile(
+    r"(?:not|n[’']t) (?:have (?:access|permissions?)|allowed|permitted|authori[sz]ed)"
+    r" to (?:(?:access|download|open|read|see|use|view|visit) )?this "
+).search
 
 
 def denies_access(shown: LexborHTMLParser) -> bool:
