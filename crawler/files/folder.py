@@ -261,7 +261,7 @@ class Folder:
         if rule.needs_a_file and entry is None:
             return Response(Reply(404)) if rule.forced else None
         is_the_same_rule = again is not None and again.path == rule.path
-        is_sent_on = again and again.forced and not is_the_same_rule
+        is_sent_on = rule.status >= 300 and again and again.forced and not is_the_same_rule
         is_a_loop = location == url and rule.status > 300 and not rule.ignores_last_slash
         if entry and entry == self.find(url) and not (is_sent_on or is_a_loop):
             return None  # it leads to the file that is there

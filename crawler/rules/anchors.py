@@ -16,6 +16,7 @@ _SCRIPT, _LINES, _BUILD, _ID, _PERHAPS, _GITHUB, _TRAIT = "\1\2\3\4\5\6\7"
 _PREFIXED = re.compile("\0([\1-\7])([^\0]*)")
 _LINE_ANCHOR = re.compile(ANY_HOST.script_anchors)
 _RANGE = re.compile(r"(L?)(\d+)-\1?(\d+)")  # of lines, as listings of source code have
+_is_escaped_state = re.compile(r"(?:[\w.:-]|%3A)++%3D\w", re.IGNORECASE).match
 _decoded = lru_cache(maxsize=256)(unquote)  # generated pages repeat their escaped names
 
 
@@ -71,7 +72,8 @@ class Anchors(NamedTuple):
 def anchor_named(fragment: str) -> str:
     """The part of a fragment that must be an anchor; empty for routes, state and the like."""
     name = fragment.partition(":~:")[0]
-    return "" if name[:1] in "/!" or "=" in name or name.lower() == "top" else name
+    is_state = "=" in name or ("%" in name and _is_escaped_state(name))
+    return "" if name[:1] in "/!" or is_state or name.lower() == "top" else name
 
 
 def data_entry(attribute: str, value: str = "") -> str:

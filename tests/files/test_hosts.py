@@ -728,3 +728,28 @@ async def test_a_rule_that_leads_to_nothing_is_a_warning_at_its_line(repository,
 async def test_if_most_rules_lead_to_no_file_a_program_makes_those_pages(files):
     files({"index.html": "Home", "_redirects": "\n".join(f"/{n} /shop/{n}" for n in range(5))})
     assert not (await audit("site")).findings
+
+
+async def test_without_html_handling_a_rule_may_lead_to_an_index(files):
+    rules = "/ /index.html 200\n/index.html / 301\n/* /index.html 200"
+    files({"index.html": links("/", "/a"), "_redirects": rules})
+    files({"wrangler.toml": '[assets]\ndirectory = "site"\nhtml_handling = "none"'}, folder=".")
+    report = await audit("site")
+    assert broken(report) == {"/a"} and "ignores 1 of its rules" in report.notes[0]
+
+
+async def test_a_published_folders_home_page_may_be_a_redirect(repository):
+    site = {"www/start.html": links("/", "/old", "/gone"), "www/new.html": "New"}
+    repository(site | NOTES | {"www/_redirects": "/ /start.html 302\n/old /new.html"})
+    assert broken(await audit(".")) == {"/www/gone"}
+
+
+async def test_a_workflow_may_compute_the_folder_that_it_uploads_to_cloudflare(repository):
+    site = {"www/index.html": links("/old/"), "www/_redirects": "/old /"}
+    repository(site | {".github/workflows/a.yml": "run: wrangler pages deploy ${{ matrix.dir }}"})
+    assert broken(await audit("www")) == {"/old/"}
+
+
+async def test_state_in_a_fragment_may_be_escaped(files):
+    files({"index.html": links("#popup%3Aaction%3Dopen%26id%3D7", "#operator%3D", "#a%3Cb%3Dc")})
+    assert broken(await audit("site")) == {"/#operator%3D", "/#a%3Cb%3Dc"}

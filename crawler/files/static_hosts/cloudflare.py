@@ -50,8 +50,8 @@ def withheld(tree: FileTree, settings: Wrangler) -> set[Parts]:
     return {parts for parts in tree.files() if is_left_out("/".join(parts))}
 
 
-def read_redirects(file: Path) -> RulesFile:
-    rules, dropped = rules_in_lines(read_text(file))
+def read_redirects(file: Path, settings: Wrangler) -> RulesFile:
+    rules, dropped = rules_in_lines(read_text(file), has_clean_urls=settings.has_clean_urls)
     if not dropped:
         return RulesFile(file, rules)
     line, why = min(dropped.items())
@@ -60,15 +60,16 @@ def read_redirects(file: Path) -> RulesFile:
     return RulesFile(file, rules, [note])
 
 
-def rules_in_lines(text: str) -> HostRules:
-    return rules_from(map(str.strip, text.split("\n")), _Reader().rule_in)
+def rules_in_lines(text: str, *, has_clean_urls: bool = True) -> HostRules:
+    return rules_from(map(str.strip, text.split("\n")), _Reader(has_clean_urls).rule_in)
 
 
 class _Reader:
     """It is given a file's lines in order, and counts them against Cloudflare's limits."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_clean_urls: bool) -> None:
         self._static = self._dynamic = 0
+        self._ends_of_a_loop = ("/", "/*") if has_clean_urls else ("/*",)
 
     def rule_in(self, line: str) -> Rule | None:
         """None for a line that holds none."""
@@ -82,7 +83,13 @@ class _Reader:
         if line.startswith("https://"):
             raise BadRule("it begins with a host")
         self._count(fields[0])
-        return _rule(*fields)
+        rule = _rule(*fields)
+        leads_to_an_index = rule.target[0] == "/" and rule.target.endswith(
+            ("/index", "/index.html")
+        )
+        if leads_to_an_index and rule.path.endswith(self._ends_of_a_loop):
+            raise BadRule("it takes index.html off every address, and so fears a loop")
+        return rule
 
     def _count(self, source: str) -> None:
         # After the first placeholder, every rule counts as a dynamic one.
@@ -102,11 +109,8 @@ def _rule(source: str, target: str, status: str = "302") -> Rule:
         raise BadRule(f"it does not support the status {status!r}")
     if not target.startswith(("/", "https://")):
         raise BadRule(f"{target!r} begins with neither a slash nor https")
-    if urls.is_web(target):
-        if status == "200":
-            raise BadRule("it is no proxy for other sites")
-    elif path.endswith(("/", "/*")) and target.endswith(("/index", "/index.html")):
-        raise BadRule("it takes index.html off every address, and so fears a loop")
+    if urls.is_web(target) and status == "200":
+        raise BadRule("it is no proxy for other sites")
     names = _PLACEHOLDER.findall(path)
     if len(names) > len(set(names)):
         raise BadRule("it has one placeholder twice")

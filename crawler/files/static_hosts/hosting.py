@@ -4,13 +4,14 @@ import contextlib
 import json
 import re
 from collections.abc import Sequence, Set
+from pathlib import Path
 from typing import NamedTuple
 
 from crawler import urls
 from crawler.files.static_hosts import cloudflare, functions, netlify, vercel
 from crawler.files.static_hosts.rules import RedirectRules, Rule
 from crawler.files.static_hosts.settings import UNREADABLE, RulesFile, files_above
-from crawler.files.static_hosts.wrangler import read_wrangler
+from crawler.files.static_hosts.wrangler import Wrangler, read_wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
 
@@ -40,10 +41,9 @@ ANY_HOST = Hosting()
 def hosting_of(tree: FileTree) -> Hosting:
     file = tree.file_to_read("_redirects")
     on_cloudflare, notes = read_wrangler(tree.root)
-    read_redirects = cloudflare.read_redirects if on_cloudflare else netlify.read_redirects
     of_netlify = netlify.read_netlify_toml(tree.root)
     of_vercel, is_clean, adds_no_slash = vercel.read_vercel(tree.root)
-    files = (read_redirects(file) if file else RulesFile(), of_netlify, of_vercel)
+    files = (_read_redirects(file, on_cloudflare), of_netlify, of_vercel)
     catch_alls = [rule for each in files for rule in each.rules if rule.is_a_catch_all]
     rules = [rule for each in files for rule in each.rules if rule not in catch_alls]
     notes += [*(note for each in files for note in each.notes), *_notes_on_other_hosts(tree)]
@@ -80,6 +80,12 @@ def hosting_of(tree: FileTree) -> Hosting:
         files=files,
         notes=notes,
     )
+
+
+def _read_redirects(file: Path | None, wrangler: Wrangler | None) -> RulesFile:
+    if file is None:
+        return RulesFile()
+    return cloudflare.read_redirects(file, wrangler) if wrangler else netlify.read_redirects(file)
 
 
 def _hidden_by(rules: list[Rule], tree: FileTree) -> set[Parts]:

@@ -8,6 +8,7 @@ from itertools import filterfalse, islice
 
 from crawler.files.project import Project, folder_of, folders_above, join
 from crawler.files.settings.values import GeneratorSetting, UnreadableSettings, parse
+from crawler.files.static_hosts import netlify
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler
 
 SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
@@ -85,7 +86,14 @@ class PublishedFolders:
 
     def _is_a_plain_site(self, folder: str) -> bool:
         names = self._project.names_in(folder)
-        return "index.html" in names and "package.json" not in names
+        return "package.json" not in names and ("index.html" in names or self._sends_home(folder))
+
+    def _sends_home(self, folder: str) -> bool:
+        """Whether a rule leads from "/" to one of its pages, so that it needs no index."""
+        rules = netlify.rules_in_lines(self._project.text(join(folder, "_redirects"))).read
+        targets = (rule.target.lstrip("/") for rule in rules if not rule.path)
+        pages = (join(folder, name) for to in targets for name in (to, f"{to}.html"))
+        return any(page.endswith(".html") and self._project.has(page) for page in pages)
 
 
 def _output_in(name: str, text: str) -> str:

@@ -11,7 +11,7 @@ from crawler.files.tree import FileTree
 from crawler.system.files import read_text
 
 NAMES = ("wrangler.toml", "wrangler.json", "wrangler.jsonc")
-_UPLOADED = re.compile(r"""\bpages (?:deploy|publish) ["']?([\w./-]+)""")
+_UPLOADED = re.compile(r"""\bpages (?:deploy|publish) ["']?([\w./$-]+)""")
 
 
 class Wrangler(NamedTuple):
@@ -52,11 +52,17 @@ def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
 
 
 def _is_deployed(folder: Path) -> bool:
-    """Whether a workflow uploads it to Pages, which needs no settings file."""
+    """Whether a workflow uploads it to Pages, which needs no settings file.
+
+    A workflow may compute the folder. Then its `_redirects` is for Pages, if for no other host.
+    """
     for workflows in files_above(folder, ".github/workflows", is_wanted=Path.is_dir):
         tree = FileTree(workflows, workflows.resolve())
         files = filter(None, (tree.file_to_read(*parts) for parts in tree.files()))
-        paths = (path for file in files for path in _UPLOADED.findall(read_text(file)))
+        paths = [path for file in files for path in _UPLOADED.findall(read_text(file))]
+        has_rules = (folder / "_redirects").is_file()
+        if paths and has_rules and not any(files_above(folder, "netlify.toml")):
+            return True
         return any(publishes(workflows.parent, folder, path) for path in paths)
     return False
 
