@@ -11,17 +11,16 @@ from crawler import limits, urls
 from crawler.core.jobs import Job, Need, Response
 from crawler.core.scope import path_under
 from crawler.files.static_hosts.hosting import ANY_HOST, Hosting
-from crawler.files.static_hosts.rules import Rule
+from crawler.files.static_hosts.routing import Routing
 from crawler.files.tree import FileTree, Parts, TreeEntry
 from crawler.parse.document import Body, InFile
 from crawler.rules.media import Media, media_of_name
-from crawler.rules.results import Failure, Fault, Reply, alias, redirect, reply, too_large
+from crawler.rules.results import Failure, Fault, Reply, alias, reply, too_large
 from crawler.system.patterns import glob_matcher
 
 INDEXES = ("index.html", "index.htm")
 _NOT_PUBLISHED = "the site's host does not publish this file"
 _READMES = ("README.md", "readme.md", "Readme.md")
-_RESPELLINGS = 3  # redirects in a row, by which a host may change the address of one file
 _LEADS_OUT = "it is a symlink that leads out of the repository"
 
 
@@ -44,9 +43,11 @@ class Folder:
     def fetch(self, job: Job, *, pdf: bool) -> Response:
         page = urls.without_fragment(job.url)
         entry = self.find(page)
-        has_file = entry is not None and not entry.is_folder
-        if self.host.rules and (response := self._by_rule(page, has_file)):
-            return response
+        by_rule = self._routing.answer(page, entry) if self.host.rules else None
+        if isinstance(by_rule, TreeEntry):
+            entry = by_rule
+        elif by_rule:
+            return Response(by_rule)
         if entry is None and self.may_be_computed(page):
             return Response(Failure(Fault.OF_A_FUNCTION))
         if entry is None:
@@ -56,7 +57,7 @@ class Folder:
         if entry.parts in self.tree.exits:
             return Response(Failure(Fault.UNREADABLE_FILE, detail=_LEADS_OUT))
         # Every spelling of a file leads to one URL, so that the file is read once.
-        url = page if page in self._entries else self.url_of(entry.parts, entry.is_folder)
+        url = page if by_rule or page in self._entries else self.url_of(*entry)
         if self.host.adds_no_slash and url == f"{page}/" and not entry.is_folder:
             url = page
         if url != page:
@@ -64,12 +65,15 @@ class Folder:
         if entry.is_folder:
             readme = self.readme_of(entry.parts) if job.need is Need.ANCHORS else None
             return Response(alias(readme) if readme else Reply(200, Media.FOLDER))
-        body = self._body(url, entry.parts)
+        return self._read(url, entry.parts, job, pdf=pdf)
+
+    def _read(self, url: str, parts: Parts, job: Job, *, pdf: bool) -> Response:
+        body = self._body(url, parts)
         result = reply(200, body.media, is_as_declared=body.media is Media.HTML)
         if job.need < Need.DIGEST and not job.need.parses(body.media, pdf=pdf):
             return Response(result)
-        if entry.parts in self.tree.absent:
-            content = self.tree.stored(entry.parts)
+        if parts in self.tree.absent:
+            content = self.tree.stored(parts)
             is_readable = content is not None and len(content) <= limits.PAGE_BYTES
             return (
                 Response(result, content=content)
@@ -87,9 +91,14 @@ class Folder:
 
     def find(self, url: str) -> TreeEntry | None:
         """The file or folder that answers a URL."""
-        return self._entries.get(url) or self._look_up(url)
+        if entry := self._entries.get(url) or self.look_up(url):
+            return entry
+        path = url.partition("?")[0]
+        endings = (end for end in self.host.needless_endings if path.endswith(end))
+        return next(filter(None, (self.look_up(path.removesuffix(end)) for end in endings)), None)
 
-    def _look_up(self, url: str) -> TreeEntry | None:
+    def look_up(self, url: str) -> TreeEntry | None:
+        """By its path alone, with no regard to the host's rules."""
         if not url.startswith(self.base) and path_under(self.base, url) is None:
             return None
         *folders, name = self._parts_in(url)
@@ -111,48 +120,17 @@ class Folder:
         url = self.url_at((*parts, "") if is_folder and parts else parts)
         if not is_folder and parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
             short = self.url_at((*parts[:-1], ""))
-            url = url if self.host.rules and self._shows_another_file(short) else short
-        return self._as_served(url) if self.host.rules and url.endswith(("/", ".html")) else url
+            url = url if self._routing.shows_another_file(short) else short
+        is_a_page = not is_folder and url.endswith(("/", ".html"))
+        return self._routing.as_served(url, parts) if is_a_page else url
 
     def url_at(self, parts: Parts) -> str:
         """The path as a URL, with no regard to how the host spells it."""
         return self.base + quote("/".join(parts), urls.UNESCAPED, errors="surrogateescape")
 
-    def _shows_another_file(self, url: str) -> bool:
-        rule = self._rule_for(url)
-        is_rewritten = rule and rule.forced and rule.status < 300 and not rule.needs_a_file
-        target = urls.normalise(rule.target, url) if rule and is_rewritten else None
-        return target is not None and self._look_up(target) != self._look_up(url)
-
-    def _as_served(self, url: str) -> str:
-        """A host may serve `a/index.html` only as `/a`, from where its links lead elsewhere."""
-        spellings, entry = [url], self._look_up(url)
-        while entry and len(spellings) <= _RESPELLINGS:
-            other = self._redirected(spellings[-1])
-            if other is None or other in spellings or self._shown_at(other) != entry:
-                break
-            spellings.append(other)
-        matters = len(spellings) > 2 or urls.folder_of(spellings[-1]) != urls.folder_of(url)
-        return spellings[-1] if matters or not self._look_up(spellings[-1]) else url
-
-    def _shown_at(self, url: str) -> TreeEntry | None:
-        """The file there, or the one that a rewrite shows. The host applies no rule to that."""
-        if entry := self._look_up(url):
-            return entry
-        rule = self._rule_for(url)
-        target = urls.normalise(rule.target, url) if rule and rule.status < 300 else None
-        return self._look_up(target) if target else None
-
-    def _redirected(self, url: str) -> str | None:
-        """Where a rule sends it within the folder, even if there is a file."""
-        rule = self._rule_for(url)
-        if rule and rule.forced and 300 <= rule.status < 400 and rule.target.startswith("/"):
-            return urls.origin_of(self.base) + rule.target
-        return None
-
     def has_a_rule_for(self, path: str) -> bool:
         """Whether its host redirects or rewrites a path from its root."""
-        rule = self._rule_for(self.base + quote(path.lstrip("/"), urls.UNESCAPED))
+        rule = self._routing.rule_for(self.base + quote(path.lstrip("/"), urls.UNESCAPED))
         return rule is not None and rule.status < 400
 
     def may_be_computed(self, url: str) -> bool:
@@ -173,6 +151,10 @@ class Folder:
     @cached_property
     def _entries(self) -> dict[str, TreeEntry]:
         return {self.url_of(parts): TreeEntry(parts, is_folder=False) for parts in self.files}
+
+    @cached_property
+    def _routing(self) -> Routing:
+        return Routing(self.host, self, self.base)
 
     @cached_property
     def _is_computed(self) -> Callable[[str], object]:
@@ -231,40 +213,3 @@ class Folder:
     def _index(self, folder: Parts) -> TreeEntry | None:
         names = INDEXES if self.shows_html and self.host.serves_indexes else ()
         return next(filter(None, (self._file((*folder, name)) for name in names)), None)
-
-    def _rule_for(self, url: str) -> Rule | None:
-        """A rule may start from the host's root or the folder's. Its target is given in full."""
-        path, prefix = urls.path_of(url), urls.path_of(self.base)[:-1]
-        if (rule := self.host.rules.first_match(url, path)) or not prefix:
-            return rule
-        rule = self.host.rules.first_match(url, path[len(prefix) :])
-        if rule is None or urls.is_web(rule.target) or rule.target.startswith(f"{prefix}/"):
-            return rule
-        return rule._replace(target=prefix + rule.target)
-
-    def _by_rule(self, url: str, has_file: bool) -> Response | None:
-        rule = self._rule_for(url)
-        if rule is None:
-            return None
-        is_answered = has_file or (self.may_be_computed(url) and not rule.needs_a_file)
-        if is_answered and not rule.forced:
-            return None
-        if rule.status >= 400:
-            return Response(Reply(rule.status))
-        location = urls.normalise(rule.target, url)
-        if location is None:
-            return Response(Failure(Fault.BAD_LOCATION, rule.status))
-        entry, again = (
-            self.find(location),
-            self.host.rules.first_match(location, urls.path_of(location)),
-        )
-        if rule.needs_a_file and entry is None:
-            return Response(Reply(404)) if rule.forced else None
-        is_the_same_rule = again is not None and again.path == rule.path
-        is_sent_on = rule.status >= 300 and again and again.forced and not is_the_same_rule
-        is_a_loop = location == url and rule.status > 300 and not rule.ignores_last_slash
-        if entry and entry == self.find(url) and not (is_sent_on or is_a_loop):
-            return None  # it leads to the file that is there
-        if rule.status < 300 and is_the_same_rule and not entry and location.startswith(self.base):
-            return Response(Reply(404))  # a host does not rewrite what it has rewritten
-        return Response(alias(location) if rule.status < 300 else redirect(rule.status, location))

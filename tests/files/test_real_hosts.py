@@ -172,3 +172,62 @@ def test_vercel(files):
     for number, (settings, real) in enumerate(zip(all_settings, answers, strict=True)):
         contents = {"index.html": links(*PATHS), "vercel.json": json.dumps(settings)}
         assert our_answers(files(contents, folder=f"site{number}")) == absolute(real), settings
+
+
+# A visitor follows redirects, and so does this. It gives the paths at which they find no page.
+DEAD_PATHS = """
+    async function deadAmong(paths, fetchOne) {
+        const dead = []
+        for (const path of paths) {
+            let url = new URL(path, 'https://lamps.test'), answer
+            for (let hops = 0; hops < 12; hops++) {
+                answer = await fetchOne(url)
+                await answer.arrayBuffer()
+                if (!answer.headers.has('location')) break
+                url = new URL(answer.headers.get('location'), url)
+            }
+            if (answer.status !== 200) dead.push(path)
+        }
+        return dead
+    }
+"""
+WHOLE_SITES = """
+    import {Miniflare} from 'miniflare'
+    import {unstable_generateASSETSBinding as hostOf} from 'wrangler'
+    const log = new Proxy({}, {get: () => () => {}})
+    async function convert([directory, html_handling, paths]) {
+        if (!html_handling) {
+            const host = await hostOf({log, directory})
+            return deadAmong(paths, url => host(new Request(url)))
+        }
+        const assets = {directory, assetConfig: {html_handling}}
+        const host = new Miniflare({modules: true, script: 'export default {}', assets, cf: false})
+        const dead = await deadAmong(paths, url => host.dispatchFetch(url, {redirect: 'manual'}))
+        await host.dispose()
+        return dead
+    }
+"""
+SPELLINGS = ["/", "/index.html"] + [
+    f"/{name}{end}" for name in "abc" for end in ("", "/", ".html", "/index.html")
+]
+HTML_HANDLING = (None, "auto-trailing-slash", "force-trailing-slash", "drop-trailing-slash", "none")
+
+
+async def test_rules_that_lead_to_the_sites_own_files_on_cloudflare(files):
+    """Pages has no `html_handling`, and a Worker has one of four."""
+    sites = []
+    for seed in range(20):
+        rng, handling = random.Random(seed), HTML_HANDLING[seed % len(HTML_HANDLING)]
+        sources = rng.sample(SPELLINGS, 3)
+        rules = "".join(f"{s} {rng.choice(SPELLINGS)} {rng.choice([200, 301])}\n" for s in sources)
+        pages = {"a.html": "A", "b/index.html": "B", "index.html": "Home"}
+        pages["links.html"] = links(*SPELLINGS)
+        folder = on_cloudflare(files, f"site{seed}", rules, pages)
+        if handling:
+            settings = f'[assets]\ndirectory = "dist"\nhtml_handling = "{handling}"'
+            files({"wrangler.toml": settings}, folder=f"site{seed}")
+        sites.append((folder, handling, rules))
+    jobs = [(os.path.abspath(folder), handling, SPELLINGS) for folder, handling, _ in sites]
+    answers = through_node("miniflare", DEAD_PATHS + WHOLE_SITES, jobs)
+    for (folder, handling, rules), dead in zip(sites, answers, strict=True):
+        assert broken(await audit(folder, SITE)) == set(dead), (handling, rules)

@@ -5,7 +5,6 @@ must match, and a rule that Cloudflare does not support is dropped without a wor
 """
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -25,20 +24,22 @@ _STATUSES = ("200", "301", "302", "303", "307", "308")
 _PLACEHOLDER = re.compile(r"(\*|:[A-Za-z]\w*)")
 
 
-def other_spellings(settings: Wrangler) -> Rule:
+def needless_endings(settings: Wrangler) -> tuple[str, ...]:
     """Where no file has the very name, `/a/index` is taken for `/a`. Workers drop `.html` too."""
-    ending = "/index" if settings.is_pages else r"(?:/index|/index\.html|\.html)"
-    regex = f"(?P<path>/.+?){ending}"
-    return Rule("", regex, LinearPattern(regex), {}, ":path", 200, forced=False, needs_a_file=True)
+    if not settings.has_clean_urls:
+        return ()
+    return ("/index",) if settings.is_pages else ("/index", "/index.html", ".html")
 
 
-def without_html(rules: list[Rule], tree: FileTree, settings: Wrangler) -> Iterator[Rule]:
-    """Cloudflare sends `/a.html` on to `/a`. That matters where a rule then takes over."""
-    for rule in rules:
-        ending = "index.html" if rule.path.endswith("/") else ".html"
-        if not rule.pattern and tree.find(tuple((rule.path + ending).split("/")[1:])):
-            clean = f"{rule.path.rstrip('/')}/" if settings.forces_a_slash else rule.path
-            yield Rule("", rule.path + ending, None, {}, clean, 307, forced=True)
+def proper_path(html_handling: str, file: str) -> str:
+    """The one path at which a file is shown. Its other spellings are redirected there."""
+    if html_handling == "none" or not file.endswith(".html"):
+        return file
+    path = file.removesuffix(".html")
+    path = path.removesuffix("index") if path.endswith("/index") else path
+    if html_handling == "force-trailing-slash":
+        return path.removesuffix("/") + "/"
+    return path.removesuffix("/") or "/" if html_handling == "drop-trailing-slash" else path
 
 
 def withheld(tree: FileTree, settings: Wrangler) -> set[Parts]:

@@ -29,6 +29,8 @@ class Hosting(NamedTuple):
     adds_no_slash: bool = False  # it shows a/index.html at /a, from where its links lead elsewhere
     serves_indexes: bool = True  # a/index.html answers /a/
     ignores_case: bool = False
+    needless_endings: tuple[str, ...] = ()  # it drops these from a path that no file has
+    html_handling: str = ""  # on Cloudflare, which shows a page at only one of its spellings
     withheld: Set[Parts] = frozenset()  # the files that are not published
     functions: tuple[str, ...] = ()  # patterns for the paths that its programs may answer
     files: Sequence[RulesFile] = ()  # in which the rules are written
@@ -57,10 +59,7 @@ def hosting_of(tree: FileTree) -> Hosting:
     withheld: set[Parts] = set(netlify.OWN_FILES) if is_on_netlify else vercel.withheld(tree)
     if on_cloudflare:
         is_clean, withheld = on_cloudflare.has_clean_urls, cloudflare.withheld(tree, on_cloudflare)
-        if is_clean:
-            rules += [*cloudflare.without_html(rules, tree, on_cloudflare)]
-            rules.append(cloudflare.other_spellings(on_cloudflare))
-        elif on_cloudflare.is_a_single_page:
+        if on_cloudflare.is_a_single_page and not is_clean:
             rules.append(cloudflare.HOME_PAGE)
     elif is_clean is None and (file or of_netlify.path):
         is_clean = True
@@ -75,6 +74,8 @@ def hosting_of(tree: FileTree) -> Hosting:
         adds_no_slash=adds_no_slash and not (is_on_netlify or on_cloudflare),
         serves_indexes=not on_cloudflare or on_cloudflare.has_clean_urls,
         ignores_case=is_on_netlify,
+        needless_endings=cloudflare.needless_endings(on_cloudflare) if on_cloudflare else (),
+        html_handling=on_cloudflare.html_handling if on_cloudflare else "",
         withheld=withheld | _hidden_by(rules, tree),
         functions=functions.paths_of_functions(tree, on_cloudflare, catch_alls),
         files=files,

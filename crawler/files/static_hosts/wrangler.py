@@ -22,16 +22,16 @@ class Wrangler(NamedTuple):
     assets: GeneratorSetting
 
     @property
+    def html_handling(self) -> str:
+        return self.assets["html_handling"].text("auto-trailing-slash")
+
+    @property
     def has_clean_urls(self) -> bool:
-        return self.assets["html_handling"].text() != "none"
+        return self.html_handling != "none"
 
     @property
     def is_a_single_page(self) -> bool:
         return self.assets["not_found_handling"].text() == "single-page-application"
-
-    @property
-    def forces_a_slash(self) -> bool:
-        return self.assets["html_handling"].text() == "force-trailing-slash"
 
 
 def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
