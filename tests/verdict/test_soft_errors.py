@@ -697,3 +697,13 @@ async def test_a_short_page_is_in_doubt_if_nuxt_could_not_get_its_data(serve, st
     data = f'<script type="application/json" id="__NUXT_DATA__">{payload}</script>'
     site = await serve({"/": article("Home", "/a"), "/a": page(f"<p>Hoppla.</p>{data}")})
     assert found(await audit(site.url)).get("/a") == verdict
+
+
+@pytest.mark.parametrize("footer", ["Luotu 0.0{} sekunnissa", "{} kävijää paikalla"])
+async def test_an_error_page_may_show_a_number_that_changes(serve, footer):
+    numbers = itertools.count(1)
+    site = await serve(
+        {"/": article("Home", "/shop/old", "/shop/new"), "/shop/new": article("New")},
+        under("/shop/", lambda _: page(f"{GONE}<p>{footer.format(next(numbers))}</p>")),
+    )
+    assert found(await audit(site.url)) == {"/shop/old": "broken soft-404"}

@@ -200,6 +200,8 @@ class Comparison:
         again = not_found_page_of(await self._prober.second(self._place, page.url), self._place)
         if again is None:
             return False
+        if page.is_just(missing.look, counts_aside=True) and not again.look.is_just(missing.look):
+            return True  # only numbers differ, as they do between two probes
         changes_by_itself = not says_the_same(again.look, [missing.look])
         if not (changes_by_itself or page.sounds_missing):
             return False

@@ -21,8 +21,10 @@ _FEW_WORDS = 60
 _SHOWN = "a[href],img,iframe,embed,video,audio,source"
 _NOT_RUN = ("json", "template", "importmap", "speculationrules")  # in a script's type
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")
-# What changes with each request: a time, a date, a duration, or a long id.
-_PASSING = re.compile(r"\b\d[\d.,]* ?m?s\b|\b\d[\d:.,/tz+-]{4,}\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b")
+# What changes with each request: a time, a date, a duration, a fraction or a long id.
+_PASSING = re.compile(
+    r"\b\d[\d.,]* ?m?s\b|\b\d[\d:.,/tz+-]{4,}\b|\b0[.,]\d+\b|\b(?=[a-z-]*\d)[a-z\d-]{6,}\b"
+)
 
 
 def gist_of(tree: LexborHTMLParser, unseen: list[LexborNode]) -> Gist:
