@@ -174,7 +174,8 @@ async def _with_published(
     if not _is_whole(backend):
         return site
     site = await asyncio.to_thread(_with_dead_rules, site, folder)
-    if not urls.is_web(address.url) or site.scope.is_local(address.url):
+    is_its_own = urls.is_web(address.url) and address.url not in site.contested
+    if not is_its_own or site.scope.is_local(address.url):
         return site
     scope = replace(site.scope, aliases=(*site.scope.aliases, Alias(address.url, folder.base)))
     site = replace(site, scope=scope, notes=[*site.notes, *address.notes(tree.root)])

@@ -35,6 +35,7 @@ class FileSite(Site):
     backends: Mapping[str, FolderBackend] = field(default_factory=dict)  # by their mounts' URLs
     repositories: Repositories = field(default_factory=Repositories)
     stands_for: Mapping[Path, Path] = field(default_factory=dict)  # a revision's copy, the checkout
+    contested: tuple[str, ...] = ()  # public addresses that two folders seem to have
     rule_files: Mapping[str, str] = field(default_factory=dict)  # of hosts, by their seeds' URLs
 
     @classmethod

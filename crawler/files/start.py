@@ -21,6 +21,7 @@ from crawler.files.project import Project
 from crawler.files.site import FileSite
 from crawler.files.static_hosts.hosting import hosting_of
 from crawler.files.static_hosts.published import PublishedFolders
+from crawler.files.subsites import address_of
 from crawler.files.tree import FileTree, Parts, utf8_name
 from crawler.parse.pool import HTML_READER
 from crawler.rules.media import UNREAD_EXTENSIONS, Media, media_of_name
@@ -145,14 +146,24 @@ def _is_a_site(site: FileSite, contents: _Contents) -> bool:
     pages, sources = contents.named(Media.HTML), contents.sources()
     is_for_a_generator = any(contents.tree.find((name,)) for name in INDEXES)
     is_mostly_html = len(pages) > len(sources) and not is_for_a_generator
-    if is_mostly_html and not _publishes_a_subfolder(contents):
+    if is_mostly_html and not _published_subfolders(contents):
         return True
     return site.repositories.ignores(contents.tree.root)
 
 
-def _publishes_a_subfolder(contents: _Contents) -> bool:
+def _published_subfolders(contents: _Contents) -> list[Parts]:
     project = Project(contents.tree, contents.files, is_whole=False)
-    return bool(PublishedFolders(project).kept_in_git)
+    return [tuple(path.split("/")) for path in PublishedFolders(project).kept_in_git]
+
+
+async def _is_claimed_below(
+    url: str, folder: Folder, contents: _Contents, site: FileSite, client: Client
+) -> bool:
+    """Whether a published subfolder seems to have the same public address as the whole."""
+    for top in await asyncio.to_thread(_published_subfolders, contents):
+        if (await address_of(folder, top, site.published_tree_at, client)).url == url:
+            return True
+    return False
 
 
 def _plan_sources(
@@ -189,6 +200,14 @@ async def _with_built(
     if contents.has_sources and any(parts[-1] != "README.md" for parts in contents.sources()):
         hosting = hosting._replace(origin="")  # that host has the pages that the sources make, too
     address = await infer_address(folder, pages, hosting, config, client.parsers)
+    is_a_guess = contents.has_sources and urls.is_web(address.url) and not config.base_url
+    if is_a_guess and await _is_claimed_below(address.url, folder, contents, site, client):
+        notes.append(
+            f"both {tree.root} and a folder in it seem to be published at {address.url}, so links"
+            " to that address count as links to another site; audit the one that is"
+        )
+        site = replace(site, contested=(*site.contested, address.url))
+        address = address._replace(url="/", evidence="")
     base = config.base_url or address.url
     if not urls.is_web(base) or base in site.folders:
         base = origin + (urls.path_of(base) if urls.is_web(base) else base)

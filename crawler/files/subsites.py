@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawler import urls
 from crawler.fetch import Client
-from crawler.files.address import infer_address
+from crawler.files.address import InferredAddress, infer_address
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.generators.inference import WHOLESALE
 from crawler.files.static_hosts.hosting import ANY_HOST
@@ -24,15 +24,18 @@ async def folders_with_clean_urls(
     repository: Folder, published: list[str], tree_at: Callable[[Path], FileTree], client: Client
 ) -> tuple[Parts, ...]:
     """The sites in a repository whose links leave out `.html`, but for the `published` ones."""
-    found = []
-    for top in (top for top in _sites_in(repository) if "/".join(top) not in published):
-        tree = await asyncio.to_thread(tree_at, repository.tree.root.joinpath(*top))
-        site = Folder(tree, urls.FOLDER_ORIGIN + "/", files_under(repository, top))
-        pages = [parts for parts in site.files if parts[-1].endswith(".html")]
-        address = await infer_address(site, pages, ANY_HOST, client.config, client.parsers)
-        if address.clean_urls:
-            found.append(top)
-    return tuple(found)
+    tops = (top for top in _sites_in(repository) if "/".join(top) not in published)
+    addresses = {top: await address_of(repository, top, tree_at, client) for top in tops}
+    return tuple(top for top, address in addresses.items() if address.clean_urls)
+
+
+async def address_of(
+    repository: Folder, top: Parts, tree_at: Callable[[Path], FileTree], client: Client
+) -> InferredAddress:
+    tree = await asyncio.to_thread(tree_at, repository.tree.root.joinpath(*top))
+    site = Folder(tree, urls.FOLDER_ORIGIN + "/", files_under(repository, top))
+    pages = [parts for parts in site.files if parts[-1].endswith(".html")]
+    return await infer_address(site, pages, ANY_HOST, client.config, client.parsers)
 
 
 def _sites_in(repository: Folder) -> set[Parts]:

@@ -14,8 +14,8 @@ _STRING = re.compile(r"""(?<=["'`])#?([\w.:-]{1,80})(?=["'`])""")
 _DATA_ATTRIBUTE = re.compile(r"(?:data-|dataset\.)([\w-]{1,80})")
 _DATA_VALUE = re.compile(r"""data-([\w-]{1,80})=["']?([A-Za-z][\w-]{0,80})["'\s>]""")
 cancels_a_click = re.compile(r"preventDefault|return ?(?:false|!1)").search
-# A class or an id near the end of a selector, or a string that is just one name.
-_HOOK = re.compile(r"""[.#"'`]([A-Za-z][\w-]{0,80}+)(?=[\w .,:>#-]{0,60}+["'`])""")
+# A class, an id or an attribute near the end of a selector, or a string that is just one name.
+_HOOK = re.compile(r"""[.#\["'`]([A-Za-z][\w-]{0,80}+)(?=[\w .,:>#\]-]{0,60}+["'`])""")
 _IN_SELECTOR = re.compile(r"""\[href[$^*]?=\\?["']?#([\w.:-]{1,80})""")
 
 
@@ -49,7 +49,7 @@ def data_entries_in(markup: str) -> set[str]:
 
 
 def button_entries(fragment: str, hooks: Iterable[str]) -> set[str]:
-    """For a link that is only a button, if a script names one of its classes or its id."""
+    """For a link that is only a button, if a script names its id, a class or an attribute."""
     return {data_entry(f".{name}", fragment) for name in hooks}
 
 

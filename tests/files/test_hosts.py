@@ -753,3 +753,40 @@ async def test_a_workflow_may_compute_the_folder_that_it_uploads_to_cloudflare(r
 async def test_state_in_a_fragment_may_be_escaped(files):
     files({"index.html": links("#popup%3Aaction%3Dopen%26id%3D7", "#operator%3D", "#a%3Cb%3Dc")})
     assert broken(await audit("site")) == {"/#operator%3D", "/#a%3Cb%3Dc"}
+
+
+async def test_a_folder_with_its_own_host_settings_is_no_part_of_the_app_above(repository):
+    app = {"package.json": '{"dependencies": {"next": "15"}}', "public/logo.png": ""}
+    repository(app | {"marketing/index.html": "<img src=/logo.png>", "marketing/vercel.json": "{}"})
+    assert broken(await audit(".")) == {"/marketing/logo.png"}
+
+
+async def test_an_address_that_two_folders_claim_is_given_to_neither(repository):
+    def site(folder, name):
+        addresses = ("https://kiln.org/", f"https://kiln.org/{name}.html")
+        pages = {"index.html": links(*addresses), f"{name}.html": "Text"}
+        return {folder + n: t for n, t in (pages | {"sitemap.txt": "\n".join(addresses)}).items()}
+
+    repository(site("", "app") | site("www/", "blog") | {"www/_redirects": "/a /"})
+    report = await audit(".", Config(external=False))
+    assert not report.broken and "https://kiln.org/" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("function", "dead"),
+    [
+        ({"functions/_middleware.js": ""}, {"/old/"}),
+        ({"functions/a.ts": "export const onRequestGet = () => {}"}, {"/old/"}),
+        ({"functions/index.js": "exports.mail = functions.https.onRequest(send)"}, set()),
+    ],
+)
+async def test_its_functions_show_that_a_site_is_on_cloudflare_pages(files, function, dead):
+    files(function | {"site/index.html": links("/old/"), "site/_redirects": "/old /"}, folder=".")
+    assert broken(await audit("site")) == dead
+
+
+async def test_a_script_may_find_a_button_by_a_data_attribute(files):
+    code = 'on("click", e => e.target.closest("[data-feedback]") && e.preventDefault())'
+    page = "<a href=#feedback data-feedback>Write</a><a href=#gone data-x>More</a>"
+    files({"index.html": f"{page}<script src=a.js></script>", "a.js": code})
+    assert broken(await audit("site")) == {"/#gone"}

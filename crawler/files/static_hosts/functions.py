@@ -19,6 +19,7 @@ from crawler.files.tree import FileTree
 from crawler.system.files import read_text
 
 _SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".py", ".go", ".rb")
+_exports_a_handler = re.compile(r"\bexport\b[^=(;]{0,200}\bonRequest").search
 _ANY_PAGE = ["/**", "!*.*"]
 
 
@@ -57,8 +58,13 @@ def _on_cloudflare_pages(folder: Path) -> Iterator[str]:
     """Such a project needs no settings file, so a function is known by the name that it exports."""
     for functions in files_above(folder, "functions", is_wanted=Path.is_dir):
         for path, file in _scripts_in(functions):
-            if "onRequest" in read_text(file):
+            if _exports_a_handler(read_text(file)):
                 yield path
+
+
+def are_for_cloudflare_pages(folder: Path) -> bool:
+    middleware = files_above(folder, "functions/_middleware.js", "functions/_middleware.ts")
+    return any(middleware) or any(True for _ in _on_cloudflare_pages(folder))
 
 
 def _on_vercel(folder: Path) -> Iterator[str]:

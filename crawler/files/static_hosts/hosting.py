@@ -11,7 +11,7 @@ from crawler import urls
 from crawler.files.static_hosts import cloudflare, functions, netlify, vercel
 from crawler.files.static_hosts.rules import RedirectRules, Rule
 from crawler.files.static_hosts.settings import UNREADABLE, RulesFile, files_above
-from crawler.files.static_hosts.wrangler import Wrangler, read_wrangler
+from crawler.files.static_hosts.wrangler import PAGES, Wrangler, read_wrangler
 from crawler.files.tree import FileTree, Parts
 from crawler.system.files import read_text
 
@@ -45,6 +45,8 @@ def hosting_of(tree: FileTree) -> Hosting:
     on_cloudflare, notes = read_wrangler(tree.root)
     of_netlify = netlify.read_netlify_toml(tree.root)
     of_vercel, is_clean, adds_no_slash = vercel.read_vercel(tree.root)
+    if not (on_cloudflare or of_netlify.path or of_vercel.path) and file:
+        on_cloudflare = PAGES if functions.are_for_cloudflare_pages(tree.root) else None
     files = (_read_redirects(file, on_cloudflare), of_netlify, of_vercel)
     catch_alls = [rule for each in files for rule in each.rules if rule.is_a_catch_all]
     rules = [rule for each in files for rule in each.rules if rule not in catch_alls]

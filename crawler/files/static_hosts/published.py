@@ -30,8 +30,8 @@ class PublishedFolders:
         return next(built, None)
 
     def is_served_as_it_is(self, file: str) -> bool:
-        """Whether it lies in a subfolder that a host's settings name."""
-        named = (output for name, output in self._above(file) if output != folder_of(name))
+        """Whether it lies in a subfolder that a host's settings name, or that has its own."""
+        named = (output for _, output in self._above(file))
         return any(file.startswith(f"{each}/") and each in self.kept_in_git for each in named)
 
     @cached_property

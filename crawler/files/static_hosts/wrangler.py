@@ -34,6 +34,9 @@ class Wrangler(NamedTuple):
         return self.assets["not_found_handling"].text() == "single-page-application"
 
 
+PAGES = Wrangler(is_pages=True, has_a_worker=False, assets=GeneratorSetting())
+
+
 def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
     """Its settings and notes. The settings are None if no such file publishes the folder."""
     for file in files_above(folder, *NAMES):
@@ -48,7 +51,7 @@ def read_wrangler(folder: Path) -> tuple[Wrangler | None, list[str]]:
                 return Wrangler(bool(of_pages), bool(settings["main"] or top["main"]), assets), []
     has_a_worker = (folder / "_worker.js").exists()
     is_on_pages = has_a_worker or (folder / "_routes.json").exists() or _is_deployed(folder)
-    return Wrangler(True, has_a_worker, GeneratorSetting()) if is_on_pages else None, []
+    return PAGES._replace(has_a_worker=has_a_worker) if is_on_pages else None, []
 
 
 def _is_deployed(folder: Path) -> bool:

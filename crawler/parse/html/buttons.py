@@ -36,4 +36,5 @@ def _buttons(links: list[LexborNode], missing: Set[str]) -> set[str]:
 
 def _hooks_of(link: LexborNode) -> set[str]:
     attributes = link.attributes
-    return set(f"{attributes.get('id') or ''} {attributes.get('class') or ''}".split())
+    names = f"{attributes.get('id') or ''} {attributes.get('class') or ''}".split()
+    return {*names, *(name for name in attributes if name.startswith("data-"))}
