@@ -121,8 +121,7 @@ class Folder:
         if not is_folder and parts[-1] in INDEXES and self._index(parts[:-1]) == (parts, False):
             short = self.url_at((*parts[:-1], ""))
             url = url if self._routing.shows_another_file(short) else short
-        is_a_page = not is_folder and url.endswith(("/", ".html"))
-        return self._routing.as_served(url, parts) if is_a_page else url
+        return self._routing.as_served(url) if url.endswith(("/", ".html")) else url
 
     def url_at(self, parts: Parts) -> str:
         """The path as a URL, with no regard to how the host spells it."""

@@ -790,3 +790,11 @@ async def test_a_script_may_find_a_button_by_a_data_attribute(files):
     page = "<a href=#feedback data-feedback>Write</a><a href=#gone data-x>More</a>"
     files({"index.html": f"{page}<script src=a.js></script>", "a.js": code})
     assert broken(await audit("site")) == {"/#gone"}
+
+
+async def test_an_edit_is_spelt_as_the_host_serves_the_page(repository, git):
+    pages = {"site/index.html": links("/support"), "site/support/index.html": "Write to us"}
+    repository(pages | {"site/vercel.json": '{"trailingSlash": false}'})
+    git("mv", "site/support", "site/help")
+    (finding,) = (await audit("site")).broken
+    assert finding.sources[0].replacement == "/help"

@@ -53,16 +53,17 @@ class Routing:
             return alias(self._proper_url(entry.parts))
         return None
 
-    def as_served(self, url: str, parts: Parts) -> str:
+    def as_served(self, url: str) -> str:
         """A host may serve `a/index.html` only as `/a`, from where its links lead elsewhere."""
+        entry = self._folder.look_up(url) if self._rules or self._has_one_spelling else None
+        if entry is None or entry.is_folder:
+            return url
         if self._has_one_spelling:
-            proper = self._proper_url(parts)
+            proper = self._proper_url(entry.parts)
             is_beside_it = urls.folder_of(proper) == urls.folder_of(url)
             return url if is_beside_it and not self._is_forced(url) else proper
-        if not self._rules:
-            return url
-        spellings, entry = [url], self._folder.look_up(url)
-        while entry and len(spellings) <= _RESPELLINGS:
+        spellings = [url]
+        while len(spellings) <= _RESPELLINGS:
             other = self._redirected(spellings[-1])
             if other is None or other in spellings or self._shown_at(other) != entry:
                 break
