@@ -40,13 +40,14 @@ class Apps:
         """In a workspace, the bundler may be in a manifest further up."""
         if self.published.is_served_as_it_is(file):
             return None
-        manifests = [join(folder, "package.json") for folder in folders_above(file)]
-        present = list(filter(self._project.has, manifests))
-        has_a_bundler = any(not _BUNDLERS.isdisjoint(self._packages(each)) for each in present)
-        if has_a_bundler:
-            return present[0]
+        if self.has_a_bundler(file):
+            return self._manifests_above(file)[0]
         settings = (join(folder, name) for folder in folders_above(file) for name in _SETTINGS)
         return next(filter(self._project.has, settings), None) or self.published.builder_of(file)
+
+    def has_a_bundler(self, file: str) -> bool:
+        manifests = self._manifests_above(file)
+        return any(not _BUNDLERS.isdisjoint(self._packages(each)) for each in manifests)
 
     def is_a_template(self, file: str) -> bool:
         """Whether some program fills it in or shows it in a page, and so decides on its routes."""
@@ -101,6 +102,10 @@ class Apps:
             if any(map(self._project.has, places)):
                 return True
         return False
+
+    def _manifests_above(self, file: str) -> list[str]:
+        manifests = (join(folder, "package.json") for folder in folders_above(file))
+        return list(filter(self._project.has, manifests))
 
     def _packages_in(self, manifest: str) -> set[str]:
         with contextlib.suppress(UnreadableSettings):

@@ -14,6 +14,7 @@ from crawler.errors import UsageError
 from crawler.fetch import Client
 from crawler.files.additions import with_folders
 from crawler.files.address import infer_address
+from crawler.files.apps import Apps
 from crawler.files.folder import INDEXES, Folder
 from crawler.files.git.repository import Repositories
 from crawler.files.mounting import Plan, made_up_origin, with_folder
@@ -108,10 +109,17 @@ class LocalStart(NamedTuple):
 
 def _contents_of(site: FileSite, path: Path) -> _Contents:
     tree = site.tree_at(path)
-    has_sources = not _has_index(tree) or git.root_of(path) == path.resolve()
+    has_sources = not _has_index(tree) or git.root_of(path) == path.resolve() or _is_an_app(tree)
     tree = site.published_tree_at(path) if has_sources else tree
     files = _kept_files(site, tree, path) if has_sources else tree.files()
     return _Contents(tree, files, has_sources)
+
+
+def _is_an_app(tree: FileTree) -> bool:
+    """Whether its `index.html` is what a bundler starts from, and not what one has made."""
+    files = [(name,) for name in ("package.json", INDEXES[0])]
+    has_both = all(map(tree.find, files))
+    return has_both and Apps(Project(tree, files, is_whole=False)).has_a_bundler(INDEXES[0])
 
 
 def _kept_files(site: FileSite, tree: FileTree, folder: Path) -> list[Parts]:

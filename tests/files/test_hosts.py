@@ -798,3 +798,11 @@ async def test_an_edit_is_spelt_as_the_host_serves_the_page(repository, git):
     git("mv", "site/support", "site/help")
     (finding,) = (await audit("site")).broken
     assert finding.sources[0].replacement == "/help"
+
+
+async def test_an_apps_own_folder_is_not_taken_for_its_build(repository):
+    app = {"package.json": '{"devDependencies": {"vite": "7"}}', "public/logo.png": ""}
+    app["index.html"] = "<img src=/logo.png><img src=/gone.png>"
+    repository({f"client/{name}": text for name, text in app.items()})
+    (finding,) = (await audit("client")).findings
+    assert (finding.url, finding.reason) == ("/gone.png", "needs-build")
