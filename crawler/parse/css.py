@@ -53,41 +53,46 @@ def css_references(css: str) -> Iterator[CssReference]:
         tokens = tinycss2.parse_component_value_list(_BASE64.sub("", css), skip_comments=True)
         for token, role in _urls(tokens, Role.IMAGE):
             if token.value.strip():
-                obsolete = Role.OPTIONAL if _is_obsolete_file(token.value) else 0
-                yield CssReference(token.value, role | obsolete, token.source_line)
+                yield CssReference(token.value, role, token.source_line)
 
 
 def _urls(
     tokens: list[Any], role: int, strings_are_urls: bool = False
 ) -> Iterator[tuple[Any, int]]:
     rule = name = ""  # of the at-rule or the declaration that a token is in
+    has_a_font = False  # a browser loads only the first source of a font that it can use
     for at, token in enumerate(tokens):
         here = Role.STYLESHEET if rule == "import" else role
         # A custom property's URL is resolved against the sheet that uses it, which may be another.
         here |= Role.OPTIONAL if name.startswith("--") else 0
+        here |= Role.OPTIONAL if name == "src" and has_a_font else 0
         if token.type == "at-keyword":
             rule = token.lower_value
         elif token.type == "ident":
             name = name or token.value
         elif token == ";":
-            rule = name = ""
+            rule, name, has_a_font = "", "", False
         elif token.type == "{} block":
             rule = name = ""
             yield from _urls(token.content, role)
         elif rule in _NAMING_RULES:
             continue
-        elif token.type == "url" or (
-            token.type == "string" and (strings_are_urls or rule == "import")
-        ):
-            yield token, here | _obsolete_format(tokens[at + 1 : at + 3])
-        elif token.type == "function" and token.lower_name == "url":
-            here |= _obsolete_format(tokens[at + 1 : at + 3])
-            yield from ((part, here) for part in token.arguments if part.type == "string")
+        elif address := _address_in(token, strings_are_urls or rule == "import"):
+            is_obsolete = _is_obsolete_file(address.value) or _is_obsolete(tokens[at + 1 : at + 3])
+            has_a_font |= not is_obsolete
+            yield address, here | (Role.OPTIONAL if is_obsolete else 0)
         elif token.type == "function" and rule != "import":
             yield from _urls(token.arguments, here, token.lower_name.endswith("image-set"))
 
 
-def _obsolete_format(following: list[Any]) -> int:
-    """`OPTIONAL` if a font's `format()` is one that no current browser takes."""
+def _address_in(token: Any, strings_are_urls: bool) -> Any:
+    """The token whose value is a URL, or None."""
+    if token.type == "function" and token.lower_name == "url":
+        return next((part for part in token.arguments if part.type == "string"), None)
+    return token if token.type == "url" or (token.type == "string" and strings_are_urls) else None
+
+
+def _is_obsolete(following: list[Any]) -> bool:
+    """Whether a font's `format()` is one that no current browser takes."""
     hints = (t.serialize() for t in following if t.type == "function" and t.lower_name == "format")
-    return Role.OPTIONAL if any("svg" in hint or "embedded" in hint for hint in hints) else 0
+    return any("svg" in hint or "embedded" in hint for hint in hints)

@@ -107,6 +107,12 @@ async def test_what_no_browser_requests_is_at_most_a_warning(serve):
     assert broken(await audit(site.url)) == {"/c.png"}
 
 
+async def test_a_browser_asks_only_for_the_first_font_that_it_can_use(serve):
+    sheet = css("@font-face{src:url(a.eot),url('a.ttf'),url(a.woff2)} @font-face{src:url(b.ttf)}")
+    site = await serve({"/": "<link rel=stylesheet href=s.css>Hello", "/s.css": sheet})
+    assert broken(await audit(site.url)) == {"/a.ttf", "/b.ttf"}
+
+
 async def test_an_image_gets_the_pages_origin_as_referer_and_a_link_gets_none(serve):
     other = await serve(otherwise=lambda r: PICTURE if "Referer" in r.headers else status(404))
     site = await serve({"/a/b": f"<img src={other / 'i.png'}>" + links(other / "page")})

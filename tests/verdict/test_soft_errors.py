@@ -707,3 +707,9 @@ async def test_an_error_page_may_show_a_number_that_changes(serve, footer):
         under("/shop/", lambda _: page(f"{GONE}<p>{footer.format(next(numbers))}</p>")),
     )
     assert found(await audit(site.url)) == {"/shop/old": "broken soft-404"}
+
+
+async def test_a_bare_message_for_an_id_is_in_doubt_though_no_other_id_is_known(serve):
+    pages = {"/": article("Home", "/feed?page_id=27")}
+    site = await serve(pages, under("/feed", "section_id puuttuu"))
+    assert found(await audit(site.url)) == {"/feed?page_id=27": "unverified unavailable"}

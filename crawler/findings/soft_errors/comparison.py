@@ -113,8 +113,12 @@ class Comparison:
     ) -> dict[Node, Fault]:
         """Most parameters only sort or filter, so a page must itself show that it is missing."""
         has_real_values = others or (dead and self._has_a_download)
-        if self._missing.is_the_index or self._missing.is_a_wall or not has_real_values:
+        if self._missing.is_the_index or self._missing.is_a_wall:
             return {}
+        if not has_real_values:
+            return dict.fromkeys(
+                filter(pages.is_a_bare_message, dead & pages.with_ids), Fault.ALL_ALIKE
+            )
         if self._missing.look.sounds_missing:
             return dict.fromkeys(dead, Fault.SOFT_404)
         marked = dead & pages.unindexed if others - pages.unindexed else set()

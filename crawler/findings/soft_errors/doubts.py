@@ -25,6 +25,7 @@ from crawler.rules.traps import trap_pattern
 from crawler.system.bits import BitSet
 
 LITTLE_TEXT = 250  # characters
+_FEW_CHARACTERS = 50
 _SLOTS_PER_PAGE = 256  # so few passages share a slot by chance
 # The probes that a site gets: at least so many, or one for so many pages. A name that ends in
 # `.html` is nearly always a file, whose server answers 404.
@@ -78,6 +79,11 @@ class Pages:
 
     def has_little_text(self, page: Node) -> bool:
         return page in self.lengths and self._own_length_of(page) < LITTLE_TEXT
+
+    def is_a_bare_message(self, page: Node) -> bool:
+        """Whether it has a few words, and not even the template of a site that has one."""
+        has_a_template = any(self.lengths[home] > LITTLE_TEXT for home in self.homes)
+        return has_a_template and self.lengths[page] < _FEW_CHARACTERS
 
     def doubt_about(self, page: Node, url: str) -> Doubt | None:
         """`url` is the page's own address, or one that redirects to it."""

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from crawler.parse.html.marks import MARK, unmarked
 from crawler.parse.html.tree import MENUS
 from crawler.rules.actions import gives_a_command, split_command
+from crawler.rules.same_text import SENTENCE
 from crawler.rules.tokens import is_token
 
 _NAME_LENGTH = 80
@@ -33,7 +34,12 @@ def name_if_empty(node: LexborNode) -> str | None:
     is_a_download = "download" in attributes  # which is often a button, and never a menu's item
     usual = _OF_A_BUTTON if is_a_download else _OF_A_LINK
     href = attributes.get("href")
-    if (href and not _is_a_placeholder(href)) or attributes.keys() - usual:
+    if attributes.keys() - usual:
+        return None
+    if href == "#":
+        text = _shortened(node.text()) if _is_a_lost_reference(node) else ""
+        return f'<a href="">{text}</a>' if text else None
+    if href and not _is_a_placeholder(href):
         return None
     text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
     start = '<a href="">' if "href" in attributes and not href else "<a>"
@@ -50,6 +56,13 @@ def _offered_by_a_wiki(link: LexborNode) -> str:
         return _shortened(page.rpartition("/")[2])
     values = [value for name, value in split_command(href)[1] if not is_token(name)]
     return _shortened(values[-1]) if values and gives_a_command(href) else ""
+
+
+def _is_a_lost_reference(link: LexborNode) -> bool:
+    """A link to "#" that stands alone is a button or leads to the top. Amid words it is neither."""
+    words_around = link.parent.text(deep=False).split() if link.parent else ()
+    is_amid_words = sum(map(str.isalpha, words_around)) >= SENTENCE
+    return is_amid_words and "top" not in link.text().lower().split() and _is_in_running_text(link)
 
 
 def _is_in_running_text(link: LexborNode) -> bool:
