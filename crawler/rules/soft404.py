@@ -12,6 +12,7 @@ from crawler.rules.same_text import PageText
 
 TOKEN = re.compile(r"[^\W_]+")
 _FEW_WORDS_OF_DATA = 5  # an error has a message of its own, but no more than this
+_NEARLY = 0.9
 _ECHO_LENGTH = 300  # characters, by which two error pages may differ for their addresses
 
 
@@ -54,6 +55,12 @@ class Look(PageText):
 
     def says_nothing_beyond(self, other: "Look") -> bool:
         return self.words - self._echoes(other) <= other.words
+
+    def is_a_variant_of(self, other: "Look") -> bool:
+        """Whether it has the same headline and about as much, but no further word outside links."""
+        mine, theirs = ({*filter(str.isalpha, each.unlinked.split())} for each in (self, other))
+        is_as_long = len(self.sequence) >= _NEARLY * len(other.sequence)
+        return self.headline == other.headline and mine <= theirs and is_as_long
 
     def has_data_beyond(self, probe: "Look") -> bool:
         """Whether its scripts hold content, as those of a page that is streamed may."""

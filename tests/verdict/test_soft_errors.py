@@ -713,3 +713,14 @@ async def test_a_bare_message_for_an_id_is_in_doubt_though_no_other_id_is_known(
     pages = {"/": article("Home", "/feed?page_id=27")}
     site = await serve(pages, under("/feed", "section_id puuttuu"))
     assert found(await audit(site.url)) == {"/feed?page_id=27": "unverified unavailable"}
+
+
+async def test_a_list_may_take_any_name_for_an_order_of_its_items(serve):
+    books = {f"/book/{name}": article(name) for name in ("emma", "persuasion", "sanditon")}
+
+    def author(request):
+        order = sorted(books, reverse=request.path == "/author/zyx")
+        return page("<h1>The books of Jane Austen</h1>", *order, "/author/abc", "/author/zyx")
+
+    site = await serve({"/": article("Home", "/author/abc")} | books, under("/author/", author))
+    assert not broken(await audit(site.url))

@@ -56,13 +56,15 @@ class Comparison:
         faults = dict.fromkeys(notices, Fault.SAYS_GONE)
         if self._place.is_a_query:
             return faults | self._named_by_queries(dead, inside - dead - notices, pages)
-        siblings = {page for page in inside - dead if place_beside(page.url) == self._place}
+        siblings = {
+            page for page in inside - dead - notices if place_beside(page.url) == self._place
+        }
         if not (is_the_top or self._missing.look.sounds_missing or siblings - pages.unindexed):
             # Where no page is indexed, they are views such as a log, which may well be empty.
             is_a_program = siblings or self._missing.look.may_change
             dead -= pages.unindexed if is_a_program else set()
         fault = self._fault(len(dead), bool(siblings), is_the_top)
-        if fault is Fault.SOFT_404 and dead and await self._is_a_narrowed_view(pages, dead):
+        if fault is Fault.SOFT_404 and dead and await self._is_a_view(pages, dead):
             fault = Fault.ALL_ALIKE
         faults |= dict.fromkeys(dead, fault) if fault else {}
         if fault is Fault.FALLBACK:  # no script shows a page in place of a download
@@ -87,13 +89,14 @@ class Comparison:
         siblings = (page for page in others if place_beside(page.url) == self._place)
         return sum(pages.lengths[page] > self._missing.text_length for page in siblings) > alike
 
-    async def _is_a_narrowed_view(self, pages: Pages, dead: set[Node]) -> bool:
-        """Whether the probe's page takes any name for a filter, as a commit's page takes a path.
+    async def _is_a_view(self, pages: Pages, dead: set[Node]) -> bool:
+        """Whether the probe's page takes any name for a filter or for an order of its items.
 
-        It then repeats the name, but has no message that a real page nearby lacks.
+        It then has no message that a real page nearby lacks. A filter repeats the name, as a
+        commit's page does with a path, and a sorted list is as long as the real one.
         """
         look = self._missing.look
-        if look.sounds_missing or not look.repeats_its_name:
+        if look.sounds_missing or self._missing.is_the_index or self._missing.is_the_home_page:
             return False
 
         above = list(accumulate(f"{name}/" for name in self._place.folder.split("/")[:-1]))
@@ -104,7 +107,11 @@ class Comparison:
 
         for page in heapq.nsmallest(_NEIGHBOURS, pages.lengths.keys() - dead, key=distance):
             real = await self._prober.look_of(page.url, self._graph.store.about(page.number).body)
-            if real and not real.is_just(look) and look.says_nothing_beyond(real):
+            if real is None or real.is_just(look):
+                continue
+            if look.repeats_its_name and look.says_nothing_beyond(real):
+                return True
+            if look.is_a_variant_of(real):
                 return True
         return False
 
@@ -165,6 +172,11 @@ class Comparison:
     def _is_numbered(self) -> bool:
         return any(self._place.numbers)
 
+    def _has_an_honest_folder(self, page: Node) -> bool:
+        """Whether a probe of its own folder has shown that a missing page there gets a 404."""
+        own = self._prober.answers.get(place_beside(page.url))
+        return own is not None and own.response.result.status == 404 and not self._place.is_a_query
+
     def _pages_here(self, pages: Pages) -> tuple[set[Node], set[Node]]:
         """The spellings of the folder's own page, and the pages that the probe speaks for."""
         folder = self._place.folder
@@ -200,6 +212,8 @@ class Comparison:
             plain = await self._prober.look_of(path, None)
             if plain and missing.is_shown_by(plain):
                 return True
+        if not page.sounds_missing and self._has_an_honest_folder(node):
+            return False
         # Adverts and lists of popular pages change with each request, as a second probe shows.
         again = not_found_page_of(await self._prober.second(self._place, page.url), self._place)
         if again is None:
