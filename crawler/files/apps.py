@@ -8,9 +8,8 @@ from functools import cache
 from crawler.files.page_parts import is_a_whole_page
 from crawler.files.project import Project, folder_of, folders_above, join, stem_of
 from crawler.files.settings.values import UnreadableSettings, parse
-from crawler.files.static_hosts.published import PublishedFolders
+from crawler.files.static_hosts.published import SERVED_AT_THE_ROOT, PublishedFolders
 
-_SERVED_AT_THE_ROOT = ("", "public", "static", "src")
 _BUNDLERS = {
     *("vite", "webpack", "parcel", "rollup", "esbuild", "react-scripts", "next", "nuxt", "astro"),
     *("@angular/core", "@rsbuild/core", "@rspack/core", "@vue/cli-service", "@docusaurus/core"),
@@ -98,7 +97,7 @@ class Apps:
             )
             if any(f"{path}/".startswith(f"{package}/") for package in packages):
                 return True
-            places = (join(home, top, path) for home in homes for top in _SERVED_AT_THE_ROOT)
+            places = (join(home, top, path) for home in homes for top in SERVED_AT_THE_ROOT)
             if any(map(self._project.has, places)):
                 return True
         return False

@@ -26,7 +26,7 @@ from crawler.files.sitemaps import entries_without_a_file
 from crawler.files.skipping import with_documentation_only, with_skipped
 from crawler.files.sparse import missing_host_files
 from crawler.files.static_hosts.hosting import hosting_of
-from crawler.files.subsites import files_under, folders_with_clean_urls
+from crawler.files.subsites import folders_with_clean_urls, subfolder_of
 from crawler.files.tree import Parts
 from crawler.parse.document import Links, Role
 from crawler.rules.media import Media, media_of_name
@@ -148,10 +148,10 @@ async def _with_published(
 ) -> FileSite:
     """Reports name its pages by their paths in the repository, wherever it is published."""
     assert outer.apps
-    tree = await asyncio.to_thread(site.published_tree_at, outer.folder.tree.root.joinpath(*top))
-    hosting = await asyncio.to_thread(hosting_of, tree)
+    base = made_up_origin(site) + "/"
+    folder = await asyncio.to_thread(subfolder_of, outer.folder, top, base, site.published_tree_at)
+    hosting = await asyncio.to_thread(hosting_of, folder.tree)
     pages = [parts for parts in pages if parts not in hosting.withheld]
-    folder = Folder(tree, made_up_origin(site) + "/", files_under(outer.folder, top))
     address = await infer_address(folder, pages, hosting, client.config, client.parsers)
     folder = replace(folder, clean_urls=address.clean_urls).on(hosting)
     generators = {page.generator for page in outer.built.values() if page.generator.settings}
@@ -178,7 +178,7 @@ async def _with_published(
     if not is_its_own or site.scope.is_local(address.url):
         return site
     scope = replace(site.scope, aliases=(*site.scope.aliases, Alias(address.url, folder.base)))
-    site = replace(site, scope=scope, notes=[*site.notes, *address.notes(tree.root)])
+    site = replace(site, scope=scope, notes=[*site.notes, *address.notes(folder.tree.root)])
     return await _with_sitemaps(site, folder, address.url, client)
 
 

@@ -23,7 +23,7 @@ from crawler.files.git.revisions import Revision
 from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
 from crawler.files.static_hosts.wrangler import NAMES
-from crawler.model import Entry, Reason, Report
+from crawler.model import Entry, Reason, Report, Verdict
 from crawler.rules.media import media_of_name
 from crawler.start.base import Start
 from crawler.system import git
@@ -43,7 +43,7 @@ class Since:
         if len(roots) != 1 or not (root := roots.pop()):
             raise UsageError("--since compares the sources of one git repository; name those")
         self._paths, self._root, self._revision = paths, root, Revision(root, name)
-        self._entries: set[Entry] = set()
+        self._entries: dict[Entry, Verdict] = {}
         self._moved: dict[str, str] = {}  # pages, as entries spell them
 
     async def added_to(self, site: Site, client: Client) -> Site:
@@ -70,7 +70,10 @@ class Since:
         def spelt(url: str) -> str:
             return relative(shown(url), shown(site.origin))
 
-        self._entries = {Entry(spelt(page), spelt(url), reason) for page, url, reason in faults}
+        self._entries = {
+            Entry(spelt(page), spelt(url), reason): level
+            for (page, url, reason), level in faults.items()
+        }
         new_urls = _urls_of(renames.values(), self._root, site)
         self._moved = {
             spelt(old_urls[old]): spelt(new_urls[new])
@@ -95,24 +98,27 @@ class Since:
     def entries_for(self, report: Report) -> set[Entry]:
         """A moved file's faults are spelt as they are found at its new place."""
         current, found = all_entries(report), set()
-        # The copy has no history, so what only history shows to be broken was in doubt there.
-        by_history = (finding for finding in report.broken if finding.message == REMOVED.message)
-        settled = {entry for f in by_history for entry in entries_of(f, report.site).values()}
-        for entry in self._entries:
+        broken = {e[:2]: (e, f) for f in report.broken for e in entries_of(f, report.site).values()}
+        for entry, level in self._entries.items():
             spellings = list(_after_moves(entry, self._moved))
-            if entry.reason == Reason.NEEDS_BUILD:
-                spellings += settled & {
-                    e._replace(reason=Reason.NOT_FOUND.value) for e in spellings
-                }
-            found.add(next(filter(current.__contains__, spellings), spellings[0]))
+            for now, finding in filter(None, [broken.get(each[:2]) for each in spellings]):
+                # The copy has no history, so what only history shows to be broken was in doubt.
+                was_in_doubt = entry.reason == Reason.NEEDS_BUILD
+                if level is Verdict.BROKEN or (was_in_doubt and finding.message == REMOVED.message):
+                    spellings.append(
+                        now
+                    )  # the change has not broken it, whatever the reason is now
+            same = next(filter(current.__contains__, spellings), None)
+            if same or entry.reason != Reason.ORPHAN:  # not every change leaves orphans judged
+                found.add(same or spellings[0])
         return found
 
     async def _audit(
         self, copy: Path, names: list[str], repository: Repository, client: Client
-    ) -> tuple[Set[Entry], Set[str], FileSite]:
+    ) -> tuple[dict[Entry, Verdict], Set[str], FileSite]:
         """The revision's faults, its links to other sites, and its site."""
         if not (paths := tuple(copy / name for name in names if (copy / name).exists())):
-            return set(), set(), FileSite(client.scope)
+            return {}, set(), FileSite(client.scope)
         repositories, offline = Repositories(), replace(client.config, external=False)
         if twin := repositories.of(copy):
             twin.publication, twin.original = repository.publication, repository
@@ -122,20 +128,20 @@ class Since:
         with contextlib.closing(PageStore()) as store:
             state = CrawlState(site, store)
             await crawl(state, client.within(site.scope))
-            faults = set(_faults_in(state.graph, site))
+            faults = dict(_faults_in(state.graph, site))
         links = (node.url for node in state.graph.linked() if node.is_web)
         elsewhere = {url for url in links if not (site.scope.owns(url) or urls.is_made_up(url))}
         return faults, elsewhere, site
 
 
-def _faults_in(graph: LinkGraph, site: FileSite) -> Iterator[Entry]:
+def _faults_in(graph: LinkGraph, site: FileSite) -> Iterator[tuple[Entry, Verdict]]:
     """On every page that links to each, and not just on those that make its finding."""
     reported = tally_links(graph, site, interrupted=False).reported
     faulty = [node for node, judged in reported.items() if judged.verdict.level.needs_attention]
     for node, edges in graph.edges_to(faulty).items():
-        url, reason = _comparable(node.url, site), str(reported[node].verdict.reason)
+        url, (level, reason, _) = _comparable(node.url, site), reported[node].verdict
         for page in [edge.page for edge in edges] or [node]:
-            yield Entry(_comparable(page.url, site), url, reason)
+            yield Entry(_comparable(page.url, site), url, str(reason)), level
 
 
 def _comparable(url: str, site: FileSite) -> str:

@@ -16,8 +16,13 @@ from crawler.files.tree import FileTree, Parts
 _MOST_SITES = 3  # of one repository, whose pages are sampled
 
 
-def files_under(repository: Folder, top: Parts) -> list[Parts]:
-    return [parts[len(top) :] for parts in repository.files if parts[: len(top)] == top]
+def subfolder_of(
+    repository: Folder, top: Parts, base: str, tree_at: Callable[[Path], FileTree]
+) -> Folder:
+    """Only by finding its files does a tree learn which are absent, or lead out of it."""
+    tree = tree_at(repository.tree.root.joinpath(*top))
+    files = (parts[len(top) :] for parts in repository.files if parts[: len(top)] == top)
+    return Folder(tree, base, list(filter(tree.find, files)))
 
 
 async def folders_with_clean_urls(
@@ -32,8 +37,7 @@ async def folders_with_clean_urls(
 async def address_of(
     repository: Folder, top: Parts, tree_at: Callable[[Path], FileTree], client: Client
 ) -> InferredAddress:
-    tree = await asyncio.to_thread(tree_at, repository.tree.root.joinpath(*top))
-    site = Folder(tree, urls.FOLDER_ORIGIN + "/", files_under(repository, top))
+    site = await asyncio.to_thread(subfolder_of, repository, top, urls.FOLDER_ORIGIN + "/", tree_at)
     pages = [parts for parts in site.files if parts[-1].endswith(".html")]
     return await infer_address(site, pages, ANY_HOST, client.config, client.parsers)
 

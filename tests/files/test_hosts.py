@@ -806,3 +806,27 @@ async def test_an_apps_own_folder_is_not_taken_for_its_build(repository):
     repository({f"client/{name}": text for name, text in app.items()})
     (finding,) = (await audit("client")).findings
     assert (finding.url, finding.reason) == ("/gone.png", "needs-build")
+
+
+@pytest.mark.parametrize("rule", ["/contact /contact/ 301", "/contact/ /contact 301"])
+async def test_on_netlify_a_forced_rule_for_a_last_slash_is_a_loop(files, rule):
+    files({"index.html": links("/contact/"), "contact/index.html": "Write", "_redirects": rule})
+    assert not (await audit("site")).findings
+    files({"_redirects": f"{rule}!"})
+    assert {finding.reason for finding in (await audit("site")).broken} == {"redirect-loop"}
+
+
+@pytest.mark.parametrize(("folder", "verdict"), [("site", "broken"), ("public", "unverified")])
+async def test_a_folder_with_rules_is_no_part_of_an_app_that_does_not_copy_it(
+    repository, folder, verdict
+):
+    site = {f"{folder}/index.html": "<img src=/gone.png>", f"{folder}/_redirects": "/a /"}
+    repository(site | {"package.json": '{"devDependencies": {"esbuild": "1"}}'})
+    assert [finding.verdict for finding in (await audit(".")).findings] == [verdict]
+
+
+async def test_a_published_folders_drawing_may_lie_outside_a_sparse_checkout(repository, git):
+    site = {"site/index.html": "<img src=img/a.svg>", "site/img/a.svg": "<svg></svg>"}
+    repository(site | {"site/vercel.json": "{}", "site/blog/a.txt": ""})
+    git("sparse-checkout", "set", "site/blog")
+    assert not (await audit(".")).findings

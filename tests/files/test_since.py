@@ -209,3 +209,11 @@ async def test_a_dead_link_is_known_on_every_page_that_had_it(repository, git):
     git("rm", "gone.html")
     repository({"README.md": "# Kiln"})
     assert (await audit(".", Config(since="HEAD"))).exit_status == 0
+
+
+async def test_a_link_that_was_broken_in_another_way_is_known(repository, git):
+    site = {"index.html": "<link rel=stylesheet href=a.css>", "a.css/index.html": "<html>A page"}
+    repository(site | {"lost.html": "An orphan"})
+    assert [finding.reason for finding in (await audit(".")).broken] == ["wrong-content"]
+    git("rm", "-r", "a.css")
+    assert (await audit(".", SINCE)).exit_status == 0

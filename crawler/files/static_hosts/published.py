@@ -12,6 +12,7 @@ from crawler.files.static_hosts import netlify
 from crawler.files.static_hosts.wrangler import NAMES, output_of, parse_wrangler
 
 SETTINGS = (*NAMES, "netlify.toml", "vercel.json")
+SERVED_AT_THE_ROOT = ("", "public", "static", "src")  # by bundlers
 _PAGES_SAMPLED = 20
 _MANY_FILES = 5
 _LEADS_UP = re.compile(r"""(?:href|src)=["'](\.\./[^"'#?]+)""")
@@ -31,7 +32,8 @@ class PublishedFolders:
 
     def is_served_as_it_is(self, file: str) -> bool:
         """Whether it lies in a subfolder that a host's settings name, or that has its own."""
-        named = (output for _, output in self._above(file))
+        named = [output for _, output in self._above(file)]
+        named += (each for each in folders_above(file) if self._has_rules_of_its_own(each))
         return any(file.startswith(f"{each}/") and each in self.kept_in_git for each in named)
 
     @cached_property
@@ -43,6 +45,11 @@ class PublishedFolders:
         outputs.update(filter(self._is_a_plain_site, with_rules))
         kept = (output for output in outputs if output and self._project.is_folder(output))
         return sorted(filterfalse(self._is_part_of_a_larger_site, kept))
+
+    def _has_rules_of_its_own(self, folder: str) -> bool:
+        """An app keeps the `_redirects` of its build in one of the folders that it copies."""
+        is_copied = folder.rpartition("/")[2] in SERVED_AT_THE_ROOT
+        return not is_copied and self._project.has(join(folder, "_redirects"))
 
     def _is_part_of_a_larger_site(self, output: str) -> bool:
         """Whether two hosts have settings above it, and its pages use many files outside it."""

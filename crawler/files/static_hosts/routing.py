@@ -98,7 +98,8 @@ class Routing:
             is_lost = is_the_same_rule and not entry and location.startswith(self._base)
             return Reply(404) if is_lost else alias(location)
         is_sent_on = again and again.forced and not is_the_same_rule
-        is_a_loop = location == url and not rule.ignores_last_slash
+        # Netlify ignores a last slash, so a forced rule that adds or drops one goes round too.
+        is_a_loop = again and again.forced and urls.normalise(again.target, location) == location
         only_respells = entry and entry == own and not self._is_hidden_by_a_rule(entry)
         if only_respells and not (is_sent_on or is_a_loop):
             return None
