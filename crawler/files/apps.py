@@ -3,7 +3,8 @@
 import contextlib
 import posixpath
 import re
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 
 from crawler.files.page_parts import is_a_whole_page
 from crawler.files.project import Project, folder_of, folders_above, join, stem_of
@@ -71,6 +72,13 @@ class Apps:
         endings = _COMPILED_FROM.get(posixpath.splitext(missing)[1], ())
         return any(self._project.has(stem_of(missing) + ending) for ending in endings)
 
+    def has_a_namesake(self, missing: str) -> bool:
+        return posixpath.basename(missing) in self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(posixpath.basename, self._project.files))
+
     def keeps_none_like(self, missing: str) -> bool:
         """Whether its folder has no file of its type, so that those are not kept in git there."""
         extension = posixpath.splitext(missing)[1]
@@ -83,24 +91,12 @@ class Apps:
         return any(map(_describes_a_build, names))
 
     def answers(self, file: str, missing: str, manifest: str) -> bool:
-        """Whether a link of `file`, which leads to `missing`, names a package or a public file.
-
-        The graph does not keep how it was written, so each folder above is tried as its start.
-        """
-        homes = {folder_of(manifest), folder_of(file)}
-        packages = {
-            name for f in folders_above(file) for name in self._packages(join(f, "package.json"))
-        }
-        for start in (f for f in folders_above(file) if missing.startswith(f"{f}/".lstrip("/"))):
-            path = (
-                posixpath.relpath(missing, start or ".").lstrip("~").removeprefix("node_modules/")
-            )
-            if any(f"{path}/".startswith(f"{package}/") for package in packages):
-                return True
-            places = (join(home, top, path) for home in homes for top in SERVED_AT_THE_ROOT)
-            if any(map(self._project.has, places)):
-                return True
-        return False
+        """Whether a link of `file`, which leads to `missing`, names a package or a public file."""
+        manifests = self._manifests_above(file)
+        packages = tuple(f"{name}/" for each in manifests for name in self._packages(each))
+        if any(f"{path}/".startswith(packages) for path in _as_written(file, missing)):
+            return True
+        return any(map(self._project.has, public_places(file, missing, manifest)))
 
     def _manifests_above(self, file: str) -> list[str]:
         manifests = (join(folder, "package.json") for folder in folders_above(file))
@@ -112,3 +108,17 @@ class Apps:
             kinds = ("dependencies", "devDependencies", "peerDependencies")
             return {name for kind in kinds for name, _ in own[kind].items()}
         return set()
+
+
+def public_places(file: str, missing: str, manifest: str) -> list[str]:
+    """Where a bundler would look for the target of a link."""
+    homes = {folder_of(manifest), folder_of(file)}
+    folders = [join(home, top) for home in homes for top in SERVED_AT_THE_ROOT]
+    return [join(folder, path) for path in _as_written(file, missing) for folder in folders]
+
+
+def _as_written(file: str, missing: str) -> Iterator[str]:
+    """The graph does not keep how a link was written, so each folder above may be its start."""
+    for start in folders_above(file):
+        if missing.startswith(f"{start}/".lstrip("/")):
+            yield posixpath.relpath(missing, start or ".").lstrip("~").removeprefix("node_modules/")

@@ -13,6 +13,7 @@ from crawler.core.verdicts import (
     broken,
     unverified,
 )
+from crawler.files.apps import public_places
 from crawler.files.backend import FolderBackend
 from crawler.files.bases import links_under_a_base
 from crawler.files.failed_link import NO_FILE, REMOVED
@@ -20,7 +21,7 @@ from crawler.files.generators.inference import WHOLESALE
 from crawler.model import Reason
 from crawler.parse.document import Role
 from crawler.rules.anchors import has_anchor
-from crawler.rules.media import Media, media_of_name
+from crawler.rules.media import Media, media_of_name, names_an_image
 from crawler.rules.results import is_source, media_of
 from crawler.verdict.responses import OF_A_FUNCTION
 
@@ -83,6 +84,11 @@ class HtmlRules:
             return None if _was_removed(backend, missing) else _OF_A_TEMPLATE
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
             return WORKS
+        # A build may copy an image from anywhere, so none of that name may be left.
+        is_lost = names_an_image(missing) and not backend.apps.has_a_namesake(missing)
+        places = public_places(file, missing, manifest) if is_lost else ()
+        if any(_was_removed(backend, place) for place in places):
+            return REMOVED
         if case.role & Role.PAGE and self._pages_are_files(case):
             return None
         return unverified(

@@ -120,7 +120,7 @@ def stem_of(url: str) -> str:
 
 
 def _fitting(missing: str, candidates: list[str]) -> list[str]:
-    """Narrow the candidates to those with the link's query, and then with its extension."""
+    """Narrow the candidates to those with the link's query, and then with its ending."""
     if len(candidates) > _MANY:
         return candidates
     others = [url for url in candidates if urls.path_of(url) != urls.path_of(missing)]
@@ -129,8 +129,12 @@ def _fitting(missing: str, candidates: list[str]) -> list[str]:
     others = [url for url in others if _kind_of_file(url) == _kind_of_file(missing)]
     for query in (urls.query_of(missing), ""):
         if fitting := [url for url in others if urls.query_of(url) == query]:
-            return [url for url in fitting if _extension(url) == _extension(missing)] or fitting
+            return [url for url in fitting if _ending(url) == _ending(missing)] or fitting
     return []
+
+
+def _ending(url: str) -> str:
+    return "/" if urls.path_of(url).endswith("/") else _extension(url)
 
 
 def _extension(url: str) -> str:

@@ -830,3 +830,11 @@ async def test_a_published_folders_drawing_may_lie_outside_a_sparse_checkout(rep
     repository(site | {"site/vercel.json": "{}", "site/blog/a.txt": ""})
     git("sparse-checkout", "set", "site/blog")
     assert not (await audit(".")).findings
+
+
+@pytest.mark.parametrize("folder", ["", "public/"])
+async def test_an_apps_image_that_was_renamed_is_gone(repository, git, folder):
+    app = {"package.json": '{"dependencies": {"vite": "7"}}', f"{folder}old.png": "PNG"}
+    repository(app | {"index.html": "<img src=/old.png>"})
+    git("mv", f"{folder}old.png", f"{folder}new.png")
+    assert broken(await audit(".", Config(since="HEAD"))) == {"/old.png"}

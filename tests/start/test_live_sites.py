@@ -503,3 +503,10 @@ async def test_an_image_file_of_no_bytes_is_broken_but_a_counter_may_send_none(s
 async def test_a_wikis_editor_may_lie_under_the_missing_page(serve):
     site = await serve({"/": '<p>See Prices<a href="/Prices/edit?add=1">?</a>' + links("/")})
     assert found(await audit(site.url)) == {"<a>?</a> Prices": "warning empty-link"}
+
+
+async def test_a_typo_gets_a_hint_though_its_page_has_two_spellings(serve):
+    pages = dict.fromkeys(("/committee", "/committee/"), prose(1))
+    site = await serve(pages | {"/": links("/comittee", *pages)})
+    (finding,) = (await audit(site.url)).broken
+    assert finding.suggestion == site / "committee"
