@@ -190,6 +190,7 @@ class LinkGraph:
             for page in facets
             if self.unsearched[page] is Unsearched.MARKED_FACETED
             or page.held_back
+            or page.referrer in content  # which spares most of them the search below
             or self.by_url.get(page.url.partition("?")[0]) in content
             or patterns[url_pattern_of(page.url)] > 1
         }

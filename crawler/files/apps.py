@@ -4,7 +4,7 @@ import contextlib
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 
 from crawler.files.page_parts import is_a_whole_page
 from crawler.files.project import Project, folder_of, folders_above, join, stem_of
@@ -72,12 +72,9 @@ class Apps:
         endings = _COMPILED_FROM.get(posixpath.splitext(missing)[1], ())
         return any(self._project.has(stem_of(missing) + ending) for ending in endings)
 
-    def has_a_namesake(self, missing: str) -> bool:
-        return posixpath.basename(missing) in self._names
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return set(map(posixpath.basename, self._project.files))
+    def may_be_copied(self, missing: str) -> bool:
+        """A build may take a file of that name from anywhere."""
+        return self._project.has_a_namesake(missing)
 
     def keeps_none_like(self, missing: str) -> bool:
         """Whether its folder has no file of its type, so that those are not kept in git there."""

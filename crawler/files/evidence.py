@@ -102,7 +102,7 @@ class Evidence:
     def names_no_file(self, path: str) -> bool:
         """For a relative path: whether it plainly means a source or a picture that is not there."""
         if names_an_image(path):
-            is_plain = posixpath.basename(path) not in self._names  # or it may be found elsewhere
+            is_plain = not self._project.has_a_namesake(path)  # or it may be found elsewhere
         else:
             is_plain = media_of_name(path).is_source and not self.has_a_twin(path)
         if not (is_plain and self._project.is_folder(folder_of(path))) or self._project.has(path):
@@ -160,10 +160,6 @@ class Evidence:
     def _with_any_name(self) -> set[Key]:
         """The folders in which a page such as `[name].tsx` answers for every name."""
         return {key[:-1] for key in self._pages if key and re.fullmatch(r"\[[\w-]+\]", key[-1])}
-
-    @cached_property
-    def _names(self) -> set[str]:
-        return set(map(posixpath.basename, self._project.files))
 
     @cached_property
     def _removed_pages(self) -> dict[Key, list[str]]:

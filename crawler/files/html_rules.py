@@ -84,8 +84,7 @@ class HtmlRules:
             return None if _was_removed(backend, missing) else _OF_A_TEMPLATE
         if verdict == NO_FILE and backend.apps.answers(file, missing, manifest):
             return WORKS
-        # A build may copy an image from anywhere, so none of that name may be left.
-        is_lost = names_an_image(missing) and not backend.apps.has_a_namesake(missing)
+        is_lost = names_an_image(missing) and not backend.apps.may_be_copied(missing)
         places = public_places(file, missing, manifest) if is_lost else ()
         if any(_was_removed(backend, place) for place in places):
             return REMOVED

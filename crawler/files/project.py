@@ -47,6 +47,10 @@ class Project:
     def has(self, path: str) -> bool:
         return self._tree.find(_parts(path)) is not None
 
+    def has_a_namesake(self, path: str) -> bool:
+        """Whether any folder has a file of the same name."""
+        return posixpath.basename(path) in self._names
+
     def is_folder(self, path: str) -> bool:
         entry = self._tree.find(_parts(path))
         return entry is not None and entry.is_folder
@@ -160,6 +164,10 @@ class Project:
             "".join(self.files[(at := bisect_left(self.files, start)) : at + 1]).startswith(start)
             for start in (path, f"{path}/")
         )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(posixpath.basename, self.files))
 
     @cached_property
     def _above_symlinks(self) -> set[str]:

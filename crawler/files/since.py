@@ -96,7 +96,7 @@ class Since:
         return Comparison(report, earlier).report()
 
     def entries_for(self, report: Report) -> set[Entry]:
-        """A moved file's faults are spelt as they are found at its new place."""
+        """The old faults, each spelt as it is found now: after a move, or with another reason."""
         current, found = all_entries(report), set()
         broken = {e[:2]: (e, f) for f in report.broken for e in entries_of(f, report.site).values()}
         for entry, level in self._entries.items():
@@ -105,9 +105,7 @@ class Since:
                 # The copy has no history, so what only history shows to be broken was in doubt.
                 was_in_doubt = entry.reason == Reason.NEEDS_BUILD
                 if level is Verdict.BROKEN or (was_in_doubt and finding.message == REMOVED.message):
-                    spellings.append(
-                        now
-                    )  # the change has not broken it, whatever the reason is now
+                    spellings.append(now)
             same = next(filter(current.__contains__, spellings), None)
             if same or entry.reason != Reason.ORPHAN:  # not every change leaves orphans judged
                 found.add(same or spellings[0])

@@ -109,7 +109,10 @@ class LocalStart(NamedTuple):
 
 def _contents_of(site: FileSite, path: Path) -> _Contents:
     tree = site.tree_at(path)
-    has_sources = not _has_index(tree) or git.root_of(path) == path.resolve() or _is_an_app(tree)
+    is_a_project = git.root_of(path) == path.resolve() or (
+        _is_an_app(tree) and not site.repositories.ignores(path)
+    )
+    has_sources = is_a_project or not _has_index(tree)
     tree = site.published_tree_at(path) if has_sources else tree
     files = _kept_files(site, tree, path) if has_sources else tree.files()
     return _Contents(tree, files, has_sources)

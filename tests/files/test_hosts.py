@@ -808,6 +808,12 @@ async def test_an_apps_own_folder_is_not_taken_for_its_build(repository):
     assert (finding.url, finding.reason) == ("/gone.png", "needs-build")
 
 
+async def test_a_build_may_have_a_copy_of_its_package_file(repository):
+    build = {"dist/package.json": '{"devDependencies": {"vite": "7"}}', ".gitignore": "dist"}
+    repository(build | {"dist/index.html": "<img src=/gone.png>"})
+    assert broken(await audit("dist")) == {"/gone.png"}
+
+
 @pytest.mark.parametrize("rule", ["/contact /contact/ 301", "/contact/ /contact 301"])
 async def test_on_netlify_a_forced_rule_for_a_last_slash_is_a_loop(files, rule):
     files({"index.html": links("/contact/"), "contact/index.html": "Write", "_redirects": rule})

@@ -103,7 +103,7 @@ class Backoff:
                 self._overloaded(has_crashed=bool(result.status) and self._retries_pass)
         elif result.status:
             self._timeouts = 0
-            self._retries_pass |= is_retry
+            self._retries_pass |= is_retry and result.works
             if is_news:
                 self._recover(latency - handshake)
 

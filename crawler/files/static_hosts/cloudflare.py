@@ -39,7 +39,9 @@ def proper_path(html_handling: str, file: str) -> str:
     path = path.removesuffix("index") if path.endswith("/index") else path
     if html_handling == "force-trailing-slash":
         return path.removesuffix("/") + "/"
-    return path.removesuffix("/") or "/" if html_handling == "drop-trailing-slash" else path
+    if html_handling == "drop-trailing-slash" and path != "/":
+        return path.removesuffix("/")
+    return path
 
 
 def withheld(tree: FileTree, settings: Wrangler) -> set[Parts]:
@@ -85,10 +87,8 @@ class _Reader:
             raise BadRule("it begins with a host")
         self._count(fields[0])
         rule = _rule(*fields)
-        leads_to_an_index = rule.target[0] == "/" and rule.target.endswith(
-            ("/index", "/index.html")
-        )
-        if leads_to_an_index and rule.path.endswith(self._ends_of_a_loop):
+        leads_to_an_index = rule.target.endswith(("/index", "/index.html"))
+        if leads_to_an_index and rule.target[0] == "/" and rule.path.endswith(self._ends_of_a_loop):
             raise BadRule("it takes index.html off every address, and so fears a loop")
         return rule
 
