@@ -48,6 +48,7 @@ async def test_a_link_whose_target_was_deleted(serve):
         '<p>Read <a rel=bookmark title="" target=_blank>the card</a> next.</p>',
         '<p>Read <a href="#permalink-k3j?update=1">the card</a> next.</p>',
         '<p>It goes well with <a href="#">the card</a>.<p><a href="#">Up</a>',
+        '<p>Read <a>the card</a>.<div>All rights are ours: <a href="#">this page</a> says.</div>',
         '<p>It goes well with <a href="#">the card</a>, or go back to <a href="#">the top</a>.',
         '<div><a href="" download="" class="btn btn-primary">the card</a></div>',
     ],

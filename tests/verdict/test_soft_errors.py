@@ -724,3 +724,15 @@ async def test_a_list_may_take_any_name_for_an_order_of_its_items(serve):
 
     site = await serve({"/": article("Home", "/author/abc")} | books, under("/author/", author))
     assert not broken(await audit(site.url))
+
+
+async def test_a_notice_about_an_earlier_request_makes_no_real_page_missing(serve):
+    notices = iter(["<p>That book does not exist."])
+    books = " ".join(f"<a href=/>{text(number, 3)}</a>" for number in range(9))
+
+    def category(request):
+        notice = next(notices, "") if "probe" in request.path else ""
+        return f"<title>Romance</title>{notice}{books}{SCRIPT}"
+
+    site = await serve({"/": article("Home", "/category/new")}, under("/category/", category))
+    assert not broken(await audit(site.url))

@@ -101,9 +101,11 @@ class Comparison:
 
         above = list(accumulate(f"{name}/" for name in self._place.folder.split("/")[:-1]))
 
-        def distance(page: Node) -> tuple[int, int, str]:
+        def distance(page: Node) -> tuple[int, int, int, str]:
             steps_up = sum(not page.url.startswith(folder) for folder in above)
-            return steps_up, abs(pages.lengths[page] - self._missing.text_length), page.url
+            lies_below = not steps_up and place_beside(page.url) != self._place
+            difference = abs(pages.lengths[page] - self._missing.text_length)
+            return steps_up, lies_below, difference, page.url
 
         for page in heapq.nsmallest(_NEIGHBOURS, pages.lengths.keys() - dead, key=distance):
             real = await self._prober.look_of(page.url, self._graph.store.about(page.number).body)
@@ -212,7 +214,9 @@ class Comparison:
             plain = await self._prober.look_of(path, None)
             if plain and missing.is_shown_by(plain):
                 return True
-        if not page.sounds_missing and self._has_an_honest_folder(node):
+        # A notice about an earlier request may have made the probe's page sound missing.
+        is_unlike = missing.look.sounds_missing or self._has_an_honest_folder(node)
+        if is_unlike and not page.sounds_missing:
             return False
         # Adverts and lists of popular pages change with each request, as a second probe shows.
         again = not_found_page_of(await self._prober.second(self._place, page.url), self._place)

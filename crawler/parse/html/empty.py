@@ -59,8 +59,10 @@ def _offered_by_a_wiki(link: LexborNode) -> str:
 
 
 def _is_a_lost_reference(link: LexborNode) -> bool:
-    """A link to "#" that stands alone is a button or leads to the top. Amid words it is neither."""
-    words_around = link.parent.text(deep=False).split() if link.parent else ()
+    """Outside a paragraph's sentence, a link to "#" is a button or leads to the page's top."""
+    if link.parent is None or link.parent.tag != "p":
+        return False
+    words_around = link.parent.text(deep=False).split()
     is_amid_words = sum(map(str.isalpha, words_around)) >= SENTENCE
     return is_amid_words and "top" not in link.text().lower().split() and _is_in_running_text(link)
 
