@@ -83,6 +83,11 @@ def name_of(url: str) -> str:
     return path_of(url).rpartition("/")[2]
 
 
+def last_name_of(url: str) -> str:
+    """The same, but a folder's own name if the path ends in a slash."""
+    return path_of(url).rstrip("/").rpartition("/")[2]
+
+
 def host_of(url: str) -> str:
     authority = _authority(origin_of(url))
     if authority.startswith("["):

@@ -47,7 +47,7 @@ def was_sent_elsewhere(chain: Chain) -> bool:
     """Whether the probe's redirects end at a path that no longer has its name."""
     if len(chain.steps) == 1:
         return False
-    name = urls.path_of(chain.steps[0][0]).rstrip("/").rpartition("/")[2].partition(".")[0]
+    name = urls.last_name_of(chain.steps[0][0]).partition(".")[0]
     return not urls.is_web(chain.url) or name not in unquote(urls.path_of(chain.url))
 
 

@@ -23,7 +23,7 @@ from crawler.files.git.revisions import Revision
 from crawler.files.site import FileSite
 from crawler.files.start import LocalStart
 from crawler.files.static_hosts.wrangler import NAMES
-from crawler.model import Entry, Reason, Report, Verdict
+from crawler.model import Entry, Finding, Reason, Report, Verdict
 from crawler.rules.media import media_of_name
 from crawler.start.base import Start
 from crawler.system import git
@@ -101,11 +101,8 @@ class Since:
         broken = {e[:2]: (e, f) for f in report.broken for e in entries_of(f, report.site).values()}
         for entry, level in self._entries.items():
             spellings = list(_after_moves(entry, self._moved))
-            for now, finding in filter(None, [broken.get(each[:2]) for each in spellings]):
-                # The copy has no history, so what only history shows to be broken was in doubt.
-                was_in_doubt = entry.reason == Reason.NEEDS_BUILD
-                if level is Verdict.BROKEN or (was_in_doubt and finding.message == REMOVED.message):
-                    spellings.append(now)
+            again = filter(None, [broken.get(each[:2]) for each in spellings])
+            spellings += (now for now, finding in again if _is_the_same(entry, level, finding))
             same = next(filter(current.__contains__, spellings), None)
             if same or entry.reason != Reason.ORPHAN:  # not every change leaves orphans judged
                 found.add(same or spellings[0])
@@ -130,6 +127,15 @@ class Since:
         links = (node.url for node in state.graph.linked() if node.is_web)
         elsewhere = {url for url in links if not (site.scope.owns(url) or urls.is_made_up(url))}
         return faults, elsewhere, site
+
+
+def _is_the_same(old: Entry, level: Verdict, now: Finding) -> bool:
+    """Whether a link that is broken now had that fault already, though for another reason.
+
+    The copy has no history, so what only history shows to be broken was in doubt there.
+    """
+    was_in_doubt = old.reason == Reason.NEEDS_BUILD and now.message == REMOVED.message
+    return level is Verdict.BROKEN or was_in_doubt
 
 
 def _faults_in(graph: LinkGraph, site: FileSite) -> Iterator[tuple[Entry, Verdict]]:

@@ -27,7 +27,6 @@ class Hosting(NamedTuple):
     has_clean_urls: bool | None = None  # None if it is not known
     ignores_last_slash: bool = False  # so that a.html answers /a/ too
     adds_no_slash: bool = False  # it shows a/index.html at /a, from where its links lead elsewhere
-    serves_indexes: bool = True  # a/index.html answers /a/
     ignores_case: bool = False
     needless_endings: tuple[str, ...] = ()  # it drops these from a path that no file has
     html_handling: str = ""  # on Cloudflare, which shows a page at only one of its spellings
@@ -35,6 +34,11 @@ class Hosting(NamedTuple):
     functions: tuple[str, ...] = ()  # patterns for the paths that its programs may answer
     files: Sequence[RulesFile] = ()  # in which the rules are written
     notes: Sequence[str] = ()
+
+    @property
+    def serves_indexes(self) -> bool:
+        """Whether `a/index.html` answers `/a/`."""
+        return self.html_handling != "none"
 
 
 ANY_HOST = Hosting()
@@ -74,7 +78,6 @@ def hosting_of(tree: FileTree) -> Hosting:
         has_clean_urls=True if is_clean is None and origin else is_clean,
         ignores_last_slash=bool(is_clean),
         adds_no_slash=adds_no_slash and not (is_on_netlify or on_cloudflare),
-        serves_indexes=not on_cloudflare or on_cloudflare.has_clean_urls,
         ignores_case=is_on_netlify,
         needless_endings=cloudflare.needless_endings(on_cloudflare) if on_cloudflare else (),
         html_handling=on_cloudflare.html_handling if on_cloudflare else "",

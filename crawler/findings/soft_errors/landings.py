@@ -117,7 +117,7 @@ def _ends_at_the_last(probe: Chain, place: ProbePlace) -> bool:
 
 def _passes_its_name_on(link: Node, end: Node) -> bool:
     """As a value in the query, which a search takes, and so does a wiki's form for a new page."""
-    name = urls.path_of(link.url).rstrip("/").rpartition("/")[2]
+    name = urls.last_name_of(link.url)
     return any(value == unquote(name) for _, value in parameters_of(end.url))
 
 

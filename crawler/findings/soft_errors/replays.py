@@ -26,5 +26,5 @@ async def copies_of_the_404_page(pages: Pages, graph: LinkGraph, prober: Prober)
 
 def _is_that_page_itself(page: Node) -> bool:
     """A sitemap or a list of a theme's pages may name it. A redirect to it is a dead link."""
-    name = urls.path_of(page.url).rstrip("/").rpartition("/")[2].replace("-", " ").replace("_", " ")
+    name = urls.last_name_of(page.url).replace("-", " ").replace("_", " ")
     return not page.hops and ("404" in name or sounds_missing(name))

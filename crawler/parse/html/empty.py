@@ -34,15 +34,14 @@ def name_if_empty(node: LexborNode) -> str | None:
     is_a_download = "download" in attributes  # which is often a button, and never a menu's item
     usual = _OF_A_BUTTON if is_a_download else _OF_A_LINK
     href = attributes.get("href")
-    if attributes.keys() - usual:
+    if (href and href != "#" and not _is_a_placeholder(href)) or attributes.keys() - usual:
         return None
     if href == "#":
-        text = _shortened(node.text()) if _is_a_lost_reference(node) else ""
-        return f'<a href="">{text}</a>' if text else None
-    if href and not _is_a_placeholder(href):
-        return None
-    text = _shortened(node.text()) if is_a_download or _is_in_running_text(node) else ""
-    start = '<a href="">' if "href" in attributes and not href else "<a>"
+        is_meant_as_a_link = _is_a_lost_reference(node)
+    else:
+        is_meant_as_a_link = is_a_download or _is_in_running_text(node)
+    text = _shortened(node.text()) if is_meant_as_a_link else ""
+    start = '<a href="">' if "href" in attributes and href in (None, "", "#") else "<a>"
     return f"{start}{text}</a>" if text else None
 
 

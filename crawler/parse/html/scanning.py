@@ -200,9 +200,8 @@ def _read_hyperlinks(
             if "name" in attributes:
                 names.add(attributes["name"] or "")
             href = attributes.get("href")
-            is_plain = _TELLING.isdisjoint(attributes) and not is_signed_in
-            may_be_empty = not href or href == "#" or "?" in href
-            if href and is_plain and not (may_be_empty and (href[0] == "#" or node.text() == "?")):
+            is_plain = href != "#" and _TELLING.isdisjoint(attributes) and not is_signed_in
+            if href and is_plain and not ("?" in href and (href[0] == "#" or node.text() == "?")):
                 plain[href] = None
             elif name := name_if_empty(node):
                 hrefs[_EMPTY][name] = None
